@@ -1,0 +1,97 @@
+import { buildApplication, buildCommand, buildRouteMap, type CommandContext, run } from "@stricli/core";
+import { Failure } from "../failure.ts";
+import type { Command } from "./command.ts";
+import { EXIT, type Session } from "./session.ts";
+import { VERSION } from "./version.ts";
+
+/** In the order of the help. Only the command that runs is loaded. */
+const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = {
+  status: () => import("./commands/status.ts"),
+  snapshot: () => import("./commands/snapshot.ts"),
+  diff: () => import("./commands/diff.ts"),
+  gate: () => import("./commands/gate.ts"),
+  inspect: () => import("./commands/inspect.ts"),
+  init: () => import("./commands/init.ts"),
+  doctor: () => import("./commands/doctor.ts"),
+  "list-adapters": () => import("./commands/list_adapters.ts"),
+  "validate-config": () => import("./commands/validate_config.ts"),
+  "validate-schema": () => import("./commands/validate_schema.ts"),
+};
+
+const INTRODUCTION = `Review, fix and re-review a change, never from a stale diff.
+
+Take a snapshot, run the gates, fix what they find, and go round again. No config is needed.
+
+Exit codes: 0 done, 1 the work has problems, 2 wrong usage or config, 3 stale, 4 could not judge.`;
+
+export async function runApplication(given: readonly string[], session: Session): Promise<number> {
+  const args = given[0] === "help" ? [...given.slice(1), "--help"] : given;
+  const [name = ""] = args;
+  const known = Object.hasOwn(COMMANDS, name);
+  const loaded = await Promise.all(
+    (known ? [name] : Object.keys(COMMANDS)).map(async (name) => [name, (await COMMANDS[name]!()).default] as const),
+  );
+
+  // The parser only picks the command and reads its flags, so that errors from running it take one path.
+  let chosen: (() => number | Promise<number>) | undefined;
+  const routes = loaded.map(([name, command]) => [
+    name,
+    toRoute(command, (flags, positionals) => {
+      chosen = () => command.run(session, flags, positionals);
+    }),
+  ]);
+  const application = buildApplication(
+    buildRouteMap({ routes: Object.fromEntries(routes), docs: { brief: "", fullDescription: INTRODUCTION } }),
+    {
+      name: "rereview",
+      versionInfo: { currentVersion: VERSION },
+      scanner: { allowArgumentEscapeSequence: true },
+      documentation: { onlyRequiredInUsageLine: true, disableAnsiColor: true },
+    },
+  );
+  let complaint = "";
+  const streams = { stdout: session.out, stderr: { write: (text: string) => void (complaint += text) } };
+  await run(application, known ? lastOfEachFlag(args, loaded[0]![1]) : args, { process: streams });
+  if (complaint) {
+    throw new Failure("usage", complaint.trim().replaceAll("\n", "; "), `rereview ${known ? `${name} ` : ""}--help`);
+  }
+  return chosen ? await chosen() : EXIT.done;
+}
+
+function toRoute(
+  command: Command,
+  choose: (flags: Record<string, unknown>, positionals: string[]) => void,
+): ReturnType<typeof buildCommand> {
+  const { brief, description, flags, positional } = command;
+  const parameters = {
+    flags: Object.fromEntries(Object.entries(flags).map(([name, { parameter }]) => [name, parameter])),
+    positional: positional &&
+      { kind: "array", maximum: positional.maximum, parameter: { ...positional, parse: String } },
+  };
+  return buildCommand<Record<string, unknown>, string[], CommandContext>({
+    func: (values, ...positionals) => choose(values, positionals),
+    parameters: parameters as never,
+    docs: { brief, fullDescription: description ? `${brief}.\n\n${description}` : brief },
+  });
+}
+
+/** A flag that is given twice keeps its last value, as it does in review-fix-loop. */
+function lastOfEachFlag(args: readonly string[], { flags }: Command): string[] {
+  const groups: { name?: string; words: string[] }[] = [];
+  for (let at = 0; at < args.length; at++) {
+    if (args[at] === "--") {
+      groups.push({ words: args.slice(at) });
+      break;
+    }
+    const [, name = "", equals] = /^--([\w-]+)(=)?/.exec(args[at]!) ?? [];
+    const parameter = flags[name]?.parameter;
+    const takesNext = parameter && parameter.kind !== "boolean" && !equals;
+    groups.push({
+      name: parameter && !parameter.variadic ? name : undefined,
+      words: args.slice(at, takesNext ? ++at + 1 : at + 1),
+    });
+  }
+  return groups.filter(({ name }, at) => !name || groups.findLastIndex((other) => other.name === name) === at).flatMap((
+    { words },
+  ) => words);
+}

@@ -1,0 +1,57 @@
+import type { Session } from "./session.ts";
+
+/** A flag as the argument parser takes it, and the type of the value that it gives. */
+export interface Flag<T> {
+  parameter: { kind: "boolean" | "parsed" | "enum"; variadic?: boolean; [option: string]: unknown };
+  value?: T;
+}
+
+export type Flags = Record<string, Flag<unknown>>;
+export type Values<F extends Flags> = { [K in keyof F]: F[K] extends Flag<infer T> ? T : never };
+
+export interface Command<F extends Flags = Flags> {
+  brief: string;
+  description?: string;
+  flags: F;
+  positional?: { placeholder: string; brief: string; maximum?: number };
+  /** Returns the exit code. */
+  run(session: Session, flags: Values<F>, positionals: string[]): number | Promise<number>;
+}
+
+export function command<F extends Flags>(definition: Command<F>): Command {
+  return definition as unknown as Command;
+}
+
+export function toggle(brief: string): Flag<boolean> {
+  return { parameter: { kind: "boolean", brief, withNegated: false } };
+}
+
+export function text(placeholder: string, brief: string): Flag<string | undefined> {
+  return { parameter: { kind: "parsed", parse: nonEmpty, optional: true, placeholder, brief } };
+}
+
+export function repeated(placeholder: string, brief: string): Flag<string[] | undefined> {
+  return { parameter: { ...text(placeholder, brief).parameter, variadic: true } };
+}
+
+export function choice<const T extends string>(values: readonly T[], brief: string): Flag<T | undefined> {
+  return { parameter: { kind: "enum", values, optional: true, brief } };
+}
+
+export function positive(brief: string): Flag<number | undefined> {
+  const parse = (given: string): number => {
+    if (/^[1-9]\d{0,8}$/.test(given)) return Number(given);
+    throw new Error("it must be a whole number from 1 up");
+  };
+  return { parameter: { kind: "parsed", parse, optional: true, placeholder: "N", brief } };
+}
+
+/** Accepted for old scripts, and left out of the help. */
+export function hidden<T>({ parameter }: Flag<T>): Flag<T | undefined> {
+  return { parameter: { ...parameter, optional: true, hidden: true } };
+}
+
+function nonEmpty(given: string): string {
+  if (given === "") throw new Error("it must not be empty");
+  return given;
+}

@@ -1,0 +1,74 @@
+import { Failure } from "../../failure.ts";
+import { decodeNames } from "../../git/names.ts";
+import { writePatch } from "../../git/patch.ts";
+import { concatBytes } from "../../process/captured_stream.ts";
+import { SCOPES } from "../../record/formats/content.ts";
+import { followLoop } from "../../snapshot/follow.ts";
+import { planDiff } from "../../snapshot/live_diff.ts";
+import { coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
+import { count } from "../../wording.ts";
+import { choice, command, repeated, toggle } from "../command.ts";
+import { EXIT, nextLine } from "../session.ts";
+import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import type { Colour, Line } from "../terminal.ts";
+import { heading } from "../views/change.ts";
+
+export default command({
+  brief: "Print the live change as a patch",
+  description: "Only the patch goes to stdout. Whatever it cannot show is named on stderr.",
+  flags: {
+    "since-last-pass": toggle("Only what changed since the last pass; git apply -R undoes it"),
+    slice: repeated("ID", "Only this slice"),
+    scope: choice([...SCOPES, "all"], "Only this scope"),
+    binary: toggle("Include binary content, as --since-last-pass always does"),
+    ...CHANGE_FLAGS,
+    ...JSON_FLAG,
+  },
+  async run(session, flags) {
+    const sinceLastPass = flags["since-last-pass"];
+    if (sinceLastPass && (flags.scope ?? "all") !== "all") {
+      throw new Failure("usage", "--since-last-pass compares files, whatever their scope", "Leave --scope out");
+    }
+    const workspace = await openWorkspace(session, flags);
+    const observation = await followLoop(workspace, changeRequest(session, flags));
+    const { live } = observation;
+    const diff = await planDiff(workspace, observation, {
+      scope: flags.scope,
+      slices: flags.slice ?? [],
+      sinceLastPass,
+    });
+    const about = { snapshot_id: live.id, mode: live.mode.id, ...coverageOf(live) };
+    const warnings = [...warningsOf(observation), ...diff.warnings];
+    const next = live.content.length ? "rereview gate" : NOTHING_CHANGED;
+
+    const chunks: Uint8Array[] = [];
+    const streams = !flags.json && !session.out.isTerminal;
+    await writePatch(workspace.objects, diff.changes, {
+      binary: flags.binary || sinceLastPass,
+      onChunk: (chunk) => streams ? session.out.bytes(chunk) : chunks.push(chunk),
+    });
+    const patch = decodeNames(concatBytes(chunks));
+    if (flags.json) {
+      const files = diff.changes.map(({ path }) => path);
+      session.print(flags, {
+        json: { ...about, since_pass: diff.sincePass, files, left_out: diff.leftOut, patch, warnings, next },
+        text: () => [],
+      });
+      return EXIT.done;
+    }
+    session.out.lines(patch.split(/\r?\n/).slice(0, -1).map(paint));
+    session.warn(warnings);
+    const title = `${count(diff.changes.length, "file")} shown${
+      diff.sincePass ? `, changed since pass ${diff.sincePass}` : ""
+    }`;
+    session.err.lines([...heading(title, about), nextLine(next)]);
+    return EXIT.done;
+  },
+});
+
+const LINE_COLOURS: Readonly<Record<string, Colour>> = { "+": "green", "-": "red", "@": "cyan" };
+
+function paint(line: string): Line {
+  const colour = /^(diff |--- |\+\+\+ )/.test(line) ? "bold" : LINE_COLOURS[line[0] ?? ""];
+  return colour ? [[colour, line]] : line;
+}

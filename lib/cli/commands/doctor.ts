@@ -1,0 +1,60 @@
+import { resolve } from "pathe";
+import { loadConfig, unmatchedGlobs } from "../../config/load.ts";
+import { Failure } from "../../failure.ts";
+import { locateProgram } from "../../gate/locate.ts";
+import { gitVersion } from "../../git/repository.ts";
+import { listFiles } from "../../git/scan.ts";
+import { openStateFolder } from "../../record/state_folder.ts";
+import { command } from "../command.ts";
+import { EXIT } from "../session.ts";
+import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, STATE_FLAGS } from "../shared_flags.ts";
+import type { Line } from "../terminal.ts";
+import { VERSION } from "../version.ts";
+import { configKeys, configName } from "../views/config.ts";
+
+export default command({
+  brief: "Check git, the config, the state folder and each gate's program",
+  flags: { ...CONFIG_FLAGS, ...STATE_FLAGS, ...OUTPUT_FLAGS },
+  async run(session, flags) {
+    const errors: string[] = [];
+    const attempt = <T>(check: Promise<T>): Promise<T | undefined> =>
+      check.catch((error) => {
+        if (!(error instanceof Failure)) throw error;
+        errors.push(`${error.message}. ${error.mend}`);
+        return undefined;
+      });
+    const git = await attempt(gitVersion(session.env));
+    const repository = git ? await attempt(session.repository(flags.repo)) : undefined;
+    const cacheDir = repository && flags["cache-dir"] && resolve(repository.root, flags["cache-dir"]);
+    const state = repository && await attempt(openStateFolder(repository, { home: session.home, cacheDir }));
+    const config = repository && await attempt(loadConfig(repository.root, configRequest(flags)));
+    const listing = repository && await attempt(listFiles(repository));
+    const programs = config?.config.gates.map((gate) => locateProgram(gate, repository!)) ?? [];
+    errors.push(...programs.flatMap(({ problem }) => problem ?? []));
+
+    const ok = errors.length === 0;
+    const json = {
+      ok,
+      errors,
+      warnings: config && listing ? [...config.warnings, ...unmatchedGlobs(config, listing.paths())] : [],
+      version: VERSION,
+      git: git ?? null,
+      repo: repository?.root ?? null,
+      state: state?.path ?? null,
+      ...config && { ...configKeys(config), gates: programs.length, programs },
+      next: ok ? "rereview gate" : "Mend the errors, then run: rereview doctor",
+    };
+    const found = (label: string, value: string | null | undefined): Line[] =>
+      value ? [[["green", "ok     "], `${label}: ${value}`]] : [];
+    const text = (): Line[] => [
+      ...found("git", git),
+      ...found("repository", json.repo),
+      ...found("state", json.state),
+      ...found("config", config && configName(config)),
+      ...programs.flatMap(({ id, path }) => found(`gate ${id}`, path)),
+      ...errors.map((error): Line => [["red", "error  "], error]),
+    ];
+    session.print(flags, { json, text, pipesJson: true });
+    return ok ? EXIT.done : EXIT.problems;
+  },
+});

@@ -1,0 +1,170 @@
+import { dirname } from "pathe";
+import { exists } from "../../disk.ts";
+import type { Check } from "../../gate/check.ts";
+import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
+import { readRecord } from "../../record/files.ts";
+import { type SnapshotDocument, SnapshotSchema } from "../../record/formats/pass.ts";
+import { coverageOf, NOTHING_CHANGED } from "../../snapshot/pass.ts";
+import { shellWord } from "../../wording.ts";
+import { choice, command, text, toggle } from "../command.ts";
+import { catchInterruption } from "../interruption.ts";
+import { EXIT, nextLine } from "../session.ts";
+import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import type { Line } from "../terminal.ts";
+import { VERSION } from "../version.ts";
+import { heading } from "../views/change.ts";
+import { gateLines } from "../views/gates.ts";
+
+export default command({
+  brief: "Run the linters and tests that the live change calls for",
+  description: "It checks the files as they are now, in the mode and with the config of the latest snapshot.",
+  positional: { placeholder: "ID", brief: "Run only these gates, and the planned gates that they depend on" },
+  flags: {
+    "no-cache": toggle("Run gates that have already passed on this content"),
+    "show-filtered": toggle("List the findings that lie outside the change"),
+    "final-pass": toggle("Run the final_always gates too, and use no cache"),
+    "require-fresh-tree": toggle("Exit 3 if anything changed since the snapshot"),
+    "ci-mode": toggle("Refuse untrusted commands, ignore the local override, and exit 4 on an empty change"),
+    "allow-untrusted-gates": toggle("Leave trust_warning out of the results"),
+    snapshot: text("FILE", "Record against this pass rather than the latest"),
+    ...CHANGE_FLAGS,
+    ...JSON_FLAG,
+    format: choice(["text", "json", "sarif", "github"], "Default: text on a terminal, JSON in a pipe"),
+  },
+  async run(session, flags, ids) {
+    const mend = "Name the snapshot_path of a snapshot, or leave --snapshot out";
+    const snapshot = flags.snapshot
+      ? readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", mend })
+      : undefined;
+    const workspace = await openWorkspace(session, {
+      ...flags,
+      "cache-dir": flags["cache-dir"] ?? stateFolderOf(snapshot, session.home),
+    });
+    using interruption = catchInterruption();
+    const gated = await gateChange(workspace, {
+      ...changeRequest(session, flags),
+      ids,
+      snapshot,
+      requireFreshTree: flags["require-fresh-tree"],
+      finalPass: flags["final-pass"],
+      ciMode: flags["ci-mode"],
+      allowUntrusted: flags["allow-untrusted-gates"],
+      useCache: !flags["no-cache"] && !flags["show-filtered"],
+      signal: interruption.signal,
+      onStart: (gate) =>
+        session.err.isTerminal && !gate.argv[0]!.startsWith("__") &&
+        session.err.lines([[["dim", `running ${gate.id}`]]]),
+    });
+    if (interruption.signal.aborted) {
+      session.err.lines(["Interrupted: the gates were stopped, and nothing was recorded", nextLine("rereview gate")]);
+      return interruption.exitCode()!;
+    }
+
+    const { check, observation: { live }, record, warnings } = gated;
+    const { summary, exitCode, next } = conclude(gated, flags["ci-mode"]);
+    const json = {
+      status: check.status,
+      snapshot_id: live.id,
+      mode: live.mode.id,
+      pass: record?.pass ?? null,
+      run_record_path: record ? workspace.loops.runPaths(record.run_id).run_record_path : null,
+      ...coverageOf(live),
+      gates: check.runs.map(({ result }) => result),
+      diagnostics: check.runs.flatMap(({ diagnostics }) => diagnostics),
+      filtered_diagnostics: flags["show-filtered"] ? check.runs.flatMap(({ filtered }) => filtered) : undefined,
+      not_selected: check.passedOver,
+      changed_since_snapshot: gated.changedSinceSnapshot,
+      changed_by_gates: [...check.rewritten, ...check.created].sort(),
+      warnings: check.status === "no-gates" || check.status === "empty" ? [...warnings, summary] : warnings,
+      next,
+    };
+    const describe = (): Line[] => [...heading("Gates", json), ...gateLines(check, flags["show-filtered"]), [[
+      exitCode ? "red" : "bold",
+      summary,
+    ]]];
+    if (flags.json || (flags.format !== "sarif" && flags.format !== "github")) {
+      const asText = !flags.json && (flags.format ?? (session.out.isTerminal ? "text" : "json")) === "text";
+      session.print(flags, { json: asText ? { ...json, warnings } : json, text: describe, pipesJson: true });
+      return exitCode;
+    }
+    const { toGithubAnnotations, toSarif } = await import("../../gate/ci_formats.ts");
+    const report = {
+      check,
+      version: VERSION,
+      snapshotId: live.id,
+      warnings,
+      problem: exitCode > EXIT.problems ? summary : undefined,
+    };
+    if (flags.format === "sarif") session.out.json(toSarif(report));
+    else session.out.lines(toGithubAnnotations(report));
+    // Only rereview's own words go here: a CI runner also reads commands from stderr.
+    session.err.lines([...heading("Gates", json), summary, nextLine(next)]);
+    return exitCode;
+  },
+});
+
+/** A snapshot that was taken with --cache-dir leads back to that folder. */
+function stateFolderOf(snapshot: SnapshotDocument | undefined, home: string | undefined): string | undefined {
+  const folder = snapshot?.run_record_path && dirname(dirname(dirname(snapshot.run_record_path)));
+  return folder && dirname(folder) !== `${home}/loops` && exists(`${folder}/lock`) && exists(`${folder}/loops`)
+    ? folder
+    : undefined;
+}
+
+function conclude(
+  { check, changedSinceSnapshot }: GatedChange,
+  ciMode: boolean,
+): { summary: string; exitCode: number; next: string } {
+  const counts = tally(check);
+  switch (check.status) {
+    case "errored": {
+      const { id, ci_refused } =
+        check.runs.find(({ result }) => result.outcome === "errored" && result.blocking)!.result;
+      const mend = ci_refused
+        ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
+        : `Mend ${id} ("rereview doctor" checks the set-up)`;
+      return {
+        summary: `Could not judge: ${counts}`,
+        exitCode: EXIT.broken,
+        next: `${mend}, then run: rereview gate ${shellWord(id)}`,
+      };
+    }
+    case "failed":
+      return {
+        summary: `The change has problems: ${counts}`,
+        exitCode: EXIT.problems,
+        next: "Fix them, then run: rereview gate",
+      };
+    case "stale":
+      return {
+        summary: "The content changed while the gates ran, so it is not checked as it stands",
+        exitCode: EXIT.stale,
+        next: "rereview gate",
+      };
+    case "empty":
+      return {
+        summary: "There is no change, so nothing was checked",
+        exitCode: ciMode ? EXIT.broken : EXIT.done,
+        next: NOTHING_CHANGED,
+      };
+    case "no-gates":
+      return {
+        summary: "No gate applies to this change, so nothing was checked",
+        exitCode: EXIT.done,
+        next: "Add a gate for these files to the config, then run: rereview gate",
+      };
+    case "passed": {
+      const next = !check.complete || check.created.length
+        ? "rereview gate"
+        : changedSinceSnapshot.length
+        ? "rereview snapshot"
+        : 'Read the change with "rereview diff", then commit it';
+      return { summary: `${check.complete ? "The" : "These"} gates pass: ${counts}`, exitCode: EXIT.done, next };
+    }
+  }
+}
+
+function tally({ runs }: Check): string {
+  return [...Map.groupBy(runs, ({ result }) => result.outcome)].map(([outcome, some]) => `${some.length} ${outcome}`)
+    .join(", ");
+}

@@ -1,0 +1,103 @@
+import { resolve } from "pathe";
+import { Failure } from "../../failure.ts";
+import { readRecord } from "../../record/files.ts";
+import { type RunRecord, RunRecordSchema, type SnapshotDocument, SnapshotSchema } from "../../record/formats/pass.ts";
+import { LoopStore } from "../../record/loop_store.ts";
+import { openStateFolder } from "../../record/state_folder.ts";
+import { choice, command, text, type Values } from "../command.ts";
+import { EXIT, nextLine, type Session } from "../session.ts";
+import { JSON_FLAG, STATE_FLAGS } from "../shared_flags.ts";
+
+const MEND = "Leave the flag out to inspect the latest pass";
+
+export default command({
+  brief: "Summarise a stored pass (default: the latest)",
+  flags: {
+    snapshot: text("FILE", "A snapshot.json"),
+    "run-record": text("FILE", "A run-record.json"),
+    ...STATE_FLAGS,
+    ...JSON_FLAG,
+    format: choice(["markdown", "json"], "Default: markdown"),
+  },
+  async run(session, flags) {
+    if (flags.snapshot && flags["run-record"]) {
+      throw new Failure("usage", "--snapshot and --run-record exclude each other", "Give one of them");
+    }
+    const summary = flags.snapshot
+      ? summariseSnapshot(readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", mend: MEND }))
+      : summariseRecord(
+        flags["run-record"]
+          ? readRecord(session.path(flags["run-record"]), RunRecordSchema, { what: "run record", mend: MEND })
+          : await latestRecord(session, flags),
+      );
+    const next = "rereview status";
+    if (flags.json || flags.format === "json") session.out.json({ ...summary, next });
+    else {
+      // Scripts written for review-fix-loop read this heading from a pipe.
+      const title = `# ${session.out.isTerminal ? "rereview" : "review-fix-loop"} ${summary.kind}`;
+      session.out.lines([
+        title,
+        "",
+        ...Object.entries(summary).map(([key, value]) => `- ${key}: ${asMarkdown(value)}`),
+      ]);
+      session.err.lines([nextLine(next)]);
+    }
+    return EXIT.done;
+  },
+});
+
+async function latestRecord(session: Session, flags: Values<typeof STATE_FLAGS>): Promise<RunRecord> {
+  const repository = await session.repository(flags.repo);
+  const cacheDir = flags["cache-dir"] && resolve(repository.root, flags["cache-dir"]);
+  const loops = await LoopStore.open(await openStateFolder(repository, { home: session.home, cacheDir }), repository);
+  const record = loops.readRun(loops.readLoop()?.last_run);
+  if (!record) throw new Failure("usage", "No pass has been taken on this branch", "rereview snapshot");
+  return record;
+}
+
+type Summary = { kind: string } & Record<string, unknown>;
+
+function summariseSnapshot(snapshot: SnapshotDocument): Summary {
+  const { snapshot_id, mode, pass, final_pass = false, must_reload, planned_gates, reloaded_slices, reused_slices } =
+    snapshot;
+  const entries = Object.fromEntries(Object.entries(snapshot.entries).map(([scope, list]) => [scope, list.length]));
+  const repo_map_files = (snapshot.repo_map as { files?: unknown[] } | undefined)?.files?.length ?? 0;
+  return {
+    kind: "snapshot",
+    snapshot_id,
+    mode,
+    pass,
+    final_pass,
+    entries,
+    must_reload,
+    planned_gates,
+    reloaded_slices,
+    reused_slices,
+    repo_map_files,
+  };
+}
+
+function summariseRecord(record: RunRecord): Summary {
+  const { run_id, snapshot_id, mode, pass, final_pass = false, stop_decision, planned_gates } = record;
+  const gates = record.gates.map(({ id, status, exit_code }) => ({ id, status, exit_code }));
+  return {
+    kind: "run-record",
+    run_id,
+    snapshot_id,
+    mode,
+    pass,
+    final_pass,
+    stop_decision,
+    planned_gates,
+    gates,
+    diagnostics: record.diagnostics.length,
+  };
+}
+
+function asMarkdown(value: unknown): string {
+  if (value === null) return "None";
+  if (typeof value === "boolean") return value ? "True" : "False";
+  if (Array.isArray(value)) return value.map(asMarkdown).join(", ") || "-";
+  if (typeof value !== "object") return String(value);
+  return Object.entries(value).map(([key, member]) => `${key}=${asMarkdown(member)}`).join(", ") || "-";
+}

@@ -1,0 +1,55 @@
+import { type GateStanding, gateStandings } from "../../gate/standing.ts";
+import { followLoop } from "../../snapshot/follow.ts";
+import { coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
+import { changesSince } from "../../snapshot/since.ts";
+import { someOf } from "../../wording.ts";
+import { command } from "../command.ts";
+import { EXIT } from "../session.ts";
+import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import type { Line } from "../terminal.ts";
+import { heading } from "../views/change.ts";
+import { OUTCOME_COLOURS } from "../views/gates.ts";
+
+export default command({
+  brief: "Show where the loop stands, and what to do next",
+  description: "It runs no gate and takes no pass.",
+  flags: { ...CHANGE_FLAGS, ...JSON_FLAG },
+  async run(session, flags) {
+    const workspace = await openWorkspace(session, flags);
+    const observation = await followLoop(workspace, changeRequest(session, flags));
+    const { live, loop, last } = observation;
+    const gates = await gateStandings(observation);
+    const changed = last ? (await changesSince(workspace.repository, last, live)).paths : [];
+    const fresh = last ? last.snapshot_id === live.id : null;
+    const json = {
+      branch: workspace.repository.branch,
+      snapshot_id: live.id,
+      mode: live.mode.id,
+      ...coverageOf(live),
+      pass: loop?.pass ?? null,
+      pass_snapshot_id: last?.snapshot_id ?? null,
+      fresh,
+      changed_since_last_pass: changed,
+      gates,
+      warnings: warningsOf(observation),
+      next: live.content.length === 0 ? NOTHING_CHANGED : !fresh ? "rereview snapshot" : nextForGates(gates),
+    };
+    const standing = !loop
+      ? "No pass yet"
+      : fresh
+      ? `Pass ${loop.pass} is up to date`
+      : `Pass ${loop.pass} is stale: ${someOf(changed) || "the base or the index"} changed`;
+    const text = (): Line[] => [
+      ...heading(`On ${json.branch ?? "a detached HEAD"}`, json),
+      standing,
+      ...gates.map(({ id, outcome }): Line => [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]),
+    ];
+    session.print(flags, { json, text });
+    return EXIT.done;
+  },
+});
+
+function nextForGates(gates: readonly GateStanding[]): string {
+  if (gates.some(({ outcome }) => outcome === "failed")) return "Fix what failed, then run: rereview gate";
+  return gates.some(({ open }) => open) ? "rereview gate" : 'Read the change with "rereview diff", then commit it';
+}

@@ -1,0 +1,51 @@
+import { Failure, reasonOf } from "../failure.ts";
+import { EXIT, nextLine, Session } from "./session.ts";
+
+const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status"];
+
+/** Runs the program, and returns its exit code. */
+export async function main(given: readonly string[]): Promise<number> {
+  const session = new Session();
+  try {
+    const args = withoutLocale(given, session);
+    await startScanEarly(args, session);
+    const { runApplication } = await import("./application.ts");
+    return await runApplication(args, session);
+  } catch (error) {
+    const { kind, message, mend } = asFailure(error);
+    session.err.lines([["rereview: ", ["red", "error: "], message], nextLine(mend)]);
+    if (session.env.REREVIEW_DEBUG && error instanceof Error) session.err.write(`${error.stack}\n`);
+    if (given.includes("--json")) session.out.json({ error: message, next: mend });
+    return EXIT[kind];
+  }
+}
+
+/** review-fix-loop takes `--locale` before the command. */
+function withoutLocale(args: readonly string[], session: Session): string[] {
+  const length = args[0] === "--locale" ? 2 : args[0]?.startsWith("--locale=") ? 1 : 0;
+  if (length) session.warn(["--locale is ignored: messages are in English"]);
+  return args.slice(length);
+}
+
+/** Git's scan is the slowest step, so it runs while the rest of the program loads. A wrong guess only wastes it. */
+async function startScanEarly(args: readonly string[], session: Session): Promise<void> {
+  if (!READS_THE_WORKTREE.includes(args[0] ?? "") || args.includes("--help") || args.includes("-h")) return;
+  const repo = args.includes("--repo") ? args[args.lastIndexOf("--repo") + 1] : undefined;
+  // The command asks again, and reports any failure after its flags have been checked.
+  await session.checkout(repo).catch(() => {});
+}
+
+function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof Deno.errors.NotCapable) {
+    return new Failure("usage", reasonOf(error), "Run Deno with --allow-read --allow-write --allow-env --allow-run");
+  }
+  const fromSystem = error instanceof Error && error.message.includes("(os error ");
+  return fromSystem
+    ? new Failure("broken", error.message, "Free some space or mend the permissions, then run this again")
+    : new Failure(
+      "broken",
+      `Internal error: ${reasonOf(error)}`,
+      "This is a bug; run it again with REREVIEW_DEBUG=1, and report what it prints",
+    );
+}

@@ -1,0 +1,73 @@
+import { resolve } from "pathe";
+import { isFolder } from "../disk.ts";
+import { Failure } from "../failure.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
+import type { Environment } from "../process/find_program.ts";
+import { type Checkout, openCheckout } from "../snapshot/checkout.ts";
+import { type Line, Stream } from "./terminal.ts";
+
+export const EXIT = { done: 0, problems: 1, usage: 2, stale: 3, broken: 4 } as const;
+
+export interface OutputFlags {
+  json?: boolean;
+  format?: string;
+}
+
+export interface Result {
+  json: { next: string; warnings?: readonly string[]; [key: string]: unknown };
+  text(): Line[];
+  /** review-fix-loop has this command, so a pipe gets JSON, as it did there. */
+  pipesJson?: boolean;
+}
+
+/** One run of the program: its surroundings, and the only way to the terminal. */
+export class Session {
+  readonly env: Environment = Deno.env.toObject();
+  readonly out = new Stream(Deno.stdout, this.env);
+  readonly err = new Stream(Deno.stderr, this.env);
+  readonly #checkouts = new Map<string | undefined, Promise<Checkout>>();
+
+  /** A path from the command line, made absolute. */
+  path(given: string): string {
+    return resolve(Deno.cwd(), given);
+  }
+
+  get home(): string | undefined {
+    const user = this.env.HOME || this.env.USERPROFILE;
+    const home = this.env.REREVIEW_HOME?.replace(/^~(?=\/|$)/, user ?? "~") || (user && `${user}/.rereview`);
+    return home ? this.path(home) : undefined;
+  }
+
+  async repository(repo: string | undefined): Promise<Repository> {
+    return await openRepository(this.#folder(repo), { env: this.env, named: repo !== undefined });
+  }
+
+  /** Opens the repository and starts its scan, once. */
+  async checkout(repo: string | undefined): Promise<Checkout> {
+    if (!this.#checkouts.has(repo)) {
+      this.#checkouts.set(repo, openCheckout(this.#folder(repo), { env: this.env, named: repo !== undefined }));
+    }
+    return await this.#checkouts.get(repo)!;
+  }
+
+  #folder(repo: string | undefined): string {
+    if (repo === undefined) return Deno.cwd();
+    if (isFolder(repo)) return Deno.realPathSync(repo);
+    throw new Failure("usage", `${repo} is not a folder`, "Give --repo a folder inside a git worktree");
+  }
+
+  warn(warnings: readonly string[]): void {
+    this.err.lines(warnings.map((warning) => [["yellow", "warning: "], warning]));
+  }
+
+  print(flags: OutputFlags, { json, text, pipesJson }: Result): void {
+    this.warn(json.warnings ?? []);
+    const format = flags.json ? "json" : flags.format ?? (pipesJson && !this.out.isTerminal ? "json" : "text");
+    if (format === "json") this.out.json(json);
+    else this.out.lines([...text(), nextLine(json.next)]);
+  }
+}
+
+export function nextLine(next: string): Line {
+  return [["bold", "Next: "], next];
+}

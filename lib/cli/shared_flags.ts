@@ -1,0 +1,45 @@
+import { resolve } from "pathe";
+import type { ConfigRequest } from "../record/formats/loop.ts";
+import type { ChangeRequest } from "../snapshot/observe.ts";
+import { Workspace } from "../snapshot/workspace.ts";
+import { choice, repeated, text, toggle, type Values } from "./command.ts";
+import type { Session } from "./session.ts";
+
+export const JSON_FLAG = { json: toggle("Print JSON") };
+export const OUTPUT_FLAGS = {
+  ...JSON_FLAG,
+  format: choice(["text", "json"], "Default: text on a terminal, JSON in a pipe"),
+};
+export const REPO_FLAG = { repo: text("DIR", "A folder inside the repository (default: here)") };
+export const STATE_FLAGS = {
+  ...REPO_FLAG,
+  "cache-dir": text("DIR", "Keep the loop's state here, relative to the root"),
+};
+
+export const CONFIG_FLAGS = {
+  config: text("FILE", "The config, relative to the root (default: rereview.jsonc)"),
+  "rule-file": repeated("FILE", "A rule file besides the config's"),
+  "no-local-override": toggle("Ignore .review-fix-loop.local.json"),
+};
+
+export const CHANGE_FLAGS = {
+  mode: text("MODE", "A mode from the config, such as normal_loop or large_merge"),
+  base: text("REV", "Measure the change from the merge base with REV"),
+  ...CONFIG_FLAGS,
+  ...STATE_FLAGS,
+};
+
+export function configRequest(flags: Values<typeof CONFIG_FLAGS>): ConfigRequest {
+  return { path: flags.config, ruleFiles: flags["rule-file"] ?? [], noLocalOverride: flags["no-local-override"] };
+}
+
+export function changeRequest({ env }: Session, flags: Values<typeof CHANGE_FLAGS>): ChangeRequest {
+  const targetBranch = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME || undefined;
+  return { config: configRequest(flags), mode: flags.mode, base: flags.base, targetBranch };
+}
+
+export async function openWorkspace(session: Session, flags: Values<typeof STATE_FLAGS>): Promise<Workspace> {
+  const checkout = await session.checkout(flags.repo);
+  const cacheDir = flags["cache-dir"] && resolve(checkout.repository.root, flags["cache-dir"]);
+  return await Workspace.open(checkout, { home: session.home, cacheDir });
+}

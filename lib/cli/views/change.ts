@@ -1,0 +1,24 @@
+import type { Coverage } from "../../snapshot/pass.ts";
+import { count } from "../../wording.ts";
+import type { Line } from "../terminal.ts";
+
+export function shortId(snapshotId: string): string {
+  return snapshotId.replace("sha256:", "").slice(0, 12);
+}
+
+/** The lines with which every result says what it covers. */
+export function heading(title: string, about: Coverage & { snapshot_id: string; mode: string }): Line[] {
+  return [
+    [["bold", title], ["dim", `  snapshot ${shortId(about.snapshot_id)}, mode ${about.mode}`]],
+    `Covers ${count(about.file_count, "file")} and ${
+      count(about.commit_count, "commit")
+    } since ${about.base_description}`,
+  ];
+}
+
+/** At most `limit` rows, and then how to see the rest. */
+export function capped(rows: readonly Line[], limit = 40): Line[] {
+  return rows.length <= limit
+    ? [...rows]
+    : [...rows.slice(0, limit), [["dim", `    and ${rows.length - limit} more; --json lists them all`]]];
+}

@@ -1,0 +1,77 @@
+import { dirname, resolve } from "pathe";
+import { exists, isFolder, realPath } from "../../disk.ts";
+import { Failure } from "../../failure.ts";
+import type { Repository } from "../../git/repository.ts";
+import { listFiles } from "../../git/scan.ts";
+import { LIMITS } from "../../limits.ts";
+import { readText, writeAtomically } from "../../record/files.ts";
+import { JsoncDocument } from "../jsonc.ts";
+import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../load.ts";
+import { chooseFrom } from "../validate.ts";
+import { adapterFileIn, listAdapters, type StackName, WHOLE_ADAPTERS } from "./adapters.ts";
+import { detectConfig, stackConfig } from "./compose.ts";
+import { Project } from "./project.ts";
+
+export interface InitRequest {
+  cwd: string;
+  adapter?: string;
+  output?: string;
+  force: boolean;
+}
+
+export interface WrittenConfig {
+  adapter: string;
+  source: string;
+  output: string;
+  text: string;
+  /** Gates left out because their tool is not installed. */
+  missing: string[];
+}
+
+export async function writeConfig(repository: Repository, request: InitRequest): Promise<WrittenConfig> {
+  const { root } = repository;
+  const output = resolve(root, request.output ?? CONFIG_FILE);
+  // A new rereview.jsonc would silently take the place of review-fix-loop's config.
+  const existing = [output, ...request.output ? [] : [`${root}/${PYTHON_CONFIG_FILE}`]].find(exists);
+  if (existing && !request.force) {
+    throw new Failure("usage", `${existing} already exists`, "Keep it, or replace it with: rereview init --force");
+  }
+
+  const chosen = request.adapter === undefined
+    ? await detect(repository)
+    : fromAdapter(request.adapter, [request.cwd, root]);
+  const needsStrictJson = output.endsWith(".json") && !chosen.source.endsWith(".json");
+  const text = needsStrictJson
+    ? `${JSON.stringify(new JsoncDocument(chosen.source, chosen.text).value, null, 2)}\n`
+    : chosen.text;
+  Deno.mkdirSync(dirname(output), { recursive: true });
+  writeAtomically(realPath(output) ?? output, text, 0o644);
+  return { ...chosen, text, output };
+}
+
+type Chosen = Omit<WrittenConfig, "output">;
+
+async function detect(repository: Repository): Promise<Chosen> {
+  const files = (await listFiles(repository)).paths();
+  const { text, stacks, missing } = detectConfig(new Project(repository.root, files, repository.programEnv));
+  return { adapter: stacks.join("+") || "generic", source: "detected", text, missing };
+}
+
+function fromAdapter(adapter: string, [cwd, root]: [string, string]): Chosen {
+  const listed = listAdapters(root);
+  const asPath = [cwd, root].map((folder) => resolve(folder, adapter))
+    .map((path) => isFolder(path) ? adapterFileIn(path) : exists(path) ? path : undefined).find(Boolean);
+  const named = listed.find(({ name }) => name === adapter);
+  const source = asPath ?? named?.path;
+  if (!source) {
+    throw new Failure(
+      "usage",
+      `Unknown adapter "${adapter}"`,
+      chooseFrom(adapter, listed.map(({ name }) => name)),
+    );
+  }
+  const text = asPath || named?.source === "filesystem"
+    ? readText(source, { what: "adapter", mend: "Run: rereview list-adapters", maxBytes: LIMITS.configBytes })
+    : WHOLE_ADAPTERS[adapter as keyof typeof WHOLE_ADAPTERS] ?? stackConfig(adapter as StackName);
+  return { adapter, source, text, missing: [] };
+}

@@ -1,0 +1,133 @@
+import { resolve } from "pathe";
+import genericConfig from "../../adapters/generic/gates.jsonc" with { type: "text" };
+import { digestText, digestValue } from "../digest.ts";
+import { exists, pathInside } from "../disk.ts";
+import { Failure } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
+import { readText } from "../record/files.ts";
+import type { ConfigRequest } from "../record/formats/loop.ts";
+import { matchAny, normalisePath } from "./glob.ts";
+import { formatKeyPath, isJsonObject, JsoncDocument, type JsonObject, valueAt } from "./jsonc.ts";
+import type { Config } from "./schema.ts";
+import { type ConfigProblem, globsOf, validateConfig } from "./validate.ts";
+
+export const CONFIG_FILE = "rereview.jsonc";
+export const PYTHON_CONFIG_FILE = "review-fix-loop.gates.json";
+export const LOCAL_OVERRIDE_FILE = ".review-fix-loop.local.json";
+
+export interface Provenance {
+  config_sources: string[];
+  local_override_available: boolean;
+  local_override_applied: boolean;
+  local_override_disabled: boolean;
+  local_override_path: string | null;
+}
+
+export interface LoadedConfig {
+  /** Null for the built-in config. */
+  path: string | null;
+  config: Config;
+  /** As written, with the override merged in and no defaults. */
+  effective: JsonObject;
+  hash: string;
+  ruleHashes: Record<string, string>;
+  provenance: Provenance;
+  warnings: string[];
+  /** One line that names the file, the key and the problem. */
+  describe(problem: ConfigProblem): string;
+}
+
+export async function loadConfig(root: string, request: ConfigRequest): Promise<LoadedConfig> {
+  const warnings: string[] = [];
+  const path = findConfig(root, request.path, warnings);
+  const overridePath = `${root}/${LOCAL_OVERRIDE_FILE}`;
+  const available = exists(overridePath);
+  const applied = available && !request.noLocalOverride;
+  const main = path ? readConfigFile(root, path) : new JsoncDocument("the built-in config", genericConfig);
+  const override = applied ? readConfigFile(root, overridePath) : undefined;
+
+  const effective = merge(main.value, override?.value ?? {});
+  const describe = ({ path, problem }: ConfigProblem): string => {
+    const listAt = path.findIndex((key) => typeof key === "number");
+    const overridden = override && valueAt(override.value, listAt < 0 ? path : path.slice(0, listAt)) !== undefined;
+    return `${(overridden ? override : main).locate(path)}: ${formatKeyPath(path)} ${problem}`;
+  };
+  const validated = validateConfig(effective);
+  if ("error" in validated) throw new Failure("usage", describe(validated.error), validated.error.mend);
+  const { config } = validated;
+  warnings.push(...validated.warnings.map((warning) => `${describe(warning)}. ${warning.mend}`));
+
+  const ruleFile = (name: string) => pathInside(root, name) ?? normalisePath(name);
+  effective.rule_files = config.rule_files = [...new Set([...config.rule_files, ...request.ruleFiles].map(ruleFile))];
+  const [hash, ruleHashes] = await Promise.all([
+    digestValue(effective),
+    hashRuleFiles(root, config.rule_files, main.name),
+  ]);
+  const provenance = {
+    config_sources: [...path ? [path] : [], ...applied ? [overridePath] : []],
+    local_override_available: available,
+    local_override_applied: applied,
+    local_override_disabled: available && !applied,
+    local_override_path: available ? overridePath : null,
+  };
+  return { path, config, effective, hash, ruleHashes, provenance, warnings, describe };
+}
+
+function findConfig(root: string, requested: string | undefined, warnings: string[]): string | null {
+  const [own, python] = [`${root}/${CONFIG_FILE}`, `${root}/${PYTHON_CONFIG_FILE}`];
+  if (requested === undefined) return [own, python].find(exists) ?? null;
+  const path = resolve(root, requested);
+  // Scripts written for review-fix-loop run `init`, and then name the file that its `init` wrote.
+  if (path !== python || exists(python) || !exists(own)) return path;
+  warnings.push(`${PYTHON_CONFIG_FILE} does not exist, so ${CONFIG_FILE} is used`);
+  return own;
+}
+
+function readConfigFile(root: string, path: string): JsoncDocument {
+  const mend = "Check the path and the file, or write a new config with: rereview init";
+  return new JsoncDocument(
+    pathInside(root, path) ?? path,
+    readText(path, { what: "config", mend, maxBytes: LIMITS.configBytes }),
+  );
+}
+
+/** Objects merge key by key; anything else replaces. */
+function merge(base: JsonObject, override: JsonObject): JsonObject {
+  const merged: JsonObject = Object.assign(Object.create(null), base);
+  for (const [key, value] of Object.entries(override)) {
+    const current = merged[key];
+    merged[key] = isJsonObject(current) && isJsonObject(value) ? merge(current, value) : value;
+  }
+  return merged;
+}
+
+export function readRuleFile(root: string, name: string, listedIn = "the config"): string {
+  const mend = `Create it, or take it out of "rule_files" in ${listedIn} or out of --rule-file`;
+  return readText(`${root}/${name}`, { what: "rule file", mend, maxBytes: LIMITS.ruleFileBytes }).replace(
+    /\r\n?/g,
+    "\n",
+  );
+}
+
+async function hashRuleFiles(
+  root: string,
+  names: readonly string[],
+  listedIn: string,
+): Promise<Record<string, string>> {
+  const hashes = names.map(async (name) => [name, await digestText(readRuleFile(root, name, listedIn))]);
+  return Object.fromEntries(await Promise.all(hashes));
+}
+
+/** A warning for each glob that matches none of `files`. A policy's globs name what should not exist, so they are spared. */
+export function unmatchedGlobs(loaded: LoadedConfig, files: readonly string[]): string[] {
+  if (!loaded.path) return [];
+  return [...globsOf(loaded.config)]
+    .filter(({ path, glob }) => !path.includes("policy") && !files.some(matchAny([glob])))
+    .map(({ path, glob }) => {
+      const better = [`${normalisePath(glob)}/**`, `**/${normalisePath(glob)}`].find((other) =>
+        files.some(matchAny([other]))
+      );
+      const mend = better ? `Did you mean "${better}"?` : "Mend it, or remove it";
+      return `${loaded.describe({ path, problem: `"${glob}" matches no file`, mend })}. ${mend}`;
+    });
+}

@@ -1,0 +1,19 @@
+import { Failure } from "../failure.ts";
+import { type Scope, SCOPES } from "../record/formats/content.ts";
+import type { Config, ModeDefinition } from "./schema.ts";
+import { chooseFrom, DEFAULT_MODE } from "./validate.ts";
+
+export interface Mode extends Omit<ModeDefinition, "scope"> {
+  id: string;
+  scopes: readonly Scope[];
+}
+
+export function resolveMode(config: Config, id: string = DEFAULT_MODE): Mode {
+  const defined = Object.hasOwn(config.modes, id) ? config.modes[id] : undefined;
+  if (!defined && id !== DEFAULT_MODE) {
+    const mend = `${chooseFrom(id, [...Object.keys(config.modes), DEFAULT_MODE])} (set with --mode)`;
+    throw new Failure("usage", `Unknown mode "${id}"`, mend);
+  }
+  const { scope, ...rest } = defined ?? { scope: ["all"] };
+  return { ...rest, id, scopes: SCOPES.filter((name) => scope.includes(name) || scope.includes("all")) };
+}

@@ -1,0 +1,27 @@
+import { FingerprintsSchema } from "../record/formats/content.ts";
+import { DiagnosticSchema } from "../record/formats/gate_result.ts";
+import { LoopSchema } from "../record/formats/loop.ts";
+import { RunRecordSchema, SnapshotSchema } from "../record/formats/pass.ts";
+import { ConfigSchema } from "./schema.ts";
+
+/** Every stored format, by its name under `schemas/`. */
+export const PUBLISHED_SCHEMAS = {
+  "gate-config": ConfigSchema,
+  snapshot: SnapshotSchema,
+  "run-record": RunRecordSchema,
+  diagnostic: DiagnosticSchema,
+  loop: LoopSchema,
+  fingerprints: FingerprintsSchema,
+} as const;
+
+export type SchemaName = keyof typeof PUBLISHED_SCHEMAS;
+export const SCHEMA_NAMES = Object.keys(PUBLISHED_SCHEMAS) as SchemaName[];
+
+/** The JSON Schema of a format, made from the definition that validates it. */
+export async function jsonSchemaOf(name: SchemaName): Promise<object> {
+  const { toJsonSchema } = await import("@valibot/to-json-schema");
+  return {
+    title: `rereview ${name}`,
+    ...toJsonSchema(PUBLISHED_SCHEMAS[name], { target: "draft-2020-12", typeMode: "input" }),
+  };
+}

@@ -1,0 +1,32 @@
+/** What is at `path`, without following a link. Undefined when there is nothing, or it cannot be reached. */
+export function inspectPath(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function exists(path: string): boolean {
+  return inspectPath(path) !== undefined;
+}
+
+/** `path` with its links resolved, or undefined when it leads nowhere. */
+export function realPath(path: string): string | undefined {
+  try {
+    const real = Deno.realPathSync(path);
+    return Deno.build.os === "windows" ? real.replaceAll("\\", "/") : real;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return inspectPath(realPath(path) ?? path)?.isDirectory ?? false;
+}
+
+/** `path` relative to `folder`, or undefined when it lies outside. Both must be absolute and normalised. */
+export function pathInside(folder: string, path: string): string | undefined {
+  const prefix = folder.endsWith("/") ? folder : `${folder}/`;
+  return path === folder ? "" : path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+}

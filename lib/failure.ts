@@ -1,0 +1,15 @@
+/** `usage`: wrong flags or config. `stale`: the content moved. `broken`: git, a tool or the disk failed. */
+export type FailureKind = "usage" | "stale" | "broken";
+
+/** An expected refusal. It always carries the step that gets the user out. */
+export class Failure extends Error {
+  constructor(readonly kind: FailureKind, message: string, readonly mend: string) {
+    super(message);
+  }
+}
+
+/** The first line of an error's message, without the system call that Deno appends. */
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return message.replace(/ \(os error \d+\).*/s, "").split("\n", 1)[0] ?? message;
+}

@@ -1,0 +1,31 @@
+import * as v from "valibot";
+import { checkShape, documentOf, parseJson, type Parser, Position, type Reported, Text } from "./parser.ts";
+
+const Files = v.array(v.object({
+  filePath: v.string(),
+  messages: v.array(v.object({
+    ruleId: Text,
+    severity: v.number(),
+    fatal: v.optional(v.boolean()),
+    message: v.string(),
+    line: Position,
+    column: Position,
+  })),
+}));
+
+export const eslintJson: Parser = {
+  findingsExitCodes: [1],
+  parse(output) {
+    const json = parseJson(documentOf(output), v.unknown());
+    // The formatter json-with-metadata wraps the same list.
+    const files = Array.isArray(json)
+      ? checkShape(json, Files)
+      : checkShape(json, v.object({ results: Files })).results;
+    const found = files.flatMap(({ filePath, messages }) =>
+      messages.map(({ ruleId, severity, ...rest }): Reported => {
+        return { ...rest, file: filePath, rule: ruleId, severity: severity === 1 ? "warning" : "error" };
+      })
+    );
+    return { found };
+  },
+};

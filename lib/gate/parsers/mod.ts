@@ -1,0 +1,74 @@
+import type { ParserOptions, ParserType } from "../../config/schema.ts";
+import { checkstyle } from "./checkstyle.ts";
+import { denoLintJson } from "./deno_lint_json.ts";
+import { eslintJson } from "./eslint_json.ts";
+import { gitDiffCheck } from "./git_diff_check.ts";
+import { jsonDiagnostics } from "./json_diagnostics.ts";
+import { mypy } from "./mypy.ts";
+import { type Parsed, type Parser, type ToolOutput, WrongShape } from "./parser.ts";
+import { rdjson, rdjsonl } from "./rdjson.ts";
+import { regexLines } from "./regex_lines.ts";
+import { ruffJson } from "./ruff_json.ts";
+import { sarif } from "./sarif.ts";
+import { tsc } from "./tsc.ts";
+
+export type ReportFormat = Exclude<ParserType, "exit-code">;
+
+const PARSERS: Readonly<Record<ReportFormat, Parser>> = {
+  "git-diff-check": gitDiffCheck,
+  "regex-lines": regexLines,
+  "json-diagnostics": jsonDiagnostics,
+  rdjson,
+  rdjsonl,
+  sarif,
+  checkstyle,
+  "eslint-json": eslintJson,
+  "ruff-json": ruffJson,
+  "deno-lint-json": denoLintJson,
+  tsc,
+  mypy,
+};
+
+/** Ruff, Biome and ShellCheck report an unreadable input or config as if it were a finding. */
+const TOOL_FAULT_RULE = /^(E902|io-error|fs\/cantRead|internalError\/.*|(ShellCheck\.)?SC1134)$/;
+const SYNTAX_RULE = /^(parse|syntax|invalid-syntax|syntax-error|E999|(ShellCheck\.)?SC107[23])$/;
+const SYNTAX_MESSAGE = /\b(syntax ?|pars(e|ing) )error\b/i;
+
+export interface FinishedRun extends ToolOutput {
+  exitCode: number;
+}
+
+/** Reads a tool's report. `broken` is set whenever the report and the exit code do not amount to a verdict. */
+export function readReport(
+  run: FinishedRun,
+  options: ParserOptions & { type: ReportFormat },
+  findingsExitCodes: readonly number[] = PARSERS[options.type].findingsExitCodes,
+): Parsed {
+  const { exitCode } = run;
+  if (exitCode !== 0 && !findingsExitCodes.includes(exitCode)) {
+    return {
+      found: [],
+      broken:
+        `it exited with ${exitCode}, which does not mean findings (findings_exit_codes is [${findingsExitCodes}])`,
+    };
+  }
+  let parsed: Parsed;
+  try {
+    parsed = PARSERS[options.type].parse(run, options);
+  } catch (error) {
+    if (!(error instanceof WrongShape || error instanceof RangeError)) throw error;
+    return { found: [], broken: `its output is not ${options.type}: ${error.message}` };
+  }
+  for (const item of parsed.found) {
+    item.fatal ||= item.severity === "error" &&
+      (SYNTAX_RULE.test(item.rule ?? "") || SYNTAX_MESSAGE.test(item.message));
+  }
+  const fault = parsed.found.find(({ rule }) => TOOL_FAULT_RULE.test(rule ?? ""));
+  const unexplained = exitCode !== 0 && parsed.found.length === 0;
+  parsed.broken ??= fault
+    ? `it could not read ${fault.file ?? "its input"}: ${fault.message}`
+    : unexplained
+    ? `it exited with ${exitCode}, but its output holds no ${options.type} finding`
+    : undefined;
+  return parsed;
+}

@@ -1,0 +1,47 @@
+import * as v from "valibot";
+import { linesOf, parseJson, type Parser, Position, position, type Reported, Text, withSeverity } from "./parser.ts";
+
+const Item = v.object({
+  file: v.string(),
+  line: Position,
+  column: v.nullish(v.number()),
+  message: v.string(),
+  hint: Text,
+  code: Text,
+  severity: v.string(),
+});
+
+const TEXT_ROW =
+  /^(?<file>.+?)(?::(?<line>\d+)(?::(?<column>\d+)(?::\d+:\d+)?)?)?: (?<level>error|warning|note): (?<text>.*)$/;
+
+/** Reads mypy's text, with or without columns, and its JSON lines. */
+export const mypy: Parser = {
+  // A syntax error gives 2.
+  findingsExitCodes: [1, 2],
+  parse({ stdout, stderr }) {
+    const found = linesOf(stdout).flatMap((row) => row[0] === "{" ? fromJson(row) : fromText(row));
+    // On a bad option mypy complains, goes on without it, and may exit 0.
+    return { found, broken: /^.*: \[mypy[^\]]*\]: .*/m.exec(stderr)?.[0] };
+  },
+};
+
+function fromJson(row: string): Reported[] {
+  const { file, line, column, message, hint, code, severity } = parseJson(row, Item);
+  const text = hint ? `${message}\n${hint}` : message;
+  return [withSeverity(severity, { file, line, column: position((column ?? -1) + 1), rule: code, message: text })];
+}
+
+function fromText(row: string): Reported[] {
+  const groups = TEXT_ROW.exec(row)?.groups;
+  if (!groups) return [];
+  const [, message = "", rule] = /^(.*?)(?: {2}\[([\w-]+)\])?$/.exec(groups.text!)!;
+  return [
+    withSeverity(groups.level, {
+      file: groups.file,
+      line: position(groups.line),
+      column: position(groups.column),
+      rule,
+      message,
+    }),
+  ];
+}

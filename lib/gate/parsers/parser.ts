@@ -1,0 +1,93 @@
+import * as v from "valibot";
+import type { ParserOptions } from "../../config/schema.ts";
+import { describeIssue } from "../../record/files.ts";
+import { SEVERITIES, type Severity } from "../../record/formats/gate_result.ts";
+
+/** A problem as a tool reported it, before its path is resolved. */
+export interface Reported {
+  severity: Severity;
+  message: string;
+  rule?: string | null;
+  file?: string | null;
+  line?: number | null;
+  column?: number | null;
+  /** The tool could not analyse the file, so no filter may hide this. */
+  fatal?: boolean;
+  /** Only `json-diagnostics` lets a tool set these. */
+  overrides?: { tool?: string; scope?: string; slice?: string; blocking?: boolean };
+}
+
+export interface Parsed {
+  found: Reported[];
+  /** The tool says that its own run went wrong. */
+  broken?: string;
+}
+
+export interface ToolOutput {
+  stdout: string;
+  stderr: string;
+}
+
+export interface Parser {
+  /** The non-zero exit codes with which this kind of tool says "I found problems". */
+  findingsExitCodes: readonly number[];
+  /** Throws WrongShape for output that is not this format. */
+  parse(output: ToolOutput, options: ParserOptions): Parsed;
+}
+
+export class WrongShape extends Error {}
+
+/** A line or column. Tools send digits as text, and zero or less for "none". */
+export const Position = v.pipe(
+  v.optional(v.unknown(), null),
+  v.transform((value) => /^[1-9]\d{0,9}$/.test(String(value)) ? Number(value) : null),
+);
+
+export function position(value: unknown): number | null {
+  return v.parse(Position, value);
+}
+
+export const Text = v.nullish(v.string());
+
+/** The streams are never merged: tools write notes on stderr beside a valid report. */
+export function documentOf({ stdout, stderr }: ToolOutput): string {
+  const text = stdout.trim() || stderr.trim();
+  if (!text) throw new WrongShape("it printed nothing");
+  return text;
+}
+
+export function parseJson<S extends v.GenericSchema>(text: string, schema: S): v.InferOutput<S> {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    throw new WrongShape("it is not JSON");
+  }
+  return checkShape(json, schema);
+}
+
+export function checkShape<S extends v.GenericSchema>(json: unknown, schema: S): v.InferOutput<S> {
+  const parsed = v.safeParse(schema, json, { abortEarly: true });
+  if (!parsed.success) throw new WrongShape(describeIssue(parsed.issues[0]).slice(0, 200));
+  return parsed.output;
+}
+
+export function withoutColour(text: string): string {
+  // deno-lint-ignore no-control-regex
+  return text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, "");
+}
+
+export function linesOf(...streams: string[]): string[] {
+  return streams.flatMap((text) => withoutColour(text).split(/\r?\n/)).filter((line) => line.trim() !== "");
+}
+
+const SEVERITY_ALIASES = new Map([["note", "info"], ["style", "info"], ["warn", "warning"], ["fatal", "error"]]);
+
+/** Applies the severity that a tool gave. One that is not understood becomes an error, never nothing. */
+export function withSeverity(given: unknown, rest: Omit<Reported, "severity">): Reported {
+  const word = typeof given === "string" ? given.trim().toLowerCase() : "";
+  const severity = SEVERITIES.find((name) => name === (SEVERITY_ALIASES.get(word) ?? word));
+  if (severity) return { ...rest, severity };
+  const message = `Unknown severity ${JSON.stringify(given)}: ${rest.message}`;
+  return { severity: "error", rule: "invalid-severity", message, file: rest.file, line: rest.line };
+}

@@ -1,0 +1,52 @@
+import { isAbsolute, resolve } from "pathe";
+import { exists, pathInside, realPath } from "../disk.ts";
+import type { LiveChange } from "../snapshot/live_change.ts";
+
+/** Turns the paths that one tool prints into root-relative ones. */
+export class PathResolver {
+  readonly #known = new Map<string, string | undefined>();
+
+  /** `folders` are root-relative, in the order to try. */
+  constructor(readonly root: string, readonly folders: readonly string[], readonly live: LiveChange) {}
+
+  /** Undefined for a path that names nothing in the worktree or the change. */
+  resolve(printed: string): string | undefined {
+    if (!this.#known.has(printed)) this.#known.set(printed, this.#search(printed));
+    return this.#known.get(printed);
+  }
+
+  #search(printed: string): string | undefined {
+    const isUri = /^file:/i.test(printed);
+    const path = printed.replace(/^file:(\/\/(localhost)?)?(\/(?=[A-Za-z]:))?/i, "");
+    // Some tools percent-encode and some do not, and a real name may hold a percent sign.
+    const spellings = isUri ? [percentDecoded(path), path] : [path, percentDecoded(path)];
+    for (const spelling of new Set(spellings)) {
+      for (const folder of isAbsolute(spelling) ? [""] : this.folders) {
+        const found = this.#candidates(spelling, folder).find((path) => path && this.#isThere(path));
+        if (found) return found;
+      }
+    }
+  }
+
+  #candidates(path: string, folder: string): (string | undefined)[] {
+    // Normalising reads a backslash as a separator, so a changed file with one in its name is tried as it stands.
+    const literal = pathInside(this.root, path) ?? (folder ? `${folder}/${path}` : path).replace(/^\.\//, "");
+    if (this.live.paths.has(literal)) return [literal];
+    const absolute = resolve(this.root, folder, path);
+    // Through a link, a tool may name a changed file by another path.
+    const real = pathInside(this.root, realPath(absolute) ?? "");
+    return [real && this.live.paths.has(real) ? real : undefined, pathInside(this.root, absolute), real];
+  }
+
+  #isThere(path: string): boolean {
+    return this.live.paths.has(path) || exists(`${this.root}/${path}`);
+  }
+}
+
+function percentDecoded(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}

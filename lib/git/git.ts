@@ -1,0 +1,81 @@
+import { Failure, reasonOf } from "../failure.ts";
+import type { Environment } from "../process/find_program.ts";
+import { feed } from "../process/run_program.ts";
+import { decodeNames, encodeNames } from "./names.ts";
+
+export interface GitOptions {
+  stdin?: string | ReadableStream<Uint8Array>;
+  env?: Environment;
+  /** `key=value` settings for this call. */
+  config?: readonly string[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Uint8Array;
+  stderr: string;
+}
+
+/** Git, bound to one folder and environment. */
+export class Git {
+  constructor(readonly cwd: string, readonly env: Environment, readonly config: readonly string[] = []) {}
+
+  /** Runs git, and leaves the exit code to the caller. */
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const { code, stdout, stderr } = await this.spawn(args, options).output();
+    return { code, stdout, stderr: decodeNames(stderr) };
+  }
+
+  async run(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const result = await this.attempt(args, options);
+    if (result.code !== 0) throw gitFailure(args, result.stderr);
+    return result;
+  }
+
+  async text(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    return decodeNames((await this.run(args, options)).stdout);
+  }
+
+  /** The one line that a query prints, or null when git has no answer. */
+  async answer(args: readonly string[]): Promise<string | null> {
+    const { code, stdout } = await this.attempt(args);
+    return code === 0 ? decodeNames(stdout).replace(/\n$/, "") : null;
+  }
+
+  /** Hands git's output over as it comes, for output of any size. */
+  async stream(args: readonly string[], options: GitOptions & { onChunk(chunk: Uint8Array): void }): Promise<void> {
+    const child = this.spawn(args, options);
+    const complaint = new Response(child.stderr).text();
+    for await (const chunk of child.stdout) options.onChunk(chunk);
+    const [status, stderr] = await Promise.all([child.status, complaint]);
+    if (!status.success) throw gitFailure(args, stderr);
+  }
+
+  spawn(args: readonly string[], options: GitOptions): Deno.ChildProcess {
+    const { stdin } = options;
+    try {
+      const child = new Deno.Command("git", {
+        args: [...[...this.config, ...options.config ?? []].flatMap((setting) => ["-c", setting]), ...args],
+        cwd: this.cwd,
+        env: options.env ? { ...this.env, ...options.env } : this.env,
+        clearEnv: true,
+        stdin: stdin === undefined ? "null" : "piped",
+        stdout: "piped",
+        stderr: "piped",
+      }).spawn();
+      if (typeof stdin === "string") feed(child, encodeNames(stdin));
+      else stdin?.pipeTo(child.stdin).catch(() => {});
+      return child;
+    } catch (error) {
+      const mend = error instanceof Deno.errors.NotCapable
+        ? "Give Deno --allow-run"
+        : "Install git 2.32 or later, and put it on the PATH";
+      throw new Failure("broken", `Cannot start git: ${reasonOf(error)}`, mend);
+    }
+  }
+}
+
+export function gitFailure(args: readonly string[], stderr: string): Failure {
+  const complaint = stderr.trim().split("\n").slice(-5).join("; ") || "it gave no reason";
+  return new Failure("broken", `git ${args[0]} failed: ${complaint}`, "Mend what git reports, then run this again");
+}

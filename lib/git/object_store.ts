@@ -1,0 +1,124 @@
+import { exists } from "../disk.ts";
+import { LIMITS } from "../limits.ts";
+import { ON_WINDOWS } from "../process/find_program.ts";
+import { Git } from "./git.ts";
+import { pick, type Repository } from "./repository.ts";
+
+/**
+ * A private bare repository for the blobs that a later diff needs. Comparisons run inside it, where none of the user's
+ * git settings or attributes apply, so nothing can hide a line.
+ */
+export class ObjectStore {
+  readonly objectsDir: string;
+  /** Sees private objects only. Git touches any borrowed object that it is asked to write, so writers borrow none. */
+  readonly writer: Git;
+  /** Sees the repository's objects too. */
+  readonly reader: Git;
+
+  constructor(readonly folder: string, readonly repository: Repository) {
+    this.objectsDir = `${folder}/objects`;
+    const env = {
+      ...pick(repository.git.env, (name) => !name.startsWith("GIT_")),
+      GIT_DIR: folder,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CONFIG_GLOBAL: "/dev/null",
+      GIT_ATTR_NOSYSTEM: "1",
+      HOME: folder,
+      XDG_CONFIG_HOME: folder,
+    };
+    const config = [
+      `core.bigFileThreshold=${LIMITS.storedFileBytes}`,
+      "core.quotePath=false",
+      "core.protectNTFS=false",
+      "core.protectHFS=false",
+    ];
+    this.writer = new Git(folder, env, config);
+    this.reader = new Git(folder, { ...env, ...borrowing(repository.objectsDir) }, config);
+    this.#create();
+  }
+
+  #create(): void {
+    if (exists(`${this.folder}/HEAD`) && exists(this.objectsDir)) return;
+    for (const name of ["objects/pack", "refs", "tmp"]) Deno.mkdirSync(`${this.folder}/${name}`, { recursive: true });
+    const { objectFormat } = this.repository;
+    const files = {
+      config: `[core]\n\trepositoryformatversion = 1\n\tbare = true\n[extensions]\n\tobjectformat = ${objectFormat}\n`,
+      HEAD: "ref: refs/heads/unused\n",
+    };
+    for (const [name, text] of Object.entries(files)) {
+      const draft = this.scratchPath();
+      Deno.writeTextFileSync(draft, text);
+      Deno.renameSync(draft, `${this.folder}/${name}`);
+    }
+  }
+
+  scratchPath(): string {
+    return `${this.folder}/tmp/${crypto.randomUUID()}`;
+  }
+
+  /** Lends `work` a path that does not exist yet, and removes whatever it leaves there. */
+  async withScratch<T>(work: (path: string) => Promise<T>): Promise<T> {
+    const path = this.scratchPath();
+    try {
+      return await work(path);
+    } finally {
+      if (exists(path)) Deno.removeSync(path, { recursive: true });
+    }
+  }
+
+  /** Copies blobs out of the repository, where `git gc` may drop them. Blobs that it lacks are passed over. */
+  async keep(oids: readonly string[]): Promise<void> {
+    const wanted = [...new Set(oids)].filter((oid) => !exists(`${this.objectsDir}/${oid.slice(0, 2)}/${oid.slice(2)}`));
+    const small = [...await this.sizes(wanted)].filter(([, size]) => size <= LIMITS.storedFileBytes);
+    if (small.length === 0) return;
+    const stdin = small.map(([oid]) => `${oid}\n`).join("");
+    const packer = this.reader.spawn(["pack-objects", "--stdout", "--quiet", "--window=0"], { stdin });
+    await Promise.all([this.writer.run(["unpack-objects", "-q"], { stdin: packer.stdout }), packer.status]);
+    await packer.stderr.cancel();
+  }
+
+  /** The size of each object that is still there. */
+  async sizes(oids: readonly string[]): Promise<Map<string, number>> {
+    if (oids.length === 0) return new Map();
+    const listed = await this.reader.text(["cat-file", "--batch-check"], { stdin: `${oids.join("\n")}\n` });
+    return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map((row) => [row[1]!, Number(row[2])]));
+  }
+
+  /** Stores each text as a blob, and returns their ids. */
+  async writeBlobs(contents: readonly Uint8Array[]): Promise<string[]> {
+    if (contents.length === 0) return [];
+    return await this.withScratch(async (folder) => {
+      Deno.mkdirSync(folder);
+      contents.forEach((content, index) => Deno.writeFileSync(`${folder}/${index}`, content));
+      const relative = folder.slice(this.folder.length + 1);
+      const stdin = contents.map((_, index) => `${relative}/${index}\n`).join("");
+      return (await this.writer.text(["hash-object", "-w", "--no-filters", "--stdin-paths"], { stdin })).split(
+        "\n",
+        contents.length,
+      );
+    });
+  }
+
+  /** Drops objects that no snapshot has written for a while. Git renews the time of one that is written again. */
+  prune(): void {
+    const cutoff = Date.now() - LIMITS.blobRetentionDays * 24 * 3600 * 1000;
+    const folders = [...Deno.readDirSync(this.objectsDir)].map(({ name }) => `${this.objectsDir}/${name}`);
+    for (const folder of [...folders, `${this.folder}/tmp`]) {
+      for (const { name } of Deno.readDirSync(folder)) {
+        try {
+          // A pack's index keeps its first time, so the pack decides for both.
+          const dated = Deno.lstatSync(`${folder}/${name.replace(/\.(idx|rev)$/, ".pack")}`);
+          if (dated.mtime!.getTime() < cutoff) Deno.removeSync(`${folder}/${name}`, { recursive: true });
+        } catch (error) {
+          if (!(error instanceof Deno.errors.NotFound)) throw error;
+        }
+      }
+    }
+  }
+}
+
+/** The variable that lets git read the objects in `objectsDir`. */
+export function borrowing(objectsDir: string): Record<string, string> {
+  const needsQuotes = objectsDir.includes(ON_WINDOWS ? ";" : ":") || objectsDir.includes("\n");
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: needsQuotes ? JSON.stringify(objectsDir) : objectsDir };
+}

@@ -1,0 +1,188 @@
+import { dirname, resolve } from "pathe";
+import { Failure } from "../failure.ts";
+import type { Environment } from "../process/find_program.ts";
+import { shellWord } from "../wording.ts";
+import { Git, gitFailure } from "./git.ts";
+import { decodeNames } from "./names.ts";
+
+export interface Repository {
+  root: string;
+  gitDir: string;
+  objectsDir: string;
+  objectFormat: string;
+  shallow: boolean;
+  /** Null before the first commit. */
+  head: string | null;
+  /** The checked-out branch, or the one being rebased. Null when detached. */
+  branch: string | null;
+  /** Runs at the root, with the settings that could hide a change switched off. */
+  git: Git;
+  /** The variables that lead git to this repository and index, where its folder alone does not. */
+  location: Environment;
+  /** The caller's environment without git's per-repository variables: what the user's programs get. */
+  programEnv: Environment;
+}
+
+const LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|INDEX_FILE)$/;
+const DISTORTING_VARIABLE = /^GIT_(CONFIG|PREFIX|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|\w+_PATHSPECS)$/;
+const LOADER_VARIABLE = /^(LD|DYLD)_/;
+
+const READ_ONLY_ENV: Environment = {
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  // Unreadable paths are recognised by git's English warnings.
+  LANGUAGE: "en",
+};
+
+const TRUTHFUL_SETTINGS = [
+  "core.fsmonitor=",
+  "core.untrackedCache=false",
+  "core.trustctime=true",
+  "core.checkStat=default",
+  "core.hooksPath=/dev/null",
+  "sparse.expectFilesOutsideOfPatterns=false",
+];
+
+const PATH_QUERIES = [["--show-toplevel"], ["--absolute-git-dir"], ["--path-format=absolute", "--git-path", "objects"]];
+
+export interface OpenOptions {
+  env: Environment;
+  /** The user named this folder, so it wins over a `GIT_DIR` inherited from a hook. */
+  named?: boolean;
+}
+
+/** Finds the worktree that holds `folder`. */
+export async function openRepository(folder: string, { env, named = false }: OpenOptions): Promise<Repository> {
+  const gitEnv = environmentForGit(env);
+  const inherited = pick(env, (name) => LOCATION_VARIABLE.test(name) && name !== "GIT_INDEX_FILE");
+  let found = await describe(new Git(folder, gitEnv));
+  let location: Environment = {};
+  if (env.GIT_DIR && !(named && typeof found !== "string")) {
+    // A hook's GIT_DIR makes git take any current folder for the root, so plain discovery wins where both agree.
+    const told = await describe(new Git(folder, { ...gitEnv, ...inherited }));
+    if (typeof told !== "string" && (typeof found === "string" || told.gitDir !== found.gitDir)) {
+      found = told;
+      location = { ...inherited, GIT_DIR: told.gitDir, GIT_WORK_TREE: told.root };
+    }
+  }
+  if (typeof found === "string") throw notAWorktree(folder, found);
+
+  const { localVariables, ...facts } = found;
+  const index = env.GIT_INDEX_FILE && resolve(facts.root, env.GIT_INDEX_FILE);
+  if (index && !belongsToAnother(index, facts.gitDir)) location = { ...location, GIT_INDEX_FILE: index };
+  const git = new Git(facts.root, { ...gitEnv, ...location }, TRUTHFUL_SETTINGS);
+  return {
+    ...facts,
+    branch: facts.branch ?? (facts.head ? branchBeingRebased(facts.gitDir) : await unbornBranch(git)),
+    git,
+    location,
+    programEnv: pick(env, (name) => !localVariables.includes(name)),
+  };
+}
+
+function environmentForGit(env: Environment): Environment {
+  // Under --allow-run=git, Deno refuses to start a child that has a loader variable.
+  const scoped = Deno.permissions.querySync({ name: "run" }).state !== "granted";
+  const wanted = (name: string) =>
+    !LOCATION_VARIABLE.test(name) && !DISTORTING_VARIABLE.test(name) && !(scoped && LOADER_VARIABLE.test(name));
+  return { ...pick(env, wanted), ...READ_ONLY_ENV };
+}
+
+export function pick(env: Environment, wanted: (name: string) => boolean): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => wanted(name)));
+}
+
+type Facts = Omit<Repository, "git" | "location" | "programEnv"> & { localVariables: string[] };
+
+/** Returns the facts, or git's complaint. */
+async function describe(git: Git): Promise<Facts | string> {
+  const { code, stdout, stderr } = await git.attempt([
+    "rev-parse",
+    ...PATH_QUERIES.flat(),
+    ...["--show-object-format", "--is-shallow-repository", "--local-env-vars"],
+    ...["--revs-only", "HEAD", "--symbolic-full-name", "HEAD"],
+  ]);
+  if (code !== 0) return stderr;
+  const lines = decodeNames(stdout).trimEnd().split("\n");
+  const pathLines = lines.findLastIndex((line) => line === "true" || line === "false") - 1;
+  const [objectFormat = "", shallow, ...rest] = lines.slice(pathLines);
+  // A line break inside a path makes the combined answer ambiguous.
+  const [root, gitDir, objectsDir] = pathLines === PATH_QUERIES.length
+    ? lines
+    : await Promise.all(PATH_QUERIES.map((query) => git.answer(["rev-parse", ...query])));
+  if (!root || !gitDir || !objectsDir) return "not a git repository";
+  const [head = null, ref] = rest.filter((line) => !line.startsWith("GIT_"));
+  return {
+    root,
+    gitDir,
+    objectsDir,
+    objectFormat,
+    shallow: shallow === "true",
+    head,
+    branch: branchName(ref),
+    localVariables: rest.filter((line) => line.startsWith("GIT_")),
+  };
+}
+
+function notAWorktree(folder: string, complaint: string): Failure {
+  if (!/not a git repository|work tree/.test(complaint)) return gitFailure(["rev-parse"], complaint);
+  const mend = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
+  return new Failure("usage", `${folder} is not inside a git worktree`, mend);
+}
+
+function belongsToAnother(indexFile: string, gitDir: string): boolean {
+  try {
+    const folder = Deno.realPathSync(dirname(indexFile));
+    return folder !== Deno.realPathSync(gitDir) && Deno.statSync(`${folder}/HEAD`).isFile;
+  } catch {
+    return false;
+  }
+}
+
+function branchName(ref: string | null | undefined): string | null {
+  return ref?.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : null;
+}
+
+async function unbornBranch(git: Git): Promise<string | null> {
+  return branchName(await git.answer(["symbolic-ref", "--quiet", "HEAD"]));
+}
+
+function branchBeingRebased(gitDir: string): string | null {
+  const folder = [...Deno.readDirSync(gitDir)].find(({ name }) => name === "rebase-merge" || name === "rebase-apply");
+  try {
+    return folder ? branchName(Deno.readTextFileSync(`${gitDir}/${folder.name}/head-name`).trim()) : null;
+  } catch {
+    return null;
+  }
+}
+
+const OPERATION_MARKERS: Readonly<Record<string, string>> = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+/** The merge, rebase, cherry-pick or revert that has stopped half-way, if any. */
+export function operationInProgress(repository: Repository): string | undefined {
+  const names = new Set([...Deno.readDirSync(repository.gitDir)].map((entry) => entry.name));
+  return Object.entries(OPERATION_MARKERS).find(([marker]) => names.has(marker))?.[1];
+}
+
+/** The user's git settings that rereview reads itself, by lower-case section and key. */
+export async function readSettings(repository: Repository): Promise<Map<string, string>> {
+  const keys = "^(filter\\..*\\.(clean|process)|core\\.autocrlf|init\\.defaultbranch|remote\\..*\\.url|user\\.email)$";
+  const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", keys]);
+  return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
+}
+
+/** Git's version line. Throws when git is missing or too old. */
+export async function gitVersion(env: Environment): Promise<string> {
+  const line = (await new Git(".", environmentForGit(env)).text(["version"])).trim();
+  const [major = 0, minor = 0] = line.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 1000 + minor < 2032) throw new Failure("broken", `${line} is too old`, "Install git 2.32 or later");
+  return line;
+}

@@ -1,0 +1,69 @@
+import type { Git, GitOptions } from "./git.ts";
+import { joinFields, splitFields } from "./names.ts";
+import { WITHOUT_LFS } from "./scan.ts";
+import type { Version } from "./version.ts";
+
+/** Keeps a scratch index in one plain file, and keeps git from refusing a file that it could commit. */
+const PLAIN_INDEX = [
+  ...WITHOUT_LFS,
+  "core.splitIndex=false",
+  "core.sparseCheckout=false",
+  "index.sparse=false",
+  "core.ignoreStat=false",
+  "core.safecrlf=false",
+  "core.protectNTFS=false",
+  "core.protectHFS=false",
+  "core.fsync=none",
+  "core.compression=1",
+];
+
+export type IndexEntry = readonly [path: string, version: Version];
+
+/** An index file of our own that holds just the paths in question. */
+export class ScratchIndex {
+  constructor(readonly git: Git, readonly options: GitOptions) {}
+
+  static at(path: string, git: Git, env: Record<string, string> = {}): ScratchIndex {
+    return new ScratchIndex(git, { env: { ...env, GIT_INDEX_FILE: path }, config: PLAIN_INDEX });
+  }
+
+  async put(entries: readonly IndexEntry[]): Promise<void> {
+    if (entries.length === 0) return;
+    const stdin = joinFields(entries.map(([path, { mode, oid }]) => `${mode} ${oid}\t${path}`));
+    await this.git.run(["update-index", "-z", "--index-info"], { ...this.options, stdin });
+  }
+
+  /** Hashes files as `git add` would, and returns git's complaints. */
+  async add(paths: readonly string[], how: { store: boolean; streamAbove: number }): Promise<string> {
+    if (paths.length === 0) return "";
+    const { stderr } = await this.git.run(
+      ["update-index", "--add", "--remove", "--replace", ...how.store ? [] : ["--info-only"], "-z", "--stdin"],
+      {
+        ...this.options,
+        config: [...PLAIN_INDEX, `core.bigFileThreshold=${how.streamAbove}`],
+        stdin: joinFields(paths),
+      },
+    );
+    return stderr;
+  }
+
+  /** The paths whose content on disk differs from their entry. */
+  async modified(): Promise<string[]> {
+    return splitFields(await this.git.text(["ls-files", "-z", "--modified"], this.options));
+  }
+
+  async writeTree(): Promise<string> {
+    return (await this.git.text(["write-tree", "--missing-ok"], this.options)).trim();
+  }
+
+  entries(): Promise<Map<string, Version>> {
+    return readIndex(this.git, this.options);
+  }
+}
+
+export async function readIndex(git: Git, options: GitOptions = {}): Promise<Map<string, Version>> {
+  const rows = await git.text(["ls-files", "-z", "--stage"], options);
+  return new Map(
+    [...rows.matchAll(/(\d+) (\w+) \d\t([^\0]*)\0/g)].map((row) => [row[3]!, { mode: row[1]!, oid: row[2]! }]),
+  );
+}

@@ -1,0 +1,114 @@
+import { reasonOf } from "../failure.ts";
+import { CapturedStream } from "./captured_stream.ts";
+import { type Environment, findProgram, ON_WINDOWS } from "./find_program.ts";
+
+/** How long a process group gets to wind down before it is killed. */
+const GRACE_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface ProgramOptions {
+  cwd: string;
+  /** The child's whole environment. */
+  env: Environment;
+  timeoutMs: number;
+  /** Per stream. The end of longer output is still kept. */
+  outputCap: number;
+  stdin?: string;
+  signal?: AbortSignal;
+}
+
+export type Ending =
+  | { kind: "exited"; code: number }
+  | { kind: "signalled"; signal: string; number: number }
+  | { kind: "timed-out" }
+  | { kind: "interrupted" }
+  | { kind: "not-started"; reason: string };
+
+export interface ProgramRun {
+  ending: Ending;
+  stdout: CapturedStream;
+  stderr: CapturedStream;
+}
+
+/** Runs one of the user's programs in a process group of its own, so that a deadline ends its children too. */
+export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<ProgramRun> {
+  const output = { stdout: new CapturedStream(options.outputCap), stderr: new CapturedStream(options.outputCap) };
+  if (options.signal?.aborted) return { ...output, ending: { kind: "interrupted" } };
+  const child = spawn(argv, options);
+  if (typeof child === "string") return { ...output, ending: { kind: "not-started", reason: child } };
+
+  let cutShort: Ending | undefined;
+  let killTimer: ReturnType<typeof setTimeout> | undefined;
+  const stop = (ending: Ending) => {
+    cutShort ??= ending;
+    signalGroup(child, "SIGTERM");
+    killTimer ??= setTimeout(() => signalGroup(child, "SIGKILL"), GRACE_MS);
+  };
+  const interrupt = () => stop({ kind: "interrupted" });
+  const deadline = setTimeout(() => stop({ kind: "timed-out" }), Math.min(options.timeoutMs, LONGEST_TIMER_MS));
+  options.signal?.addEventListener("abort", interrupt);
+
+  const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
+  const drained = Promise.all([drain(readers[0], output.stdout), drain(readers[1], output.stderr)]);
+  if (options.stdin !== undefined) feed(child, options.stdin);
+  const status = await child.status;
+  clearTimeout(deadline);
+  clearTimeout(killTimer);
+  if (cutShort) signalGroup(child, "SIGKILL");
+
+  // A background child that inherited the pipes would keep them open for ever.
+  const straggler = setTimeout(() => {
+    signalGroup(child, "SIGKILL");
+    for (const reader of readers) reader.cancel();
+  }, GRACE_MS);
+  await drained;
+  clearTimeout(straggler);
+  clearTimeout(killTimer);
+  options.signal?.removeEventListener("abort", interrupt);
+
+  const natural: Ending = status.signal
+    ? { kind: "signalled", signal: status.signal, number: status.code - 128 }
+    : { kind: "exited", code: status.code };
+  return { ...output, ending: cutShort ?? natural };
+}
+
+/** Returns the child, or why it could not start. */
+function spawn([name = "", ...args]: readonly string[], options: ProgramOptions): Deno.ChildProcess | string {
+  const program = findProgram(name, options);
+  if (!program) return `"${name}" was not found, or is not executable`;
+  try {
+    return new Deno.Command(program, {
+      args,
+      cwd: options.cwd,
+      env: options.env,
+      clearEnv: true,
+      detached: !ON_WINDOWS,
+      stdin: options.stdin === undefined ? "null" : "piped",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotCapable) return `Deno may not run "${name}"; give it an unscoped --allow-run`;
+    return reasonOf(error);
+  }
+}
+
+async function drain(reader: ReadableStreamDefaultReader<Uint8Array>, into: CapturedStream): Promise<void> {
+  for (let next = await reader.read(); !next.done; next = await reader.read()) into.add(next.value);
+}
+
+/** A child may exit without reading its input; its exit code then tells the story. */
+export function feed(child: Deno.ChildProcess, input: string | Uint8Array): void {
+  const writer = child.stdin.getWriter();
+  const bytes = typeof input === "string" ? new TextEncoder().encode(input) : input;
+  writer.write(bytes).then(() => writer.close()).catch(() => {});
+}
+
+function signalGroup(child: Deno.ChildProcess, signal: "SIGTERM" | "SIGKILL"): void {
+  try {
+    if (ON_WINDOWS) new Deno.Command("taskkill", { args: ["/pid", String(child.pid), "/t", "/f"] }).outputSync();
+    else Deno.kill(-child.pid, signal);
+  } catch {
+    // The group has already gone.
+  }
+}

@@ -1,0 +1,80 @@
+import * as v from "valibot";
+import { canonicalJson } from "../digest.ts";
+import { inspectPath } from "../disk.ts";
+import { Failure, type FailureKind, reasonOf } from "../failure.ts";
+import { LIMITS, MIB } from "../limits.ts";
+
+export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
+
+/** Replaces `path` in one step, so that a kill or a full disk leaves the old content or the new. */
+export function writeAtomically(path: string, text: string, mode = 0o600): void {
+  const draft = `${path}.${Deno.pid}.tmp`;
+  try {
+    Deno.writeTextFileSync(draft, text, { mode });
+    Deno.renameSync(draft, path);
+  } catch (error) {
+    if (inspectPath(draft)) Deno.removeSync(draft);
+    throw new Failure(
+      "broken",
+      `Cannot write ${path}: ${reasonOf(error)}`,
+      "Free some space or mend the folder's permissions",
+    );
+  }
+}
+
+export function formatJson(value: unknown): string {
+  return `${canonicalJson(value, 2)}\n`;
+}
+
+export interface ReadOptions {
+  /** What the file is, as in "run record". */
+  what: string;
+  mend: string;
+  kind?: FailureKind;
+  maxBytes?: number;
+}
+
+/** Reads a UTF-8 file, with or without a byte-order mark. */
+export function readText(
+  path: string,
+  { what, mend, kind = "usage", maxBytes = LIMITS.recordBytes }: ReadOptions,
+): string {
+  let bytes: Uint8Array;
+  try {
+    if (Deno.statSync(path).size > maxBytes) throw new Error(`it is over the limit of ${maxBytes / MIB} MiB`);
+    bytes = Deno.readFileSync(path);
+  } catch (error) {
+    throw new Failure(kind, `Cannot read the ${what} ${path}: ${reasonOf(error)}`, mend);
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Failure(kind, `The ${what} ${path} is not UTF-8 text`, "Save it as UTF-8");
+  }
+}
+
+/** Reads a JSON file, and checks it against its format. */
+export function readRecord<S extends v.GenericSchema>(path: string, schema: S, options: ReadOptions): v.InferOutput<S> {
+  const refusal = (problem: string, mend = options.mend) =>
+    new Failure(options.kind ?? "usage", `${path} is not a ${options.what}: ${problem}`, mend);
+  const text = readText(path, options);
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    throw refusal("it is not valid JSON");
+  }
+  const parsed = v.safeParse(schema, json, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  if (v.getDotPath(issue) === "schema" && Number(issue.input) > Number(issue.expected)) {
+    throw refusal(`its format version, ${issue.received}, is newer than this release`, "Upgrade rereview");
+  }
+  throw refusal(describeIssue(issue));
+}
+
+export function describeIssue(issue: v.BaseIssue<unknown>): string {
+  const key = v.getDotPath(issue);
+  if (key === null) return issue.message;
+  return issue.input === undefined ? `"${key}" is missing` : `"${key}": ${issue.message}`;
+}

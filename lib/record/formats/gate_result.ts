@@ -1,0 +1,57 @@
+import * as v from "valibot";
+import { Count, Strings } from "./content.ts";
+
+export const SEVERITIES = ["none", "info", "warning", "error"] as const;
+export type Severity = typeof SEVERITIES[number];
+
+export const OUTCOMES = ["passed", "failed", "warned", "errored", "skipped"] as const;
+export type Outcome = typeof OUTCOMES[number];
+
+const optionalOrNull = <S extends v.GenericSchema>(schema: S) => v.optional(v.nullable(schema), null);
+
+export const DiagnosticSchema = v.object({
+  tool: v.string(),
+  severity: v.picklist(SEVERITIES),
+  message: v.string(),
+  scope: v.string(),
+  blocking: v.boolean(),
+  rule: optionalOrNull(v.string()),
+  file: optionalOrNull(v.string()),
+  line: optionalOrNull(Count),
+  column: optionalOrNull(Count),
+  slice: optionalOrNull(v.string()),
+  /** The file is as the tool printed it, because it is not in the worktree. */
+  unplaced: v.optional(v.literal(true)),
+});
+export type Diagnostic = v.InferOutput<typeof DiagnosticSchema>;
+
+export const GateResultSchema = v.object({
+  id: v.string(),
+  argv: Strings,
+  status: v.picklist(["passed", "failed"]),
+  outcome: v.picklist(OUTCOMES),
+  /** Why it errored or was skipped. */
+  reason: v.nullable(v.string()),
+  cached: v.boolean(),
+  blocking: v.boolean(),
+  exit_code: v.pipe(v.number(), v.integer()),
+  duration_ms: Count,
+  diagnostics_count: Count,
+  filtered_diagnostics_count: Count,
+  stdout_bytes: Count,
+  stderr_bytes: Count,
+  stdout_truncated: v.boolean(),
+  stderr_truncated: v.boolean(),
+  stdout_summary: v.string(),
+  stderr_summary: v.string(),
+  output_tail: v.string(),
+  warnings: Strings,
+  trusted: v.boolean(),
+  allow_in_ci: v.boolean(),
+  writes_worktree: v.boolean(),
+  requires_network: v.boolean(),
+  trust_reason: v.string(),
+  trust_warning: v.optional(v.string()),
+  ci_refused: v.optional(v.literal(true)),
+});
+export type GateResult = v.InferOutput<typeof GateResultSchema>;

@@ -1,0 +1,119 @@
+import { basename } from "pathe";
+import { digestText } from "../digest.ts";
+import { exists, inspectPath, pathInside, realPath } from "../disk.ts";
+import { Failure, reasonOf } from "../failure.ts";
+import type { Repository } from "../git/repository.ts";
+import { tracksAnything } from "../git/scan.ts";
+import { PRIVATE_FOLDER, writeAtomically } from "./files.ts";
+
+/** Where state goes when the home cannot be written. */
+export const FALLBACK_FOLDER = ".rereview";
+
+const OWN_ENTRIES = /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|fingerprints\.json.*)$/;
+
+/** The folder that holds one worktree's loops, run records and private objects. */
+export class StateFolder {
+  constructor(
+    readonly path: string, /** Its root-relative path, when it lies in the worktree. */
+    readonly inWorktree?: string,
+  ) {}
+
+  /** Runs `work` while no other command changes this folder. The system frees the lock of a killed process. */
+  async locked<T>(work: () => T | Promise<T>): Promise<T> {
+    using lock = Deno.openSync(`${this.path}/lock`, { create: true, write: true, mode: 0o600 });
+    await lock.lock(true);
+    return await work();
+  }
+}
+
+export interface StateOptions {
+  /** `$REREVIEW_HOME`, or its default. Undefined where the user has no home folder. */
+  home: string | undefined;
+  /** Absolute. */
+  cacheDir?: string;
+}
+
+export async function openStateFolder(repository: Repository, { home, cacheDir }: StateOptions): Promise<StateFolder> {
+  if (cacheDir) return await openChosen(repository, cacheDir);
+  const fallback = `${repository.root}/${FALLBACK_FOLDER}`;
+  const inHome = home && `${home}/loops/${await worktreeKey(repository)}`;
+  if (exists(`${fallback}/lock`) && !await tracksAnything(repository, FALLBACK_FOLDER)) {
+    return await openChosen(repository, fallback);
+  }
+  if (inHome && tryToPrepare(inHome) === undefined) {
+    return new StateFolder(inHome, pathInside(repository.root, realPath(inHome)!));
+  }
+  return await openChosen(repository, fallback, inHome);
+}
+
+export async function worktreeKey({ root }: Repository): Promise<string> {
+  const name = basename(root).replace(/[^\w.-]/g, "_").slice(0, 40);
+  return `${name}-${(await digestText(root)).slice(7, 23)}`;
+}
+
+/** Opens a folder that may lie in the worktree. It ignores itself, so it must hold nothing of the user's. */
+async function openChosen(repository: Repository, path: string, carryOverFrom?: string): Promise<StateFolder> {
+  const mend = "Pass --cache-dir with a new or empty folder";
+  const inside = pathInside(repository.root, realPath(path) ?? path) ?? pathInside(repository.root, path);
+  if (inside === "" || (inside && await tracksAnything(repository, inside))) {
+    throw new Failure("usage", `${path} holds tracked files, so it cannot hold rereview's state`, mend);
+  }
+  if (path.endsWith(`/${FALLBACK_FOLDER}`) && inspectPath(path)?.isSymlink) {
+    throw new Failure("usage", `${path} is a link, so it cannot hold rereview's state`, mend);
+  }
+  const foreign = foreignEntry(path);
+  if (foreign && inside) {
+    throw new Failure("usage", `${path} holds ${foreign}, which rereview's state would hide from review`, mend);
+  }
+  const isNew = !exists(`${path}/lock`);
+  const problem = tryToPrepare(path, { ignoreItself: !foreign, copyFrom: isNew ? carryOverFrom : undefined });
+  if (problem) {
+    throw new Failure(
+      "broken",
+      `Cannot keep state in ${path}: ${problem}`,
+      "Pass --cache-dir with a folder that you can write to",
+    );
+  }
+  return new StateFolder(path, inside);
+}
+
+function foreignEntry(path: string): string | undefined {
+  if (!inspectPath(realPath(path) ?? path)?.isDirectory) return undefined;
+  const names = [...Deno.readDirSync(path)].map(({ name }) => name);
+  // Once the folder is ours, what the user saves in it is theirs to hide.
+  if (names.includes("lock") && names.includes("loops")) return undefined;
+  const isTheirs = (name: string) =>
+    name === ".gitignore" ? Deno.readTextFileSync(`${path}/${name}`).trim() !== "*" : !OWN_ENTRIES.test(name);
+  return names.find(isTheirs);
+}
+
+/** Returns why the folder cannot be used, if it cannot. */
+function tryToPrepare(
+  path: string,
+  { ignoreItself = true, copyFrom }: { ignoreItself?: boolean; copyFrom?: string } = {},
+): string | undefined {
+  try {
+    if (!exists(`${path}/lock`) || (ignoreItself && !exists(`${path}/.gitignore`))) {
+      Deno.mkdirSync(path, PRIVATE_FOLDER);
+      if (ignoreItself) writeAtomically(`${path}/.gitignore`, "*\n");
+      for (const name of ["loops", "runs", "store"]) Deno.mkdirSync(`${path}/${name}`, PRIVATE_FOLDER);
+      if (copyFrom && exists(copyFrom)) copyState(copyFrom, path);
+    }
+    // The lock comes last, and so marks a finished folder. Opening it also shows that we may still write here.
+    Deno.openSync(`${path}/lock`, { create: true, write: true, mode: 0o600 }).close();
+    Deno.mkdirSync(`${path}/probe-${Deno.pid}`);
+    Deno.removeSync(`${path}/probe-${Deno.pid}`);
+  } catch (error) {
+    return reasonOf(error);
+  }
+}
+
+function copyState(from: string, to: string): void {
+  Deno.mkdirSync(to, PRIVATE_FOLDER);
+  for (const { name, isDirectory } of Deno.readDirSync(from)) {
+    if (isDirectory) copyState(`${from}/${name}`, `${to}/${name}`);
+    else if (name !== "lock") {
+      Deno.writeFileSync(`${to}/${name}`, Deno.readFileSync(`${from}/${name}`), { mode: 0o600 });
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import { Failure } from "../failure.ts";
+import { commitsBetween, fullRefName, isAncestor, mergeBase, rebasedCopies, resolveCommit } from "../git/history.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Pin } from "../record/formats/loop.ts";
+import { shellWord } from "../wording.ts";
+import type { Branches } from "./default_branch.ts";
+
+export interface Base {
+  /** Null before the first commit. */
+  commit: string | null;
+  source: "default-branch" | "upstream" | "requested" | "head";
+  /** The branch or revision that it came from. */
+  ref: string | null;
+  pin: Pin;
+  warnings: string[];
+}
+
+export interface BaseRequest {
+  branches: Branches;
+  /** `--base`, or the mode's baseline. */
+  revision: string | undefined;
+  /** The mode covers the branch's commits. */
+  coversBranch: boolean;
+  /** The running loop's pin. */
+  pin: Pin | undefined;
+  /** The other parent of a merge in progress. */
+  mergeHead: string | null;
+  userEmail: string | undefined;
+}
+
+export async function resolveBase(repository: Repository, request: BaseRequest): Promise<Base> {
+  const { head } = repository;
+  const { reference } = request.branches;
+  const fork = head && reference ? await forkPoint(repository, reference.tips, request.mergeHead) : null;
+  const fresh: Pin = { commit: head, fork, revision: null };
+  if (request.revision !== undefined) {
+    return await requestedBase(repository, { ...request, revision: request.revision }, fresh);
+  }
+
+  const warnings = request.coversBranch ? doubtsAbout(repository, request.branches, fork) : [];
+  if (request.coversBranch && fork) {
+    // The pin matters only if a later pass asks for another mode, and is brought up to date then.
+    return { commit: fork, source: reference!.source, ref: reference!.name, pin: request.pin ?? fresh, warnings };
+  }
+  const pin = request.pin ? await followPin(repository, request, fork) : fresh;
+  return { commit: pin.commit, source: pin.revision ? "requested" : "head", ref: pin.revision, pin, warnings };
+}
+
+/** While the default branch is being merged in, what it brings is already not part of the change. */
+async function forkPoint(repository: Repository, tips: string[], mergeHead: string | null): Promise<string | null> {
+  const own = await mergeBase(repository, repository.head!, tips);
+  const incoming = mergeHead && await mergeBase(repository, mergeHead, tips);
+  return own && incoming && await isAncestor(repository, own, incoming) ? incoming : own;
+}
+
+async function requestedBase(
+  repository: Repository,
+  request: BaseRequest & { revision: string },
+  fresh: Pin,
+): Promise<Base> {
+  const { revision, branches } = request;
+  const found = { source: "requested" as const, ref: revision, warnings: [] };
+  if (request.pin?.revision === revision) {
+    const pin = await followPin(repository, request, fresh.fork);
+    return { ...found, commit: pin.commit, pin };
+  }
+  const [tip, ref] = await Promise.all([resolveCommit(repository, revision), fullRefName(repository, revision)]);
+  const commit = tip && repository.head && await forkPoint(repository, [tip], request.mergeHead);
+  if (!commit) {
+    if (repository.shallow) throw lacksBase(`the merge base with ${revision}`, branches);
+    const problem = tip ? `"${revision}" shares no history with HEAD` : `The base "${revision}" names no commit`;
+    const instead = branches.reference?.name ?? "HEAD";
+    throw new Failure("usage", problem, `Fetch it, or name another, as in: --base ${shellWord(instead)}`);
+  }
+  // Another branch is followed as it moves. A revision such as HEAD~2 would move with each commit, so it is pinned.
+  const followed = /^refs\/(heads|remotes)\//.test(ref ?? "") && ref !== `refs/heads/${repository.branch}`;
+  return { ...found, commit, pin: followed ? request.pin ?? fresh : { commit, fork: fresh.fork, revision } };
+}
+
+/** Says when the base may leave the branch's own commits out. In a shallow clone that is too likely to go on. */
+function doubtsAbout(repository: Repository, branches: Branches, fork: string | null): string[] {
+  const { defaultName, reference, remote } = branches;
+  const onDefault = repository.branch !== null && repository.branch === defaultName;
+  if (!repository.head || (fork && (onDefault || reference?.source === "default-branch"))) return [];
+  if (repository.shallow && (reference || (remote && !onDefault))) {
+    throw lacksBase(defaultName ? `the merge base with ${defaultName}` : "the default branch", branches);
+  }
+  if (reference && !fork) {
+    return [
+      `This branch shares no history with ${reference.name}, so earlier commits are not covered; use --base REV to cover them`,
+    ];
+  }
+  if (onDefault || !(remote || defaultName || branches.hasOtherBranches)) return [];
+  const missing = defaultName
+    ? `The default branch ${defaultName} is not in this clone`
+    : "No default branch was found";
+  return [
+    `${missing}, so this branch's earlier commits may not be covered; use --base REV, or set "default_branch" in the config`,
+  ];
+}
+
+function lacksBase(what: string, { remote = "origin", defaultName }: Branches): Failure {
+  const name = shellWord(remote);
+  const fetch = `git fetch --unshallow ${name} ${shellWord(`+refs/heads/*:refs/remotes/${remote}/*`)}`;
+  return new Failure(
+    "broken",
+    `This shallow clone lacks ${what}`,
+    defaultName ? fetch : `${fetch} && git remote set-head ${name} --auto`,
+  );
+}
+
+/** Keeps the pin while it still fits. After a rebase, amend or pull, finds the newest base that drops none of the loop's work. */
+async function followPin(repository: Repository, request: BaseRequest, fork: string | null): Promise<Pin> {
+  const pin = request.pin!;
+  const { head } = repository;
+  if (pin.commit === head) return { ...pin, fork };
+  if (!head) return { ...pin, commit: null, fork };
+  let commit = pin.commit && await mergeBase(repository, pin.commit, [head]);
+  if (pin.commit && !commit && !await resolveCommit(repository, pin.commit)) {
+    throw new Failure(
+      "broken",
+      `The loop's base ${pin.commit.slice(0, 12)} is no longer in this repository`,
+      "Start a new loop with: rereview snapshot --restart",
+    );
+  }
+  const rewritten = commit !== pin.commit;
+  const pulled = fork !== null && fork !== pin.fork && (!commit || !await isAncestor(repository, fork, commit));
+  if (pulled && await isAncestor(repository, fork, head)) commit = fork;
+  if (!commit) return { ...pin, commit, fork };
+
+  const copies = rewritten ? await rebasedCopies(repository, pin.commit!, head) : new Set<string>();
+  const upstream = request.userEmail && !pin.revision ? await request.branches.upstreamTip() : null;
+  if (copies.size === 0 && !upstream) return { ...pin, commit, fork };
+  const shared = upstream && await mergeBase(repository, head, [upstream]);
+  const theirs = (shared ? await commitsBetween(repository, commit, shared) : [])
+    .filter(({ authorEmail }) => authorEmail.toLowerCase() !== request.userEmail!.toLowerCase());
+  const outside = new Set([...copies, ...theirs.map(({ oid }) => oid)]);
+  for (const { oid } of await commitsBetween(repository, commit, head)) {
+    if (!outside.has(oid)) break;
+    commit = oid;
+  }
+  return { ...pin, commit, fork };
+}
+
+export function describeBase({ commit, source, ref }: Base): string {
+  if (!commit) return "the empty tree (the loop began before the first commit)";
+  const origin = source === "head"
+    ? "HEAD at pass 1"
+    : source === "requested"
+    ? `from ${ref}`
+    : `merge base with ${ref}`;
+  return `${commit.slice(0, 12)} (${origin})`;
+}

@@ -1,0 +1,24 @@
+import { Failure } from "../failure.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Loop } from "../record/formats/loop.ts";
+import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
+import type { Footing } from "./observe.ts";
+
+/**
+ * Checks that a snapshot or run record that the user named belongs to this worktree's running loop, and returns where
+ * to measure from. A file from review-fix-loop names no loop, and gives nothing to go on.
+ */
+export function footingOf(
+  earlier: RunRecord | SnapshotDocument,
+  where: { repository: Repository; loop: Loop | undefined; flag: string },
+): Footing | undefined {
+  const { repository, loop, flag } = where;
+  const origin = earlier.loop;
+  if (!origin) return undefined;
+  const refuse = (whose: string) =>
+    new Failure("usage", `The file given to ${flag} is from ${whose}`, `Leave ${flag} out: passes chain by themselves`);
+  if (origin.worktree !== repository.root) throw refuse(`another repository or worktree, ${origin.worktree}`);
+  if (origin.branch !== repository.branch) throw refuse(`another loop, on ${origin.branch ?? "a detached HEAD"}`);
+  if (loop && loop.id !== origin.id) throw refuse("another loop, which has ended");
+  return { mode: earlier.mode, pin: origin.pin, revision: origin.revision };
+}

@@ -1,0 +1,78 @@
+import { chooseFrom } from "../config/validate.ts";
+import { Failure } from "../failure.ts";
+import { type PatchPlan, planPatch } from "../git/patch.ts";
+import { type Change, MODE, sameVersion } from "../git/version.ts";
+import type { Scope } from "../record/formats/content.ts";
+import { someOf } from "../wording.ts";
+import { changesIn, coveredScopes } from "./live_change.ts";
+import type { Observation } from "./observe.ts";
+import { changesSince } from "./since.ts";
+import { Slicer, UNCATEGORIZED } from "./slices.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface DiffRequest {
+  scope?: Scope | "all";
+  slices: readonly string[];
+  sinceLastPass: boolean;
+}
+
+export interface LiveDiff extends PatchPlan {
+  /** The pass that the patch starts from. Null when it starts from the base. */
+  sincePass: number | null;
+  warnings: string[];
+}
+
+export async function planDiff(
+  workspace: Workspace,
+  observation: Observation,
+  request: DiffRequest,
+): Promise<LiveDiff> {
+  const { live, config } = observation;
+  const { scope = "all", slices } = request;
+  if (scope !== "all" && !coveredScopes(live.mode).includes(scope)) {
+    throw new Failure("usage", `The mode ${live.mode.id} does not cover the ${scope} scope`, "Add --mode default");
+  }
+  const slicer = new Slicer(config.config.slices);
+  const known = [...slicer.slices.map(({ id }) => id), UNCATEGORIZED];
+  for (const id of slices) {
+    if (!known.includes(id)) throw new Failure("usage", `Unknown slice "${id}"`, chooseFrom(id, known));
+  }
+
+  const warnings: string[] = [];
+  const since = request.sinceLastPass ? await sinceLastPass(workspace, observation) : undefined;
+  if (request.sinceLastPass && !since) warnings.push("No pass has been taken yet, so this is the whole change");
+  let changes = (since?.changes ?? changesIn(live, scope))
+    .filter(({ path, from, to }) =>
+      !sameVersion(from, to) && (slices.length === 0 || slices.includes(slicer.sliceOf(path)))
+    );
+
+  // `git apply` cannot move a submodule, and that patch must apply.
+  const isRepository = ({ from, to }: Change) => request.sinceLastPass && [from?.mode, to?.mode].includes(MODE.gitlink);
+  const repositories = changes.filter(isRepository).map(({ path }) => ({
+    path,
+    reason: "it is a repository of its own",
+  }));
+  changes = changes.filter((change) => !isRepository(change));
+  const plan = await planPatch(workspace.objects, changes);
+  plan.leftOut.push(...repositories);
+  warnings.push(...plan.leftOut.map(({ path, reason }) => `${path} changed, but is left out: ${reason}`));
+  if (plan.shownInFull.length) {
+    warnings.push(`Shown in full, because the earlier version is not stored: ${someOf(plan.shownInFull)}`);
+  }
+  if (scope === "all" && live.content.some((item) => item.staged !== undefined)) {
+    warnings.push("To see the staged versions, run: rereview diff --scope staged");
+  }
+  return { ...plan, sincePass: since?.pass ?? null, warnings };
+}
+
+/** Right after a snapshot, what matters is how that pass differs from the one before: an empty patch would hide it. */
+async function sinceLastPass(
+  workspace: Workspace,
+  { live, loop, last }: Observation,
+): Promise<{ pass: number; changes: Change[] } | undefined> {
+  if (!last) return undefined;
+  const edits = await changesSince(workspace.repository, last, live);
+  const before = edits.changes.length === 0 ? workspace.loops.readRun(loop?.previous_run) : undefined;
+  if (!before) return { pass: last.pass, changes: edits.changes };
+  return { pass: before.pass, changes: (await changesSince(workspace.repository, before, live)).changes };
+}

@@ -1,0 +1,151 @@
+import { loadConfig, type LoadedConfig } from "../config/load.ts";
+import { type Mode, resolveMode } from "../config/mode.ts";
+import { Failure } from "../failure.ts";
+import { committedChanges, countCommits, listTree, resolveCommit } from "../git/history.ts";
+import { operationInProgress } from "../git/repository.ts";
+import { sameVersion } from "../git/version.ts";
+import type { ConfigRequest, Loop, Pin } from "../record/formats/loop.ts";
+import type { RunRecord } from "../record/formats/pass.ts";
+import { resolveBase } from "./base.ts";
+import { started } from "./checkout.ts";
+import { findBranches } from "./default_branch.ts";
+import { assembleChange, type History, type LiveChange } from "./live_change.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface ChangeRequest {
+  config: ConfigRequest;
+  mode?: string;
+  base?: string;
+  /** review-fix-loop's flag: like `base`, but only for a mode that has the branch scope. */
+  baseline?: string;
+  /** A pull request's target, as a CI system reports it. */
+  targetBranch?: string;
+}
+
+/** Where a change is measured from, as an earlier pass left it. */
+export interface Footing {
+  mode: string;
+  pin: Pin;
+  revision: string | null;
+}
+
+export interface Observation {
+  config: LoadedConfig;
+  live: LiveChange;
+  /** The `--base` in force, which later passes keep. */
+  revision: string | null;
+  /** The running loop, and its latest pass. */
+  loop: Loop | undefined;
+  last: RunRecord | undefined;
+  /** Why the stored loop is over, if it has just ended. */
+  ended: string | undefined;
+  /** Reads the worktree again, against the same base. */
+  reread(): Promise<LiveChange>;
+}
+
+export interface ObserveOptions {
+  loop: Loop | undefined;
+  /** Measure as this pass did, and do not let the loop end. */
+  continuing?: Footing;
+}
+
+/** Reads the live change, and works out whether the stored loop still runs. It changes no loop. */
+export async function observe(
+  workspace: Workspace,
+  request: ChangeRequest,
+  options: ObserveOptions,
+): Promise<Observation> {
+  const { repository } = workspace;
+  const reading = started(workspace.readWorktree());
+  const config = await loadConfig(repository.root, request.config);
+  const mode = resolveMode(config.config, request.mode);
+  const settings = await workspace.settings;
+  const operation = operationInProgress(repository);
+  const [branches, mergeHead] = await Promise.all([
+    findBranches(repository, { settings, declared: request.targetBranch ?? config.config.default_branch }),
+    operation === "merge" ? resolveCommit(repository, "MERGE_HEAD") : null,
+  ]);
+
+  const measure = async (footing: Footing | undefined) => {
+    const coversBranch = mode.scopes.includes("merge_base_to_head");
+    const revision = request.base ?? (coversBranch ? request.baseline : undefined) ??
+      (footing?.mode === mode.id ? footing.revision : null);
+    const base = await resolveBase(repository, {
+      branches,
+      revision: revision ?? (coversBranch ? mode.baseline : undefined),
+      coversBranch,
+      pin: footing?.pin,
+      mergeHead,
+      userEmail: settings.get("user.email"),
+    });
+    if (operation) base.warnings.push(`A ${operation} is in progress; finish it, or run: git ${operation} --abort`);
+    const [committed, commitCount] = await Promise.all([
+      committedChanges(repository, base.commit, repository.head),
+      countCommits(repository, base.commit, repository.head),
+    ]);
+    return { revision, history: { base, committed, commitCount } };
+  };
+
+  let loop = options.loop;
+  let last = workspace.loops.readRun(loop?.last_run);
+  let measured = await measure(options.continuing ?? loop);
+  const worktree = await reading;
+  if (worktree.head !== repository.head) {
+    throw new Failure("stale", "HEAD moved while the worktree was being read", "Run this again");
+  }
+  let live = await assembleChange(measured.history, worktree, mode);
+  const mayEnd = loop && !options.continuing && !operation;
+  const ended = mayEnd ? await whyEnded(workspace, { loop: loop!, last, live, ...measured }) : undefined;
+  if (ended) {
+    loop = last = undefined;
+    measured = await measure(undefined);
+    live = await assembleChange(measured.history, worktree, mode);
+  }
+  const reread = () => rereadChange(workspace, measured.history, mode);
+  return { config, live, revision: measured.revision, loop, last, ended, reread };
+}
+
+async function rereadChange(workspace: Workspace, history: History, mode: Mode): Promise<LiveChange> {
+  const { repository } = workspace;
+  const worktree = await workspace.readWorktree();
+  const moved = worktree.head !== repository.head;
+  const committed = moved ? await committedChanges(repository, history.base.commit, worktree.head) : history.committed;
+  return await assembleChange({ ...history, committed }, worktree, mode);
+}
+
+interface LoopFacts {
+  loop: Loop;
+  last: RunRecord | undefined;
+  live: LiveChange;
+  history: History;
+  revision: string | null;
+}
+
+async function whyEnded(
+  workspace: Workspace,
+  { loop, last, live, history, revision }: LoopFacts,
+): Promise<string | undefined> {
+  const { base } = live;
+  if (loop.clean && base.source === "head" && loop.clean.head !== live.head) {
+    const clean = new Map(loop.clean.content.map((item) => [item.path, item]));
+    const committed = new Map(history.committed.map(({ path, to }) => [path, to]));
+    const allCommitted = [...clean.values()].every(({ path, from, to }) =>
+      sameVersion(committed.has(path) ? committed.get(path) : from, to)
+    );
+    if (allCommitted && [...committed.keys()].every((path) => clean.has(path))) {
+      return "its clean content was committed";
+    }
+  }
+  // A base that moved because the user asked for another says nothing about where the change went.
+  if (!last?.content || last.base === base.commit || loop.mode !== live.mode.id || loop.revision !== revision) {
+    return undefined;
+  }
+  if (base.source === "head" && base.commit !== base.pin.fork) return undefined;
+  const tree = await listTree(workspace.repository, base.commit);
+  const stillChanged = new Set(live.content.map(({ path }) => path));
+  const taken = last.content.every(({ path, from, to }) => {
+    const now = tree.get(path);
+    return sameVersion(now, to) || (!sameVersion(now, from) && !stillChanged.has(path));
+  });
+  return taken ? `${base.ref ?? "the default branch"} has taken its change` : undefined;
+}

@@ -1,0 +1,233 @@
+import { digestValue } from "../digest.ts";
+import { Failure } from "../failure.ts";
+import { isBlob, sameVersion } from "../git/version.ts";
+import type { ConfigRequest, Loop } from "../record/formats/loop.ts";
+import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
+import { newRunId } from "../record/loop_store.ts";
+import { Redactor } from "../record/redaction.ts";
+import { count } from "../wording.ts";
+import { describeBase } from "./base.ts";
+import { footingOf } from "./earlier_pass.ts";
+import { describeScopes } from "./entries.ts";
+import { selectGates } from "./gate_selection.ts";
+import type { LiveChange } from "./live_change.ts";
+import { type ChangeRequest, type Observation, observe } from "./observe.ts";
+import { invalidatedSlices } from "./reuse.ts";
+import { changesSince } from "./since.ts";
+import { Slicer } from "./slices.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface PassRequest extends ChangeRequest {
+  pass?: number;
+  restart?: boolean;
+  finalPass?: boolean;
+  /** The caller's word that this pass was reviewed. */
+  previous?: RunRecord;
+  warnings?: string[];
+}
+
+/** A snapshot that this release wrote, and so has every key. */
+export type Snapshot = { [K in keyof SnapshotDocument]-?: SnapshotDocument[K] };
+
+/** Takes the next pass of the loop, or the first of a new one. */
+export function takePass(workspace: Workspace, request: PassRequest): Promise<Snapshot> {
+  return workspace.loops.folder.locked(async () => {
+    const restart = request.restart || request.pass === 1;
+    const loop = restart ? undefined : workspace.loops.readLoop();
+    const previous = restart ? undefined : request.previous;
+    if ((request.pass ?? 1) > 1 && !loop && !previous) {
+      throw new Failure(
+        "usage",
+        `Pass ${request.pass} needs an earlier pass, and there is none`,
+        "Leave --pass out, or give --previous-run-record",
+      );
+    }
+    const given = previous &&
+      footingOf(previous, { repository: workspace.repository, loop, flag: "--previous-run-record" });
+    const continuing = previous || request.pass ? loop ?? given : undefined;
+    const observation = await observe(workspace, request, { loop, continuing });
+    return (await recordPass(workspace, observation, { ...request, previous })).snapshot;
+  });
+}
+
+export interface RecordOptions extends Pick<PassRequest, "pass" | "finalPass" | "previous" | "warnings"> {
+  config: ConfigRequest;
+  /** Taken on the way by another command. */
+  implicit?: boolean;
+}
+
+/** Stores what was observed as a pass. The caller holds the lock. */
+export async function recordPass(
+  workspace: Workspace,
+  observation: Observation,
+  options: RecordOptions,
+): Promise<{ snapshot: Snapshot; loop: Loop }> {
+  const { loops, objects, repository } = workspace;
+  const { config, live, loop: running } = observation;
+  const { previous } = options;
+  const adopts = running?.implicit && !previous && observation.last?.snapshot_id === live.id;
+  const before = previous ?? (adopts ? loops.readRun(running.previous_run) : observation.last);
+  const pass = options.pass ?? (running?.pass ?? previous?.pass ?? 0) + (adopts ? 0 : 1);
+  const reviewed = [previous ?? loops.readRun(running?.reviewed_run)].find((record) => record?.content);
+  const runId = newRunId(live.id);
+  const loop: Loop = {
+    schema: 1,
+    id: running?.id ?? previous?.loop?.id ?? runId,
+    worktree: repository.root,
+    branch: repository.branch,
+    started_at: running?.started_at ?? new Date().toISOString(),
+    pin: live.base.pin,
+    mode: live.mode.id,
+    revision: observation.revision,
+    config: options.config,
+    pass,
+    last_run: runId,
+    previous_run: before?.content ? before.run_id : null,
+    implicit: options.implicit ?? false,
+    reviewed_run: reviewed?.run_id ?? null,
+    gates: running?.gates ?? [],
+    clean: running?.clean ?? null,
+  };
+
+  const slicer = new Slicer(config.config.slices);
+  const [entries, sinceLast, sinceReviewed] = await Promise.all([
+    describeScopes(objects, live, slicer),
+    before && changesSince(repository, before, live),
+    reviewed && changesSince(repository, reviewed, live),
+    objects.keep(stagedBlobs(live)),
+  ]);
+  const groups = slicer.group([
+    ...live.content.map(({ path }) => path),
+    ...sinceLast?.reverted ?? [],
+    ...sinceReviewed?.paths ?? [],
+  ]);
+  const invalidated = invalidatedSlices({
+    config,
+    slicer,
+    groups,
+    reviewed: reviewed && { record: reviewed, changedPaths: sinceReviewed!.paths },
+    openSlices: openSlices(loop, previous),
+  });
+  const reloaded = groups.filter(({ id }) => invalidated.has(id));
+  const finalPass = options.finalPass ?? false;
+  const bySlice = Map.groupBy(live.content, ({ path }) => slicer.sliceOf(path));
+  const shared = {
+    schema: 1 as const,
+    run_id: runId,
+    loop: { id: loop.id, worktree: loop.worktree, branch: loop.branch, pin: loop.pin, revision: loop.revision },
+    mode: live.mode.id,
+    pass,
+    final_pass: finalPass,
+    snapshot_id: live.id,
+    previous_snapshot_id: before?.snapshot_id ?? null,
+    base: live.base.commit,
+    config_hash: config.hash,
+    rule_hashes: config.ruleHashes,
+    scope_hashes: await hashEach(Object.entries(entries)),
+    slice_hashes: await hashEach([...bySlice]),
+    must_reload: reloaded.flatMap(({ paths }) => paths).sort(),
+    reloaded_slices: reloaded.map(({ id }) => id).sort(),
+    reused_slices: groups.map(({ id }) => id).filter((id) => !invalidated.has(id)).sort(),
+    reuse_forbidden_slices: pass === 1 ? {} : Object.fromEntries(invalidated),
+    planned_gates: selectGates(config.config.gates, live, finalPass).planned.map(({ id }) => id),
+    ...config.provenance,
+    ...loops.runPaths(runId),
+  };
+  const notCompared = Object.values(entries).flat().filter((entry) =>
+    entry.not_compared && !live.paths.get(entry.path)?.unreadable
+  );
+  const snapshot: Snapshot = {
+    ...shared,
+    ...baselineOf(live),
+    ...coverageOf(live),
+    entries,
+    slices: groups,
+    changed_since_last_pass: sinceLast?.paths ?? [],
+    reverted: [...new Set([...sinceLast?.reverted ?? [], ...sinceReviewed?.reverted ?? []])].sort(),
+    warnings: [
+      ...options.warnings ?? [],
+      ...warningsOf(observation),
+      ...previous && !previous.content
+        ? ["The previous record is from review-fix-loop, whose hashes differ, so nothing of it is reused"]
+        : [],
+      ...new Set(
+        notCompared.map(({ path, not_compared }) =>
+          `${path} is hashed, but its lines are not compared: ${not_compared}`
+        ),
+      ),
+    ],
+    next: nextAfterSnapshot(live, shared.must_reload.length),
+  };
+
+  const record: RunRecord = {
+    ...shared,
+    content: live.content,
+    fixes: [],
+    diagnostics: [],
+    gates: [],
+    residual_risks: [],
+    stop_decision: "continue",
+  };
+  if (previous?.content && !loops.readRun(previous.run_id)) loops.writeRecord(previous);
+  const redactor = new Redactor(repository.programEnv, ...config.config.gates.map(({ env }) => env));
+  loops.writeRun({ snapshot, record, config: redactor.json(config.effective) });
+  // The loop file comes last: a kill before it leaves only a run that nothing points to.
+  loops.writeLoop(loop);
+  if (observation.ended) objects.prune();
+  return { snapshot, loop };
+}
+
+/** Staged blobs that `git gc` may drop once the file is staged again. */
+function stagedBlobs({ paths }: LiveChange): string[] {
+  return [...paths.values()].flatMap(({ head, index }) =>
+    isBlob(index) && !sameVersion(head, index) ? [index.oid] : []
+  );
+}
+
+function openSlices(loop: Loop, previous: RunRecord | undefined): Set<string> {
+  // The caller's record speaks for its own pass, hand edits included.
+  const later = loop.gates.filter(({ pass }) => !previous || pass > previous.pass).flatMap((gate) => gate.open_slices);
+  const recorded = previous?.stop_decision === "stop"
+    ? []
+    : previous?.diagnostics.flatMap(({ slice }) => slice ?? []) ?? [];
+  return new Set([...later, ...recorded]);
+}
+
+async function hashEach(members: readonly (readonly [string, unknown])[]): Promise<Record<string, string>> {
+  return Object.fromEntries(await Promise.all(members.map(async ([id, value]) => [id, await digestValue(value)])));
+}
+
+/** Both are null when the change holds no commit by design: its base is HEAD itself. */
+export function baselineOf({ base, head }: LiveChange): { baseline: string | null; merge_base: string | null } {
+  if (base.source === "head" && base.commit === head) return { baseline: null, merge_base: null };
+  return { baseline: base.ref ?? base.commit, merge_base: base.commit };
+}
+
+export interface Coverage {
+  base: string | null;
+  base_description: string;
+  commit_count: number;
+  file_count: number;
+}
+
+/** What every result says about the content that it covers. */
+export function coverageOf(live: LiveChange): Coverage {
+  return {
+    base: live.base.commit,
+    base_description: describeBase(live.base),
+    commit_count: live.commitCount,
+    file_count: live.content.length,
+  };
+}
+
+export function warningsOf({ config, live, ended }: Observation): string[] {
+  return [...config.warnings, ...live.warnings, ...ended ? [`The last loop is over: ${ended}`] : []];
+}
+
+export const NOTHING_CHANGED =
+  "Nothing differs from the base. Edit a file, or review earlier commits with: rereview snapshot --base REV";
+
+function nextAfterSnapshot(live: LiveChange, toRead: number): string {
+  if (live.content.length === 0) return NOTHING_CHANGED;
+  return toRead ? `Read the ${count(toRead, "file")} with "rereview diff", then run: rereview gate` : "rereview gate";
+}

@@ -1,0 +1,56 @@
+import { type DirtyPath, readDirtyPaths } from "../git/dirty_paths.ts";
+import { FileHasher } from "../git/file_hasher.ts";
+import { ObjectStore } from "../git/object_store.ts";
+import type { Repository } from "../git/repository.ts";
+import { type Scan, scanWorktree } from "../git/scan.ts";
+import { LoopStore } from "../record/loop_store.ts";
+import { openStateFolder, type StateOptions } from "../record/state_folder.ts";
+import type { Checkout } from "./checkout.ts";
+
+export interface WorktreeState {
+  head: string | null;
+  dirty: DirtyPath[];
+  warnings: string[];
+}
+
+/** A worktree together with rereview's state for it. */
+export class Workspace {
+  readonly repository: Repository;
+  readonly settings: Promise<ReadonlyMap<string, string>>;
+  #firstScan: Promise<Scan> | undefined;
+  #hasher: FileHasher | undefined;
+
+  private constructor(checkout: Checkout, readonly loops: LoopStore, readonly objects: ObjectStore) {
+    this.repository = checkout.repository;
+    this.settings = checkout.settings;
+    this.#firstScan = checkout.scan;
+  }
+
+  static async open(checkout: Checkout, options: StateOptions): Promise<Workspace> {
+    const { repository } = checkout;
+    const folder = await openStateFolder(repository, options);
+    const objects = new ObjectStore(`${folder.path}/store`, repository);
+    return new Workspace(checkout, await LoopStore.open(folder, repository), objects);
+  }
+
+  /** Reads the worktree as it is now. */
+  async readWorktree(): Promise<WorktreeState> {
+    const pending = this.#firstScan ?? scanWorktree(this.repository);
+    this.#firstScan = undefined;
+    const hasher = this.#hasher ??= new FileHasher(this.repository, {
+      store: this.objects,
+      settings: await this.settings,
+      known: this.loops.readFingerprints(),
+      keepBlobs: true,
+    });
+    const scan = await pending;
+    // The first scan may have begun before the state folder ignored itself.
+    const own = this.loops.folder.inWorktree;
+    const untracked = own ? scan.untracked.filter((path) => !path.startsWith(`${own}/`)) : scan.untracked;
+    const dirty = await readDirtyPaths({ ...scan, untracked }, hasher);
+    if ([...hasher.learned.keys()].some((key) => !hasher.options.known.has(key))) {
+      this.loops.writeFingerprints(hasher.learned);
+    }
+    return { head: scan.head, dirty, warnings: [...hasher.warnings] };
+  }
+}

@@ -1,0 +1,5 @@
+import { jsonSchemaOf, SCHEMA_NAMES } from "../lib/config/published_schemas.ts";
+
+for (const name of SCHEMA_NAMES) {
+  Deno.writeTextFileSync(`schemas/${name}.schema.json`, `${JSON.stringify(await jsonSchemaOf(name), null, 2)}\n`);
+}
