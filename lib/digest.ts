@@ -3,17 +3,38 @@ export function canonicalJson(value: unknown, indent = 0): string {
   return JSON.stringify(sortKeys(value), null, indent);
 }
 
+/** Copies only what is out of order: a large snapshot is mostly built in order already. */
 function sortKeys(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(sortKeys);
-  const sorted: Record<string, unknown> = Object.create(null);
-  for (const key of Object.keys(value).sort()) sorted[key] = sortKeys((value as Record<string, unknown>)[key]);
-  return sorted;
+  if (Array.isArray(value)) {
+    let copy: unknown[] | undefined;
+    for (let index = 0; index < value.length; index++) {
+      const sorted = sortKeys(value[index]);
+      if (sorted !== value[index]) (copy ??= [...value])[index] = sorted;
+    }
+    return copy ?? value;
+  }
+  const object = value as Record<string, unknown>;
+  const keys = Object.keys(object);
+  const members = keys.map((key) => sortKeys(object[key]));
+  if (keys.every((key, index) => members[index] === object[key] && (index === 0 || keys[index - 1]! < key))) {
+    return value;
+  }
+  return Object.fromEntries(
+    keys.map((key, index) => [key, members[index]] as const).sort(([a], [b]) => a < b ? -1 : 1),
+  );
 }
 
 export async function sha256Hex(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+}
+
+const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+export function toHex(bytes: Uint8Array): string {
+  let hex = "";
+  for (let at = 0; at < bytes.length; at++) hex += HEX_PAIRS[bytes[at]!];
+  return hex;
 }
 
 export async function digestText(text: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { FingerprintsSchema } from "../record/formats/content.ts";
+import { CacheSchema } from "../record/formats/cache.ts";
 import { DiagnosticSchema } from "../record/formats/gate_result.ts";
 import { LoopSchema } from "../record/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../record/formats/pass.ts";
@@ -11,7 +11,7 @@ export const PUBLISHED_SCHEMAS = {
   "run-record": RunRecordSchema,
   diagnostic: DiagnosticSchema,
   loop: LoopSchema,
-  fingerprints: FingerprintsSchema,
+  cache: CacheSchema,
 } as const;
 
 export type SchemaName = keyof typeof PUBLISHED_SCHEMAS;

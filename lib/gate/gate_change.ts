@@ -75,6 +75,7 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
     if (updated) loops.writeRecord(updated);
     return updated;
   });
+  workspace.saveCache();
   const warnings = [...warningsOf(observation), ...driftWarnings(check)];
   if (changedSinceSnapshot.length) {
     warnings.push(`Changed since pass ${taken!.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);

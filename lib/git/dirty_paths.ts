@@ -1,8 +1,8 @@
 import { digestValue } from "../digest.ts";
-import { exists, realPath } from "../disk.ts";
+import { exists, inspectPath, realPath } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
-import { FileHasher, type FileToHash, type HashedFile } from "./file_hasher.ts";
+import { FileHasher, type FileToHash, type HashedFile, signatureOf } from "./file_hasher.ts";
 import { listTree } from "./history.ts";
 import { isUtf8Name } from "./names.ts";
 import { openRepository, readSettings } from "./repository.ts";
@@ -58,9 +58,10 @@ export async function readDirtyPaths(scan: Scan, hasher: FileHasher): Promise<Di
     else toHash.push({ path: name, index: null });
   }
 
+  const recipe = await recipeOf(scan, hasher, paths.keys());
   const settle = (entry: DirtyPath, { version, ...facts }: HashedFile) =>
     Object.assign(entry, facts, { disk: version });
-  for (const [path, hashed] of await hasher.hash(toHash, attributeFiles)) settle(entryFor(path), hashed);
+  for (const [path, hashed] of await hasher.hash(toHash, { attributeFiles, recipe })) settle(entryFor(path), hashed);
   for (const entry of nested) settle(entry, await readNested(entry, hasher));
   for (const [path, reason] of scan.unreadable) {
     if (!paths.has(path)) entryFor(path).untracked = true;
@@ -69,6 +70,16 @@ export async function readDirtyPaths(scan: Scan, hasher: FileHasher): Promise<Di
   return [...paths.values()]
     .filter(({ head, index, disk, unmerged }) => unmerged || !sameVersion(head, index) || !sameVersion(index, disk))
     .sort(byPath);
+}
+
+async function recipeOf(scan: Scan, { repository, options }: FileHasher, dirty: Iterable<string>): Promise<string> {
+  const edited = [...dirty].filter((path) => path.endsWith(".gitattributes")).map((path) =>
+    `${repository.root}/${path}`
+  );
+  const signatures = [...edited, `${repository.objectsDir}/../info/attributes`].map((path) =>
+    signatureOf(inspectPath(path))
+  );
+  return (await digestValue([repository.root, scan.head, [...options.settings], signatures])).slice(-12);
 }
 
 export function refuseTooMany(changedFiles: number): void {
@@ -101,7 +112,7 @@ async function uncoverHidden(
   const entriesOf = (rows: { path: string }[]) =>
     rows.flatMap(({ path }): IndexEntry[] => index.has(path) ? [[path, index.get(path)!]] : []);
   const modified = await options.store.withScratch(async (path) => {
-    const unflagged = ScratchIndex.at(path, repository.git);
+    const unflagged = new ScratchIndex(path, repository.git);
     await unflagged.put(entriesOf(suspects).filter(([, { mode }]) => mode !== MODE.gitlink));
     return await unflagged.modified();
   });

@@ -1,8 +1,10 @@
 import { digestValue, sha256OfFile } from "../digest.ts";
+import { inspectPath } from "../disk.ts";
 import { reasonOf } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { readAttributes } from "./attributes.ts";
 import { lfsPointer } from "./lfs.ts";
+import type { Memo } from "./memo.ts";
 import { isUtf8Name } from "./names.ts";
 import type { ObjectStore } from "./object_store.ts";
 import type { Repository } from "./repository.ts";
@@ -32,10 +34,18 @@ export interface HashedFile {
 export interface HasherOptions {
   store: ObjectStore;
   settings: ReadonlyMap<string, string>;
-  /** Ids of filtered and huge files from earlier runs, by everything that decides them. */
-  known: ReadonlyMap<string, Version>;
+  /** `MODE OID` of files that were hashed before. */
+  known: Memo<string>;
   /** False for a nested repository, whose blobs no diff shows. */
   keepBlobs: boolean;
+}
+
+/** What decides how a file's bytes become a blob. */
+export interface Conversions {
+  /** The `.gitattributes` that a sparse checkout keeps in the index alone. */
+  attributeFiles: readonly IndexEntry[];
+  /** Changes whenever the attributes or settings may have. */
+  recipe: string;
 }
 
 interface Candidate extends FileToHash {
@@ -51,36 +61,47 @@ interface Candidate extends FileToHash {
 
 /** Gives files on disk the ids that `git add` would, without touching the index or `.git`. */
 export class FileHasher {
-  /** The entries of `known` that this run used or made. */
-  readonly learned = new Map<string, Version>();
   readonly warnings = new Set<string>();
-  readonly #seen = new Map<string, { signature: string; hashed: HashedFile }>();
 
   constructor(readonly repository: Repository, readonly options: HasherOptions) {}
 
-  /** `attributeFiles` are the `.gitattributes` that a sparse checkout keeps in the index alone. */
-  async hash(files: readonly FileToHash[], attributeFiles: readonly IndexEntry[]): Promise<Map<string, HashedFile>> {
+  async hash(files: readonly FileToHash[], { attributeFiles, recipe }: Conversions): Promise<Map<string, HashedFile>> {
+    const { known, store, keepBlobs } = this.options;
+    const hasPacks = store.packs().length > 0;
+    const recall = (key: string | undefined, file: Candidate): Version | undefined => {
+      const [mode, oid] = (key && known.get(key))?.split(" ") ?? [];
+      return mode && oid && (hasPacks || !keepBlobs || (isHuge(file) && !file.lfs) || store.hasLoose(oid))
+        ? { mode, oid }
+        : undefined;
+    };
+    const quickKey = ({ path, index, signature }: Candidate) =>
+      signature && `${recipe}:${index?.oid.slice(0, 12)}${signature}:${path}`;
     const results = new Map<string, HashedFile>();
     const candidates: Candidate[] = [];
     for (const file of files) {
       const inspected = this.#inspect(file);
-      if ("version" in inspected) results.set(file.path, inspected);
-      else candidates.push(inspected);
+      const version = "version" in inspected ? undefined : recall(quickKey(inspected), inspected);
+      const settled = "version" in inspected
+        ? inspected
+        : version
+        ? { version, size: inspected.size }
+        : this.#open(inspected);
+      if ("version" in settled) results.set(file.path, settled);
+      else candidates.push(settled);
     }
     if (candidates.length === 0) return results;
 
     await this.#markCostly(candidates);
-    const knownVersion = ({ cacheKey = "" }: Candidate) =>
-      this.learned.get(cacheKey) ?? this.options.known.get(cacheKey);
-    const versions = await this.#hashWithGit(candidates.filter((file) => !knownVersion(file)), attributeFiles);
+    const versions = await this.#hashWithGit(candidates.filter((file) => !recall(file.cacheKey, file)), attributeFiles);
     for (const file of candidates) {
-      const found = knownVersion(file) ?? versions.get(file.path);
-      if (found && file.cacheKey) this.learned.set(file.cacheKey, found);
-      const hashed = found
-        ? { version: { mode: file.mode ?? found.mode, oid: found.oid }, size: file.size }
-        : this.unreadable("git refuses its name, or it vanished while being read");
-      if (file.signature) this.#seen.set(file.path, { signature: file.signature, hashed });
-      results.set(file.path, hashed);
+      const found = versions.get(file.path) ?? recall(file.cacheKey, file);
+      if (!found) {
+        results.set(file.path, this.unreadable("git refuses its name, or it vanished while being read"));
+        continue;
+      }
+      const version = { mode: file.mode ?? found.mode, oid: found.oid };
+      for (const key of [quickKey(file), file.cacheKey]) if (key) known.set(key, `${version.mode} ${version.oid}`);
+      results.set(file.path, { version, size: file.size });
     }
     return results;
   }
@@ -94,33 +115,45 @@ export class FileHasher {
     return { version, unreadable: reason };
   }
 
-  /** Settles what needs no hashing. One unreadable file would make git give up on all of them. */
-  #inspect(file: FileToHash): Candidate | HashedFile {
-    if (!isUtf8Name(file.path)) return { ...file, needsIndexEntry: true };
-    const path = `${this.repository.root}/${file.path}`;
-    let signature = "";
+  /** Settles whatever is not a file or a link. */
+  #inspect({ path, index, mode }: FileToHash): Candidate | HashedFile {
+    if (!isUtf8Name(path)) return { path, index, mode, needsIndexEntry: true };
     try {
-      const info = Deno.lstatSync(path);
-      const changedAt = Math.max(info.mtime?.getTime() ?? Infinity, info.ctime?.getTime() ?? 0);
-      signature = `:${info.size}:${info.ino}:${info.mode}:${info.mtime?.getTime()}:${info.ctime?.getTime()}`;
-      const seen = this.#seen.get(file.path);
-      if (seen?.signature === signature) return seen.hashed;
+      const info = Deno.lstatSync(`${this.repository.root}/${path}`);
       if (info.isDirectory) return { version: null };
-      if (info.isSymlink) return { ...file, needsIndexEntry: false };
-      if (!info.isFile) return this.unreadable("it is not a regular file", signature);
-      const small = info.size <= LIMITS.storedFileBytes;
-      if (!small || !file.index) Deno.openSync(path).close();
+      if (info.isSymlink) return { path, index, mode, needsIndexEntry: false };
+      if (!info.isFile) return this.unreadable("it is not a regular file");
+      const settled = Date.now() - Math.max(info.mtime?.getTime() ?? Infinity, info.ctime?.getTime() ?? 0) > SETTLED_MS;
       return {
-        ...file,
+        path,
+        index,
+        mode,
+        needsIndexEntry: false,
         size: info.size,
-        signature: Date.now() - changedAt > SETTLED_MS ? signature : undefined,
-        // Git leaves CRLF alone in a file that was committed with it.
-        needsIndexEntry: !!file.index && (!small || Deno.readFileSync(path).includes(0x0d) || !file.mode),
+        signature: settled ? signatureOf(info) : undefined,
       };
     } catch (error) {
-      const gone = error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
-      return gone ? { version: null } : this.unreadable(reasonOf(error), signature);
+      return this.#failed(error, path);
     }
+  }
+
+  /** One unreadable file would make git give up on all of them, so each is tried first. */
+  #open(file: Candidate): Candidate | HashedFile {
+    if (file.size === undefined) return file;
+    const path = `${this.repository.root}/${file.path}`;
+    try {
+      if (isHuge(file) || !file.index) Deno.openSync(path).close();
+      // Git leaves CRLF alone in a file that was committed with it.
+      file.needsIndexEntry = !!file.index && (isHuge(file) || Deno.readFileSync(path).includes(0x0d) || !file.mode);
+      return file;
+    } catch (error) {
+      return this.#failed(error, file.path);
+    }
+  }
+
+  #failed(error: unknown, path: string): HashedFile {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return { version: null };
+    return this.unreadable(reasonOf(error), signatureOf(inspectPath(`${this.repository.root}/${path}`)));
   }
 
   /** Finds the LFS files, and keys each filtered or huge file so that it is worked out only once. */
@@ -158,17 +191,17 @@ export class FileHasher {
       ordinary.filter((file) => (keepBlobs && !isHuge(file)) === stored).map(({ path }) => path);
 
     const versions = await store.withScratch(async (path) => {
-      const writing = ScratchIndex.at(path, this.repository.git, {
+      const writing = new ScratchIndex(path, this.repository.git, {
         GIT_OBJECT_DIRECTORY: store.objectsDir,
         GIT_ALTERNATE_OBJECT_DIRECTORIES: "",
       });
-      const reading = ScratchIndex.at(path, this.repository.git);
+      const reading = new ScratchIndex(path, this.repository.git);
       await reading.put(seeds);
       const streamAbove = ordinary.length >= PACK_FROM_FILES ? 0 : LIMITS.storedFileBytes;
       const complaints = await writing.add(pathsOf(true), { store: true, streamAbove }) +
         await reading.add(pathsOf(false), { store: false, streamAbove: LIMITS.storedFileBytes });
       for (const line of complaints.match(/^error: .*/gm) ?? []) this.warnings.add(`While hashing, git said: ${line}`);
-      return await reading.entries();
+      return reading.entries(this.repository.objectFormat);
     });
     for (const [path, version] of await this.#hashLfs(files.filter((file) => file.lfs))) versions.set(path, version);
     return versions;
@@ -187,6 +220,10 @@ export class FileHasher {
       return [file.path, { mode, oid: oids[position]! }];
     });
   }
+}
+
+export function signatureOf(info: Deno.FileInfo | undefined): string {
+  return info ? `:${info.size}:${info.ino}:${info.mode}:${info.mtime?.getTime()}:${info.ctime?.getTime()}` : "";
 }
 
 function isHuge(file: Candidate): boolean {

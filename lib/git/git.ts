@@ -1,6 +1,7 @@
 import { Failure, reasonOf } from "../failure.ts";
+import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
-import { feed } from "../process/run_program.ts";
+import { drain, feed } from "../process/run_program.ts";
 import { decodeNames, encodeNames } from "./names.ts";
 
 export interface GitOptions {
@@ -45,10 +46,13 @@ export class Git {
   /** Hands git's output over as it comes, for output of any size. */
   async stream(args: readonly string[], options: GitOptions & { onChunk(chunk: Uint8Array): void }): Promise<void> {
     const child = this.spawn(args, options);
-    const complaint = new Response(child.stderr).text();
-    for await (const chunk of child.stdout) options.onChunk(chunk);
-    const [status, stderr] = await Promise.all([child.status, complaint]);
-    if (!status.success) throw gitFailure(args, stderr);
+    const complaint = new CapturedStream(0);
+    const [status] = await Promise.all([
+      child.status,
+      drain(child.stdout.getReader(), options.onChunk),
+      drain(child.stderr.getReader(), (chunk) => complaint.add(chunk)),
+    ]);
+    if (!status.success) throw gitFailure(args, complaint.tail());
   }
 
   spawn(args: readonly string[], options: GitOptions): Deno.ChildProcess {

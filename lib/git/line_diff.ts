@@ -1,5 +1,7 @@
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
+import { writeFlatTree } from "./flat_tree.ts";
+import type { Memo } from "./memo.ts";
 import type { ObjectStore } from "./object_store.ts";
 import { type Change, isBlob, type Version } from "./version.ts";
 
@@ -31,42 +33,85 @@ export interface AddedLine {
 
 export type LineVisitor = (file: FileDiff, line: AddedLine) => void;
 
+export interface DiffOptions {
+  visit?: LineVisitor;
+  /** Line ranges from earlier comparisons. A visitor would not see those files. */
+  known?: Memo<string>;
+}
+
 /**
- * Compares each group of changes line by line, and pairs renames within a group. Two git processes serve any number
+ * Compares each group of changes line by line, and pairs renames within a group. One git process serves any number
  * of files: each side of a group becomes a flat tree whose entries are named by position, so no file name is parsed.
  */
 export async function diffLines(
   store: ObjectStore,
   groups: readonly (readonly Change[])[],
-  visit?: LineVisitor,
+  { visit, known }: DiffOptions = {},
 ): Promise<FileDiff[][]> {
   const files = groups.map((changes) =>
     changes.map(({ path, from, to }): FileDiff => ({ path, from, to, binary: false, added: [], context: [] }))
   );
-  const blobsOf = (some: FileDiff[]) => some.flatMap(({ from, to }) => [from, to].filter(isBlob).map(({ oid }) => oid));
-  let sizes: Map<string, number> | undefined;
-  try {
-    // A visitor must not see a line twice, so it never gets the attempt that may fail half-way.
-    if (visit) sizes = await store.sizes(blobsOf(files.flat()));
-    await compare(store, files, { sizes, visit });
-  } catch (error) {
-    if (sizes || !(error instanceof Failure)) throw error;
-    sizes = await store.sizes(blobsOf(files.flat()));
-    await compare(store, files, { sizes });
-  }
-
-  // Git calls anything over the size limit binary.
-  sizes ??= await store.sizes(blobsOf(files.flat().filter((file) => file.binary)));
-  for (const file of files.flat()) {
-    if (file.to?.fingerprint?.startsWith("unreadable")) markNotCompared(file, "it cannot be read");
-    else if (isBlob(file.to) && (sizes.get(file.to.oid) ?? 0) > LIMITS.storedFileBytes) {
-      markNotCompared(file, TOO_LARGE);
+  // Where a group deletes nothing, no file of it can be a rename, so each pair of blobs has one answer.
+  const keyOf = ({ from, to }: FileDiff, group: readonly FileDiff[]) =>
+    isBlob(to) && (from ? isBlob(from) && from.mode === to.mode : !deleting.has(group))
+      ? `${from?.oid}:${to.oid}`
+      : undefined;
+  const deleting = new Set<readonly FileDiff[]>(files.filter(deletes));
+  const pending = files.map((group) =>
+    known ? group.filter((file) => !recall(file, known.get(keyOf(file, group) ?? ""))) : group
+  );
+  const complete = await compareAll(store, pending, visit);
+  for (const [index, group] of known && complete ? pending.entries() : []) {
+    for (const file of group) {
+      const key = keyOf(file, files[index]!);
+      if (key && !file.binary && !file.notCompared) {
+        known!.set(key, `${file.added.flat().join(" ")}/${file.context.flat().join(" ")}`);
+      }
     }
   }
   return files.map((group) => {
     const renamedAway = new Set(group.map((file) => file.oldPath));
     return group.filter((file) => !renamedAway.has(file.path));
   });
+}
+
+function deletes(group: readonly FileDiff[]): boolean {
+  return group.some(({ to }) => !to);
+}
+
+function recall(file: FileDiff, remembered: string | undefined): boolean {
+  if (remembered === undefined) return false;
+  const toRanges = (text = "") =>
+    (text.match(/\d+ \d+/g) ?? []).map((pair) => pair.split(" ").map(Number) as LineRange);
+  const [added, context] = remembered.split("/");
+  file.added = toRanges(added);
+  file.context = toRanges(context);
+  return true;
+}
+
+/** Returns false when some blob turned out to be missing. */
+async function compareAll(store: ObjectStore, groups: FileDiff[][], visit: LineVisitor | undefined): Promise<boolean> {
+  const files = groups.flat();
+  const sizesOf = (some: FileDiff[]) =>
+    store.sizes(some.flatMap(({ from, to }) => [from, to].filter(isBlob).map(({ oid }) => oid)));
+  // A visitor must not see a line twice, so it never gets the attempt that may fail half-way.
+  let sizes = visit && await sizesOf(files);
+  try {
+    await compare(store, groups, { sizes, visit });
+  } catch (error) {
+    if (sizes || !(error instanceof Failure)) throw error;
+    sizes = await sizesOf(files);
+    await compare(store, groups, { sizes });
+  }
+  // Git calls anything over the size limit binary.
+  const large = sizes ?? await sizesOf(files.filter((file) => file.binary));
+  for (const file of files) {
+    if (file.to?.fingerprint?.startsWith("unreadable")) markNotCompared(file, "it cannot be read");
+    else if (isBlob(file.to) && (large.get(file.to.oid) ?? 0) > LIMITS.storedFileBytes) {
+      markNotCompared(file, TOO_LARGE);
+    }
+  }
+  return !sizes;
 }
 
 const TOO_LARGE = `it is over ${LIMITS.storedFileBytes / 1024 / 1024} MiB`;
@@ -83,31 +128,31 @@ async function compare(
   const usable = (version: Version | null): version is Version =>
     isBlob(version) && (!sizes || (sizes.get(version.oid) ?? Infinity) <= LIMITS.storedFileBytes);
   const all = groups.flat();
-  const trees: string[] = [];
-  let position = 0;
-  for (const group of groups) {
-    let [before, after] = ["", ""];
+  const positions = new Map(all.map((file, position) => [file, position]));
+  // Only a deletion can be paired into a rename, so the groups without one can share their trees.
+  const pairs: Promise<string[]>[] = [];
+  for (const group of [groups.filter((group) => !deletes(group)).flat(), ...groups.filter(deletes)]) {
+    const before: [number, Version][] = [];
+    const after: [number, Version][] = [];
     for (const file of group) {
-      const name = position++;
-      Object.assign(file, { added: [], context: [] });
+      const name = positions.get(file)!;
+      file.added = [];
+      file.context = [];
       if (isBlob(file.to) && !usable(file.to)) {
         markNotCompared(file, `${TOO_LARGE}, or this clone lacks it`);
         continue;
       }
       // Without its old version, a file counts as wholly added.
-      if (usable(file.from) && (usable(file.to) || !file.to)) {
-        before += `${file.from.mode} blob ${file.from.oid}\t${name}\n`;
-      }
-      if (usable(file.to)) after += `${file.to.mode} blob ${file.to.oid}\t${name}\n`;
+      if (usable(file.from) && (usable(file.to) || !file.to)) before.push([name, file.from]);
+      if (usable(file.to)) after.push([name, file.to]);
     }
-    if (before || after) trees.push(before, after);
+    if (before.length + after.length) {
+      pairs.push(Promise.all([writeFlatTree(store, before), writeFlatTree(store, after)]));
+    }
   }
-  if (trees.length === 0) return;
+  if (pairs.length === 0) return;
 
-  const oids = (await store.writer.text(["mktree", "--batch", "--missing"], { stdin: `${trees.join("\n")}\n` })).split(
-    "\n",
-  );
-  const stdin = trees.map((_, index) => oids[index] + (index % 2 ? "\n" : " ")).join("");
+  const stdin = (await Promise.all(pairs)).map((pair) => `${pair.join(" ")}\n`).join("");
   const reader = new PatchReader(all, visit);
   await store.reader.stream(["diff-tree", "--stdin", ...DIFF_OPTIONS], {
     stdin,

@@ -1,4 +1,4 @@
-import { exists } from "../disk.ts";
+import { exists, inspectPath } from "../disk.ts";
 import { LIMITS } from "../limits.ts";
 import { ON_WINDOWS } from "../process/find_program.ts";
 import { Git } from "./git.ts";
@@ -66,9 +66,27 @@ export class ObjectStore {
     }
   }
 
+  hasLoose(oid: string): boolean {
+    return exists(`${this.objectsDir}/${oid.slice(0, 2)}/${oid.slice(2)}`);
+  }
+
+  packs(): string[] {
+    const folder = `${this.objectsDir}/pack`;
+    return exists(folder)
+      ? [...Deno.readDirSync(folder)].map(({ name }) => name).filter((name) => name.startsWith("pack-"))
+      : [];
+  }
+
+  writeLoose(oid: string, deflated: Uint8Array): void {
+    const [folder, draft] = [`${this.objectsDir}/${oid.slice(0, 2)}`, this.scratchPath()];
+    Deno.writeFileSync(draft, deflated);
+    Deno.mkdirSync(folder, { recursive: true });
+    Deno.renameSync(draft, `${folder}/${oid.slice(2)}`);
+  }
+
   /** Copies blobs out of the repository, where `git gc` may drop them. Blobs that it lacks are passed over. */
   async keep(oids: readonly string[]): Promise<void> {
-    const wanted = [...new Set(oids)].filter((oid) => !exists(`${this.objectsDir}/${oid.slice(0, 2)}/${oid.slice(2)}`));
+    const wanted = [...new Set(oids)].filter((oid) => !this.hasLoose(oid));
     const small = [...await this.sizes(wanted)].filter(([, size]) => size <= LIMITS.storedFileBytes);
     if (small.length === 0) return;
     const stdin = small.map(([oid]) => `${oid}\n`).join("");
@@ -99,21 +117,25 @@ export class ObjectStore {
     });
   }
 
-  /** Drops objects that no snapshot has written for a while. Git renews the time of one that is written again. */
-  prune(): void {
+  /** Drops objects that have not been written for a while, and returns whether there were any. */
+  prune(): boolean {
+    let dropped = false;
     const cutoff = Date.now() - LIMITS.blobRetentionDays * 24 * 3600 * 1000;
     const folders = [...Deno.readDirSync(this.objectsDir)].map(({ name }) => `${this.objectsDir}/${name}`);
     for (const folder of [...folders, `${this.folder}/tmp`]) {
       for (const { name } of Deno.readDirSync(folder)) {
         try {
           // A pack's index keeps its first time, so the pack decides for both.
-          const dated = Deno.lstatSync(`${folder}/${name.replace(/\.(idx|rev)$/, ".pack")}`);
-          if (dated.mtime!.getTime() < cutoff) Deno.removeSync(`${folder}/${name}`, { recursive: true });
+          const dated = inspectPath(`${folder}/${name.replace(/\.(idx|rev)$/, ".pack")}`);
+          if (dated && dated.mtime!.getTime() >= cutoff) continue;
+          Deno.removeSync(`${folder}/${name}`, { recursive: true });
+          dropped = true;
         } catch (error) {
           if (!(error instanceof Deno.errors.NotFound)) throw error;
         }
       }
     }
+    return dropped;
   }
 }
 

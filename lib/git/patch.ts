@@ -59,7 +59,7 @@ export async function writePatch(store: ObjectStore, changes: readonly Change[],
   if (changes.length === 0) return;
   const treeOf = (side: "from" | "to") =>
     store.withScratch(async (path) => {
-      const index = ScratchIndex.at(path, store.writer);
+      const index = new ScratchIndex(path, store.writer);
       await index.put(changes.flatMap((change): IndexEntry[] => change[side] ? [[change.path, change[side]]] : []));
       return await index.writeTree();
     });

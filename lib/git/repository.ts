@@ -82,6 +82,12 @@ export async function openRepository(folder: string, { env, named = false }: Ope
   };
 }
 
+/** Git as a repository rooted at `root` will run it, unless the environment leads elsewhere. */
+export function presumedGit(root: string, env: Environment): Git | undefined {
+  if (Object.keys(env).some((name) => LOCATION_VARIABLE.test(name))) return undefined;
+  return new Git(root, environmentForGit(env), TRUTHFUL_SETTINGS);
+}
+
 function environmentForGit(env: Environment): Environment {
   // Under --allow-run=git, Deno refuses to start a child that has a loader variable.
   const scoped = Deno.permissions.querySync({ name: "run" }).state !== "granted";
@@ -174,7 +180,8 @@ export function operationInProgress(repository: Repository): string | undefined 
 
 /** The user's git settings that rereview reads itself, by lower-case section and key. */
 export async function readSettings(repository: Repository): Promise<Map<string, string>> {
-  const keys = "^(filter\\..*\\.(clean|process)|core\\.autocrlf|init\\.defaultbranch|remote\\..*\\.url|user\\.email)$";
+  const keys =
+    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile)|init\\.defaultbranch|remote\\..*\\.url|user\\.email)$";
   const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", keys]);
   return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
 }

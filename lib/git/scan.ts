@@ -1,3 +1,5 @@
+import type { Git, GitResult } from "./git.ts";
+import { IndexFile } from "./index_file.ts";
 import { decodeNames, splitFields } from "./names.ts";
 import type { Repository } from "./repository.ts";
 import { MODE, type Version, versionOf } from "./version.ts";
@@ -21,59 +23,56 @@ export interface Scan {
   hidden: { path: string; skipWorktree: boolean }[];
   /** Paths that git could not look into, with the reason. */
   unreadable: Map<string, string>;
-  /** Every tracked and untracked path. */
-  listing: Listing;
 }
 
 /** LFS's clean filter copies each file into `.git`. Pointers are computed without it. */
 export const WITHOUT_LFS = ["filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false"];
 
+/** Git's answers about a worktree, on their way. */
+export type ScanOutput = Promise<[status: GitResult, untracked: GitResult]>;
+
 /** Asks git what is dirty. It never refreshes the index, and never enters ignored folders. */
-export async function scanWorktree(repository: Repository): Promise<Scan> {
+export function startScan(git: Git): ScanOutput {
+  // On two cores, git's threads would only starve the other process and this one.
+  const hasCoresToSpare = navigator.hardwareConcurrency > 2;
   // Two processes rather than one: the check of tracked files and the walk for untracked ones then overlap.
-  const [status, listing] = await Promise.all([
-    repository.git.run([
+  return Promise.all([
+    git.run([
       ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
       ...["--untracked-files=no", "--ignore-submodules=none"],
-    ], { config: [...WITHOUT_LFS, "status.showUntrackedFiles=normal"] }),
-    listFiles(repository),
+    ], { config: [...WITHOUT_LFS, "status.showUntrackedFiles=normal", `core.preloadIndex=${hasCoresToSpare}`] }),
+    git.run(["ls-files", "-z", "--others", "--exclude-standard"]),
   ]);
+}
+
+export async function scanWorktree(
+  repository: Repository,
+  output: ScanOutput = startScan(repository.git),
+): Promise<Scan> {
+  const [hidden, [status, untracked]] = await Promise.all([hiddenEntries(repository), output]);
   const rows = splitFields(decodeNames(status.stdout));
-  const flagged = listing.flagged();
   return {
     head: rows.find((row) => /^# branch\.oid \w+$/.test(row))?.split(" ")[2] ?? null,
     tracked: rows.flatMap(parseStatusRow),
-    untracked: flagged.filter(({ tag }) => tag === "?").map(({ path }) => path),
-    hidden: flagged.filter(({ tag }) => /[hsS]/.test(tag)).map(({ tag, path }) => ({
-      path,
-      skipWorktree: tag !== "h",
-    })),
-    unreadable: unreadablePaths(status.stderr + listing.complaints),
-    listing,
+    untracked: splitFields(decodeNames(untracked.stdout)),
+    hidden,
+    unreadable: unreadablePaths(status.stderr + untracked.stderr),
   };
 }
 
-export async function listFiles({ git }: Repository): Promise<Listing> {
-  const { stdout, stderr } = await git.run(["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]);
-  return new Listing(decodeNames(stdout), stderr);
+async function hiddenEntries({ git, gitDir, location, objectFormat }: Repository): Promise<Scan["hidden"]> {
+  try {
+    if (new IndexFile(location.GIT_INDEX_FILE ?? `${gitDir}/index`, objectFormat).hidesNothing()) return [];
+  } catch {
+    // An index that is absent or damaged is git's to explain.
+  }
+  const rows = `\0${await git.text(["ls-files", "-z", "-v"])}`.matchAll(/\0([hsS]) ([^\0]*)/g);
+  return [...rows].map(([, tag, path]) => ({ path: path!, skipWorktree: tag !== "h" }));
 }
 
-/** The output of `ls-files -v`, searched in place: splitting 100,000 names would cost more than the rest of a scan. */
-export class Listing {
-  readonly #rows: string;
-
-  constructor(rows: string, readonly complaints: string) {
-    this.#rows = `\0${rows}`;
-  }
-
-  /** Everything but plain tracked files. */
-  flagged(): { tag: string; path: string }[] {
-    return [...this.#rows.matchAll(/\0([^H]) ([^\0]*)/g)].map((row) => ({ tag: row[1]!, path: row[2]! }));
-  }
-
-  paths(): string[] {
-    return [...new Set(splitFields(this.#rows.slice(1)).map((row) => row.slice(2)))];
-  }
+/** Every tracked and untracked path. */
+export async function listFiles({ git }: Repository): Promise<string[]> {
+  return [...new Set(splitFields(await git.text(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])))];
 }
 
 /** True when the index holds `path`, or anything below it, in any letter case. */

@@ -1,4 +1,6 @@
+import { exists } from "../disk.ts";
 import type { Git, GitOptions } from "./git.ts";
+import { IndexFile } from "./index_file.ts";
 import { joinFields, splitFields } from "./names.ts";
 import { WITHOUT_LFS } from "./scan.ts";
 import type { Version } from "./version.ts";
@@ -21,10 +23,10 @@ export type IndexEntry = readonly [path: string, version: Version];
 
 /** An index file of our own that holds just the paths in question. */
 export class ScratchIndex {
-  constructor(readonly git: Git, readonly options: GitOptions) {}
+  readonly options: GitOptions;
 
-  static at(path: string, git: Git, env: Record<string, string> = {}): ScratchIndex {
-    return new ScratchIndex(git, { env: { ...env, GIT_INDEX_FILE: path }, config: PLAIN_INDEX });
+  constructor(readonly path: string, readonly git: Git, env: Record<string, string> = {}) {
+    this.options = { env: { ...env, GIT_INDEX_FILE: path, GIT_INDEX_VERSION: "2" }, config: PLAIN_INDEX };
   }
 
   async put(entries: readonly IndexEntry[]): Promise<void> {
@@ -56,13 +58,13 @@ export class ScratchIndex {
     return (await this.git.text(["write-tree", "--missing-ok"], this.options)).trim();
   }
 
-  entries(): Promise<Map<string, Version>> {
-    return readIndex(this.git, this.options);
+  entries(objectFormat: string): Map<string, Version> {
+    return exists(this.path) ? new IndexFile(this.path, objectFormat).entries() : new Map();
   }
 }
 
-export async function readIndex(git: Git, options: GitOptions = {}): Promise<Map<string, Version>> {
-  const rows = await git.text(["ls-files", "-z", "--stage"], options);
+export async function readIndex(git: Git): Promise<Map<string, Version>> {
+  const rows = await git.text(["ls-files", "-z", "--stage"]);
   return new Map(
     [...rows.matchAll(/(\d+) (\w+) \d\t([^\0]*)\0/g)].map((row) => [row[3]!, { mode: row[1]!, oid: row[2]! }]),
   );

@@ -49,7 +49,10 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   options.signal?.addEventListener("abort", interrupt);
 
   const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
-  const drained = Promise.all([drain(readers[0], output.stdout), drain(readers[1], output.stderr)]);
+  const drained = Promise.all([
+    drain(readers[0], (chunk) => output.stdout.add(chunk)),
+    drain(readers[1], (chunk) => output.stderr.add(chunk)),
+  ]);
   if (options.stdin !== undefined) feed(child, options.stdin);
   const status = await child.status;
   clearTimeout(deadline);
@@ -93,8 +96,11 @@ function spawn([name = "", ...args]: readonly string[], options: ProgramOptions)
   }
 }
 
-async function drain(reader: ReadableStreamDefaultReader<Uint8Array>, into: CapturedStream): Promise<void> {
-  for (let next = await reader.read(); !next.done; next = await reader.read()) into.add(next.value);
+export async function drain(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  take: (chunk: Uint8Array) => void,
+): Promise<void> {
+  for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
 }
 
 /** A child may exit without reading its input; its exit code then tells the story. */

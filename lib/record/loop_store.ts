@@ -1,9 +1,8 @@
 import { digestValue } from "../digest.ts";
 import { exists } from "../disk.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Version } from "../git/version.ts";
 import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "./files.ts";
-import { FingerprintsSchema } from "./formats/content.ts";
+import { type Cache, CacheSchema } from "./formats/cache.ts";
 import { type Loop, LoopSchema } from "./formats/loop.ts";
 import { type RunRecord, RunRecordSchema, type SnapshotDocument } from "./formats/pass.ts";
 import type { StateFolder } from "./state_folder.ts";
@@ -67,22 +66,17 @@ export class LoopStore {
     return folder;
   }
 
-  readFingerprints(): Map<string, Version> {
-    const path = `${this.folder.path}/fingerprints.json`;
-    if (!exists(path)) return new Map();
+  readCache(): Cache | undefined {
     try {
-      return new Map(Object.entries(readRecord(path, FingerprintsSchema, { what: "cache", ...START_AGAIN }).known));
+      return readRecord(`${this.folder.path}/cache.json`, CacheSchema, { what: "cache", ...START_AGAIN });
     } catch {
       // It only saves time, and is written anew.
-      return new Map();
+      return undefined;
     }
   }
 
-  writeFingerprints(known: ReadonlyMap<string, Version>): void {
-    writeAtomically(
-      `${this.folder.path}/fingerprints.json`,
-      formatJson({ schema: 1, known: Object.fromEntries(known) }),
-    );
+  writeCache(cache: Cache): void {
+    writeAtomically(`${this.folder.path}/cache.json`, JSON.stringify(cache));
   }
 }
 

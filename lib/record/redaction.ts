@@ -8,8 +8,11 @@ const SHORTEST_SECRET = 6;
 const SECRET_NAME = /TOKEN(?!I)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|_(KEY|PASS|PWD|PAT|AUTH)(_|$)/i;
 const NAMES_A_PLACE = /_(FILE|PATH|DIR|SOCK)$/i;
 const SECRET_FLAG = `--?[\\w-]{0,40}?${SECRET_WORD}`;
+const WHOLE_SECRET_FLAG = new RegExp(`^${SECRET_FLAG}$`, "i");
 const WORDS_AFTER_A_FLAG = /^(flag|option|argument|parameter|value|must|needs|requires|takes|with|when|instead)\W?$/i;
 
+/** Every shape has an operator, a space, or a long run. Most short strings have none, and skip the costly patterns. */
+const MAY_HOLD_A_SHAPE = /[:=\s]|[\w-]{20}/;
 const TOKEN_SHAPES = new RegExp(PROVIDER_TOKENS.map(([, pattern]) => pattern.source).join("|"), "g");
 const KEY_BLOCKS = new RegExp(`${KEY_BLOCK_START.source}[^]*?(?:${KEY_BLOCK_END.source}|$)`, "g");
 const URL_PASSWORDS = new RegExp(URL_PASSWORD, "g");
@@ -33,7 +36,10 @@ export class Redactor {
 
   text(text: string): string {
     if (text.length < SHORTEST_SECRET) return text;
-    return this.#values.reduce((rest, value) => rest.replaceAll(value, MARK), text.replace(KEY_BLOCKS, MARK))
+    const blockless = text.includes("-----") ? text.replace(KEY_BLOCKS, MARK) : text;
+    const valueless = this.#values.reduce((rest, value) => rest.replaceAll(value, MARK), blockless);
+    if (!MAY_HOLD_A_SHAPE.test(valueless)) return valueless;
+    return valueless
       .replace(TOKEN_SHAPES, MARK)
       .replace(URL_PASSWORDS, `$1${MARK}`)
       .replace(AUTHORIZATION, `$1${MARK}`)
@@ -49,8 +55,8 @@ export class Redactor {
 
   /** In a command line, a flag and its value are separate strings. */
   argv(argv: readonly string[]): string[] {
-    const flag = new RegExp(`^${SECRET_FLAG}$`, "i");
-    return argv.map((word, index) => flag.test(argv[index - 1] ?? "") && word[0] !== "-" ? MARK : this.text(word));
+    const isSecretFlag = (word = "") => word[0] === "-" && WHOLE_SECRET_FLAG.test(word);
+    return argv.map((word, index) => isSecretFlag(argv[index - 1]) && word[0] !== "-" ? MARK : this.text(word));
   }
 
   /** Redacts every string in a JSON value. */

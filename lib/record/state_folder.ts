@@ -9,7 +9,7 @@ import { PRIVATE_FOLDER, writeAtomically } from "./files.ts";
 /** Where state goes when the home cannot be written. */
 export const FALLBACK_FOLDER = ".rereview";
 
-const OWN_ENTRIES = /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|fingerprints\.json.*)$/;
+const OWN_ENTRIES = /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|cache\.json.*)$/;
 
 /** The folder that holds one worktree's loops, run records and private objects. */
 export class StateFolder {
@@ -101,8 +101,6 @@ function tryToPrepare(
     }
     // The lock comes last, and so marks a finished folder. Opening it also shows that we may still write here.
     Deno.openSync(`${path}/lock`, { create: true, write: true, mode: 0o600 }).close();
-    Deno.mkdirSync(`${path}/probe-${Deno.pid}`);
-    Deno.removeSync(`${path}/probe-${Deno.pid}`);
   } catch (error) {
     return reasonOf(error);
   }

@@ -43,10 +43,14 @@ export async function assembleChange(history: History, worktree: WorktreeState, 
   }
   refuseTooMany(states.size);
   const sorted = [...states.values()].sort(byPath);
-  const covered = sorted.filter((state) => coveredScopes(mode).some((scope) => changeIn(state, scope)));
+  const scopes = coveredScopes(mode);
+  const covered = sorted.filter((state) => scopes.some((scope) => changeIn(state, scope)));
   const content = covered.flatMap((state) => contentItem(state, mode) ?? []);
   return {
-    id: await digestValue([history.base.commit, content.map(({ from: _from, ...identity }) => identity)]),
+    id: await digestValue([
+      history.base.commit,
+      content.map(({ path, to, staged, unmerged }) => [path, to, staged === undefined ? 0 : staged, unmerged]),
+    ]),
     base: history.base,
     head: worktree.head,
     mode,
@@ -64,7 +68,8 @@ export function coveredScopes(mode: Mode): Scope[] {
 
 function changeIn(state: PathState, scope: Scope): Change | undefined {
   const { path, base, head, index, disk, untracked = false, unmerged } = state;
-  const [from, to] = scope === "merge_base_to_head" ? [base, head] : scope === "staged" ? [head, index] : [index, disk];
+  const from = scope === "merge_base_to_head" ? base : scope === "staged" ? head : index;
+  const to = scope === "merge_base_to_head" ? head : scope === "staged" ? index : disk;
   if (scope === "untracked" ? !untracked : scope === "unstaged" && untracked) return undefined;
   return !sameVersion(from, to) || (unmerged && scope !== "merge_base_to_head") ? { path, from, to } : undefined;
 }
@@ -83,7 +88,7 @@ export function newestVersion(state: PathState, { scopes }: Mode): Version | nul
 }
 
 function contentItem(state: PathState, mode: Mode): ContentItem | undefined {
-  const item: ContentItem = { path: state.path, from: state.base, to: newestVersion(state, mode) };
+  const item: ContentItem = { from: state.base, path: state.path, to: newestVersion(state, mode) };
   // A dirty submodule differs from its index entry by its fingerprint alone.
   const third = !sameVersion(state.index, state.head) &&
     (state.index?.oid !== item.to?.oid || state.index?.mode !== item.to?.mode);

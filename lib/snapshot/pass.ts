@@ -91,7 +91,7 @@ export async function recordPass(
 
   const slicer = new Slicer(config.config.slices);
   const [entries, sinceLast, sinceReviewed] = await Promise.all([
-    describeScopes(objects, live, slicer),
+    describeScopes(workspace, live, slicer),
     before && changesSince(repository, before, live),
     reviewed && changesSince(repository, reviewed, live),
     objects.keep(stagedBlobs(live)),
@@ -173,7 +173,8 @@ export async function recordPass(
   loops.writeRun({ snapshot, record, config: redactor.json(config.effective) });
   // The loop file comes last: a kill before it leaves only a run that nothing points to.
   loops.writeLoop(loop);
-  if (observation.ended) objects.prune();
+  workspace.saveCache();
+  if (observation.ended) workspace.prune();
   return { snapshot, loop };
 }
 

@@ -1,5 +1,6 @@
 import { type DirtyPath, readDirtyPaths } from "../git/dirty_paths.ts";
 import { FileHasher } from "../git/file_hasher.ts";
+import { Memo } from "../git/memo.ts";
 import { ObjectStore } from "../git/object_store.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Scan, scanWorktree } from "../git/scan.ts";
@@ -17,6 +18,8 @@ export interface WorktreeState {
 export class Workspace {
   readonly repository: Repository;
   readonly settings: Promise<ReadonlyMap<string, string>>;
+  readonly knownLines: Memo<string>;
+  readonly #knownVersions: Memo<string>;
   #firstScan: Promise<Scan> | undefined;
   #hasher: FileHasher | undefined;
 
@@ -24,6 +27,10 @@ export class Workspace {
     this.repository = checkout.repository;
     this.settings = checkout.settings;
     this.#firstScan = checkout.scan;
+    const cache = loops.readCache();
+    const packs = objects.packs();
+    this.#knownVersions = new Memo(cache?.packs.every((name) => packs.includes(name)) ? cache.versions : {});
+    this.knownLines = new Memo(cache?.lines);
   }
 
   static async open(checkout: Checkout, options: StateOptions): Promise<Workspace> {
@@ -40,7 +47,7 @@ export class Workspace {
     const hasher = this.#hasher ??= new FileHasher(this.repository, {
       store: this.objects,
       settings: await this.settings,
-      known: this.loops.readFingerprints(),
+      known: this.#knownVersions,
       keepBlobs: true,
     });
     const scan = await pending;
@@ -48,9 +55,23 @@ export class Workspace {
     const own = this.loops.folder.inWorktree;
     const untracked = own ? scan.untracked.filter((path) => !path.startsWith(`${own}/`)) : scan.untracked;
     const dirty = await readDirtyPaths({ ...scan, untracked }, hasher);
-    if ([...hasher.learned.keys()].some((key) => !hasher.options.known.has(key))) {
-      this.loops.writeFingerprints(hasher.learned);
-    }
     return { head: scan.head, dirty, warnings: [...hasher.warnings] };
+  }
+
+  /** Keeps what this run worked out, for the next. */
+  saveCache(): void {
+    const [versions, lines] = [this.#knownVersions, this.knownLines];
+    if (!versions.grew && !lines.grew) return;
+    this.loops.writeCache({
+      schema: 1,
+      packs: this.objects.packs(),
+      versions: Object.fromEntries(versions.kept),
+      lines: lines.kept.size ? Object.fromEntries(lines.kept) : lines.earlier,
+    });
+  }
+
+  /** Drops old blobs, and with them the cache that names them. */
+  prune(): void {
+    if (this.objects.prune()) this.loops.writeCache({ schema: 1, packs: [], versions: {}, lines: {} });
   }
 }

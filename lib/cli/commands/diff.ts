@@ -31,6 +31,7 @@ export default command({
     }
     const workspace = await openWorkspace(session, flags);
     const observation = await followLoop(workspace, changeRequest(session, flags));
+    workspace.saveCache();
     const { live } = observation;
     const diff = await planDiff(workspace, observation, {
       scope: flags.scope,

@@ -28,7 +28,7 @@ export default command({
     const cacheDir = repository && flags["cache-dir"] && resolve(repository.root, flags["cache-dir"]);
     const state = repository && await attempt(openStateFolder(repository, { home: session.home, cacheDir }));
     const config = repository && await attempt(loadConfig(repository.root, configRequest(flags)));
-    const listing = repository && await attempt(listFiles(repository));
+    const files = repository && await attempt(listFiles(repository));
     const programs = config?.config.gates.map((gate) => locateProgram(gate, repository!)) ?? [];
     errors.push(...programs.flatMap(({ problem }) => problem ?? []));
 
@@ -36,7 +36,7 @@ export default command({
     const json = {
       ok,
       errors,
-      warnings: config && listing ? [...config.warnings, ...unmatchedGlobs(config, listing.paths())] : [],
+      warnings: config && files ? [...config.warnings, ...unmatchedGlobs(config, files)] : [],
       version: VERSION,
       git: git ?? null,
       repo: repository?.root ?? null,

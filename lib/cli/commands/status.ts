@@ -18,6 +18,7 @@ export default command({
     const workspace = await openWorkspace(session, flags);
     const observation = await followLoop(workspace, changeRequest(session, flags));
     const { live, loop, last } = observation;
+    workspace.saveCache();
     const gates = await gateStandings(observation);
     const changed = last ? (await changesSince(workspace.repository, last, live)).paths : [];
     const fresh = last ? last.snapshot_id === live.id : null;

@@ -19,7 +19,7 @@ export default command({
       modes: Object.keys(modes).sort(),
       slices: slices.length,
       gates: gates.map(({ id }) => id),
-      warnings: [...loaded.warnings, ...unmatchedGlobs(loaded, (await listFiles(repository)).paths())],
+      warnings: [...loaded.warnings, ...unmatchedGlobs(loaded, await listFiles(repository))],
       next: loaded.path ? "rereview gate" : "rereview init",
     };
     const text = () => [

@@ -52,7 +52,7 @@ export async function writeConfig(repository: Repository, request: InitRequest):
 type Chosen = Omit<WrittenConfig, "output">;
 
 async function detect(repository: Repository): Promise<Chosen> {
-  const files = (await listFiles(repository)).paths();
+  const files = await listFiles(repository);
   const { text, stacks, missing } = detectConfig(new Project(repository.root, files, repository.programEnv));
   return { adapter: stacks.join("+") || "generic", source: "detected", text, missing };
 }

@@ -1,7 +1,7 @@
 import { matchAny } from "../../config/glob.ts";
 import type { BuiltinName, Gate } from "../../config/schema.ts";
 import { readAttributes } from "../../git/attributes.ts";
-import { diffLines, type FileDiff } from "../../git/line_diff.ts";
+import { diffLines, type FileDiff, type LineVisitor } from "../../git/line_diff.ts";
 import { type Change, isRegularFile } from "../../git/version.ts";
 import { changesIn } from "../../snapshot/live_change.ts";
 import { someOf } from "../../wording.ts";
@@ -67,7 +67,7 @@ async function checkLines(
   const found: Reported[] = [];
   const onDisk = new Set<string>();
   const scan = async (group: readonly Change[], isStaged: boolean): Promise<FileDiff[]> => {
-    const [files] = await diffLines(workspace.objects, [group], ({ path, to }, line) => {
+    const visit: LineVisitor = ({ path, to }, line) => {
       const problem = isRegularFile(to) && check(line, path);
       if (!problem || !matches(path)) return;
       const identity = `${path}\0${line.text}`;
@@ -77,7 +77,8 @@ async function checkLines(
         ? `${problem.message} (in the staged version only; git add stages your fix)`
         : problem.message;
       found.push({ severity: "error", file: path, line: line.number, rule: problem.rule, message, fatal: isStaged });
-    });
+    };
+    const [files] = await diffLines(workspace.objects, [group], { visit });
     return files!.filter(({ path }) => matches(path));
   };
   const files = [...await scan(changes, false), ...await scan(staged, true)];

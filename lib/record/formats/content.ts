@@ -12,21 +12,18 @@ export const Oid = v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/));
 export const RunId = v.pipe(v.string(), v.regex(/^[\w-]+$/));
 
 export const VersionSchema = v.object({
+  fingerprint: v.optional(v.string()),
   mode: v.pipe(v.string(), v.regex(/^\d{6}$/)),
   oid: Oid,
-  fingerprint: v.optional(v.string()),
 });
 
 /** One path of the change: its version in the base, and as it now stands. Null means absent. */
 export const ContentItemSchema = v.object({
-  path: v.string(),
   from: v.nullable(VersionSchema),
+  path: v.string(),
   to: v.nullable(VersionSchema),
   /** Present when the index holds a third version, which a commit would take. */
   staged: v.optional(v.nullable(VersionSchema)),
   unmerged: v.optional(v.literal(true)),
 });
 export type ContentItem = v.InferOutput<typeof ContentItemSchema>;
-
-/** Ids of filtered and huge files, by a hash of everything that decides them. */
-export const FingerprintsSchema = v.object({ schema: v.literal(1), known: v.record(v.string(), VersionSchema) });
