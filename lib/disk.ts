@@ -30,3 +30,17 @@ export function pathInside(folder: string, path: string): string | undefined {
   const prefix = folder.endsWith("/") ? folder : `${folder}/`;
   return path === folder ? "" : path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
+
+/** A file's times prove nothing until they are older than the coarsest file system's tick. */
+const SETTLED_MS = 2000;
+
+/** What changes when a file does, unless both happen within one tick of the clock. */
+export function signatureOf(info: Deno.FileInfo | undefined): string {
+  return info ? `:${info.size}:${info.ino}:${info.mode}:${info.mtime?.getTime()}:${info.ctime?.getTime()}` : "";
+}
+
+/** The signature, once any further change is sure to alter it. */
+export function settledSignature(info: Deno.FileInfo | undefined): string | undefined {
+  const changedAt = Math.max(info?.mtime?.getTime() ?? Infinity, info?.ctime?.getTime() ?? 0);
+  return Date.now() - changedAt > SETTLED_MS ? signatureOf(info) : undefined;
+}

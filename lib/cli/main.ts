@@ -8,7 +8,7 @@ export async function main(given: readonly string[]): Promise<number> {
   const session = new Session();
   try {
     const args = withoutLocale(given, session);
-    await startScanEarly(args, session);
+    await startStatusEarly(args, session);
     const { runApplication } = await import("./application.ts");
     return await runApplication(args, session);
   } catch (error) {
@@ -27,8 +27,8 @@ function withoutLocale(args: readonly string[], session: Session): string[] {
   return args.slice(length);
 }
 
-/** Git's scan is the slowest step, so it runs while the rest of the program loads. A wrong guess only wastes it. */
-async function startScanEarly(args: readonly string[], session: Session): Promise<void> {
+/** `git status` is the slowest step, so it runs while the rest of the program loads. A wrong guess only wastes it. */
+async function startStatusEarly(args: readonly string[], session: Session): Promise<void> {
   if (!READS_THE_WORKTREE.includes(args[0] ?? "") || args.includes("--help") || args.includes("-h")) return;
   const repo = args.includes("--repo") ? args[args.lastIndexOf("--repo") + 1] : undefined;
   // The command asks again, and reports any failure after its flags have been checked.

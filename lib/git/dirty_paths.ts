@@ -1,8 +1,8 @@
 import { digestValue } from "../digest.ts";
-import { exists, inspectPath, realPath } from "../disk.ts";
+import { exists, inspectPath, realPath, signatureOf } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
-import { FileHasher, type FileToHash, type HashedFile, signatureOf } from "./file_hasher.ts";
+import { FileHasher, type FileToHash, type HashedFile } from "./file_hasher.ts";
 import { listTree } from "./history.ts";
 import { isUtf8Name } from "./names.ts";
 import { openRepository, readSettings } from "./repository.ts";

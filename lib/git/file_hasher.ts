@@ -1,20 +1,16 @@
 import { digestValue, sha256OfFile } from "../digest.ts";
-import { inspectPath } from "../disk.ts";
+import { inspectPath, settledSignature, signatureOf } from "../disk.ts";
 import { reasonOf } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { readAttributes } from "./attributes.ts";
 import { lfsPointer } from "./lfs.ts";
 import type { Memo } from "./memo.ts";
 import { isUtf8Name } from "./names.ts";
-import type { ObjectStore } from "./object_store.ts";
+import { type ObjectStore, PACK_FROM_BLOBS } from "./object_store.ts";
 import type { Repository } from "./repository.ts";
 import { type IndexEntry, ScratchIndex } from "./scratch_index.ts";
 import { isBlob, MODE, type Version, zeroOid } from "./version.ts";
 
-/** A file's times prove nothing until they are older than the coarsest file system's tick. */
-const SETTLED_MS = 2000;
-/** From here on, one pack is quicker to write than a file per blob. */
-const PACK_FROM_FILES = 100;
 const CONVERSION_ATTRIBUTES = ["filter", "text", "eol", "ident", "working-tree-encoding"];
 
 export interface FileToHash {
@@ -123,14 +119,13 @@ export class FileHasher {
       if (info.isDirectory) return { version: null };
       if (info.isSymlink) return { path, index, mode, needsIndexEntry: false };
       if (!info.isFile) return this.unreadable("it is not a regular file");
-      const settled = Date.now() - Math.max(info.mtime?.getTime() ?? Infinity, info.ctime?.getTime() ?? 0) > SETTLED_MS;
       return {
         path,
         index,
         mode,
         needsIndexEntry: false,
         size: info.size,
-        signature: settled ? signatureOf(info) : undefined,
+        signature: settledSignature(info),
       };
     } catch (error) {
       return this.#failed(error, path);
@@ -197,7 +192,7 @@ export class FileHasher {
       });
       const reading = new ScratchIndex(path, this.repository.git);
       await reading.put(seeds);
-      const streamAbove = ordinary.length >= PACK_FROM_FILES ? 0 : LIMITS.storedFileBytes;
+      const streamAbove = ordinary.length >= PACK_FROM_BLOBS ? 0 : LIMITS.storedFileBytes;
       const complaints = await writing.add(pathsOf(true), { store: true, streamAbove }) +
         await reading.add(pathsOf(false), { store: false, streamAbove: LIMITS.storedFileBytes });
       for (const line of complaints.match(/^error: .*/gm) ?? []) this.warnings.add(`While hashing, git said: ${line}`);
@@ -220,10 +215,6 @@ export class FileHasher {
       return [file.path, { mode, oid: oids[position]! }];
     });
   }
-}
-
-export function signatureOf(info: Deno.FileInfo | undefined): string {
-  return info ? `:${info.size}:${info.ino}:${info.mode}:${info.mtime?.getTime()}:${info.ctime?.getTime()}` : "";
 }
 
 function isHuge(file: Candidate): boolean {

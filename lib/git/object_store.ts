@@ -4,6 +4,9 @@ import { ON_WINDOWS } from "../process/find_program.ts";
 import { Git } from "./git.ts";
 import { pick, type Repository } from "./repository.ts";
 
+/** From here on, one pack is quicker to write than a file per blob. */
+export const PACK_FROM_BLOBS = 100;
+
 /**
  * A private bare repository for the blobs that a later diff needs. Comparisons run inside it, where none of the user's
  * git settings or attributes apply, so nothing can hide a line.
@@ -28,6 +31,8 @@ export class ObjectStore {
     };
     const config = [
       `core.bigFileThreshold=${LIMITS.storedFileBytes}`,
+      "core.fsync=none",
+      "core.compression=1",
       "core.quotePath=false",
       "core.protectNTFS=false",
       "core.protectHFS=false",
@@ -90,7 +95,9 @@ export class ObjectStore {
     const small = [...await this.sizes(wanted)].filter(([, size]) => size <= LIMITS.storedFileBytes);
     if (small.length === 0) return;
     const stdin = small.map(([oid]) => `${oid}\n`).join("");
-    const packer = this.reader.spawn(["pack-objects", "--stdout", "--quiet", "--window=0"], { stdin });
+    const pack = ["pack-objects", "--quiet", "--window=0"];
+    if (small.length >= PACK_FROM_BLOBS) return void await this.reader.run([...pack, "objects/pack/pack"], { stdin });
+    const packer = this.reader.spawn([...pack, "--stdout"], { stdin });
     await Promise.all([this.writer.run(["unpack-objects", "-q"], { stdin: packer.stdout }), packer.status]);
     await packer.stderr.cancel();
   }

@@ -1,5 +1,7 @@
-import type { Git, GitResult } from "./git.ts";
+import { inspectPath, settledSignature } from "../disk.ts";
+import type { Git } from "./git.ts";
 import { IndexFile } from "./index_file.ts";
+import type { Memo } from "./memo.ts";
 import { decodeNames, splitFields } from "./names.ts";
 import type { Repository } from "./repository.ts";
 import { MODE, type Version, versionOf } from "./version.ts";
@@ -28,41 +30,56 @@ export interface Scan {
 /** LFS's clean filter copies each file into `.git`. Pointers are computed without it. */
 export const WITHOUT_LFS = ["filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false"];
 
-/** Git's answers about a worktree, on their way. */
-export type ScanOutput = Promise<[status: GitResult, untracked: GitResult]>;
+export type Status = Omit<Scan, "hidden">;
 
-/** Asks git what is dirty. It never refreshes the index, and never enters ignored folders. */
-export function startScan(git: Git): ScanOutput {
-  // On two cores, git's threads would only starve the other process and this one.
-  const hasCoresToSpare = navigator.hardwareConcurrency > 2;
-  // Two processes rather than one: the check of tracked files and the walk for untracked ones then overlap.
-  return Promise.all([
+/**
+ * Asks git what is dirty. It never refreshes the index, and never enters ignored folders. With `split`, a second
+ * process walks for untracked files, which is quicker where a core is free for it.
+ */
+export async function readStatus(git: Git, { split }: { split: boolean }): Promise<Status> {
+  const [status, walk] = await Promise.all([
     git.run([
       ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
-      ...["--untracked-files=no", "--ignore-submodules=none"],
-    ], { config: [...WITHOUT_LFS, "status.showUntrackedFiles=normal", `core.preloadIndex=${hasCoresToSpare}`] }),
-    git.run(["ls-files", "-z", "--others", "--exclude-standard"]),
+      ...[`--untracked-files=${split ? "no" : "all"}`, "--ignore-submodules=none"],
+    ], { config: [...WITHOUT_LFS, "status.showUntrackedFiles=normal"] }),
+    split ? git.run(["ls-files", "-z", "--others", "--exclude-standard"]) : undefined,
   ]);
-}
-
-export async function scanWorktree(
-  repository: Repository,
-  output: ScanOutput = startScan(repository.git),
-): Promise<Scan> {
-  const [hidden, [status, untracked]] = await Promise.all([hiddenEntries(repository), output]);
   const rows = splitFields(decodeNames(status.stdout));
   return {
     head: rows.find((row) => /^# branch\.oid \w+$/.test(row))?.split(" ")[2] ?? null,
     tracked: rows.flatMap(parseStatusRow),
-    untracked: splitFields(decodeNames(untracked.stdout)),
-    hidden,
-    unreadable: unreadablePaths(status.stderr + untracked.stderr),
+    untracked: walk ? splitFields(decodeNames(walk.stdout)) : rows.flatMap((row) => row[0] === "?" ? row.slice(2) : []),
+    unreadable: unreadablePaths(status.stderr + (walk?.stderr ?? "")),
   };
 }
 
-async function hiddenEntries({ git, gitDir, location, objectFormat }: Repository): Promise<Scan["hidden"]> {
+export interface ScanOptions {
+  /** A status that is already on its way. */
+  begun?: Promise<Status>;
+  /** The index files that were seen to hide nothing. */
+  plainIndexes?: Memo<true>;
+}
+
+export async function scanWorktree(repository: Repository, { begun, plainIndexes }: ScanOptions = {}): Promise<Scan> {
+  const [status, hidden] = await Promise.all([
+    begun ?? readStatus(repository.git, { split: true }),
+    hiddenEntries(repository, plainIndexes),
+  ]);
+  return { ...status, hidden };
+}
+
+async function hiddenEntries(
+  { git, gitDir, location, objectFormat }: Repository,
+  plain?: Memo<true>,
+): Promise<Scan["hidden"]> {
+  const path = location.GIT_INDEX_FILE ?? `${gitDir}/index`;
+  const signature = settledSignature(inspectPath(path));
+  if (signature && plain?.get(signature)) return [];
   try {
-    if (new IndexFile(location.GIT_INDEX_FILE ?? `${gitDir}/index`, objectFormat).hidesNothing()) return [];
+    if (new IndexFile(path, objectFormat).hidesNothing()) {
+      if (signature) plain?.set(signature, true);
+      return [];
+    }
   } catch {
     // An index that is absent or damaged is git's to explain.
   }

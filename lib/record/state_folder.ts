@@ -13,10 +13,7 @@ const OWN_ENTRIES = /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|cache\.json.*
 
 /** The folder that holds one worktree's loops, run records and private objects. */
 export class StateFolder {
-  constructor(
-    readonly path: string, /** Its root-relative path, when it lies in the worktree. */
-    readonly inWorktree?: string,
-  ) {}
+  constructor(readonly path: string) {}
 
   /** Runs `work` while no other command changes this folder. The system frees the lock of a killed process. */
   async locked<T>(work: () => T | Promise<T>): Promise<T> {
@@ -41,7 +38,7 @@ export async function openStateFolder(repository: Repository, { home, cacheDir }
     return await openChosen(repository, fallback);
   }
   if (inHome && tryToPrepare(inHome) === undefined) {
-    return new StateFolder(inHome, pathInside(repository.root, realPath(inHome)!));
+    return new StateFolder(inHome);
   }
   return await openChosen(repository, fallback, inHome);
 }
@@ -74,7 +71,7 @@ async function openChosen(repository: Repository, path: string, carryOverFrom?: 
       "Pass --cache-dir with a folder that you can write to",
     );
   }
-  return new StateFolder(path, inside);
+  return new StateFolder(path);
 }
 
 function foreignEntry(path: string): string | undefined {

@@ -1,6 +1,5 @@
 import { digestValue } from "../digest.ts";
 import { Failure } from "../failure.ts";
-import { isBlob, sameVersion } from "../git/version.ts";
 import type { ConfigRequest, Loop } from "../record/formats/loop.ts";
 import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
 import { newRunId } from "../record/loop_store.ts";
@@ -62,7 +61,7 @@ export async function recordPass(
   observation: Observation,
   options: RecordOptions,
 ): Promise<{ snapshot: Snapshot; loop: Loop }> {
-  const { loops, objects, repository } = workspace;
+  const { loops, repository } = workspace;
   const { config, live, loop: running } = observation;
   const { previous } = options;
   const adopts = running?.implicit && !previous && observation.last?.snapshot_id === live.id;
@@ -94,7 +93,7 @@ export async function recordPass(
     describeScopes(workspace, live, slicer),
     before && changesSince(repository, before, live),
     reviewed && changesSince(repository, reviewed, live),
-    objects.keep(stagedBlobs(live)),
+    workspace.keepStaged(live.paths.values()),
   ]);
   const groups = slicer.group([
     ...live.content.map(({ path }) => path),
@@ -176,13 +175,6 @@ export async function recordPass(
   workspace.saveCache();
   if (observation.ended) workspace.prune();
   return { snapshot, loop };
-}
-
-/** Staged blobs that `git gc` may drop once the file is staged again. */
-function stagedBlobs({ paths }: LiveChange): string[] {
-  return [...paths.values()].flatMap(({ head, index }) =>
-    isBlob(index) && !sameVersion(head, index) ? [index.oid] : []
-  );
 }
 
 function openSlices(loop: Loop, previous: RunRecord | undefined): Set<string> {

@@ -1,12 +1,14 @@
+import { pathInside } from "../disk.ts";
 import { type DirtyPath, readDirtyPaths } from "../git/dirty_paths.ts";
 import { FileHasher } from "../git/file_hasher.ts";
 import { Memo } from "../git/memo.ts";
 import { ObjectStore } from "../git/object_store.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Scan, scanWorktree } from "../git/scan.ts";
+import { scanWorktree, type Status } from "../git/scan.ts";
+import { isBlob, sameVersion } from "../git/version.ts";
 import { LoopStore } from "../record/loop_store.ts";
 import { openStateFolder, type StateOptions } from "../record/state_folder.ts";
-import type { Checkout } from "./checkout.ts";
+import { type Checkout, started } from "./checkout.ts";
 
 export interface WorktreeState {
   head: string | null;
@@ -20,16 +22,18 @@ export class Workspace {
   readonly settings: Promise<ReadonlyMap<string, string>>;
   readonly knownLines: Memo<string>;
   readonly #knownVersions: Memo<string>;
-  #firstScan: Promise<Scan> | undefined;
+  readonly #plainIndexes: Memo<true>;
+  #firstStatus: Promise<Status> | undefined;
   #hasher: FileHasher | undefined;
 
   private constructor(checkout: Checkout, readonly loops: LoopStore, readonly objects: ObjectStore) {
     this.repository = checkout.repository;
     this.settings = checkout.settings;
-    this.#firstScan = checkout.scan;
+    this.#firstStatus = checkout.status;
     const cache = loops.readCache();
     const packs = objects.packs();
     this.#knownVersions = new Memo(cache?.packs.every((name) => packs.includes(name)) ? cache.versions : {});
+    this.#plainIndexes = new Memo(cache?.plain_indexes);
     this.knownLines = new Memo(cache?.lines);
   }
 
@@ -42,8 +46,10 @@ export class Workspace {
 
   /** Reads the worktree as it is now. */
   async readWorktree(): Promise<WorktreeState> {
-    const pending = this.#firstScan ?? scanWorktree(this.repository);
-    this.#firstScan = undefined;
+    const pending = started(
+      scanWorktree(this.repository, { begun: this.#firstStatus, plainIndexes: this.#plainIndexes }),
+    );
+    this.#firstStatus = undefined;
     const hasher = this.#hasher ??= new FileHasher(this.repository, {
       store: this.objects,
       settings: await this.settings,
@@ -51,20 +57,29 @@ export class Workspace {
       keepBlobs: true,
     });
     const scan = await pending;
-    // The first scan may have begun before the state folder ignored itself.
-    const own = this.loops.folder.inWorktree;
+    // The first status may have begun before the state folder ignored itself.
+    const own = pathInside(this.repository.root, this.loops.folder.path);
     const untracked = own ? scan.untracked.filter((path) => !path.startsWith(`${own}/`)) : scan.untracked;
     const dirty = await readDirtyPaths({ ...scan, untracked }, hasher);
     return { head: scan.head, dirty, warnings: [...hasher.warnings] };
   }
 
+  /** Copies staged blobs, which `git gc` may drop once their files are staged again. */
+  async keepStaged(paths: Iterable<DirtyPath>): Promise<void> {
+    const staged = [...paths].flatMap(({ head, index }) => isBlob(index) && !sameVersion(head, index) ? [index] : []);
+    const fresh = staged.filter(({ oid }) => !this.#knownVersions.get(`staged:${oid}`));
+    await this.objects.keep(fresh.map(({ oid }) => oid));
+    for (const { mode, oid } of fresh) this.#knownVersions.set(`staged:${oid}`, `${mode} ${oid}`);
+  }
+
   /** Keeps what this run worked out, for the next. */
   saveCache(): void {
     const [versions, lines] = [this.#knownVersions, this.knownLines];
-    if (!versions.grew && !lines.grew) return;
+    if (!versions.grew && !lines.grew && !this.#plainIndexes.grew) return;
     this.loops.writeCache({
       schema: 1,
       packs: this.objects.packs(),
+      plain_indexes: Object.fromEntries(this.#plainIndexes.kept),
       versions: Object.fromEntries(versions.kept),
       lines: lines.kept.size ? Object.fromEntries(lines.kept) : lines.earlier,
     });
@@ -72,6 +87,8 @@ export class Workspace {
 
   /** Drops old blobs, and with them the cache that names them. */
   prune(): void {
-    if (this.objects.prune()) this.loops.writeCache({ schema: 1, packs: [], versions: {}, lines: {} });
+    if (this.objects.prune()) {
+      this.loops.writeCache({ schema: 1, packs: [], plain_indexes: {}, versions: {}, lines: {} });
+    }
   }
 }

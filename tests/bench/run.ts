@@ -14,6 +14,9 @@ const rereview = (...args) => [...box.argv(), ...args];
 const sourcePath = (index) =>
   `src/package${Math.floor(index / 1000)}/module${Math.floor(index / 25) % 40}/file${index}.ts`;
 
+/** Git and rereview both reread a file that changed a moment ago. */
+const settle = () => box.at(".").sh("sync; sleep 2");
+
 function buildRepository(files) {
   console.error(`Building a repository of ${files} files`);
   const repo = box.repo({}, `repo${files}`);
@@ -28,11 +31,11 @@ function buildRepository(files) {
     },
     "lefthook.yml": 'pre-commit:\n  commands:\n    noop:\n      run: "true"\n',
   });
-  // Git rereads files that are as new as its index.
+  settle();
   repo.sh(
-    "sleep 2; git add -A; git commit -qm Start; git gc -q; git clone -q --bare . ../origin$$; git remote add origin ../origin$$",
+    "git add -A; git commit -qm Start; git gc -q; git clone -q --bare . ../origin$$; git remote add origin ../origin$$",
   );
-  repo.sh("git fetch -q; git checkout -qb feature; sync");
+  repo.sh("git fetch -q; git checkout -qb feature");
   return repo;
 }
 
@@ -41,7 +44,7 @@ function change(repo, files, changed) {
   const paths = Array.from({ length: changed }, (_, index) => sourcePath(index * files / changed));
   const append = (path, line) => Deno.writeTextFileSync(repo.path(path), line, { append: true });
   for (const path of paths) append(path, "// changed\n");
-  repo.sh("sleep 2");
+  settle();
   repo.git("add", ...paths.filter((_, index) => index % 2));
   return () => append(paths[0], "// fixed\n");
 }
@@ -62,22 +65,23 @@ function benchSnapshot(repo, name, fix, target) {
   box.at(".").write({ "empty.js": "" });
   const forget = () => box.at(".").sh("rm -rf first-pass");
   const firstPass = rereview("snapshot", "--cache-dir", `${box.folder}/first-pass`);
-  const times = medians(repo, {
-    status: { argv: ["git", "status", "--porcelain=v2", "-uall"] },
-    deno: { argv: [Deno.execPath(), "run", "--no-config", `${box.folder}/empty.js`] },
-    next: { argv: rereview("snapshot"), before: fix },
-    first: { argv: firstPass, before: forget },
-  }, rounds);
-  const floor = times.status + times.deno;
-  report(`${name} / floor`, times.next, floor, target, peakMegabytes(repo, rereview("snapshot")));
-  forget();
+  const againstFloor = (measured) => {
+    const status = { argv: ["git", "status", "--porcelain=v2", "-uall"] };
+    const deno = { argv: [Deno.execPath(), "run", "--no-config", `${box.folder}/empty.js`] };
+    const times = medians(repo, { status, deno, measured }, rounds);
+    return [times.measured, times.status + times.deno];
+  };
+  settle();
   report(
-    "  the same, as a first pass with no stored state",
-    times.first,
-    floor,
-    undefined,
-    peakMegabytes(repo, firstPass),
+    `${name} / floor`,
+    ...againstFloor({ argv: rereview("snapshot") }),
+    target,
+    peakMegabytes(repo, rereview("snapshot")),
   );
+  report("  right after a one-file fix", ...againstFloor({ argv: rereview("snapshot"), before: fix }));
+  const first = againstFloor({ argv: firstPass, before: forget });
+  forget();
+  report("  as a first pass, with no stored state", ...first, undefined, peakMegabytes(repo, firstPass));
 }
 
 function benchGate(repo, name, fix) {
@@ -93,12 +97,15 @@ function benchGate(repo, name, fix) {
     throw new Error("npm could not install lefthook");
   }
   const lefthook = `${box.folder}/tools/node_modules/lefthook-${platform}/bin/lefthook`;
-  const times = medians(repo, {
-    lefthook: { argv: [lefthook, "run", "pre-commit", "--no-auto-install"] },
-    // The fix keeps the gate's cache from answering.
-    gate: { argv: rereview("gate"), before: fix },
-  }, rounds);
-  report(`${name} / lefthook`, times.gate, times.lefthook, 2, peakMegabytes(repo, rereview("gate", "--no-cache")));
+  const gate = rereview("gate", "--no-cache");
+  const againstLefthook = (before) => {
+    const theirs = { argv: [lefthook, "run", "pre-commit", "--no-auto-install"] };
+    const times = medians(repo, { theirs, ours: { argv: gate, before } }, rounds);
+    return [times.ours, times.theirs];
+  };
+  settle();
+  report(`${name} / lefthook`, ...againstLefthook(), 2, peakMegabytes(repo, gate));
+  report("  right after a one-file fix", ...againstLefthook(fix));
 }
 
 const NAMES = {
