@@ -68,8 +68,14 @@ function toRoute(
     positional: positional &&
       { kind: "array", maximum: positional.maximum, parameter: { ...positional, parse: String } },
   };
+  const unset = Object.entries(flags).flatMap(([name, { parameter }]) =>
+    parameter.kind === "boolean" ? [[name, false]] : []
+  );
+  const withoutUndefined = (values: object) =>
+    Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
   return buildCommand<Record<string, unknown>, string[], CommandContext>({
-    func: (values, ...positionals) => choose(values, positionals),
+    func: (values, ...positionals) =>
+      choose({ ...Object.fromEntries(unset), ...withoutUndefined(values) }, positionals),
     parameters: parameters as never,
     docs: { brief, fullDescription: description ? `${brief}.\n\n${description}` : brief },
   });

@@ -23,11 +23,13 @@ export function command<F extends Flags>(definition: Command<F>): Command {
 }
 
 export function toggle(brief: string): Flag<boolean> {
-  return { parameter: { kind: "boolean", brief, withNegated: false } };
+  return { parameter: { kind: "boolean", brief, optional: true, withNegated: false } };
 }
 
 export function text(placeholder: string, brief: string): Flag<string | undefined> {
-  return { parameter: { kind: "parsed", parse: nonEmpty, optional: true, placeholder, brief } };
+  return {
+    parameter: { kind: "parsed", parse: nonEmpty, optional: true, placeholder, brief: `${placeholder}: ${brief}` },
+  };
 }
 
 export function repeated(placeholder: string, brief: string): Flag<string[] | undefined> {
@@ -43,7 +45,7 @@ export function positive(brief: string): Flag<number | undefined> {
     if (/^[1-9]\d{0,8}$/.test(given)) return Number(given);
     throw new Error("it must be a whole number from 1 up");
   };
-  return { parameter: { kind: "parsed", parse, optional: true, placeholder: "N", brief } };
+  return { parameter: { kind: "parsed", parse, optional: true, placeholder: "N", brief: `N: ${brief}` } };
 }
 
 /** Accepted for old scripts, and left out of the help. */
