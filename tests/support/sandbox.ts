@@ -7,10 +7,13 @@ import { fileURLToPath } from "node:url";
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 export const PERMISSIONS = ["--allow-read", "--allow-write", "--allow-env", "--allow-run", "--deny-net", "--deny-ffi"];
 
+const NOBODY = 65534;
+
 export class Sandbox {
   folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rereview-test-" }));
   home = join(this.folder, "home");
   bundle = join(this.folder, "rereview.js");
+  deno = Deno.execPath();
   env = {
     PATH: `${join(this.folder, "bin")}:${Deno.env.get("PATH")}`,
     HOME: this.home,
@@ -33,7 +36,7 @@ export class Sandbox {
   }
 
   argv(permissions = PERMISSIONS) {
-    return [Deno.execPath(), "run", "--no-config", ...permissions, this.bundle];
+    return [this.deno, "run", "--no-config", ...permissions, this.bundle];
   }
 
   /** Puts a shell script on the PATH. */
@@ -72,6 +75,16 @@ export class Folder {
   /** The same folder, with other variables, Deno permissions, user or standard input. */
   with(options) {
     return new Folder(this.box, this.root, { ...this.options, ...options });
+  }
+
+  /** Root may read anything, so a test of permissions hands the sandbox to `nobody`. */
+  asOrdinaryUser() {
+    if (Deno.uid() !== 0) return this;
+    const { box } = this;
+    box.deno = join(box.folder, "deno-program");
+    this.sh(`ln '${Deno.execPath()}' ${box.deno} 2>/dev/null || cp '${Deno.execPath()}' ${box.deno}`);
+    this.sh(`find ${box.folder} ! -path ${box.deno} -exec chown -h ${NOBODY}:${NOBODY} {} +`);
+    return this.with({ uid: NOBODY });
   }
 
   sub(path) {

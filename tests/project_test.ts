@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { dirname, join, relative } from "node:path";
+import { jsonSchemaOf, SCHEMA_NAMES } from "../lib/config/published_schemas.ts";
+import { CHECKOUT, Folder, scenario } from "./support/sandbox.ts";
+
+const LAYERS = [
+  "cli",
+  "report",
+  "track",
+  "accept",
+  "review",
+  "agent",
+  "gate",
+  "snapshot",
+  "config",
+  "record",
+  "git",
+  "process",
+];
+
+function sourceFiles(folder) {
+  return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
+    isDirectory ? sourceFiles(join(folder, name)) : join(folder, name)
+  );
+}
+
+Deno.test("a folder imports only from those after it, and only cli touches the terminal and environment", () => {
+  const lib = join(CHECKOUT, "lib");
+  // The files at the top of lib/ come last of all.
+  const rank = (path) => (LAYERS.indexOf(relative(lib, path).split("/")[0]) + 1) || Infinity;
+  for (const file of sourceFiles(lib)) {
+    const source = Deno.readTextFileSync(file);
+    for (const [, target] of source.matchAll(/(?:from |import\()"(\.[^"]+)"/g)) {
+      assert.ok(rank(join(dirname(file), target)) >= rank(file), `${file} imports ${target}`);
+    }
+    assert.doesNotMatch(source, /from "node:/, file);
+    if (rank(file) > 1) assert.doesNotMatch(source, /Deno\.(env|exit|std(out|err|in))\b|console\./, file);
+  }
+});
+
+Deno.test("schemas/ is what `deno task schemas` writes", async () => {
+  assert.equal([...Deno.readDirSync(join(CHECKOUT, "schemas"))].length, SCHEMA_NAMES.length);
+  for (const name of SCHEMA_NAMES) {
+    assert.deepEqual(
+      JSON.parse(Deno.readTextFileSync(join(CHECKOUT, `schemas/${name}.schema.json`))),
+      await jsonSchemaOf(name),
+    );
+  }
+});
+
+scenario("the bundle holds the schemas", (box) => {
+  const printed = box.at(".").expect(0, "validate-schema", "--schema", "run-record", "--print").json;
+  assert.deepEqual(printed, new Folder(box, CHECKOUT).readJson("schemas/run-record.schema.json"));
+});
+
+scenario("this repository's own config is valid, with no misspelt key", (box) => {
+  const repo = box.repo({ "rereview.jsonc": new Folder(box, CHECKOUT).read("rereview.jsonc") });
+  assert.doesNotMatch(repo.expect(0, "validate-config").stderr, /not a known key/);
+});
+
+scenario("the demo runs to its end", (box) => {
+  const output = box.at(".").must([
+    Deno.execPath(),
+    "run",
+    "--no-config",
+    "--allow-read",
+    "--allow-write",
+    "--allow-env",
+    "--allow-run",
+    join(CHECKOUT, "scripts/demo.ts"),
+  ]);
+  assert.match(output, /\(exit 1\)[^]*\(exit 3\)[^]*The gates pass/);
+});
