@@ -1,5 +1,5 @@
-/** `usage`: wrong flags or config. `stale`: the content moved. `broken`: git, a tool or the disk failed. */
-export type FailureKind = "usage" | "stale" | "broken";
+/** `invalid`: a file is not what it must be. `usage`: wrong flags or config. `stale`: the content moved. `broken`: git, a tool or the disk failed. */
+export type FailureKind = "invalid" | "usage" | "stale" | "broken";
 
 /** An expected refusal. It always carries the step that gets the user out. */
 export class Failure extends Error {

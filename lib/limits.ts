@@ -10,6 +10,7 @@ export const LIMITS = {
   configDepth: 32,
   globAlternatives: 256,
   ruleFileBytes: MIB,
+  packetBytes: 4_000_000,
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,
 } as const;

@@ -6,7 +6,7 @@ import type { Environment } from "../process/find_program.ts";
 import { type Checkout, openCheckout } from "../snapshot/checkout.ts";
 import { type Line, Stream } from "./terminal.ts";
 
-export const EXIT = { done: 0, problems: 1, usage: 2, stale: 3, broken: 4 } as const;
+export const EXIT = { done: 0, problems: 1, invalid: 1, usage: 2, stale: 3, broken: 4 } as const;
 
 export interface OutputFlags {
   json?: boolean;

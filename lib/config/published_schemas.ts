@@ -1,8 +1,11 @@
 import { CacheSchema } from "../record/formats/cache.ts";
 import { DiagnosticSchema } from "../record/formats/gate_result.ts";
+import { LedgerSchema } from "../record/formats/ledger.ts";
 import { LoopSchema } from "../record/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../record/formats/pass.ts";
+import { BackupSchema, ReviewStateSchema } from "../record/formats/review_state.ts";
 import { ConfigSchema } from "./schema.ts";
+import { SettingsSchema } from "./settings.ts";
 
 /** Every stored format, by its name under `schemas/`. */
 export const PUBLISHED_SCHEMAS = {
@@ -12,6 +15,10 @@ export const PUBLISHED_SCHEMAS = {
   diagnostic: DiagnosticSchema,
   loop: LoopSchema,
   cache: CacheSchema,
+  ledger: LedgerSchema,
+  "review-state": ReviewStateSchema,
+  backup: BackupSchema,
+  settings: SettingsSchema,
 } as const;
 
 export type SchemaName = keyof typeof PUBLISHED_SCHEMAS;

@@ -1,6 +1,8 @@
 import * as v from "valibot";
+import { LIMITS } from "../limits.ts";
 import { SCOPES } from "../record/formats/content.ts";
 import { SEVERITIES } from "../record/formats/gate_result.ts";
+import { FINDING_SEVERITIES } from "../record/formats/ledger.ts";
 
 export const PARSER_TYPES = [
   "exit-code",
@@ -101,6 +103,22 @@ export const GateSchema = v.object({
 });
 export type Gate = v.InferOutput<typeof GateSchema>;
 
+export const ReviewerSchema = v.object({ id: Name, prompt: Name, when_paths: v.optional(Globs) });
+
+export const ReviewSchema = v.object({
+  block_severity: v.optional(v.picklist(FINDING_SEVERITIES), "medium"),
+  max_rounds: v.optional(Positive, 3),
+  packet_bytes: v.optional(
+    v.pipe(
+      Positive,
+      v.minValue(1000, "must be at least 1000"),
+      v.maxValue(LIMITS.packetBytes, `must be at most ${LIMITS.packetBytes}`),
+    ),
+    200_000,
+  ),
+  consent_paths: v.optional(Globs, []),
+});
+
 export const ConfigSchema = v.object({
   version: v.literal(1),
   default_branch: v.optional(Name),
@@ -111,6 +129,8 @@ export const ConfigSchema = v.object({
   }),
   slices: v.optional(v.array(SliceSchema), []),
   gates: v.array(GateSchema),
+  reviewers: v.optional(v.array(ReviewerSchema), []),
+  review: v.optional(ReviewSchema, {}),
 });
 export type Config = v.InferOutput<typeof ConfigSchema>;
 

@@ -94,6 +94,7 @@ function* crossChecks(config: Config): Generator<ConfigProblem> {
   }
   yield* checkDependencies("slices", config.slices);
   yield* checkDependencies("gates", config.gates);
+  yield* checkDependencies("reviewers", config.reviewers.map(({ id }) => ({ id, depends_on: [] })));
   yield* checkCycles(config.gates);
   for (const [index, gate] of config.gates.entries()) {
     for (const found of checkGate(gate, config)) yield { ...found, path: ["gates", index, ...found.path] };
@@ -180,6 +181,10 @@ export function* globsOf(config: Config): Generator<{ path: KeyPath; glob: strin
   const each = (path: KeyPath, globs: readonly string[] = []) =>
     globs.map((glob, at) => ({ path: [...path, at], glob }));
   for (const [index, slice] of config.slices.entries()) yield* each(["slices", index, "paths"], slice.paths);
+  for (const [index, { when_paths }] of config.reviewers.entries()) {
+    yield* each(["reviewers", index, "when_paths"], when_paths);
+  }
+  yield* each(["review", "consent_paths"], config.review.consent_paths);
   for (const [index, gate] of config.gates.entries()) {
     yield* each(["gates", index, "when_paths"], gate.when_paths);
     yield* each(["gates", index, "inputs"], gate.inputs);

@@ -14,10 +14,13 @@ import type { GateContext } from "./context.ts";
 import { type GateRun, runGate, trustWarning } from "./run_gate.ts";
 import { runInOrder } from "./schedule.ts";
 
-export interface CheckOptions extends Pick<GateContext, "finalPass" | "ciMode" | "allowUntrusted" | "signal"> {
+export interface CheckOptions
+  extends Pick<GateContext, "finalPass" | "ciMode" | "allowUntrusted" | "excuses" | "signal"> {
   /** Run just these, whatever changed, and the planned gates that they depend on. */
   ids: readonly string[];
   useCache: boolean;
+  /** Results from a moment ago, on this same content, that need no second run. */
+  alreadyRun?: Check["runs"];
   onStart?(gate: Gate): void;
 }
 
@@ -47,6 +50,8 @@ export async function checkContent(
   const remembered = options.useCache && !options.finalPass && !options.ciMode ? loop?.gates ?? [] : [];
 
   const runs = await runInOrder<Check["runs"][number]>(chosen, async (gate, finished) => {
+    const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
+    if (done) return done;
     const command = buildCommandLine(gate, live);
     const key = await cacheKey(gate, live, { command, finalPass: options.finalPass });
     const blockedBy = gate.depends_on.find((id) => blocksDependants(finished.get(id)));
@@ -56,7 +61,9 @@ export async function checkContent(
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 
-  const ranTools = runs.some(({ gate, result }) => !builtinOf(gate) && !result.cached && result.outcome !== "skipped");
+  const ranTools = runs.filter((run) => !options.alreadyRun?.includes(run)).some(({ gate, result }) =>
+    !builtinOf(gate) && !result.cached && result.outcome !== "skipped"
+  );
   const drift = ranTools && !options.signal?.aborted
     ? await driftBetween(workspace, live, await observation.reread())
     : { rewritten: [], created: [] };

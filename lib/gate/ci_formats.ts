@@ -33,18 +33,31 @@ export function toSarif({ check, version, snapshotId, problem, warnings }: CiRep
     ),
     ...[...warnings, ...check.runs.flatMap(({ result }) => result.warnings)].map((text) => note("warning", text)),
   ];
-  return {
-    $schema: SARIF_SCHEMA,
-    version: "2.1.0",
-    runs: [{
-      tool: {
-        driver: { name: "rereview", version, rules: [...new Set(findings.map(({ id }) => id))].map((id) => ({ id })) },
-      },
-      invocations: [{ executionSuccessful: !problem, toolExecutionNotifications: notifications }],
-      results: findings.map(({ id, diagnostic }) => sarifResult(id, diagnostic)),
-      properties: { snapshot_id: snapshotId },
-    }],
+  const results = findings.map(({ id, diagnostic }) => sarifResult(id, diagnostic));
+  return sarifLog({
+    version,
+    snapshotId,
+    results,
+    invocation: { executionSuccessful: !problem, toolExecutionNotifications: notifications },
+  });
+}
+
+export function sarifLog(
+  { version, snapshotId, results, invocation }: {
+    version: string;
+    snapshotId: string;
+    results: { ruleId: string }[];
+    invocation: object;
+  },
+): unknown {
+  const rules = [...new Set(results.map(({ ruleId }) => ruleId))].map((id) => ({ id }));
+  const run = {
+    tool: { driver: { name: "rereview", version, rules } },
+    invocations: [invocation],
+    results,
+    properties: { snapshot_id: snapshotId },
   };
+  return { $schema: SARIF_SCHEMA, version: "2.1.0", runs: [run] };
 }
 
 function ruleId(gateId: string, { rule }: Diagnostic): string {
@@ -57,7 +70,7 @@ export function sarifResult(
     Diagnostic,
     "severity" | "message" | "file" | "line" | "column" | "unplaced"
   >,
-): object {
+): { ruleId: string; locations?: object[] } {
   const result = {
     ruleId: id,
     level: SARIF_LEVELS[severity],

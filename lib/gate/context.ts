@@ -1,6 +1,14 @@
+import type { Diagnostic } from "../record/formats/gate_result.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+
+/** What a person has let pass. */
+export interface Excuses {
+  /** Gates that are not run, each with the reason. */
+  waived: ReadonlyMap<string, string>;
+  isDismissed(gateId: string, diagnostic: Diagnostic): boolean;
+}
 
 /** What every gate of one run shares. */
 export interface GateContext {
@@ -10,5 +18,6 @@ export interface GateContext {
   finalPass: boolean;
   ciMode: boolean;
   allowUntrusted: boolean;
+  excuses?: Excuses;
   signal?: AbortSignal;
 }

@@ -10,12 +10,14 @@ import { changesSince } from "../snapshot/since.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { type Check, checkContent, type CheckOptions } from "./check.ts";
+import type { Excuses } from "./context.ts";
 import { loopAfter, recordAfter } from "./remember.ts";
 
 export interface GateRequest extends ChangeRequest, CheckOptions {
   /** The pass to record against, when it is not simply the latest. */
   snapshot?: SnapshotDocument;
   requireFreshTree: boolean;
+  excusesFor?(observation: Followed): Excuses;
 }
 
 export interface GatedChange {
@@ -56,7 +58,11 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   }
 
   const finalPass = request.finalPass || (taken?.final_pass ?? false);
-  const check = await checkContent(workspace, observation, { ...request, finalPass });
+  const check = await checkContent(workspace, observation, {
+    ...request,
+    finalPass,
+    excuses: request.excusesFor?.(observation),
+  });
   const record = request.signal?.aborted ? undefined : await loops.folder.locked(async () => {
     // Another command may have moved the loop on while the gates ran.
     let loop = loops.readLoop();
@@ -92,7 +98,7 @@ function refuseChangedRules(taken: RunRecord | SnapshotDocument, { config }: Fol
   throw new Failure("stale", `The ${what} changed since the snapshot; create a fresh snapshot`, FRESH_SNAPSHOT);
 }
 
-function driftWarnings({ runs, rewritten, created }: Check): string[] {
+export function driftWarnings({ runs, rewritten, created }: Check): string[] {
   const tools = runs.filter(({ gate, result }) => !builtinOf(gate) && !result.cached && result.outcome !== "skipped");
   const during = `while ${someOf(tools.map(({ gate }) => gate.id))} ran`;
   return [

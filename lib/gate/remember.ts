@@ -29,7 +29,7 @@ export function loopAfter(loop: Loop, check: Check, live: LiveChange): Loop {
   });
   const others = loop.gates.filter(({ result }) => !latest.some((memory) => memory.result.id === result.id))
     .map((memory) => check.complete ? { ...memory, open_slices: [] } : memory);
-  const clean = isFullPass(check)
+  const clean = isFullPass(check) && !loop.review
     ? { head: live.head, content: live.content }
     : check.status === "passed"
     ? loop.clean

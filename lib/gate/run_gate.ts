@@ -38,13 +38,8 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
   const builtin = builtinOf(gate) !== undefined;
   const trust = { trusted: builtin || gate.trusted, allow_in_ci: builtin || gate.allow_in_ci };
   const refused = context.ciMode && !(trust.trusted && trust.allow_in_ci);
-  const skipped = refused
-    ? undefined
-    : blockedBy
-    ? `${blockedBy} did not pass`
-    : command.batches.length
-    ? undefined
-    : "no changed file is left to check";
+  const waiver = context.excuses?.waived.get(gate.id);
+  const skipped = refused ? undefined : whySkipped({ waiver, blockedBy, hasFiles: command.batches.length > 0 });
   const execution = refused
     ? notRun(NO_EXIT_CODE.refused, 'in CI a command needs "trusted": true and "allow_in_ci": true')
     : skipped
@@ -60,8 +55,12 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
       message: `The gate gave no verdict: ${reason}`,
     });
   }
-  const { kept, filtered } = await sortOut(gate, execution.found, { context, redactor });
+  const { kept: reported, filtered } = await sortOut(gate, execution.found, { context, redactor });
+  const kept = reported.filter((diagnostic) => execution.broken || !context.excuses?.isDismissed(gate.id, diagnostic));
   const warnings = [...execution.warnings, ...skipped || execution.broken ? [] : unreadVersions(gate, context)];
+  if (kept.length < reported.length) {
+    warnings.push(`${count(reported.length - kept.length, "finding is", "findings are")} dismissed`);
+  }
   if (kept.length > LIMITS.diagnosticsPerGate) {
     warnings.push(
       `${count(kept.length - LIMITS.diagnosticsPerGate, "more diagnostic is", "more diagnostics are")} not listed`,
@@ -82,7 +81,7 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
   const result: GateResult = {
     id: gate.id,
     argv: redactor.argv(command.argv),
-    status: gate.blocking && (fails || execution.broken || blockedBy) ? "failed" : "passed",
+    status: gate.blocking && (fails || execution.broken || (blockedBy && waiver === undefined)) ? "failed" : "passed",
     outcome,
     reason,
     cached: false,
@@ -103,6 +102,13 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
     ? kept.toSorted((a, b) => +isFailing(b, gate) - +isFailing(a, gate))
     : kept;
   return { gate, result, diagnostics: worstFirst.slice(0, LIMITS.diagnosticsPerGate), filtered };
+}
+
+function whySkipped(
+  { waiver, blockedBy, hasFiles }: { waiver?: string; blockedBy?: string; hasFiles: boolean },
+): string | undefined {
+  if (waiver !== undefined) return `waived for this loop (${waiver})`;
+  return blockedBy ? `${blockedBy} did not pass` : hasFiles ? undefined : "no changed file is left to check";
 }
 
 export function trustWarning(gate: Gate, context: GateContext): Pick<GateResult, "trust_warning"> {

@@ -1,5 +1,6 @@
 import { LIMITS, MIB } from "../limits.ts";
 import { DIFF_OPTIONS } from "./line_diff.ts";
+import { decodeNames, splitFields } from "./names.ts";
 import type { ObjectStore } from "./object_store.ts";
 import { type IndexEntry, ScratchIndex } from "./scratch_index.ts";
 import { type Change, isBlob, MODE, type Version } from "./version.ts";
@@ -57,12 +58,50 @@ export interface PatchOptions {
 /** Writes the planned changes as a git patch. */
 export async function writePatch(store: ObjectStore, changes: readonly Change[], options: PatchOptions): Promise<void> {
   if (changes.length === 0) return;
-  const treeOf = (side: "from" | "to") =>
+  const trees = await treesOf(store, changes);
+  await store.reader.stream(["diff-tree", ...DIFF_OPTIONS, ...options.binary ? ["--binary"] : [], ...trees], options);
+}
+
+export interface FilePatch {
+  /** The path, and for a rename then its old path. */
+  paths: string[];
+  /** Git's letter: A, M, D, T or R. */
+  status: string;
+  binary: boolean;
+  text: string;
+}
+
+/** The planned changes as a patch for each file. */
+export async function filePatches(store: ObjectStore, changes: readonly Change[]): Promise<FilePatch[]> {
+  if (changes.length === 0) return [];
+  const { stdout } = await store.reader.run([
+    "diff-tree",
+    ...DIFF_OPTIONS,
+    "--raw",
+    "-z",
+    ...await treesOf(store, changes),
+  ]);
+  // The list of files ends in an empty field, and the patches follow in the same order.
+  const listEnd = stdout.findIndex((byte, at) => byte === 0 && stdout[at + 1] === 0) + 1;
+  const fields = splitFields(decodeNames(stdout.subarray(0, listEnd)));
+  const texts = new TextDecoder().decode(stdout.subarray(listEnd + 1)).split(/(?<=\n)(?=diff --git )/);
+  const patches: FilePatch[] = [];
+  for (let [at, next] = [0, 0]; at < fields.length;) {
+    const status = fields[at++]!.split(" ")[4]![0]!;
+    const paths = fields.slice(at, at += status === "R" ? 2 : 1).reverse();
+    // A file that changes its type is shown as a deletion and an addition.
+    const text = texts.slice(next, next += status === "T" ? 2 : 1).join("");
+    patches.push({ paths, status, text, binary: /\nBinary files .* differ\n/.test(text) });
+  }
+  return patches;
+}
+
+function treesOf(store: ObjectStore, changes: readonly Change[]): Promise<string[]> {
+  return Promise.all((["from", "to"] as const).map((side) =>
     store.withScratch(async (path) => {
       const index = new ScratchIndex(path, store.writer);
       await index.put(changes.flatMap((change): IndexEntry[] => change[side] ? [[change.path, change[side]]] : []));
       return await index.writeTree();
-    });
-  const trees = await Promise.all([treeOf("from"), treeOf("to")]);
-  await store.reader.stream(["diff-tree", ...DIFF_OPTIONS, ...options.binary ? ["--binary"] : [], ...trees], options);
+    })
+  ));
 }

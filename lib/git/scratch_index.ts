@@ -54,6 +54,12 @@ export class ScratchIndex {
     return splitFields(await this.git.text(["ls-files", "-z", "--modified"], this.options));
   }
 
+  /** Writes every entry below `folder`, through the user's filters and line ends. */
+  async checkOutInto(folder: string): Promise<void> {
+    const config = PLAIN_INDEX.filter((setting) => !WITHOUT_LFS.includes(setting));
+    await this.git.run(["checkout-index", "--all", "--force", `--prefix=${folder}/`], { ...this.options, config });
+  }
+
   async writeTree(): Promise<string> {
     return (await this.git.text(["write-tree", "--missing-ok"], this.options)).trim();
   }

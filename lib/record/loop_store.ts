@@ -28,6 +28,10 @@ export class LoopStore {
     return `${this.folder.path}/loops/${this.key}.json`;
   }
 
+  get ledgerPath(): string {
+    return `${this.folder.path}/ledger.json`;
+  }
+
   readLoop(): Loop | undefined {
     if (!exists(this.#loopPath)) return undefined;
     return readRecord(this.#loopPath, LoopSchema, { what: "loop file", ...START_AGAIN });

@@ -9,7 +9,8 @@ import { PRIVATE_FOLDER, writeAtomically } from "./files.ts";
 /** Where state goes when the home cannot be written. */
 export const FALLBACK_FOLDER = ".rereview";
 
-const OWN_ENTRIES = /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|cache\.json.*)$/;
+const OWN_ENTRIES =
+  /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|reviews|backups|review\.lock|(cache|ledger)\.json.*)$/;
 
 /** The folder that holds one worktree's loops, run records and private objects. */
 export class StateFolder {
@@ -17,9 +18,16 @@ export class StateFolder {
 
   /** Runs `work` while no other command changes this folder. The system frees the lock of a killed process. */
   async locked<T>(work: () => T | Promise<T>): Promise<T> {
-    using lock = Deno.openSync(`${this.path}/lock`, { create: true, write: true, mode: 0o600 });
-    await lock.lock(true);
+    using _lock = await this.lock("lock");
     return await work();
+  }
+
+  async lock(name: string, onWait?: () => void): Promise<Disposable> {
+    const file = Deno.openSync(`${this.path}/${name}`, { create: true, write: true, mode: 0o600 });
+    if (file.tryLockSync(true)) return file;
+    onWait?.();
+    await file.lock(true);
+    return file;
   }
 }
 
@@ -105,8 +113,9 @@ function tryToPrepare(
 
 function copyState(from: string, to: string): void {
   Deno.mkdirSync(to, PRIVATE_FOLDER);
-  for (const { name, isDirectory } of Deno.readDirSync(from)) {
+  for (const { name, isDirectory, isSymlink } of Deno.readDirSync(from)) {
     if (isDirectory) copyState(`${from}/${name}`, `${to}/${name}`);
+    else if (isSymlink) continue;
     else if (name !== "lock") {
       Deno.writeFileSync(`${to}/${name}`, Deno.readFileSync(`${from}/${name}`), { mode: 0o600 });
     }

@@ -8,7 +8,7 @@ import type { Branches } from "./default_branch.ts";
 export interface Base {
   /** Null before the first commit. */
   commit: string | null;
-  source: "default-branch" | "upstream" | "requested" | "head";
+  source: "default-branch" | "upstream" | "requested" | "head" | "target";
   /** The branch or revision that it came from. */
   ref: string | null;
   pin: Pin;
@@ -143,6 +143,7 @@ async function followPin(repository: Repository, request: BaseRequest, fork: str
 }
 
 export function describeBase({ commit, source, ref }: Base): string {
+  if (source === "target") return `nothing: all of ${ref} is under review`;
   if (!commit) return "the empty tree (the loop began before the first commit)";
   const origin = source === "head"
     ? "HEAD at pass 1"

@@ -85,6 +85,7 @@ export async function recordPass(
     implicit: options.implicit ?? false,
     reviewed_run: reviewed?.run_id ?? null,
     gates: running?.gates ?? [],
+    review: running?.review,
     clean: running?.clean ?? null,
   };
 
@@ -183,7 +184,7 @@ function openSlices(loop: Loop, previous: RunRecord | undefined): Set<string> {
   const recorded = previous?.stop_decision === "stop"
     ? []
     : previous?.diagnostics.flatMap(({ slice }) => slice ?? []) ?? [];
-  return new Set([...later, ...recorded]);
+  return new Set([...later, ...recorded, ...loop.review?.open_slices ?? []]);
 }
 
 async function hashEach(members: readonly (readonly [string, unknown])[]): Promise<Record<string, string>> {

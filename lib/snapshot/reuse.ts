@@ -31,12 +31,13 @@ export function invalidatedSlices({ config, slicer, groups, reviewed, openSlices
 
   const reasons = new Map(groups.map(({ id }) => [id, own(id)]));
   // A slice with no changed file has nothing to reread, but still passes an invalidation on.
-  const invalid = new Set([...[...reasons].flatMap(([id, why]) => why.length ? [id] : []), ...openSlices]);
-  for (const id of invalid) {
-    for (const dependant of slicer.slices.filter((slice) => slice.id !== id && slice.depends_on.includes(id))) {
-      invalid.add(dependant.id);
-      if (reviewed) reasons.get(dependant.id)?.push(`depends on invalidated slice ${id}`);
-    }
+  const invalid = slicer.withDependants([
+    ...[...reasons].flatMap(([id, why]) => why.length ? [id] : []),
+    ...openSlices,
+  ]);
+  for (const { id, depends_on } of reviewed ? slicer.slices : []) {
+    const causes = depends_on.filter((other) => other !== id && invalid.has(other));
+    reasons.get(id)?.push(...causes.map((other) => `depends on invalidated slice ${other}`));
   }
   return new Map([...reasons].filter(([, why]) => why.length > 0));
 }

@@ -28,6 +28,13 @@ export class Slicer {
     return this.#seen.get(path)!;
   }
 
+  /** These slices, and every one that depends on them, however indirectly. */
+  withDependants(ids: Iterable<string>): Set<string> {
+    const reached = new Set(ids);
+    for (const id of reached) for (const slice of this.slices) if (slice.depends_on.includes(id)) reached.add(slice.id);
+    return reached;
+  }
+
   /** The slices that hold any of `paths`, highest risk first. */
   group(paths: Iterable<string>): SliceGroup[] {
     const members = Map.groupBy([...new Set(paths)].sort(), (path) => this.sliceOf(path));

@@ -48,6 +48,8 @@ export const LoopSchema = v.object({
   /** The last pass that is known to have been reviewed. */
   reviewed_run: v.nullable(RunId),
   gates: v.array(GateMemorySchema),
+  /** Set once a reviewer has taken part. Passing gates alone then no longer make content clean. */
+  review: v.optional(v.object({ open_slices: Strings })),
   /** Content that came out clean, and HEAD at the time. */
   clean: v.nullable(v.object({ head: v.nullable(Oid), content: v.array(ContentItemSchema) })),
 });

@@ -1,0 +1,78 @@
+import * as v from "valibot";
+import { ContentItemSchema, Count, Oid, Positive, Strings, VersionSchema } from "./content.ts";
+
+const Content = v.array(ContentItemSchema);
+
+export const REVIEW_STATUSES = ["clean", "gates-passed", "findings", "limit", "stalled", "empty", "error"] as const;
+export type ReviewStatus = typeof REVIEW_STATUSES[number];
+
+/** What a reply to one packet vouches for. */
+export const TicketSchema = v.object({
+  packet_id: v.string(),
+  snapshot_id: v.string(),
+  reviewer: v.string(),
+  basis: v.string(),
+  paths: Strings,
+  /** Where one file needs several packets, the ids of them all. */
+  parts: Strings,
+  finding_ids: Strings,
+});
+export type Ticket = v.InferOutput<typeof TicketSchema>;
+
+export const RoundSchema = v.object({
+  snapshot_id: v.string(),
+  /** Each path with the lines that changed since the round before. */
+  fix_lines: v.array(v.tuple([v.string(), v.array(v.tuple([Count, Count]))])),
+  /** All of its new blocking findings lay on those lines. */
+  on_last_fix: v.boolean(),
+  /** Findings that the producer was given, and changed nothing for. */
+  given_up: Strings,
+  /** A person has seen its stall, and asked to go on. */
+  waved_on: v.boolean(),
+});
+export type Round = v.InferOutput<typeof RoundSchema>;
+
+/** The engine's memory of one loop, for the change or for one target. */
+export const ReviewStateSchema = v.object({
+  schema: v.literal(1),
+  loop: v.string(),
+  target: v.nullable(v.string()),
+  spec: v.nullable(v.string()),
+  /** The rounds since the last clean review; with `closed`, those that led to it. */
+  rounds: v.array(RoundSchema),
+  closed: v.boolean(),
+  round_content: Content,
+  max_rounds: v.nullable(Positive),
+  extensions: v.array(v.object({ at: v.string(), max_rounds: Positive, rounds_used: Count })),
+  /** What each reviewer has read, under which instructions, and through which agents. */
+  coverage: v.array(v.object({ reviewer: v.string(), basis: v.string(), by: Strings, content: Content })),
+  answered_parts: Strings,
+  /** Printed by `packet`, and not yet submitted. */
+  issued: v.array(TicketSchema),
+  /** How things stood before a fix that no person has looked at. */
+  before_fix: v.nullable(v.object({
+    files: v.array(v.tuple([v.string(), v.string()])),
+    globs: Strings,
+    base: v.nullable(Oid),
+    content: Content,
+  })),
+  fixes: v.array(v.object({ at: v.string(), summary: v.string(), findings: Strings, files: Strings })),
+  residual_risks: Strings,
+  last: v.nullable(
+    v.object({ status: v.picklist(REVIEW_STATUSES), snapshot_id: v.string(), basis: v.string(), next: v.string() }),
+  ),
+});
+export type ReviewState = v.InferOutput<typeof ReviewStateSchema>;
+
+/** The manifest of the copies that `review --fix` makes first. */
+export const BackupSchema = v.object({
+  schema: v.literal(1),
+  started_at: v.string(),
+  branch: v.nullable(v.string()),
+  head: v.nullable(Oid),
+  /** Dirty and guarded files, each with a hash of its bytes and mode. The copy is named by its position. */
+  files: v.array(v.object({ path: v.string(), digest: v.string(), version: v.nullable(VersionSchema) })),
+  /** Each path that the producer changed, with its hash afterwards. Null until the producer has finished. */
+  changed: v.nullable(v.array(v.tuple([v.string(), v.string()]))),
+});
+export type BackupManifest = v.InferOutput<typeof BackupSchema>;

@@ -1,0 +1,98 @@
+import { exists } from "../disk.ts";
+import type { DirtyPath } from "../git/dirty_paths.ts";
+import { isUtf8Name } from "../git/names.ts";
+import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../record/files.ts";
+import { type BackupManifest, BackupSchema } from "../record/formats/review_state.ts";
+import type { Workspace } from "../snapshot/workspace.ts";
+import { shellWord } from "../wording.ts";
+import { rawDigest } from "./raw_file.ts";
+
+const BACKUPS_KEPT = 20;
+
+/** Copies of the dirty files from before one `review --fix`. A clean file needs none: git has it. */
+export class Backup {
+  private constructor(readonly workspace: Workspace, readonly folder: string, readonly manifest: BackupManifest) {}
+
+  /** `guarded` are copied too, dirty or not, since git may be ignoring them. */
+  static async create(workspace: Workspace, guarded: readonly string[]): Promise<Backup> {
+    const { root, branch } = workspace.repository;
+    const startedAt = new Date().toISOString();
+    const folder = `${workspace.loops.folder.path}/backups/${startedAt.replace(/\D/g, "")}`;
+    Deno.mkdirSync(folder, PRIVATE_FOLDER);
+    const { head, dirty } = await workspace.readWorktree();
+    const versions = new Map(dirty.map(({ path, disk }) => [path, disk]));
+    const files: BackupManifest["files"] = [];
+    for (const path of new Set([...pathsOf(dirty), ...guarded])) {
+      const digest = await rawDigest(`${root}/${path}`);
+      if (digest.startsWith("file ")) Deno.copyFileSync(`${root}/${path}`, `${folder}/${files.length}`);
+      files.push({ path, digest, version: versions.get(path) ?? null });
+    }
+    const backup = new Backup(workspace, folder, {
+      schema: 1,
+      started_at: startedAt,
+      branch,
+      head,
+      files,
+      changed: null,
+    });
+    backup.#save();
+    for (const old of Backup.#folders(workspace).slice(BACKUPS_KEPT)) Deno.removeSync(old, { recursive: true });
+    return backup;
+  }
+
+  /** Newest first. */
+  static #folders({ loops }: Workspace): string[] {
+    const parent = `${loops.folder.path}/backups`;
+    return exists(parent) ? [...Deno.readDirSync(parent)].map(({ name }) => `${parent}/${name}`).sort().reverse() : [];
+  }
+
+  /** The latest one of this branch that has something to undo. */
+  static latest(workspace: Workspace): Backup | undefined {
+    for (const folder of Backup.#folders(workspace).filter((folder) => exists(`${folder}/manifest.json`))) {
+      const mend = `Take the copies from there by hand, then run: rm -r ${shellWord(folder)}`;
+      const manifest = readRecord(`${folder}/manifest.json`, BackupSchema, { what: "backup", kind: "broken", mend });
+      if (manifest.branch === workspace.repository.branch && manifest.changed?.length !== 0) {
+        return new Backup(workspace, folder, manifest);
+      }
+    }
+  }
+
+  /** Each path that differs from the backup now, with its present hash. */
+  async differences(): Promise<[string, string][]> {
+    const before = new Map(this.manifest.files.map(({ path, digest }) => [path, digest]));
+    const { dirty } = await this.workspace.readWorktree();
+    const found: [string, string][] = [];
+    for (const path of new Set([...before.keys(), ...pathsOf(dirty)])) {
+      const digest = await rawDigest(`${this.workspace.repository.root}/${path}`);
+      if (digest !== before.get(path)) found.push([path, digest]);
+    }
+    return found;
+  }
+
+  /** While the producer runs, nobody knows what it has changed. */
+  async around<T>(produce: () => Promise<T>): Promise<T> {
+    const earlier = new Map(this.manifest.changed);
+    // What a person edits between two rounds is theirs, and no part of the fix.
+    const theirs = new Map(
+      (this.manifest.changed ? await this.differences() : []).filter(([path]) => !earlier.has(path)),
+    );
+    this.#save(null);
+    const result = await produce();
+    this.#save((await this.differences()).filter(([path, digest]) => theirs.get(path) !== digest));
+    return result;
+  }
+
+  markUndone(): void {
+    this.#save([]);
+  }
+
+  #save(changed = this.manifest.changed): void {
+    this.manifest.changed = changed;
+    writeAtomically(`${this.folder}/manifest.json`, JSON.stringify(this.manifest));
+  }
+}
+
+function pathsOf(dirty: readonly DirtyPath[]): string[] {
+  return dirty.flatMap(({ path, dirtyInside = [] }) => [path, ...dirtyInside.map((inner) => `${path}/${inner}`)])
+    .filter(isUtf8Name);
+}

@@ -1,0 +1,157 @@
+// The loop: gates, reviewers, and with `fix` a producer and another round. It tracks convergence, and gives no verdict.
+
+import type { CallError } from "../agent/driver.ts";
+import type { Gate } from "../config/schema.ts";
+import type { Check } from "../gate/check.ts";
+import type { Finding } from "../record/formats/ledger.ts";
+import type { Workspace } from "../snapshot/workspace.ts";
+import { askReviewers } from "./ask_reviewers.ts";
+import { Backup } from "./backup.ts";
+import { type AgentOptions, Caller } from "./caller.ts";
+import { awaitingConsent } from "./consent.ts";
+import { dropOutdatedCoverage, SELF } from "./coverage.ts";
+import { Desk, type DeskRequest } from "./desk.ts";
+import { COVERAGE_SOURCE, recordUnshown } from "./gate_findings.ts";
+import { isOpen, type Ledger } from "./ledger.ts";
+import { gatherMaterial } from "./material.ts";
+import { type Commands, conclude, consentOutcome, emptyOutcome, errorOutcome, type Facts } from "./outcome.ts";
+import { planPackets } from "./packets.ts";
+import { repair } from "./repair.ts";
+import { basisOf, finish, type ReviewResult } from "./result.ts";
+import { beginRound, currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
+import { runGates } from "./run_gates.ts";
+
+export interface ReviewRequest extends DeskRequest, AgentOptions {
+  /** The user named the agent for this very run, so a self-review does not stand in for it. */
+  agentIsExplicit: boolean;
+  offline: boolean;
+  fix: boolean;
+  /** Fix just these. */
+  only: readonly string[];
+  keepGoing: boolean;
+  useCache: boolean;
+  approveFix: boolean;
+  maxRounds?: number;
+  commands: Commands;
+  onGateStart?(gate: Gate): void;
+}
+
+/** Held for a whole review, so that two at once do not pay for the same calls. */
+export function lockReviews(workspace: Workspace, progress: (text: string) => void): Promise<Disposable> {
+  return workspace.loops.folder.lock("review.lock", () => progress("waiting for another review of this worktree"));
+}
+
+export function acceptedAgents(identity: string | undefined, isExplicit: boolean): (agent: string) => boolean {
+  return (agent) => identity === undefined || agent === identity || (agent === SELF && !isExplicit);
+}
+
+/** The caller holds `lockReviews`. `opened` is a desk that it has already worked at. */
+export async function review(workspace: Workspace, request: ReviewRequest, opened?: Desk): Promise<ReviewResult> {
+  const caller = new Caller(workspace, request);
+  const { commands } = request;
+  const { calls } = caller;
+  let desk = opened ?? await Desk.open(workspace, request);
+  const reopen = async () => {
+    if (desk.state.loop) await desk.save();
+    const carried = desk.warnings.filter((warning) => warning.startsWith("The content changed"));
+    desk = await Desk.open(workspace, { ...request, restart: false });
+    desk.warnings.push(...carried);
+  };
+  if (request.maxRounds) extend(desk, request.maxRounds);
+  if (!request.useCache) Object.assign(desk.state, { coverage: [], answered_parts: [], last: null });
+  const needConsent = request.approveFix ? [] : await awaitingConsent(desk, desk.observation.live);
+  if (needConsent.length > 0) return await finish(desk, consentOutcome(needConsent, commands), { calls });
+  desk.state.before_fix = null;
+
+  let backup: Backup | undefined;
+  for (let mayRetry = true;;) {
+    if (desk.live.content.length === 0) {
+      if (desk.state.target === null) await runGates(desk, { useCache: true });
+      return await finish(desk, emptyOutcome(desk), { calls });
+    }
+    const facts = await assess(desk, request, caller);
+    // A formatter changes the content once, and then has nothing left to do.
+    if (mayRetry && hasDrifted(facts.check) && !request.signal?.aborted) {
+      mayRetry = false;
+      await reopen();
+      continue;
+    }
+    const outcome = conclude(facts);
+    const mayFix = request.fix && !request.offline && facts.toFix.length > 0 && !request.signal?.aborted;
+    const hasRoundLeft = desk.state.closed || desk.state.rounds.length + (currentRound(desk) ? 0 : 1) < maxRounds(desk);
+    const wantsFix = outcome.status === "findings" ||
+      (outcome.status === "clean" && !facts.toFix.every(({ id }) => currentRound(desk)?.given_up.includes(id)));
+    if (!mayFix || !wantsFix) return await finish(desk, outcome, { ...facts, calls });
+    if (!hasRoundLeft) {
+      await beginRound(desk);
+      return await finish(desk, conclude(facts), { ...facts, calls });
+    }
+
+    backup ??= await Backup.create(workspace, [
+      ...desk.panel.ruleSources,
+      ...desk.state.target === null ? [] : desk.live.content.map(({ path }) => path),
+    ]);
+    const { after, error, needConsent } = await repair(desk, facts.toFix, { caller, backup, check: facts.check });
+    if (needConsent.length > 0) return await finish(desk, consentOutcome(needConsent, commands), { ...facts, calls });
+    if (error) return await finish(desk, errorOutcome([error], commands), { ...facts, calls });
+    if (after.id === desk.live.id) return await finish(desk, conclude(facts), { ...facts, calls });
+    mayRetry = true;
+    await reopen();
+  }
+}
+
+function hasDrifted(check: Check | undefined): boolean {
+  return !!check && check.rewritten.length + check.created.length > 0;
+}
+
+function letsReviewersIn(check: Check | undefined): boolean {
+  return check?.status !== "failed" && check?.status !== "errored";
+}
+
+/** Learns all that can be learnt about the content on the desk: gates, then reviewers, then the final gates. */
+async function assess(desk: Desk, request: ReviewRequest, caller: Caller): Promise<Facts> {
+  const { state, live, config } = desk;
+  const { useCache, signal, commands } = request;
+  const identity = caller.identity("reviewer");
+  const agent = !identity ? "none" : request.offline ? "offline" : "ready";
+  dropOutdatedCoverage(desk, acceptedAgents(identity, request.agentIsExplicit && agent === "ready"));
+  toFixFrom(desk.readLedger(), request.only);
+  const gateOptions = { useCache, signal, onStart: request.onGateStart };
+  const [material, firstCheck] = await Promise.all([
+    gatherMaterial(desk),
+    state.target === null ? runGates(desk, gateOptions) : undefined,
+  ]);
+  let check = firstCheck;
+
+  let plan = await planPackets(desk, material, desk.readLedger());
+  let errors: CallError[] = [];
+  const mayAsk = (letsReviewersIn(check) || request.keepGoing) && !hasDrifted(check) &&
+    (!isSpent(desk) || currentRound(desk)) && !signal?.aborted;
+  if (agent === "ready" && mayAsk && plan.assignments.length > 0) {
+    errors = await askReviewers(desk, plan.assignments, caller);
+    plan = await planPackets(desk, material, desk.readLedger());
+  }
+  if (state.coverage.length > 0) await desk.updateLedger((ledger) => recordUnshown(ledger, material.unshown));
+
+  // Only a final_always gate's own findings may be open: this is the one run that can close them.
+  const finalGates = config.config.gates.filter((gate) => gate.final_always).map(({ id }) => `gate:${id}`);
+  const looksDone = errors.length === 0 && (plan.assignments.length === 0 || agent === "none") &&
+    letsReviewersIn(check) && !hasDrifted(check) &&
+    desk.readLedger().blocking().every(({ source }) => finalGates.includes(source));
+  const isRecorded = state.last?.snapshot_id === live.id && state.last.basis === await basisOf(desk) &&
+    state.last.status === "clean";
+  if (check && finalGates.length > 0 && looksDone && !isRecorded && !signal?.aborted) {
+    check = await runGates(desk, { ...gateOptions, after: check });
+  }
+
+  const ledger = desk.readLedger();
+  const toFix = request.fix ? toFixFrom(ledger, request.only) : [];
+  return { desk, ledger, check, material, plan, errors, agent, toFix, commands };
+}
+
+function toFixFrom(ledger: Ledger, only: readonly string[]): Finding[] {
+  // What a producer could do about a file that nobody can read is hide it.
+  return only.length
+    ? only.map((id) => ledger.require(id)).filter(isOpen)
+    : ledger.blocking().filter(({ source }) => source !== COVERAGE_SOURCE);
+}

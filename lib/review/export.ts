@@ -1,0 +1,71 @@
+import { sarifLog, sarifResult } from "../gate/ci_formats.ts";
+import { describePlace, type FindingView } from "./finding_view.ts";
+
+const LEVELS = { critical: "error", high: "error", medium: "warning", low: "info" } as const;
+
+export function findingsAsSarif(
+  findings: readonly FindingView[],
+  about: { version: string; snapshotId: string; warnings: readonly string[] },
+): unknown {
+  const results = findings.map((finding) => {
+    const { id, source, rule, severity, location, problem, reason, dismissed, state } = finding;
+    const diagnostic = {
+      ...location,
+      column: null,
+      severity: LEVELS[severity],
+      message: `${id}: ${problem}\n${reason}`,
+      ...finding.location_missing ? { unplaced: true as const } : {},
+    };
+    return {
+      ...sarifResult(rule ? `${source}/${rule}` : source, diagnostic),
+      baselineState: state === "new" ? "new" : state === "persists" ? "unchanged" : "absent",
+      suppressions: dismissed ? [{ kind: "external", status: "accepted", justification: dismissed.reason }] : undefined,
+      properties: { id, severity },
+    };
+  });
+  const notifications = about.warnings.map((text) => ({ level: "warning", message: { text } }));
+  return sarifLog({
+    ...about,
+    results,
+    invocation: { executionSuccessful: true, toolExecutionNotifications: notifications },
+  });
+}
+
+/** Makes text inert in Markdown: no markup, links, mentions or line breaks. */
+export function markdownText(text: string): string {
+  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>|#!~&$]/g, "\\$&").replace(
+    /@|:(?=\/\/)/g,
+    (mark) => `${mark}\u200b`,
+  );
+}
+
+export function codeBlock(code: string): string {
+  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  return `${fence}\n${code}\n${fence}`;
+}
+
+export function findingsAsMarkdown(findings: readonly FindingView[], warnings: readonly string[]): string {
+  const sections = findings.map((finding) => {
+    const { id, severity, state, source, problem, reason, suggestion, dismissed, code } = finding;
+    const place = describePlace(finding) + (finding.location_missing ? " (does not exist)" : "");
+    const facts = {
+      Problem: problem,
+      Reason: reason,
+      Suggestion: suggestion,
+      Source: source + (finding.self_reviewed ? " (self-reviewed)" : ""),
+      Dismissed: dismissed?.reason,
+    };
+    return [
+      `## ${id}: ${severity}, ${dismissed ? "dismissed" : state}${place && `, ${markdownText(place)}`}`,
+      Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${markdownText(text)}` : []).join("\n"),
+      ...code ? [codeBlock(code)] : [],
+    ].join("\n\n");
+  });
+  return `${
+    [
+      "# Findings",
+      ...warnings.map((warning) => `> ${markdownText(warning)}`),
+      ...sections.length ? sections : ["None."],
+    ].join("\n\n")
+  }\n`;
+}

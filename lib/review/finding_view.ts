@@ -1,0 +1,77 @@
+import type { Finding } from "../record/formats/ledger.ts";
+import type { Redactor } from "../record/redaction.ts";
+import { isOpen, isWorse, type Ledger } from "./ledger.ts";
+
+type Kept =
+  | "id"
+  | "source"
+  | "state"
+  | "severity"
+  | "location"
+  | "problem"
+  | "reason"
+  | "suggestion"
+  | "rule"
+  | "duplicate_of"
+  | "self_reviewed"
+  | "target";
+
+/** A finding as commands show it. */
+export interface FindingView extends Pick<Finding, Kept> {
+  open: boolean;
+  blocking: boolean;
+  dismissed: { reason: string; at: string } | null;
+  /** It names a file or a line that is not there. */
+  location_missing: boolean;
+  /** Its lines as they are now, with secrets redacted. */
+  code: string | null;
+}
+
+/** Open ones first, and of those the worst first. */
+export function viewFindings(findings: readonly Finding[], ledger: Ledger, redactor: Redactor): FindingView[] {
+  const views = findings.map((finding): FindingView => {
+    const {
+      id,
+      source,
+      state,
+      severity,
+      location,
+      problem,
+      reason,
+      suggestion,
+      rule,
+      duplicate_of,
+      self_reviewed,
+      target,
+      dismissed,
+    } = finding;
+    // The secrets gate knows shapes that redaction could miss.
+    const code = (isOpen(finding) || dismissed) && rule !== "secret" ? ledger.files.excerpt(location) : null;
+    return {
+      ...{
+        id,
+        source,
+        state,
+        severity,
+        location,
+        problem,
+        reason,
+        suggestion,
+        rule,
+        duplicate_of,
+        self_reviewed,
+        target,
+      },
+      open: isOpen(finding),
+      blocking: ledger.blocks(finding),
+      dismissed: dismissed && { reason: dismissed.reason, at: dismissed.at },
+      location_missing: isOpen(finding) && ledger.isMissing(finding),
+      code: code && redactor.text(code),
+    };
+  });
+  return views.sort((a, b) => +b.open - +a.open || +isWorse(b.severity, a.severity) - +isWorse(a.severity, b.severity));
+}
+
+export function describePlace({ location: { file, line } }: Pick<Finding, "location">): string {
+  return file === null ? "" : line === null ? file : `${file}:${line}`;
+}

@@ -1,0 +1,111 @@
+import type { CallError } from "../agent/driver.ts";
+import { canonicalJson } from "../digest.ts";
+import { exists } from "../disk.ts";
+import type { Check } from "../gate/check.ts";
+import { sameVersion } from "../git/version.ts";
+import type { Finding } from "../record/formats/ledger.ts";
+import { Redactor } from "../record/redaction.ts";
+import type { LiveChange } from "../snapshot/live_change.ts";
+import { changesSince } from "../snapshot/since.ts";
+import { someOf } from "../wording.ts";
+import type { Backup } from "./backup.ts";
+import type { Caller } from "./caller.ts";
+import { awaitingConsent, guardedGlobs, noteBeforeFix } from "./consent.ts";
+import type { Desk } from "./desk.ts";
+import { gateOf, isWholeGate } from "./gate_findings.ts";
+import { previousFinding } from "./packets.ts";
+import { producerPromptFor, type RepairPacket } from "./prompt.ts";
+import { InvalidReply, parseProducerReply, PRODUCER_REPLY_SCHEMA } from "./reply.ts";
+import { beginRound } from "./rounds.ts";
+
+/** More than this crowds the prompt; the rest wait for the next round. */
+const FINDINGS_PER_REPAIR = 200;
+
+export interface Repair {
+  /** The subject afterwards. */
+  after: LiveChange;
+  error?: CallError;
+  needConsent: string[];
+}
+
+export interface RepairOptions {
+  caller: Caller;
+  backup: Backup;
+  check: Check | undefined;
+}
+
+/** Hands findings to the producer. Whatever it says, only the next review closes any of them. */
+export async function repair(
+  desk: Desk,
+  toFix: readonly Finding[],
+  { caller, backup, check }: RepairOptions,
+): Promise<Repair> {
+  const { state, live, observation, workspace: { repository } } = desk;
+  const ids = toFix.map(({ id }) => id);
+  const packet = packetFor(desk, toFix.slice(0, FINDINGS_PER_REPAIR), check);
+  const round = await beginRound(desk);
+  state.before_fix = await noteBeforeFix(desk);
+  await desk.save();
+
+  const call = { role: "producer", prompt: producerPromptFor(packet), schema: PRODUCER_REPLY_SCHEMA, packet } as const;
+  const answer = await backup.around(() => caller.call(call, someOf(ids)));
+  const worktree = await observation.reread();
+  const after = state.target === null ? worktree : await desk.reread();
+  const needConsent = await awaitingConsent(desk, worktree);
+  if (needConsent.length === 0) state.before_fix = null;
+
+  let error = "error" in answer ? answer : undefined;
+  let summary = "";
+  try {
+    if ("reply" in answer) {
+      summary = new Redactor(repository.programEnv).text(parseProducerReply(answer.reply)).slice(0, 4000);
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof InvalidReply)) throw thrown;
+    error = { error: `Its reply is invalid: ${thrown.message}`, mend: "Try again" };
+  }
+  if (stages(worktree) !== stages(observation.live)) {
+    error = {
+      error: "HEAD or the index changed while it ran, and a fix must neither stage nor commit",
+      mend: "Look at git status and git log",
+    };
+  }
+  const { paths: files } = await changesSince(repository, { base: live.base.commit, content: live.content }, after);
+  if (!error && after.id === live.id) round.given_up.push(...ids);
+  if (!error || files.length > 0) state.fixes.push({ at: new Date().toISOString(), summary, findings: ids, files });
+  await desk.save();
+  return { after, needConsent, error: error && { error: `The producer failed. ${error.error}`, mend: error.mend } };
+}
+
+function stages({ head, paths }: LiveChange): string {
+  return canonicalJson([
+    head,
+    [...paths.values()].flatMap(({ path, head, index }) => sameVersion(head, index) ? [] : [[path, index]]),
+  ]);
+}
+
+function packetFor(desk: Desk, findings: readonly Finding[], check: Check | undefined): RepairPacket {
+  const { live, panel, workspace } = desk;
+  const ledger = desk.readLedger();
+  const outputOf = (finding: Finding) =>
+    isWholeGate(finding) ? check?.runs.find(({ gate }) => gate.id === gateOf(finding))?.result.output_tail : undefined;
+  const documents = new Map(
+    panel.reviewers.flatMap(({ id, requirements }) => id.startsWith("reviewer:") ? [] : requirements).map((
+      document,
+    ) => [document.name, document]),
+  );
+  return {
+    snapshot_id: live.id,
+    findings: findings.map((finding) => ({
+      ...previousFinding(finding, ledger),
+      source: finding.source,
+      suggestion: finding.suggestion,
+      output: outputOf(finding),
+    })),
+    requirements: [...documents.values()],
+    needs_consent: [
+      ...panel.ruleSources.filter((path) => exists(`${workspace.repository.root}/${path}`)),
+      ...guardedGlobs(desk),
+    ],
+  };
+}

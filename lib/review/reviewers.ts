@@ -1,0 +1,136 @@
+import domainPrompt from "../../adapters/prompts/domain.md" with { type: "text" };
+import genericPrompt from "../../adapters/prompts/generic-review.md" with { type: "text" };
+import specPrompt from "../../adapters/prompts/spec.md" with { type: "text" };
+import standardsPrompt from "../../adapters/prompts/standards.md" with { type: "text" };
+import { matchAny, normalisePath, type PathMatcher } from "../config/glob.ts";
+import {
+  CONFIG_FILE,
+  type LoadedConfig,
+  LOCAL_OVERRIDE_FILE,
+  PYTHON_CONFIG_FILE,
+  readRuleFile,
+} from "../config/load.ts";
+import { digestValue } from "../digest.ts";
+import { inspectPath, pathInside, realPath } from "../disk.ts";
+import { Failure } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
+import { readText } from "../record/files.ts";
+
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+
+export interface Document {
+  name: string;
+  text: string;
+}
+
+export interface Reviewer {
+  id: string;
+  /** Its part of the prompt. */
+  brief: string;
+  requirements: Document[];
+  covers: PathMatcher;
+  /** A hash of everything that it judges by. A review holds only while this does. */
+  basis: string;
+}
+
+export interface Panel {
+  /** The first one also answers for findings whose own reviewer has left. */
+  reviewers: Reviewer[];
+  spec: Document | undefined;
+  /** The root-relative files that tell gates and reviewers what to do. */
+  ruleSources: string[];
+  warnings: string[];
+}
+
+export interface PanelRequest {
+  root: string;
+  config: LoadedConfig;
+  paths: readonly string[];
+  /** Absolute. */
+  specPath: string | null;
+  isTarget: boolean;
+}
+
+export async function assemblePanel({ root, config, paths, specPath, isTarget }: PanelRequest): Promise<Panel> {
+  const warnings: string[] = [];
+  const ruleFiles = config.config.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
+  const candidates = instructionCandidates(paths);
+  const instructions = candidates.flatMap((name) => {
+    const real = realPath(`${root}/${name}`);
+    if (!real || !inspectPath(real)?.isFile) return [];
+    if (pathInside(root, real)) return [readDocument(real, { name, what: "instruction file" })];
+    warnings.push(`${name} links to a file outside the repository, so no reviewer is given it`);
+    return [];
+  });
+  const standards = [...ruleFiles, ...instructions].filter(({ text }, at, all) =>
+    all.findIndex((other) => other.text === text) === at
+  );
+  const spec = specPath === null
+    ? undefined
+    : readDocument(specPath, { name: pathInside(root, specPath) ?? specPath, what: "spec" });
+  if (spec && !spec.text.trim()) {
+    throw new Failure("usage", `The spec ${spec.name} is empty`, "Write the requirements in it, or run with --no-spec");
+  }
+
+  const everything = () => true;
+  const builtIn = isTarget
+    ? [{
+      id: "generic-review",
+      brief: genericPrompt,
+      requirements: [...spec ? [spec] : [], ...standards],
+      covers: everything,
+    }]
+    : [
+      { id: "code-review:standards", brief: standardsPrompt, requirements: standards, covers: everything },
+      ...spec ? [{ id: "code-review:spec", brief: specPrompt, requirements: [spec], covers: everything }] : [],
+    ];
+  const promptFiles = config.config.reviewers.map(({ prompt }) => normalisePath(prompt));
+  const domain = config.config.reviewers.map(({ id, when_paths }, index) => ({
+    id: `reviewer:${id}`,
+    brief: domainPrompt,
+    requirements: [
+      readDocument(`${root}/${promptFiles[index]}`, {
+        name: promptFiles[index]!,
+        what: `prompt of the reviewer ${id},`,
+      }),
+    ],
+    covers: matchAny(when_paths ?? ["**"]),
+  }));
+  const reviewers = await Promise.all([...builtIn, ...domain].map(async (reviewer) => {
+    const texts = [...reviewer.requirements, ...standards].map(({ text }) => text);
+    return { ...reviewer, basis: await digestValue([reviewer.brief, texts, config.hash]) };
+  }));
+  const configFiles = [
+    CONFIG_FILE,
+    PYTHON_CONFIG_FILE,
+    LOCAL_OVERRIDE_FILE,
+    ...config.path ? [pathInside(root, config.path) ?? []].flat() : [],
+  ];
+  const specFile = specPath && pathInside(root, specPath);
+  const ruleSources = [
+    ...configFiles,
+    ...config.config.rule_files,
+    ...candidates,
+    ...promptFiles,
+    ...specFile ? [specFile] : [],
+  ];
+  return { reviewers, spec, ruleSources: [...new Set(ruleSources)], warnings };
+}
+
+/** At the root, and in every folder on the way to a changed file. */
+function instructionCandidates(paths: readonly string[]): string[] {
+  const folders = new Set([""]);
+  for (const path of paths) {
+    for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
+      folders.add(path.slice(0, slash + 1));
+    }
+  }
+  return [...folders].sort().flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name));
+}
+
+function readDocument(path: string, { name, what }: { name: string; what: string }): Document {
+  const mend = what === "spec"
+    ? "Name another with --spec, or run with --no-spec"
+    : "Mend the file, or its path in the config";
+  return { name, text: readText(path, { what, mend, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
+}

@@ -1,0 +1,56 @@
+import type { Gate } from "../config/schema.ts";
+import { type Check, checkContent } from "../gate/check.ts";
+import { driftWarnings } from "../gate/gate_change.ts";
+import { loopAfter, recordAfter } from "../gate/remember.ts";
+import type { Desk } from "./desk.ts";
+import { excusesFrom, recordGateFindings } from "./gate_findings.ts";
+
+export interface GateOptions {
+  useCache: boolean;
+  signal?: AbortSignal;
+  onStart?(gate: Gate): void;
+  /** Makes this the final pass, which adds the `final_always` gates to these results. */
+  after?: Check;
+}
+
+/** Runs the gates for a review, and enters what they find in the loop and the ledger. */
+export async function runGates(desk: Desk, { after, ...options }: GateOptions): Promise<Check> {
+  const { workspace, observation, live, config } = desk;
+  const { loops } = workspace;
+  // The engine always ends on a final pass, so a policy that asks for one has nothing to object to.
+  const gates = config.config.gates.map((gate) =>
+    gate.policy ? { ...gate, policy: { ...gate.policy, require_final_pass: false } } : gate
+  );
+  const check = await checkContent(workspace, {
+    ...observation,
+    config: { ...config, config: { ...config.config, gates } },
+  }, {
+    ...options,
+    ids: [],
+    finalPass: after !== undefined,
+    alreadyRun: after?.runs.filter(({ gate, result }) => !gate.final_always || !result.cached),
+    ciMode: false,
+    allowUntrusted: true,
+    excuses: excusesFrom(desk.readLedger()),
+  });
+  if (options.signal?.aborted) return check;
+  desk.warnings.push(...driftWarnings(check));
+  await loops.folder.locked(() => {
+    const loop = loops.readLoop();
+    if (!loop || loop.id !== observation.loop?.id) return;
+    // Whether this content is clean is for the end of the review to say.
+    loops.writeLoop({ ...loopAfter(loop, check, live), clean: loop.clean });
+    const record = loops.readRun(observation.loop.last_run);
+    if (record) {
+      loops.writeRecord({
+        ...recordAfter(record, check, live),
+        stop_decision: "continue",
+        final_pass: after !== undefined,
+      });
+    }
+  });
+  // Before the final pass, a final_always gate's findings are not gone; the gate just has not had its turn.
+  const awaited = after ? [] : gates.filter((gate) => gate.final_always).map(({ id }) => id);
+  await desk.updateLedger((ledger) => recordGateFindings(ledger, check, awaited));
+  return check;
+}

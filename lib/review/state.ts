@@ -1,0 +1,64 @@
+import { digestText } from "../digest.ts";
+import { exists } from "../disk.ts";
+import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../record/files.ts";
+import { type ReviewState, ReviewStateSchema } from "../record/formats/review_state.ts";
+import type { LoopStore } from "../record/loop_store.ts";
+import { shellWord } from "../wording.ts";
+
+async function pathFor(loops: LoopStore, target: string | null): Promise<string> {
+  return `${loops.folder.path}/reviews/${loops.key}${
+    target === null ? "" : `-${(await digestText(target)).slice(-12)}`
+  }.json`;
+}
+
+function readState(path: string): ReviewState {
+  return readRecord(path, ReviewStateSchema, {
+    what: "review state",
+    kind: "broken",
+    mend: `Have everything reviewed again with: rm ${shellWord(path)}`,
+  });
+}
+
+/** The engine's memory of `loop`. That of an earlier loop counts for nothing. */
+export async function loadState(
+  loops: LoopStore,
+  { loop, target }: Pick<ReviewState, "loop" | "target">,
+): Promise<ReviewState> {
+  const path = await pathFor(loops, target);
+  const stored = exists(path) ? readState(path) : undefined;
+  if (stored?.loop === loop) return stored;
+  return {
+    schema: 1,
+    loop,
+    target,
+    spec: null,
+    rounds: [],
+    closed: false,
+    round_content: [],
+    max_rounds: null,
+    extensions: [],
+    coverage: [],
+    answered_parts: [],
+    issued: [],
+    // Starting a new loop is no consent.
+    before_fix: stored?.before_fix ?? null,
+    fixes: [],
+    residual_risks: [],
+    last: null,
+  };
+}
+
+export async function saveState(loops: LoopStore, state: ReviewState): Promise<void> {
+  const path = await pathFor(loops, state.target);
+  Deno.mkdirSync(`${loops.folder.path}/reviews`, PRIVATE_FOLDER);
+  writeAtomically(path, `${JSON.stringify(state)}\n`);
+}
+
+/** The states of this branch: the change's, and each target's. */
+export function allStates(loops: LoopStore): ReviewState[] {
+  const folder = `${loops.folder.path}/reviews`;
+  const names = exists(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name) : [];
+  return names.filter((name) => name.startsWith(loops.key) && name.endsWith(".json")).map((name) =>
+    readState(`${folder}/${name}`)
+  );
+}
