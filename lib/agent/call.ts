@@ -25,7 +25,6 @@ export function agentName(agent: AgentChoice): string {
 
 /** Makes one call. An error comes back redacted. */
 export async function callAgent(agent: AgentChoice, call: AgentCall, context: CallContext): Promise<Answer> {
-  Deno.mkdirSync(context.scratch, { mode: 0o700 });
   const answer = await (await driverFor(agent))(call, {
     ...context,
     env: { ...context.env, [INSIDE_CALL]: call.role },

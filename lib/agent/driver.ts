@@ -1,9 +1,11 @@
+import * as v from "valibot";
+import type { Role } from "../config/settings.ts";
 import type { Environment } from "../process/find_program.ts";
 import { type ProgramRun, runProgram } from "../process/run_program.ts";
 import { LIMITS, MIB } from "../limits.ts";
 
-export const ROLES = ["reviewer", "producer"] as const;
-export type Role = typeof ROLES[number];
+/** The mend of a failure that may well not happen twice. */
+export const TRY_AGAIN = "Run this again";
 
 export interface AgentCall {
   role: Role;
@@ -21,8 +23,6 @@ export interface CallContext {
   signal?: AbortSignal;
   /** Undefined for the CLI's own default. */
   model?: string;
-  /** An empty private folder, which is removed after the call. */
-  scratch: string;
 }
 
 export interface Usage {
@@ -79,12 +79,12 @@ export async function runAgentProgram(
         mend: "Check the network, or allow more time with: rereview config set agent_timeout SECONDS",
       };
     case "interrupted":
-      return { error: "It was interrupted", mend: "Run this again" };
+      return { error: "It was interrupted", mend: TRY_AGAIN };
     case "signalled":
-      return { error: `It was killed by ${ending.signal}${lastWords(run)}`, mend: "Run this again" };
+      return { error: `It was killed by ${ending.signal}${lastWords(run)}`, mend: TRY_AGAIN };
     case "exited":
       if (stdout.truncated) {
-        return { error: `It printed over ${LIMITS.parsedOutputBytes / MIB} MiB`, mend: "Run this again" };
+        return { error: `It printed over ${LIMITS.parsedOutputBytes / MIB} MiB`, mend: TRY_AGAIN };
       }
       return { code: ending.code, stdout: stdout.text(), stderr: stderr.tail() };
   }
@@ -95,8 +95,26 @@ function lastWords({ stdout, stderr }: ProgramRun): string {
   return said && `; it last said: ${said}`;
 }
 
+/** For a program that ended without the answer that it owes. */
+export function lastWordsOf({ code, stdout, stderr }: Finished): string {
+  return `It exited with ${code}: ${endOf(stderr) || endOf(stdout) || "it printed nothing"}`;
+}
+
+export function mendFor(complaint: string, logIn: string): string {
+  if (/\b429\b|quota|rate.?limit|usage limit|credit/i.test(complaint)) {
+    return "Wait for the quota to return, or choose another agent with --agent";
+  }
+  return /\b40[13]\b|logged in|api.?key|unauthori[sz]ed|authenticat/i.test(complaint) ? logIn : TRY_AGAIN;
+}
+
+/** Undefined for text that is not JSON of this shape. */
+export function parseAs<S extends v.GenericSchema>(schema: S, text: string): v.InferOutput<S> | undefined {
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
+  return parsed.success ? parsed.output : undefined;
+}
+
 /** The last few lines of some output, on one line. */
-export function endOf(text: string): string {
+function endOf(text: string): string {
   return text.trim().split(/\r?\n/).slice(-3).join(" ").slice(-400);
 }
 
@@ -109,6 +127,6 @@ export function replyFromText(text: string): { reply: unknown } | CallError {
     const error = trimmed
       ? `Its reply is invalid: it is not JSON: ${trimmed.replace(/\s+/g, " ").slice(0, 300)}`
       : "Its reply is invalid: it is empty";
-    return { error, mend: "Run this again" };
+    return { error, mend: TRY_AGAIN };
   }
 }

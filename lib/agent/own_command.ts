@@ -1,4 +1,4 @@
-import { type Driver, endOf, replyFromText, runAgentProgram } from "./driver.ts";
+import { type Driver, lastWordsOf, replyFromText, runAgentProgram } from "./driver.ts";
 
 /** The user's own program: it reads the call as JSON on stdin, and prints one JSON reply. */
 export function ownCommand(argv: readonly string[]): Driver {
@@ -6,9 +6,6 @@ export function ownCommand(argv: readonly string[]): Driver {
     const run = await runAgentProgram(argv, context, { stdin: `${JSON.stringify(call)}\n` });
     if ("error" in run) return run;
     if (run.code === 0) return replyFromText(run.stdout);
-    return {
-      error: `It exited with ${run.code}: ${endOf(run.stderr) || endOf(run.stdout) || "it printed nothing"}`,
-      mend: `Mend ${argv[0]}`,
-    };
+    return { error: lastWordsOf(run), mend: `Mend ${argv[0]}` };
   };
 }

@@ -6,12 +6,17 @@ import { VERSION } from "./version.ts";
 
 /** In the order of the help. Only the command that runs is loaded. */
 const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = {
+  review: () => import("./commands/review.ts"),
   status: () => import("./commands/status.ts"),
+  findings: () => import("./commands/findings.ts"),
+  packet: () => import("./commands/packet.ts"),
+  submit: () => import("./commands/submit.ts"),
   snapshot: () => import("./commands/snapshot.ts"),
   diff: () => import("./commands/diff.ts"),
   gate: () => import("./commands/gate.ts"),
   inspect: () => import("./commands/inspect.ts"),
   init: () => import("./commands/init.ts"),
+  config: () => import("./commands/config.ts"),
   doctor: () => import("./commands/doctor.ts"),
   "list-adapters": () => import("./commands/list_adapters.ts"),
   "validate-config": () => import("./commands/validate_config.ts"),
@@ -20,7 +25,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = 
 
 const INTRODUCTION = `Review, fix and re-review a change, never from a stale diff.
 
-Take a snapshot, run the gates, fix what they find, and go round again. No config is needed.
+Run "rereview review" in a repository, fix what it finds, and run it again. No config is needed.
 
 Exit codes: 0 done, 1 the work has problems, 2 wrong usage or config, 3 stale, 4 could not judge.`;
 

@@ -1,7 +1,7 @@
 import { Failure, reasonOf } from "../failure.ts";
 import { EXIT, nextLine, Session } from "./session.ts";
 
-const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status"];
+const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status", "review", "packet", "findings"];
 
 /** Runs the program, and returns its exit code. */
 export async function main(given: readonly string[]): Promise<number> {

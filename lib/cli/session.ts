@@ -2,6 +2,7 @@ import { resolve } from "pathe";
 import { isFolder } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
+import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
 import { type Checkout, openCheckout } from "../snapshot/checkout.ts";
 import { type Line, Stream } from "./terminal.ts";
@@ -55,6 +56,19 @@ export class Session {
     if (isFolder(repo)) return Deno.realPathSync(repo);
     throw new Failure("usage", `${repo} is not a folder`, "Give --repo a folder inside a git worktree");
   }
+
+  /** Standard input as text. Undefined when it is over `maxBytes`. */
+  async input(maxBytes: number): Promise<string | undefined> {
+    const captured = new CapturedStream(maxBytes);
+    for await (const chunk of Deno.stdin.readable) {
+      captured.add(chunk);
+      if (captured.truncated) return undefined;
+    }
+    return captured.text();
+  }
+
+  /** A line on stderr about work under way. */
+  progress = (text: string): void => this.err.lines([[["dim", text]]]);
 
   warn(warnings: readonly string[]): void {
     this.err.lines(warnings.map((warning) => [["yellow", "warning: "], warning]));

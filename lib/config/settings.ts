@@ -10,47 +10,62 @@ import { PRIVATE_FOLDER, readText, writeAtomically } from "../record/files.ts";
 import { JsoncDocument } from "./jsonc.ts";
 import { chooseFrom } from "./validate.ts";
 
+export const ROLES = ["reviewer", "producer", "owner", "evaluator", "analyst", "summarizer"] as const;
+export type Role = typeof ROLES[number];
+
 export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
 export type AgentChoice = typeof AGENT_NAMES[number] | { argv: string[] };
+type AgentKey = "agent" | `${Role}_agent`;
 
-const AGENT_FORMS = `${AGENT_NAMES.join(", ")}, a path with a slash, or {"argv": ["program", "argument"]}`;
 const Argv = v.pipe(v.array(v.string()), v.nonEmpty());
-const Agent = v.optional(
-  v.union([v.picklist(AGENT_NAMES), v.pipe(v.string(), v.regex(/[/\\]/)), v.object({ argv: Argv }), Argv]),
-);
-const Positive = v.pipe(v.number(), v.integer(), v.minValue(1));
-
-export const SettingsSchema = v.object({
-  schema: v.optional(v.literal(1)),
-  agent: Agent,
-  reviewer_agent: Agent,
-  producer_agent: Agent,
-  model: v.optional(v.string()),
-  max_calls: v.optional(Positive),
-  agent_timeout: v.optional(Positive),
-});
-
-const KEYS = {
-  agent: { form: AGENT_FORMS, fallback: undefined },
-  reviewer_agent: { form: AGENT_FORMS, fallback: undefined },
-  producer_agent: { form: AGENT_FORMS, fallback: undefined },
-  model: { form: "the name of a model", fallback: undefined },
-  max_calls: { form: "a whole number from 1 up", fallback: 20 },
-  agent_timeout: { form: "a whole number of seconds", fallback: 900 },
+const KINDS = {
+  agent: {
+    schema: v.union([v.picklist(AGENT_NAMES), v.pipe(v.string(), v.regex(/[/\\]/)), v.object({ argv: Argv }), Argv]),
+    form: `${AGENT_NAMES.join(", ")}, a path with a slash, or {"argv": ["program", "argument"]}`,
+  },
+  text: { schema: v.string(), form: "text" },
+  count: { schema: v.pipe(v.number(), v.integer(), v.minValue(1)), form: "a whole number from 1 up" },
+  days: { schema: v.pipe(v.number(), v.minValue(0)), form: "a number of days" },
+  switch: { schema: v.boolean(), form: "true or false" },
 } as const;
-export type SettingKey = keyof typeof KEYS;
-export const SETTING_KEYS = Object.keys(KEYS) as SettingKey[];
+
+interface Definition {
+  kind: keyof typeof KINDS;
+  about: string;
+  fallback?: number | boolean;
+}
 
 export interface Settings {
-  values: { [K in `${"" | "reviewer_" | "producer_"}agent`]?: AgentChoice } & {
+  values: { [K in AgentKey]?: AgentChoice } & {
+    /** Empty for each CLI's own default. */
     model?: string;
-    max_calls: number;
-    agent_timeout: number;
-  };
+    claude_dir?: string;
+    no_ai: boolean;
+  } & Record<"max_calls" | "agent_timeout" | "patch_limit" | "feedback_limit" | "stale_days", number>;
   /** For each key: its variable, the file, or "default". */
   sources: Record<SettingKey, string>;
   warnings: string[];
 }
+export type SettingKey = keyof Settings["values"];
+
+export const SETTINGS = {
+  agent: { kind: "agent", about: "The agent for every role" },
+  ...Object.fromEntries(ROLES.map((role) => [`${role}_agent`, { kind: "agent", about: `The agent for the ${role}` }])),
+  model: { kind: "text", about: "Unset: sonnet for Claude's analysis. Empty, and for all else: the CLI's default" },
+  max_calls: { kind: "count", fallback: 20, about: "The most agent calls that one command makes" },
+  agent_timeout: { kind: "count", fallback: 900, about: "Seconds allowed for one call" },
+  no_ai: { kind: "switch", fallback: false, about: "Analyse and report with no model" },
+  claude_dir: { kind: "text", about: "Claude Code's folder, when it is not $CLAUDE_CONFIG_DIR or ~/.claude" },
+  patch_limit: { kind: "count", fallback: 60_000, about: "Characters of patches that the analyst is given" },
+  feedback_limit: { kind: "count", fallback: 20_000, about: "Characters of feedback that the analyst is given" },
+  stale_days: { kind: "days", fallback: 7, about: "Days after which an idle chain is swept" },
+} as Readonly<Record<SettingKey, Definition>>;
+export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
+
+export const SettingsSchema = v.object({
+  schema: v.optional(v.literal(1)),
+  ...Object.fromEntries(SETTING_KEYS.map((key) => [key, v.optional(KINDS[SETTINGS[key].kind].schema)])),
+});
 
 export interface SettingsPlace {
   home: string | undefined;
@@ -65,13 +80,14 @@ export function loadSettings({ home, env, cwd }: SettingsPlace): Settings {
   const sources: Record<string, string> = {};
   for (const key of SETTING_KEYS) {
     const variable = `REREVIEW_${key.toUpperCase()}`;
-    const stored = file?.value[key] ?? "";
-    // An empty variable switches a stored value off.
-    const typed = env[variable];
-    sources[key] = typed !== undefined ? variable : stored !== "" ? file!.name : "default";
-    values[key] = (typed !== undefined
-      ? typed && parseSetting(key, typed, { from: variable, cwd })
-      : stored !== "" && checkSetting(key, stored, { from: file!.locate([key]), cwd: home! })) || KEYS[key].fallback;
+    const [typed, stored] = [env[variable], file?.value[key] ?? undefined];
+    const given = typed ?? stored;
+    sources[key] = typed !== undefined ? variable : stored !== undefined ? file!.name : "default";
+    const origin = typed !== undefined ? { from: variable, cwd } : { from: file?.locate([key]) ?? "", cwd: home! };
+    // An empty value switches a setting off, but an empty model is a choice of its own.
+    values[key] = given === undefined || (given === "" && key !== "model")
+      ? SETTINGS[key].fallback
+      : parseSetting(key, given, origin);
   }
   const warnings = Object.keys(file?.value ?? {}).filter((key) => !Object.hasOwn(SettingsSchema.entries, key))
     .map((key) =>
@@ -92,33 +108,34 @@ interface Origin {
   cwd: string;
 }
 
-/** Reads a value as it is typed in a variable or on the command line. */
-export function parseSetting(key: SettingKey, typed: string, origin: Origin): unknown {
-  let value: unknown = typed.trim();
-  if (key !== "model" && /^(\d+$|[[{])/.test(typed.trim())) {
-    try {
-      value = JSON.parse(typed);
-    } catch {
-      // The check below names the forms that are allowed.
-    }
+const SWITCH_WORDS = /^(?:(true|yes|on|1)|false|no|off|0)$/i;
+
+function fromTyped(kind: Definition["kind"], typed: string): unknown {
+  if (kind === "text") return typed;
+  if (kind === "switch") return SWITCH_WORDS.test(typed) ? !!SWITCH_WORDS.exec(typed)![1] : typed;
+  try {
+    return JSON.parse(typed);
+  } catch {
+    return AGENT_NAMES.find((name) => name === typed.toLowerCase()) ?? typed;
   }
-  return checkSetting(key, value, origin);
 }
 
-function checkSetting(key: SettingKey, given: unknown, { from, cwd }: Origin): unknown {
-  const value = AGENT_NAMES.find((name) => key !== "model" && name === String(given).toLowerCase()) ?? given;
-  const parsed = v.safeParse(SettingsSchema.entries[key], value);
-  if (!parsed.success) {
-    throw new Failure("usage", `${from}: ${key} cannot be ${JSON.stringify(given)}`, `Make it ${KEYS[key].form}`);
+/** Reads a value from the file, or as it is typed in a variable or on the command line. */
+export function parseSetting(key: SettingKey, given: unknown, { from, cwd }: Origin): unknown {
+  const { kind } = SETTINGS[key];
+  const value = typeof given === "string" ? fromTyped(kind, given.trim()) : given;
+  if (!v.is(KINDS[kind].schema, value)) {
+    throw new Failure("usage", `${from}: ${key} cannot be ${JSON.stringify(given)}`, `Make it ${KINDS[kind].form}`);
   }
-  if (!key.endsWith("agent") || AGENT_NAMES.some((name) => name === value)) return value;
+  if (key === "claude_dir") return String(value).startsWith("~") ? value : resolve(cwd, String(value));
+  if (kind !== "agent" || AGENT_NAMES.some((name) => name === value)) return value;
   const [program, ...args] = typeof value === "string"
     ? [value]
     : Array.isArray(value)
     ? value
     : (value as { argv: string[] }).argv;
   // The command runs at a repository's root, where a relative path would name that repository's file.
-  return { argv: [/[/\\]/.test(program) ? resolve(cwd, program) : program, ...args] };
+  return { argv: [/[/\\]/.test(program!) ? resolve(cwd, program!) : program, ...args] };
 }
 
 /** Sets or, with undefined, removes one key. The rest of the file stays as it is. */

@@ -17,7 +17,7 @@ export interface GateRequest extends ChangeRequest, CheckOptions {
   /** The pass to record against, when it is not simply the latest. */
   snapshot?: SnapshotDocument;
   requireFreshTree: boolean;
-  excusesFor?(observation: Followed): Excuses;
+  excusesFor?(observation: Followed): Promise<Excuses>;
 }
 
 export interface GatedChange {
@@ -25,6 +25,7 @@ export interface GatedChange {
   check: Check;
   /** The run record that now holds the results. */
   record: RunRecord | undefined;
+  finalPass: boolean;
   /** Edited after that pass was taken, and checked as they now stand. */
   changedSinceSnapshot: string[];
   warnings: string[];
@@ -61,7 +62,7 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   const check = await checkContent(workspace, observation, {
     ...request,
     finalPass,
-    excuses: request.excusesFor?.(observation),
+    excuses: await request.excusesFor?.(observation),
   });
   const record = request.signal?.aborted ? undefined : await loops.folder.locked(async () => {
     // Another command may have moved the loop on while the gates ran.
@@ -86,7 +87,7 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   if (changedSinceSnapshot.length) {
     warnings.push(`Changed since pass ${taken!.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);
   }
-  return { observation, check, record, changedSinceSnapshot, warnings };
+  return { observation, check, record, finalPass, changedSinceSnapshot, warnings };
 }
 
 function refuseChangedRules(taken: RunRecord | SnapshotDocument, { config }: Followed, ciMode: boolean): void {

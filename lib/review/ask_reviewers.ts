@@ -1,7 +1,7 @@
-import type { CallError } from "../agent/driver.ts";
+import type { Caller } from "../agent/caller.ts";
+import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import type { Ticket } from "../record/formats/review_state.ts";
 import { Redactor } from "../record/redaction.ts";
-import type { Caller } from "./caller.ts";
 import { markRead, SELF } from "./coverage.ts";
 import type { Desk } from "./desk.ts";
 import type { Assignment } from "./packets.ts";
@@ -59,7 +59,7 @@ export async function askReviewers(
         error: `Its reply is invalid: ${
           new Redactor(desk.workspace.repository.programEnv).text(error.message).slice(0, 500)
         }`,
-        mend: "Try again",
+        mend: TRY_AGAIN,
       };
     }
   };

@@ -6,7 +6,7 @@ import { recordPass, warningsOf } from "../snapshot/pass.ts";
 import { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
-import { Ledger, type LedgerView } from "./ledger.ts";
+import { Ledger, type LedgerView, viewOf } from "./ledger.ts";
 import { reopenReturned } from "./reviewer_findings.ts";
 import { assemblePanel, type Panel } from "./reviewers.ts";
 import { loadState, saveState } from "./state.ts";
@@ -45,7 +45,7 @@ export class Desk {
   }
 
   static async open(workspace: Workspace, request: DeskRequest): Promise<Desk> {
-    const { loops, repository } = workspace;
+    const { loops } = workspace;
     const { target, readOnly } = request;
     const observation = await loops.folder.locked(async (): Promise<Observation> => {
       const seen = await observe(workspace, request, { loop: request.restart ? undefined : loops.readLoop() });
@@ -57,6 +57,19 @@ export class Desk {
       const { loop } = await recordPass(workspace, seen, { config: request.config });
       return { ...seen, loop, last: loops.readRun(loop.last_run) };
     });
+    const desk = await Desk.at(workspace, observation, request);
+    if (!readOnly) await desk.updateLedger(reopenReturned);
+    return desk;
+  }
+
+  /** A desk for what was just observed. It stores nothing. */
+  static async at(
+    workspace: Workspace,
+    observation: Observation,
+    request: Pick<DeskRequest, "target" | "spec" | "restart">,
+  ): Promise<Desk> {
+    const { loops, repository } = workspace;
+    const { target } = request;
     const live = target === null ? observation.live : await readTarget(workspace, target, observation.live);
     // A target has no base to end its loop, so it has one loop for good, which `restart` only empties.
     const state = await loadState(loops, {
@@ -73,9 +86,7 @@ export class Desk {
       specPath: state.spec,
       isTarget: target !== null,
     });
-    const desk = new Desk(workspace, observation, live, state, panel);
-    if (!readOnly) await desk.updateLedger(reopenReturned);
-    return desk;
+    return new Desk(workspace, observation, live, state, panel);
   }
 
   get config(): LoadedConfig {
@@ -90,8 +101,8 @@ export class Desk {
   }
 
   get #view(): LedgerView {
-    const { workspace, live, state: { loop, target } } = this;
-    return { workspace, live, loop: loop || undefined, target, blockAt: this.config.config.review.block_severity };
+    const { workspace, observation, live, state: { loop, target } } = this;
+    return { ...viewOf(workspace, observation), live, loop: loop || undefined, target };
   }
 
   readLedger(): Ledger {

@@ -1,5 +1,6 @@
 // The loop: gates, reviewers, and with `fix` a producer and another round. It tracks convergence, and gives no verdict.
 
+import type { Caller } from "../agent/caller.ts";
 import type { CallError } from "../agent/driver.ts";
 import type { Gate } from "../config/schema.ts";
 import type { Check } from "../gate/check.ts";
@@ -7,7 +8,6 @@ import type { Finding } from "../record/formats/ledger.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { askReviewers } from "./ask_reviewers.ts";
 import { Backup } from "./backup.ts";
-import { type AgentOptions, Caller } from "./caller.ts";
 import { awaitingConsent } from "./consent.ts";
 import { dropOutdatedCoverage, SELF } from "./coverage.ts";
 import { Desk, type DeskRequest } from "./desk.ts";
@@ -16,14 +16,14 @@ import { isOpen, type Ledger } from "./ledger.ts";
 import { gatherMaterial } from "./material.ts";
 import { type Commands, conclude, consentOutcome, emptyOutcome, errorOutcome, type Facts } from "./outcome.ts";
 import { planPackets } from "./packets.ts";
-import { repair } from "./repair.ts";
+import { type AroundFix, repair } from "./repair.ts";
 import { basisOf, finish, type ReviewResult } from "./result.ts";
 import { beginRound, currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
 import { runGates } from "./run_gates.ts";
 
-export interface ReviewRequest extends DeskRequest, AgentOptions {
-  /** The user named the agent for this very run, so a self-review does not stand in for it. */
-  agentIsExplicit: boolean;
+export interface ReviewRequest extends DeskRequest {
+  caller: Caller;
+  /** No agent can be reached from here. */
   offline: boolean;
   fix: boolean;
   /** Fix just these. */
@@ -33,22 +33,30 @@ export interface ReviewRequest extends DeskRequest, AgentOptions {
   approveFix: boolean;
   maxRounds?: number;
   commands: Commands;
+  signal?: AbortSignal;
+  aroundFix?: AroundFix;
   onGateStart?(gate: Gate): void;
 }
 
 /** Held for a whole review, so that two at once do not pay for the same calls. */
-export function lockReviews(workspace: Workspace, progress: (text: string) => void): Promise<Disposable> {
-  return workspace.loops.folder.lock("review.lock", () => progress("waiting for another review of this worktree"));
+export function lockReviews(workspace: Workspace, progress?: (text: string) => void): Promise<Disposable> {
+  return workspace.loops.folder.lock("review.lock", () => {
+    progress?.("waiting for another review of this worktree");
+    workspace.forgetEarlyStatus();
+  });
 }
 
-export function acceptedAgents(identity: string | undefined, isExplicit: boolean): (agent: string) => boolean {
-  return (agent) => identity === undefined || agent === identity || (agent === SELF && !isExplicit);
+/** Whose reading counts. A self-review does not stand in for an agent that was named for this very run. */
+export function acceptedAgents(
+  { caller, offline }: Pick<ReviewRequest, "caller" | "offline">,
+): (by: string) => boolean {
+  const identity = caller.identity("reviewer");
+  return (by) => identity === undefined || by === identity || (by === SELF && (offline || !caller.options.named));
 }
 
 /** The caller holds `lockReviews`. `opened` is a desk that it has already worked at. */
 export async function review(workspace: Workspace, request: ReviewRequest, opened?: Desk): Promise<ReviewResult> {
-  const caller = new Caller(workspace, request);
-  const { commands } = request;
+  const { commands, caller, aroundFix } = request;
   const { calls } = caller;
   let desk = opened ?? await Desk.open(workspace, request);
   const reopen = async () => {
@@ -69,7 +77,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
       if (desk.state.target === null) await runGates(desk, { useCache: true });
       return await finish(desk, emptyOutcome(desk), { calls });
     }
-    const facts = await assess(desk, request, caller);
+    const facts = await assess(desk, request);
     // A formatter changes the content once, and then has nothing left to do.
     if (mayRetry && hasDrifted(facts.check) && !request.signal?.aborted) {
       mayRetry = false;
@@ -91,7 +99,12 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
       ...desk.panel.ruleSources,
       ...desk.state.target === null ? [] : desk.live.content.map(({ path }) => path),
     ]);
-    const { after, error, needConsent } = await repair(desk, facts.toFix, { caller, backup, check: facts.check });
+    const { after, error, needConsent } = await repair(desk, facts.toFix, {
+      caller,
+      backup,
+      aroundFix,
+      check: facts.check,
+    });
     if (needConsent.length > 0) return await finish(desk, consentOutcome(needConsent, commands), { ...facts, calls });
     if (error) return await finish(desk, errorOutcome([error], commands), { ...facts, calls });
     if (after.id === desk.live.id) return await finish(desk, conclude(facts), { ...facts, calls });
@@ -109,12 +122,12 @@ function letsReviewersIn(check: Check | undefined): boolean {
 }
 
 /** Learns all that can be learnt about the content on the desk: gates, then reviewers, then the final gates. */
-async function assess(desk: Desk, request: ReviewRequest, caller: Caller): Promise<Facts> {
+async function assess(desk: Desk, request: ReviewRequest): Promise<Facts> {
   const { state, live, config } = desk;
-  const { useCache, signal, commands } = request;
+  const { useCache, signal, commands, caller } = request;
   const identity = caller.identity("reviewer");
   const agent = !identity ? "none" : request.offline ? "offline" : "ready";
-  dropOutdatedCoverage(desk, acceptedAgents(identity, request.agentIsExplicit && agent === "ready"));
+  dropOutdatedCoverage(desk, acceptedAgents(request));
   toFixFrom(desk.readLedger(), request.only);
   const gateOptions = { useCache, signal, onStart: request.onGateStart };
   const [material, firstCheck] = await Promise.all([

@@ -1,23 +1,15 @@
 import type { Finding } from "../record/formats/ledger.ts";
-import type { Redactor } from "../record/redaction.ts";
+import { Redactor } from "../record/redaction.ts";
 import { isOpen, isWorse, type Ledger } from "./ledger.ts";
 
-type Kept =
-  | "id"
-  | "source"
-  | "state"
-  | "severity"
-  | "location"
-  | "problem"
-  | "reason"
-  | "suggestion"
-  | "rule"
-  | "duplicate_of"
-  | "self_reviewed"
-  | "target";
+const SHOWN_KEYS = [
+  ...["id", "source", "state", "severity", "location", "problem", "reason", "suggestion", "rule"] as const,
+  ...["duplicate_of", "self_reviewed", "target"] as const,
+];
+type Shown = Pick<Finding, typeof SHOWN_KEYS[number]>;
 
 /** A finding as commands show it. */
-export interface FindingView extends Pick<Finding, Kept> {
+export interface FindingView extends Shown {
   open: boolean;
   blocking: boolean;
   dismissed: { reason: string; at: string } | null;
@@ -28,40 +20,14 @@ export interface FindingView extends Pick<Finding, Kept> {
 }
 
 /** Open ones first, and of those the worst first. */
-export function viewFindings(findings: readonly Finding[], ledger: Ledger, redactor: Redactor): FindingView[] {
+export function viewFindings(findings: readonly Finding[], ledger: Ledger): FindingView[] {
+  const redactor = new Redactor(ledger.view.workspace.repository.programEnv);
   const views = findings.map((finding): FindingView => {
-    const {
-      id,
-      source,
-      state,
-      severity,
-      location,
-      problem,
-      reason,
-      suggestion,
-      rule,
-      duplicate_of,
-      self_reviewed,
-      target,
-      dismissed,
-    } = finding;
+    const { location, rule, dismissed } = finding;
     // The secrets gate knows shapes that redaction could miss.
     const code = (isOpen(finding) || dismissed) && rule !== "secret" ? ledger.files.excerpt(location) : null;
     return {
-      ...{
-        id,
-        source,
-        state,
-        severity,
-        location,
-        problem,
-        reason,
-        suggestion,
-        rule,
-        duplicate_of,
-        self_reviewed,
-        target,
-      },
+      ...Object.fromEntries(SHOWN_KEYS.map((key) => [key, finding[key]])) as Shown,
       open: isOpen(finding),
       blocking: ledger.blocks(finding),
       dismissed: dismissed && { reason: dismissed.reason, at: dismissed.at },

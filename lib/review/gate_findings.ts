@@ -1,3 +1,4 @@
+import type { Gate } from "../config/schema.ts";
 import type { Check } from "../gate/check.ts";
 import type { Excuses } from "../gate/context.ts";
 import { isFailing } from "../gate/run_gate.ts";
@@ -8,12 +9,12 @@ import { isOpen, type Ledger, type NewFinding } from "./ledger.ts";
 const GATE_PREFIX = "gate:";
 export const COVERAGE_SOURCE = "coverage";
 
-export function gateOf({ source }: Finding): string | undefined {
+export function gateOf({ source }: Pick<Finding, "source">): string | undefined {
   return source.startsWith(GATE_PREFIX) ? source.slice(GATE_PREFIX.length) : undefined;
 }
 
 /** A failure that is nothing but an exit code stands for its whole gate. */
-export function isWholeGate(finding: Finding): boolean {
+export function isWholeGate(finding: Pick<Finding, "source" | "rule" | "location">): boolean {
   return gateOf(finding) !== undefined && finding.rule === "exit-code" && finding.location.file === null;
 }
 
@@ -50,11 +51,11 @@ function asFinding(gateId: string, { severity, message, rule, file, line }: Diag
   };
 }
 
-/** A gate's finding is fixed only when the gate has given a verdict without it, or no longer applies and is not `awaited`. */
+/** A gate's finding is fixed only when the gate has given a verdict without it, or no longer applies. */
 export function recordGateFindings(
   ledger: Ledger,
   { runs, complete, rewritten }: Check,
-  awaited: readonly string[],
+  { gates, finalPass }: { gates: readonly Gate[]; finalPass: boolean },
 ): void {
   if (rewritten.length > 0) return;
   for (const { gate, result, diagnostics } of runs) {
@@ -66,7 +67,9 @@ export function recordGateFindings(
     );
     reconcile(ledger, GATE_PREFIX + gate.id, reported);
   }
-  const ran = new Set([...runs.map(({ gate }) => gate.id), ...awaited]);
+  // Before the final pass, a final_always gate's findings are not gone; the gate just has not had its turn.
+  const awaited = gates.filter((gate) => gate.final_always && !finalPass);
+  const ran = new Set([...runs.map(({ gate }) => gate), ...awaited].map(({ id }) => id));
   for (const finding of complete ? ledger.current().filter(isOpen) : []) {
     const gateId = gateOf(finding);
     if (gateId !== undefined && !ran.has(gateId)) finding.state = "fixed";

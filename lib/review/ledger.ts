@@ -9,6 +9,7 @@ import {
   LedgerSchema,
 } from "../record/formats/ledger.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
+import type { Observation } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { shellWord } from "../wording.ts";
 import { anchorAt, follow } from "./anchor.ts";
@@ -22,6 +23,10 @@ export interface LedgerView {
   loop: string | undefined;
   target: string | null;
   blockAt: FindingSeverity;
+}
+
+export function viewOf(workspace: Workspace, { live, loop, config }: Observation): LedgerView {
+  return { workspace, live, loop: loop?.id, target: null, blockAt: config.config.review.block_severity };
 }
 
 export type NewFinding =

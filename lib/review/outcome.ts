@@ -1,4 +1,4 @@
-import type { CallError } from "../agent/driver.ts";
+import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import type { Check } from "../gate/check.ts";
 import type { Finding } from "../record/formats/ledger.ts";
 import type { ReviewStatus } from "../record/formats/review_state.ts";
@@ -22,6 +22,7 @@ export interface Outcome {
 export interface Commands {
   review: string;
   packet: string;
+  findings(words: string): string;
 }
 
 export interface Facts {
@@ -59,7 +60,7 @@ export function consentOutcome(paths: readonly string[], { review }: Commands): 
 }
 
 export function errorOutcome(errors: readonly CallError[], { review }: Commands): Outcome {
-  const mend = errors[0]!.mend.replace(/^(Try|Run this) again$/, "");
+  const mend = errors.find(({ mend }) => mend !== TRY_AGAIN)?.mend;
   return {
     status: "error",
     reason: errors.map(({ error }) => error).join(". "),
@@ -97,7 +98,7 @@ export function conclude(facts: Facts): Outcome {
   if (blocking.length > 0 || check?.status === "failed") {
     const open = `${count(blocking.length, "blocking finding is", "blocking findings are")} open`;
     const stall = findStall(desk, ledger, facts.toFix);
-    const dismiss = `rereview findings dismiss ${blocking[0]?.id ?? "ID"} --reason WHY`;
+    const dismiss = commands.findings(`dismiss ${blocking[0]?.id ?? "ID"} --reason WHY`);
     if (stall) {
       return {
         status: "stalled",
@@ -151,6 +152,6 @@ export function conclude(facts: Facts): Outcome {
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,
-    next: desk.state.target ? "rereview findings" : "Commit it",
+    next: desk.state.target ? commands.findings("") : "Commit it",
   };
 }

@@ -1,7 +1,7 @@
 import producerPrompt from "../../adapters/prompts/producer.md" with { type: "text" };
 import reviewerPrompt from "../../adapters/prompts/reviewer.md" with { type: "text" };
 import type { Assignment, PreviousFinding } from "./packets.ts";
-import type { Document } from "./reviewers.ts";
+import type { Document, Reviewer } from "./reviewers.ts";
 
 /** Wraps material in a tag that it cannot close itself: the tag is named after a hash of the content. */
 function quoter(snapshotId: string): (name: string, text: string) => string {
@@ -14,6 +14,10 @@ function listing(items: readonly object[]): string {
   return items.map((item) => JSON.stringify(item)).join("\n");
 }
 
+export function instructionsFor({ brief }: Reviewer): string {
+  return reviewerPrompt.replace("{{brief}}", () => brief.trim()).trim();
+}
+
 export function reviewerPromptFor({ reviewer, packet }: Assignment): string {
   const { target, requirements, context, previous_findings: previous } = packet;
   const quote = quoter(packet.snapshot_id);
@@ -23,7 +27,7 @@ export function reviewerPromptFor({ reviewer, packet }: Assignment): string {
     ? "The artifact"
     : "The change";
   return [
-    reviewerPrompt.replace("{{brief}}", () => reviewer.brief.trim()).trim(),
+    instructionsFor(reviewer),
     `# Packet ${packet.packet_id}`,
     `## ${title}`,
     target.diff ? quote("diff", target.diff) : "None of your files has changed. Answer for the previous findings.",

@@ -1,4 +1,5 @@
-import type { CallError } from "../agent/driver.ts";
+import type { Caller } from "../agent/caller.ts";
+import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import { canonicalJson } from "../digest.ts";
 import { exists } from "../disk.ts";
 import type { Check } from "../gate/check.ts";
@@ -9,7 +10,6 @@ import type { LiveChange } from "../snapshot/live_change.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { someOf } from "../wording.ts";
 import type { Backup } from "./backup.ts";
-import type { Caller } from "./caller.ts";
 import { awaitingConsent, guardedGlobs, noteBeforeFix } from "./consent.ts";
 import type { Desk } from "./desk.ts";
 import { gateOf, isWholeGate } from "./gate_findings.ts";
@@ -28,17 +28,21 @@ export interface Repair {
   needConsent: string[];
 }
 
+/** Lets the caller see what happens to the worktree while the producer runs. */
+export type AroundFix = <T>(produce: () => Promise<T>) => Promise<T>;
+
 export interface RepairOptions {
   caller: Caller;
   backup: Backup;
   check: Check | undefined;
+  aroundFix?: AroundFix;
 }
 
 /** Hands findings to the producer. Whatever it says, only the next review closes any of them. */
 export async function repair(
   desk: Desk,
   toFix: readonly Finding[],
-  { caller, backup, check }: RepairOptions,
+  { caller, backup, check, aroundFix = (produce) => produce() }: RepairOptions,
 ): Promise<Repair> {
   const { state, live, observation, workspace: { repository } } = desk;
   const ids = toFix.map(({ id }) => id);
@@ -48,7 +52,7 @@ export async function repair(
   await desk.save();
 
   const call = { role: "producer", prompt: producerPromptFor(packet), schema: PRODUCER_REPLY_SCHEMA, packet } as const;
-  const answer = await backup.around(() => caller.call(call, someOf(ids)));
+  const answer = await aroundFix(() => backup.around(() => caller.call(call, someOf(ids))));
   const worktree = await observation.reread();
   const after = state.target === null ? worktree : await desk.reread();
   const needConsent = await awaitingConsent(desk, worktree);
@@ -62,7 +66,7 @@ export async function repair(
     }
   } catch (thrown) {
     if (!(thrown instanceof InvalidReply)) throw thrown;
-    error = { error: `Its reply is invalid: ${thrown.message}`, mend: "Try again" };
+    error = { error: `Its reply is invalid: ${thrown.message}`, mend: TRY_AGAIN };
   }
   if (stages(worktree) !== stages(observation.live)) {
     error = {

@@ -1,11 +1,10 @@
+import { type CallRecord, totalCost } from "../agent/caller.ts";
 import { digestValue } from "../digest.ts";
 import type { Check } from "../gate/check.ts";
 import type { GateResult } from "../record/formats/gate_result.ts";
 import type { ReviewState } from "../record/formats/review_state.ts";
-import { Redactor } from "../record/redaction.ts";
 import { type Coverage, coverageOf } from "../snapshot/pass.ts";
 import { someOf } from "../wording.ts";
-import { type CallRecord, totalCost } from "./caller.ts";
 import { type CoverageReport, reportCoverage, SELF } from "./coverage.ts";
 import type { Desk } from "./desk.ts";
 import { type FindingView, viewFindings } from "./finding_view.ts";
@@ -67,7 +66,7 @@ export async function finish(
     extensions: state.extensions,
     spec: panel.spec?.name ?? null,
     self_reviewed: state.coverage.some(({ by }) => by.includes(SELF)),
-    findings: viewFindings(ledger.current(), ledger, new Redactor(workspace.repository.programEnv)),
+    findings: viewFindings(ledger.current(), ledger),
     gates: check?.runs.map(({ result }) => result) ?? [],
     waived_gates: waivers(ledger).map((finding) => gateOf(finding)!),
     coverage: material && plan

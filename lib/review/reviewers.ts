@@ -130,7 +130,7 @@ function instructionCandidates(paths: readonly string[]): string[] {
 
 function readDocument(path: string, { name, what }: { name: string; what: string }): Document {
   const mend = what === "spec"
-    ? "Name another with --spec, or run with --no-spec"
+    ? "Name another with --spec, or run: rereview review --no-spec"
     : "Mend the file, or its path in the config";
   return { name, text: readText(path, { what, mend, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
 }

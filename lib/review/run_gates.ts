@@ -49,8 +49,6 @@ export async function runGates(desk: Desk, { after, ...options }: GateOptions): 
       });
     }
   });
-  // Before the final pass, a final_always gate's findings are not gone; the gate just has not had its turn.
-  const awaited = after ? [] : gates.filter((gate) => gate.final_always).map(({ id }) => id);
-  await desk.updateLedger((ledger) => recordGateFindings(ledger, check, awaited));
+  await desk.updateLedger((ledger) => recordGateFindings(ledger, check, { gates, finalPass: after !== undefined }));
   return check;
 }

@@ -63,6 +63,8 @@ export function targetOfPacket(workspace: Workspace, packetId: string): string |
 
 export interface Submission {
   reply?: { packetId: string; json: unknown };
+  /** Root-relative, where the reply was saved inside the worktree. */
+  replyFile?: string;
   fixes: readonly string[];
   risks: readonly string[];
   packetCommand: string;
@@ -72,7 +74,7 @@ export interface Submission {
 export async function submit(
   workspace: Workspace,
   request: DeskRequest,
-  { reply, fixes, risks, packetCommand }: Submission,
+  { reply, replyFile, fixes, risks, packetCommand }: Submission,
 ): Promise<Desk> {
   let desk = await Desk.open(workspace, { ...request, readOnly: reply !== undefined });
   if (reply) {
@@ -81,10 +83,13 @@ export async function submit(
     const isOfOtherContent = /^[0-9a-f]{12}-[0-9a-f]{8}$/.test(packetId) &&
       !desk.live.id.startsWith(`sha256:${packetId.slice(0, 12)}`);
     if (isOfOtherContent) {
+      const ownFault = replyFile && desk.live.paths.get(replyFile)?.untracked;
       throw new Failure(
         "stale",
         "The content has changed since this packet was made, so nothing was recorded",
-        packetCommand,
+        ownFault
+          ? `${replyFile} is itself a new file; move it out of the repository, and submit it again`
+          : packetCommand,
       );
     }
     if (!ticket) {

@@ -1,4 +1,4 @@
-import type { ConfigRequest } from "../record/formats/loop.ts";
+import type { ConfigRequest, Loop } from "../record/formats/loop.ts";
 import { type ChangeRequest, type Footing, type Observation, observe } from "./observe.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -12,13 +12,8 @@ export interface FollowOptions {
   from?: Footing;
 }
 
-/** Observes the change as the latest pass did, wherever `request` is silent, so that nobody repeats a flag. */
-export async function followLoop(
-  workspace: Workspace,
-  request: ChangeRequest,
-  options: FollowOptions = {},
-): Promise<Followed> {
-  const loop = workspace.loops.readLoop();
+/** Fills in what `request` is silent on from the latest pass, so that nobody repeats a flag. */
+export function asLatestPass(request: ChangeRequest, loop: Loop | undefined): ChangeRequest {
   // Flags that one `gate` was given, as in a commit hook, must not narrow the next.
   const asked = loop?.implicit ? undefined : loop;
   const { path, ruleFiles, noLocalOverride } = request.config;
@@ -26,9 +21,16 @@ export async function followLoop(
   const config = inherited
     ? { ...inherited, noLocalOverride: noLocalOverride || inherited.noLocalOverride }
     : request.config;
-  const mode = request.mode ?? options.from?.mode ?? asked?.mode;
-  return {
-    ...await observe(workspace, { ...request, config, mode }, { loop, continuing: options.from }),
-    configRequest: config,
-  };
+  return { ...request, config, mode: request.mode ?? asked?.mode };
+}
+
+/** Observes the change as the latest pass did. */
+export async function followLoop(
+  workspace: Workspace,
+  request: ChangeRequest,
+  { from }: FollowOptions = {},
+): Promise<Followed> {
+  const loop = workspace.loops.readLoop();
+  const followed = asLatestPass({ ...request, mode: request.mode ?? from?.mode }, loop);
+  return { ...await observe(workspace, followed, { loop, continuing: from }), configRequest: followed.config };
 }

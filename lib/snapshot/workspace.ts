@@ -44,6 +44,11 @@ export class Workspace {
     return new Workspace(checkout, await LoopStore.open(folder, repository), objects);
   }
 
+  /** After a wait, the status that was begun at the start describes the past. */
+  forgetEarlyStatus(): void {
+    this.#firstStatus = undefined;
+  }
+
   /** Reads the worktree as it is now. */
   async readWorktree(): Promise<WorktreeState> {
     const pending = started(

@@ -40,6 +40,8 @@ export default command({
       ...flags,
       "cache-dir": flags["cache-dir"] ?? stateFolderOf(snapshot, session.home),
     });
+    // What one person has dismissed on their machine is no reason for CI to pass.
+    const usesLedger = !flags["ci-mode"];
     using interruption = catchInterruption();
     const gated = await gateChange(workspace, {
       ...changeRequest(session, flags),
@@ -51,6 +53,9 @@ export default command({
       allowUntrusted: flags["allow-untrusted-gates"],
       useCache: !flags["no-cache"] && !flags["show-filtered"],
       signal: interruption.signal,
+      excusesFor: usesLedger && exists(workspace.loops.ledgerPath)
+        ? async (observation) => (await import("../../review/lone_gates.ts")).excusesFor(workspace, observation)
+        : undefined,
       onStart: (gate) =>
         session.err.isTerminal && !gate.argv[0]!.startsWith("__") &&
         session.err.lines([[["dim", `running ${gate.id}`]]]),
@@ -61,6 +66,9 @@ export default command({
     }
 
     const { check, observation: { live }, record, warnings } = gated;
+    if (usesLedger && (check.runs.some((run) => run.diagnostics.length) || exists(workspace.loops.ledgerPath))) {
+      warnings.push(...await (await import("../../review/lone_gates.ts")).enterInLedger(workspace, gated));
+    }
     const { summary, exitCode, next } = conclude(gated, flags["ci-mode"]);
     const json = {
       status: check.status,

@@ -1,4 +1,5 @@
 import { type GateStanding, gateStandings } from "../../gate/standing.ts";
+import { reviewStanding } from "../../review/standing.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import { coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
 import { changesSince } from "../../snapshot/since.ts";
@@ -9,6 +10,7 @@ import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared
 import type { Line } from "../terminal.ts";
 import { heading } from "../views/change.ts";
 import { OUTCOME_COLOURS } from "../views/gates.ts";
+import { standingLines } from "../views/review.ts";
 
 export default command({
   brief: "Show where the loop stands, and what to do next",
@@ -22,6 +24,7 @@ export default command({
     const gates = await gateStandings(observation);
     const changed = last ? (await changesSince(workspace.repository, last, live)).paths : [];
     const fresh = last ? last.snapshot_id === live.id : null;
+    const { review, warnings, next } = await reviewStanding(workspace, observation);
     const json = {
       branch: workspace.repository.branch,
       snapshot_id: live.id,
@@ -32,8 +35,9 @@ export default command({
       fresh,
       changed_since_last_pass: changed,
       gates,
-      warnings: warningsOf(observation),
-      next: live.content.length === 0 ? NOTHING_CHANGED : !fresh ? "rereview snapshot" : nextForGates(gates),
+      review,
+      warnings: [...warningsOf(observation), ...warnings],
+      next: live.content.length === 0 ? NOTHING_CHANGED : next ?? (fresh ? nextForGates(gates) : "rereview snapshot"),
     };
     const standing = !loop
       ? "No pass yet"
@@ -44,6 +48,7 @@ export default command({
       ...heading(`On ${json.branch ?? "a detached HEAD"}`, json),
       standing,
       ...gates.map(({ id, outcome }): Line => [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]),
+      ...standingLines(review),
     ];
     session.print(flags, { json, text });
     return EXIT.done;

@@ -1,6 +1,6 @@
 import type { Check } from "../../gate/check.ts";
 import type { GateRun } from "../../gate/run_gate.ts";
-import type { Diagnostic, Outcome } from "../../record/formats/gate_result.ts";
+import type { Diagnostic, GateResult, Outcome } from "../../record/formats/gate_result.ts";
 import { count } from "../../wording.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { capped } from "./change.ts";
@@ -25,28 +25,35 @@ export function gateLines({ runs, passedOver }: Check, showFiltered: boolean): L
 }
 
 function runLines({ gate, result, diagnostics, filtered }: GateRun, showFiltered: boolean): Line[] {
+  const listed = diagnostics.filter(({ rule }) => rule !== "gate-errored" && rule !== "untrusted-gate-refused");
+  return [
+    titleLine(result, showFiltered ? "" : "; --show-filtered lists them"),
+    ...capped(listed.flatMap((diagnostic) => diagnosticLines(diagnostic))),
+    ...showFiltered ? filtered.flatMap((diagnostic) => diagnosticLines(diagnostic, "(outside the change) ")) : [],
+    ...result.warnings.map((warning): Line => ["    ", ["yellow", "warning: "], warning]),
+    ...result.outcome === "errored" || gate.parser.type === "exit-code" ? tailLines(result) : [],
+  ];
+}
+
+/** For a result whose diagnostics are shown as findings. `unparsed` are the gates that gave none but their exit code. */
+export function gateSummaryLines(result: GateResult, unparsed: ReadonlySet<string>): Line[] {
+  return [titleLine(result, ""), ...result.outcome === "errored" || unparsed.has(result.id) ? tailLines(result) : []];
+}
+
+function titleLine(result: GateResult, howToList: string): Line {
   const dropped = result.filtered_diagnostics_count;
   const notes = [
     result.reason,
     result.cached ? "cached" : result.outcome !== "skipped" && `${(result.duration_ms / 1000).toFixed(1)} s`,
     !result.blocking && "not blocking",
-    dropped > 0 &&
-    `${count(dropped, "finding")} outside the change${showFiltered ? "" : "; --show-filtered lists them"}`,
+    dropped > 0 && `${count(dropped, "finding")} outside the change${howToList}`,
   ].filter(Boolean);
-  const unparsed = result.outcome === "errored" || gate.parser.type === "exit-code";
-  const listed = diagnostics.filter(({ rule }) => rule !== "gate-errored" && rule !== "untrusted-gate-refused");
-  return [
-    [[OUTCOME_COLOURS[result.outcome], result.outcome.padEnd(8)], ["bold", result.id], [
-      "dim",
-      `  ${notes.join("; ")}`,
-    ]],
-    ...capped(listed.flatMap((diagnostic) => diagnosticLines(diagnostic))),
-    ...showFiltered ? filtered.flatMap((diagnostic) => diagnosticLines(diagnostic, "(outside the change) ")) : [],
-    ...result.warnings.map((warning): Line => ["    ", ["yellow", "warning: "], warning]),
-    ...unparsed && result.output_tail
-      ? result.output_tail.split(/\r?\n/).map((line): Line => [["dim", "    | "], line])
-      : [],
-  ];
+  const { outcome, id } = result;
+  return [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], ["bold", id], ["dim", `  ${notes.join("; ")}`]];
+}
+
+function tailLines({ output_tail: tail }: GateResult): Line[] {
+  return tail ? tail.split(/\r?\n/).map((line): Line => [["dim", "    | "], line]) : [];
 }
 
 function diagnosticLines({ file, line, column, severity, message, rule, unplaced }: Diagnostic, prefix = ""): Line[] {

@@ -1,0 +1,109 @@
+import { type AgentChoice, type Role, ROLES, type Settings } from "../config/settings.ts";
+import type { Environment } from "../process/find_program.ts";
+import { count } from "../wording.ts";
+import { agentName, callAgent } from "./call.ts";
+import type { AgentCall, CallError } from "./driver.ts";
+
+export interface CallRecord {
+  role: Role;
+  /** What the call was about, such as the reviewer or the findings to fix. */
+  subject: string;
+  agent: string;
+  duration_ms: number;
+  cost_usd: number | null;
+  tokens: number | null;
+  error: string | null;
+}
+
+export interface CallerOptions {
+  /** Where the agent runs, and its whole environment. */
+  root: string;
+  env: Environment;
+  settings: Partial<Settings["values"]> & Pick<Settings["values"], "max_calls" | "agent_timeout">;
+  /** `--agent`, which takes every role. */
+  named?: AgentChoice;
+  signal?: AbortSignal;
+  progress?(text: string): void;
+}
+
+/** Makes one command's agent calls, within its cap, and keeps the account of them. */
+export class Caller {
+  readonly calls: CallRecord[] = [];
+
+  constructor(readonly options: CallerOptions) {}
+
+  /** For a command that must call nobody, whatever the settings say. */
+  static withNoAgent(signal?: AbortSignal): Caller {
+    return new Caller({ root: "", env: {}, settings: { max_calls: 0, agent_timeout: 0 }, signal });
+  }
+
+  agentFor(role: Role): AgentChoice | undefined {
+    const { named, settings } = this.options;
+    return named ?? settings[`${role}_agent`] ?? settings.agent;
+  }
+
+  get hasAnyAgent(): boolean {
+    return ROLES.some((role) => this.agentFor(role));
+  }
+
+  #modelFor(role: Role): string | undefined {
+    // Analysis follows every reviewed commit, so it takes a mid-priced model unless told otherwise.
+    const isAnalysis = this.agentFor(role) === "claude" && (role === "analyst" || role === "summarizer");
+    return (this.options.settings.model ?? (isAnalysis ? "sonnet" : "")) || undefined;
+  }
+
+  /** Tells one agent from another, for deciding what may be reused. Undefined when the role has none. */
+  identity(role: Role): string | undefined {
+    const agent = this.agentFor(role);
+    const model = typeof agent === "string" ? this.#modelFor(role) : undefined;
+    return agent && [agentName(agent), model].filter(Boolean).join(" with ");
+  }
+
+  /** The role must have an agent. */
+  async call(call: AgentCall, subject: string): Promise<{ reply: unknown } | CallError> {
+    const { root, env, settings, signal, progress } = this.options;
+    if (this.calls.length >= settings.max_calls) {
+      return {
+        error: `This command has made its ${count(settings.max_calls, "call")} (the setting max_calls)`,
+        mend: "What was answered is kept, so go on",
+      };
+    }
+    const agent = this.agentFor(call.role)!;
+    const record: CallRecord = {
+      role: call.role,
+      subject,
+      agent: agentName(agent),
+      duration_ms: 0,
+      cost_usd: null,
+      tokens: null,
+      error: null,
+    };
+    this.calls.push(record);
+    progress?.(`${call.role} ${subject}: asking ${record.agent}`);
+    const startedAt = performance.now();
+    const timeoutMs = settings.agent_timeout * 1000;
+    const answer = await callAgent(agent, call, { root, env, timeoutMs, signal, model: this.#modelFor(call.role) });
+    record.duration_ms = Math.round(performance.now() - startedAt);
+    record.cost_usd = answer.costUsd ?? null;
+    record.tokens = answer.tokens ?? null;
+    record.error = "error" in answer ? answer.error : null;
+    progress?.(`${call.role} ${subject}: ${record.error ? "failed" : "answered"} after ${describeCost([record])}`);
+    return answer;
+  }
+}
+
+export function totalCost(calls: readonly CallRecord[]): number | null {
+  return calls.some(({ cost_usd }) => cost_usd !== null)
+    ? calls.reduce((sum, { cost_usd }) => sum + (cost_usd ?? 0), 0)
+    : null;
+}
+
+export function describeCost(calls: readonly CallRecord[]): string {
+  const sum = (of: (call: CallRecord) => number | null) => calls.reduce((total, call) => total + (of(call) ?? 0), 0);
+  const [cost, tokens] = [totalCost(calls), sum((call) => call.tokens)];
+  return [
+    `${(sum((call) => call.duration_ms) / 1000).toFixed(1)} s`,
+    cost !== null && `$${cost.toFixed(4)}`,
+    tokens > 0 && `${tokens} tokens`,
+  ].filter(Boolean).join(", ");
+}

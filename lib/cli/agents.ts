@@ -1,0 +1,43 @@
+import { INSIDE_CALL } from "../agent/call.ts";
+import { Caller } from "../agent/caller.ts";
+import { type AgentChoice, loadSettings, parseSetting, type Settings } from "../config/settings.ts";
+import { Failure } from "../failure.ts";
+import type { Repository } from "../git/repository.ts";
+import { text } from "./command.ts";
+import type { Session } from "./session.ts";
+
+export const AGENT_FLAG = {
+  agent: text("NAME", "claude, codex, gemini, or the path of your own command (default: the setting agent)"),
+};
+
+export function userSettings(session: Session): Settings {
+  const settings = loadSettings({ home: session.home, env: session.env, cwd: Deno.cwd() });
+  session.warn(settings.warnings);
+  return settings;
+}
+
+/** The agents that this user has named, by flag or in their settings. */
+export function openCaller(
+  session: Session,
+  { root, programEnv }: Pick<Repository, "root" | "programEnv">,
+  { agent, signal }: { agent?: string; signal?: AbortSignal },
+): Caller {
+  return new Caller({
+    root,
+    env: programEnv,
+    settings: userSettings(session).values,
+    named: agent ? parseSetting("agent", agent, { from: "--agent", cwd: Deno.cwd() }) as AgentChoice : undefined,
+    signal,
+    progress: session.progress,
+  });
+}
+
+/** An agent that rereview called would wait for its caller's lock, or judge its own work. */
+export function refuseInsideCall({ env }: Session): void {
+  if (!env[INSIDE_CALL]) return;
+  throw new Failure(
+    "usage",
+    `This runs inside a call that rereview made to its ${env[INSIDE_CALL]}`,
+    "Answer that call; rereview does the rest itself",
+  );
+}
