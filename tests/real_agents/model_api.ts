@@ -1,0 +1,114 @@
+// A scripted model behind the three vendors' wire formats, on loopback.
+//
+// A script is a function of `{ text, turn, tools }`: all the text of the request, how many tool results it holds, and
+// the names of the tools on offer. It returns one step:
+//   { reply }          the final answer, as structured output where the CLI asks for that
+//   { say }            plain text
+//   { write, content } a file, by the CLI's own edit tool (`write` is absolute)
+//   { shell }          a shell command
+//   { status }         an HTTP error
+
+const frames = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
+const newId = () => `id_${crypto.randomUUID().replaceAll("-", "")}`;
+
+function anthropic(step, request) {
+  const tool = step.reply
+    ? ["StructuredOutput", step.reply]
+    : step.write
+    ? ["Write", { file_path: step.write, content: step.content }]
+    : step.read
+    ? ["Read", { file_path: step.read }]
+    : step.shell && ["Bash", { command: step.shell }];
+  const usage = { input_tokens: 100, output_tokens: 20 };
+  return frames([
+    {
+      type: "message_start",
+      message: { id: newId(), type: "message", role: "assistant", model: request.model, content: [], usage },
+    },
+    {
+      type: "content_block_start",
+      index: 0,
+      content_block: tool ? { type: "tool_use", id: newId(), name: tool[0], input: {} } : { type: "text", text: "" },
+    },
+    {
+      type: "content_block_delta",
+      index: 0,
+      delta: tool
+        ? { type: "input_json_delta", partial_json: JSON.stringify(tool[1]) }
+        : { type: "text_delta", text: step.say },
+    },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ]);
+}
+
+function openai(step) {
+  const added = step.content?.replace(/\n$/, "").replace(/^/gm, "+");
+  const cmd = step.read ? `cat '${step.read}'` : step.shell;
+  const item = step.write
+    ? {
+      type: "custom_tool_call",
+      call_id: newId(),
+      name: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${step.write}\n${added}\n*** End Patch`,
+    }
+    : cmd
+    ? { type: "function_call", call_id: newId(), name: "exec_command", arguments: JSON.stringify({ cmd }) }
+    : {
+      type: "message",
+      role: "assistant",
+      id: newId(),
+      content: [{ type: "output_text", text: step.say ?? JSON.stringify(step.reply) }],
+    };
+  const response = { id: newId(), usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } };
+  return frames([{ type: "response.created", response }, { type: "response.output_item.done", item }, {
+    type: "response.completed",
+    response,
+  }]);
+}
+
+function google(step) {
+  const call = step.write
+    ? { name: "write_file", args: { file_path: step.write, content: step.content } }
+    : step.read
+    ? { name: "read_file", args: { file_path: step.read } }
+    : step.shell && { name: "run_shell_command", args: { command: step.shell } };
+  const part = call ? { functionCall: call } : { text: step.say ?? JSON.stringify(step.reply) };
+  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 };
+  return `data: ${
+    JSON.stringify({ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }], usageMetadata })
+  }\n\n`;
+}
+
+const FORMATS = [[/^\/v1\/messages$/, anthropic], [/^\/v1\/responses$/, openai], [/:streamGenerateContent$/, google]];
+
+function stringsIn(value) {
+  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+}
+
+export function serveModel(script) {
+  const api = { script, requests: [] };
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (incoming) => {
+    const format = FORMATS.find(([path]) => path.test(new URL(incoming.url).pathname))?.[1];
+    if (!format) return new Response("{}", { status: 404 });
+    const body = await incoming.json();
+    const conversation = body.messages ?? body.input ?? body.contents;
+    const request = {
+      body,
+      text: stringsIn(conversation).join("\n"),
+      turn: JSON.stringify(conversation).match(/"type":"(tool_result|\w+_call_output)"|"functionResponse":/g)?.length ??
+        0,
+      tools: (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? tool).map(({ name }) => name),
+    };
+    api.requests.push(request);
+    const step = await api.script(request);
+    if (!step.status) return new Response(format(step, body), { headers: { "content-type": "text/event-stream" } });
+    const error = { type: "api_error", code: step.status, message: `scripted ${step.status}` };
+    return Response.json({ type: "error", error }, { status: step.status });
+  });
+  return Object.assign(api, {
+    url: `http://127.0.0.1:${server.addr.port}`,
+    [Symbol.asyncDispose]: () => server.shutdown(),
+  });
+}

@@ -1,0 +1,66 @@
+// A model that is only a script, reached as the user's own command.
+
+import { join } from "node:path";
+
+/**
+ * `answer` runs in the agent's process, at the repository's root, so it can use no variable from the test. It gets the
+ * call, and `{ n, read, write, finding, verdicts }`, where `n` counts the calls of this role so far, from 1.
+ */
+export function scriptedAgent(box, answer, name = "agent") {
+  const [script, log] = [join(box.folder, `${name}.js`), join(box.folder, `${name}.jsonl`)];
+  Deno.writeTextFileSync(log, "", { append: true });
+  Deno.writeTextFileSync(
+    script,
+    `const call = await new Response(Deno.stdin.readable).json();
+    const log = ${JSON.stringify(log)};
+    Deno.writeTextFileSync(log, JSON.stringify(call) + "\\n", { append: true });
+    const n = Deno.readTextFileSync(log).split("\\n").filter((line) => line.startsWith('{"role":"' + call.role)).length;
+    const reply = await (${answer})(call, {
+      n,
+      read: (path) => Deno.readTextFileSync(path),
+      write: (path, text) => Deno.writeTextFileSync(path, text),
+      finding: ${finding},
+      verdicts: (state) => call.packet.previous_findings.filter((f) => f.state !== "dismissed").map(({ id }) => ({ id, state })),
+    });
+    console.log(typeof reply === "string" ? reply : JSON.stringify(reply));`,
+  );
+  box.tool(name, `exec '${box.deno}' run --no-config --allow-read --allow-write --allow-env --allow-run '${script}'`);
+  const path = join(box.folder, "bin", name);
+  return {
+    path,
+    flag: ["--agent", path],
+    calls: (role) =>
+      Deno.readTextFileSync(log).split("\n").filter(Boolean).map((line) => JSON.parse(line))
+        .filter((call) => !role || call.role === role),
+  };
+}
+
+export function finding(file, line, problem = "It is wrong", severity = "high") {
+  return { severity, location: { file, line }, problem, reason: "The script says so" };
+}
+
+/** Reports each line of `a.js` that holds BUG, and repairs them all. */
+export function bugHunter({ role, packet }, { read, write, finding }) {
+  if (role === "producer") {
+    write("a.js", read("a.js").replaceAll("BUG", "ok"));
+    return { summary: "Replaced BUG" };
+  }
+  const lines = read("a.js").split("\n");
+  const isBug = (line) => lines[line - 1]?.includes("BUG");
+  const known = packet.previous_findings;
+  return {
+    findings: [
+      ...known.filter(({ state }) => state !== "dismissed").map(({ id, location }) => ({
+        id,
+        state: isBug(location.line) ? "persists" : "fixed",
+      })),
+      ...lines.flatMap((_, at) =>
+        isBug(at + 1) && !known.some(({ location }) => location.line === at + 1) ? [finding("a.js", at + 1)] : []
+      ),
+    ],
+  };
+}
+
+export function states({ findings }) {
+  return Object.fromEntries(findings.map(({ id, state, dismissed }) => [id, dismissed ? "dismissed" : state]));
+}
