@@ -197,6 +197,15 @@ export class Folder {
     return this.snapshot("--previous-run-record", earlier.run_record_path, ...args);
   }
 
+  /** Like `expect`, with --json, and returns what was printed. */
+  json(code, ...args) {
+    return this.expect(code, ...args, "--json").json;
+  }
+
+  review(code, ...args) {
+    return this.json(code, "review", ...args);
+  }
+
   gate(code, ...args) {
     return this.expect(code, "gate", ...args).json;
   }
@@ -208,6 +217,13 @@ export function scenario(name, body) {
     using box = new Sandbox();
     await body(box);
   });
+}
+
+/** Waits for something that another process does. */
+export async function until(holds) {
+  for (const deadline = Date.now() + 60_000; !holds(); await new Promise((wake) => setTimeout(wake, 20))) {
+    assert.ok(Date.now() < deadline, `never came true: ${holds}`);
+  }
 }
 
 export function numbered(count, prefix = "line") {
