@@ -7,10 +7,9 @@ import type { ReviewRequest } from "../review/engine.ts";
 import type { Commands } from "../review/outcome.ts";
 import { targetName } from "../review/target.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
-import { shellWord } from "../wording.ts";
 import { positive, text, toggle, type Values } from "./command.ts";
 import type { Session } from "./session.ts";
-import { CHANGE_FLAGS, changeRequest } from "./shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, repeatFlags } from "./shared_flags.ts";
 
 export const SUBJECT_FLAGS = {
   spec: text("FILE", "What the change must do; the loop remembers it"),
@@ -33,15 +32,6 @@ export function deskRequest(session: Session, { repository }: Workspace, flags: 
     spec: flags.spec ? session.path(flags.spec) : flags["no-spec"] ? null : undefined,
     restart: flags.restart,
   };
-}
-
-/** The flags among `names` as they were given, for a next step that can be pasted. */
-export function repeatFlags(flags: Readonly<Record<string, unknown>>, names: readonly string[]): string {
-  return names.flatMap((name) =>
-    [flags[name]].flat().flatMap((value) =>
-      value === true ? ` --${name}` : typeof value === "string" ? ` --${name} ${shellWord(value)}` : []
-    )
-  ).join("");
 }
 
 export function commandsFor(flags: Readonly<Record<string, unknown>>): Commands {

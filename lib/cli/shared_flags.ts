@@ -2,6 +2,7 @@ import { resolve } from "pathe";
 import type { ConfigRequest } from "../record/formats/loop.ts";
 import type { ChangeRequest } from "../snapshot/observe.ts";
 import { Workspace } from "../snapshot/workspace.ts";
+import { shellWord } from "../wording.ts";
 import { choice, repeated, text, toggle, type Values } from "./command.ts";
 import type { Session } from "./session.ts";
 
@@ -42,4 +43,13 @@ export async function openWorkspace(session: Session, flags: Values<typeof STATE
   const checkout = await session.checkout(flags.repo);
   const cacheDir = flags["cache-dir"] && resolve(checkout.repository.root, flags["cache-dir"]);
   return await Workspace.open(checkout, { home: session.home, cacheDir });
+}
+
+/** The flags among `names` as they were given, for a next step that can be pasted. */
+export function repeatFlags(flags: Readonly<Record<string, unknown>>, names = Object.keys(CHANGE_FLAGS)): string {
+  return names.flatMap((name) =>
+    [flags[name]].flat().flatMap((value) =>
+      value === true ? ` --${name}` : typeof value === "string" ? ` --${name} ${shellWord(value)}` : []
+    )
+  ).join("");
 }

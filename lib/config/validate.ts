@@ -23,7 +23,7 @@ export function validateConfig(raw: JsonObject): Validated {
   const parsed = v.safeParse(ConfigSchema, raw, { abortEarly: true });
   if (!parsed.success) return { error: explain(parsed.issues[0], warnings) };
   const [error] = crossChecks(parsed.output);
-  return error ? { error } : { config: parsed.output, warnings };
+  return error ? { error } : { config: parsed.output, warnings: [...warnings, ...misspeltPlaceholders(parsed.output)] };
 }
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -81,6 +81,22 @@ function* unknownKeys(value: unknown, schema: object, path: KeyPath): Generator<
       const closest = closestWord(key, Object.keys(entries));
       const mend = closest ? `Did you mean "${closest}"?` : "Remove it, or start its name with _";
       yield { path: [...path, key], problem: "is not a known key, and is ignored", mend };
+    }
+  }
+}
+
+const PLACEHOLDERS = ["files", "base", "baseline", "merge_base", "snapshot_id"];
+
+function* misspeltPlaceholders({ gates }: Config): Generator<ConfigProblem> {
+  for (const [index, { argv }] of gates.entries()) {
+    for (const [typed, name] of argv.join(" ").matchAll(/(?<!\$)\{([\w-]+)\}/g)) {
+      const meant = /_files$/.test(name!) ? "files" : closestWord(name!, PLACEHOLDERS);
+      if (!meant || meant === name) continue;
+      yield {
+        path: ["gates", index, "argv"],
+        problem: `has ${typed}, which is passed on as it is`,
+        mend: `Did you mean {${meant}}?`,
+      };
     }
   }
 }

@@ -8,6 +8,7 @@ import type { Observation } from "../snapshot/observe.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+import { gatesWithNoInputs, ungatedWarnings } from "./blind_spots.ts";
 import { cacheKey } from "./cache_key.ts";
 import { buildCommandLine } from "./command_line.ts";
 import type { GateContext } from "./context.ts";
@@ -35,6 +36,7 @@ export interface Check {
   /** Files that changed, and new files that appeared, while the gates ran. */
   rewritten: string[];
   created: string[];
+  warnings: string[];
 }
 
 /** Runs the gates against the observed content, and then makes sure that it is still that content. */
@@ -48,16 +50,18 @@ export async function checkContent(
   const chosen = options.ids.length ? withDependencies(options.ids, { all: config.gates, planned }) : planned;
   const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices) };
   const remembered = options.useCache && !options.finalPass && !options.ciMode ? loop?.gates ?? [] : [];
+  const blind = await gatesWithNoInputs(workspace, chosen);
 
   const runs = await runInOrder<Check["runs"][number]>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
     if (done) return done;
-    const command = buildCommandLine(gate, live);
+    const command = buildCommandLine(gate, live, workspace.repository.programEnv);
     const key = await cacheKey(gate, live, { command, finalPass: options.finalPass });
     const blockedBy = gate.depends_on.find((id) => blocksDependants(finished.get(id)));
-    const hit = !blockedBy && remembered.find((memory) => memory.key === key && memory.result.outcome === "passed");
+    const hit = !blockedBy && !blind.includes(gate) &&
+      remembered.find((memory) => memory.key === key && memory.result.outcome === "passed");
     if (hit) return { ...recall(hit, gate, context), key };
-    options.onStart?.(gate);
+    if (!blockedBy && command.batches.length > 0 && !options.excuses?.waived.has(gate.id)) options.onStart?.(gate);
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 
@@ -73,6 +77,10 @@ export async function checkContent(
     passedOver: passedOver.filter(({ id }) => !chosen.some((gate) => gate.id === id)),
     complete: planned.every((gate) => chosen.includes(gate)),
     ...drift,
+    warnings: [
+      ...blind.map(({ id }) => `The inputs of the gate ${id} match no file, so it runs every time; mend its globs`),
+      ...options.ids.length ? [] : ungatedWarnings(config.gates, live),
+    ],
   };
 }
 

@@ -31,7 +31,7 @@ export function toSarif({ check, version, snapshotId, problem, warnings }: CiRep
     ...check.runs.flatMap(({ result }) =>
       result.reason ? [note(result.status === "failed" ? "error" : "warning", `${result.id}: ${result.reason}`)] : []
     ),
-    ...[...warnings, ...check.runs.flatMap(({ result }) => result.warnings)].map((text) => note("warning", text)),
+    ...allWarnings(check, warnings).map((text) => note("warning", text)),
   ];
   const results = findings.map(({ id, diagnostic }) => sarifResult(id, diagnostic));
   return sarifLog({
@@ -40,6 +40,10 @@ export function toSarif({ check, version, snapshotId, problem, warnings }: CiRep
     results,
     invocation: { executionSuccessful: !problem, toolExecutionNotifications: notifications },
   });
+}
+
+function allWarnings({ runs }: Check, general: readonly string[]): string[] {
+  return [...new Set([...general, ...runs.flatMap(({ result }) => result.warnings)])];
 }
 
 export function sarifLog(
@@ -93,7 +97,7 @@ function toUri(path: string): string {
 
 /** Workflow commands that GitHub Actions shows as annotations. Every value is escaped, so none can start a command. */
 export function toGithubAnnotations({ check, problem, warnings }: CiReport): string[] {
-  const general = [...warnings, ...check.runs.flatMap(({ result }) => result.warnings)];
+  const general = allWarnings(check, warnings);
   return [
     ...check.runs.flatMap(annotateRun),
     ...general.map((text) => annotation("warning", { title: "rereview" }, text)),

@@ -11,6 +11,9 @@ import { baselineOf } from "../snapshot/pass.ts";
 /** Wrappers such as npx join the arguments into one, which Linux caps at 128 KiB and cmd.exe at 8,191 characters. */
 const ARGUMENT_BYTES = ON_WINDOWS ? 7_000 : 100_000;
 
+/** `${NAME}`, or `${NAME:-FALLBACK}`. */
+const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+
 export interface CommandLine {
   /** With every placeholder filled in, as if all the files fitted one call. */
   argv: string[];
@@ -22,7 +25,7 @@ export interface CommandLine {
   problem?: string;
 }
 
-export function buildCommandLine(gate: Gate, live: LiveChange): CommandLine {
+export function buildCommandLine(gate: Gate, live: LiveChange, env: Environment): CommandLine {
   const values: Record<string, string | null> = { ...baselineOf(live), base: live.base.commit, snapshot_id: live.id };
   let problem: string | undefined;
   const words = gate.argv.map((word) =>
@@ -34,6 +37,9 @@ export function buildCommandLine(gate: Gate, live: LiveChange): CommandLine {
       return values[name] ?? placeholder;
     })
   );
+  const unset = Object.values(gate.env).flatMap((value) => [...value.matchAll(VARIABLE)])
+    .find(([, name, fallback]) => fallback === undefined && env[name!] === undefined)?.[1];
+  if (unset) problem = `its env needs \${${unset}}, which is not set; set it, or write \${${unset}:-}`;
   if (!words.includes("{files}")) return { argv: words, batches: [words], files: [], problem };
 
   const cwd = gateFolder(gate);
@@ -95,6 +101,6 @@ export function isGitDiff({ argv }: Gate): boolean {
 export function gateEnvironment(gate: Gate, { programEnv, location }: Repository): Environment {
   const env = Object.entries(gate.env).map((
     [name, value],
-  ) => [name, value.replace(/\$\{(\w+)\}/g, (_, inner) => programEnv[inner] ?? "")]);
+  ) => [name, value.replace(VARIABLE, (_, inner, fallback = "") => programEnv[inner] || fallback)]);
   return { ...programEnv, ...isGitDiff(gate) ? location : {}, ...Object.fromEntries(env) };
 }

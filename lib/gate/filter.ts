@@ -1,6 +1,8 @@
 import type { Gate } from "../config/schema.ts";
+import { inspectPath } from "../disk.ts";
 import { diffLines, type FileDiff } from "../git/line_diff.ts";
 import { MODE, sameVersion } from "../git/version.ts";
+import { LIMITS } from "../limits.ts";
 import type { Diagnostic } from "../record/formats/gate_result.ts";
 import { changesIn } from "../snapshot/live_change.ts";
 import type { GateContext } from "./context.ts";
@@ -24,14 +26,28 @@ export async function buildFilter(
       ({ path }) => path,
     );
   }
+  const lengths = new Map<string, number>();
+  const lineCount = (file: string): number => {
+    if (!lengths.has(file)) lengths.set(file, countLines(`${workspace.repository.root}/${file}`));
+    return lengths.get(file)!;
+  };
   return ({ file, line, unplaced }) => {
     if (file === null || unplaced || repositories.some((folder) => file.startsWith(folder))) return true;
     if (!changed.has(file)) return false;
     if (line === null || gate.filter_mode === "file") return true;
+    if (line > lineCount(file)) return true;
     return (diffs.get(file) ?? []).some((diff) => {
       const ranges = gate.filter_mode === "added" ? diff.added : diff.context;
       // Git sees no lines in a file that it calls binary, though the tool evidently does.
       return diff.binary || ranges.some(([first, last]) => first <= line && line <= last);
     });
   };
+}
+
+/** With the empty line after the last, where tools report an unexpected end. Infinite where there is no telling. */
+function countLines(path: string): number {
+  const info = inspectPath(path);
+  return info?.isFile && info.size <= LIMITS.storedFileBytes
+    ? Deno.readTextFileSync(path).split("\n").length
+    : Infinity;
 }

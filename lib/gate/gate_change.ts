@@ -83,7 +83,7 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
     return updated;
   });
   workspace.saveCache();
-  const warnings = [...warningsOf(observation), ...driftWarnings(check)];
+  const warnings = [...warningsOf(observation), ...checkWarnings(check)];
   if (changedSinceSnapshot.length) {
     warnings.push(`Changed since pass ${taken!.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);
   }
@@ -99,10 +99,11 @@ function refuseChangedRules(taken: RunRecord | SnapshotDocument, { config }: Fol
   throw new Failure("stale", `The ${what} changed since the snapshot; create a fresh snapshot`, FRESH_SNAPSHOT);
 }
 
-export function driftWarnings({ runs, rewritten, created }: Check): string[] {
+export function checkWarnings({ runs, rewritten, created, warnings }: Check): string[] {
   const tools = runs.filter(({ gate, result }) => !builtinOf(gate) && !result.cached && result.outcome !== "skipped");
   const during = `while ${someOf(tools.map(({ gate }) => gate.id))} ran`;
   return [
+    ...warnings,
     ...rewritten.length
       ? [`The content changed ${during}, so the results are about the earlier content: ${someOf(rewritten)}`]
       : [],

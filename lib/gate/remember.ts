@@ -41,7 +41,9 @@ export function recordAfter(record: RunRecord, check: Check, live: LiveChange): 
   const ran = new Set(check.runs.map(({ gate }) => gate.id));
   // Results of other gates stand only while they are about the same content.
   const keepsOthers = !check.complete && record.gates_snapshot_id === live.id;
-  const settled = check.complete && ["passed", "empty", "no-gates"].includes(check.status);
+  // Tools have not seen a staged version that differs from the disk.
+  const settled = check.complete && !live.content.some((item) => item.staged) &&
+    ["passed", "empty", "no-gates"].includes(check.status);
   return {
     ...record,
     gates_snapshot_id: live.id,

@@ -167,7 +167,12 @@ function byPlace(a: Diagnostic, b: Diagnostic): number {
 /** A tool reads the disk. Where the gate stands for the index or a commit, that may be other content. */
 function unreadVersions(gate: Gate, { live }: GateContext): string[] {
   if (builtinOf(gate) || isGitDiff(gate)) return [];
-  const differing = changesIn(live, gate.scope).filter(({ path, to }) => !sameVersion(to, live.paths.get(path)!.disk));
+  const staged = new Set(
+    gate.scope === "all" ? live.content.filter((item) => item.staged).map(({ path }) => path) : [],
+  );
+  const differing = changesIn(live, gate.scope).filter(({ path, to }) =>
+    staged.has(path) || !sameVersion(to, live.paths.get(path)!.disk)
+  );
   if (differing.length === 0) return [];
   const stage = gate.scope === "merge_base_to_head" || !live.mode.scopes.includes("staged")
     ? "HEAD"

@@ -19,7 +19,8 @@ export function gateStandings({ config, live, loop, last }: Observation): Promis
     selectGates(config.config.gates, live, finalPass).planned.map(async (gate): Promise<GateStanding> => {
       const memory = loop?.gates.find(({ result }) => result.id === gate.id);
       if (!memory) return { id: gate.id, outcome: "not-run", open: gate.blocking };
-      const current = memory.key === await cacheKey(gate, live, { command: buildCommandLine(gate, live), finalPass });
+      const current =
+        memory.key === await cacheKey(gate, live, { command: buildCommandLine(gate, live, {}), finalPass });
       return {
         id: gate.id,
         outcome: current ? memory.result.outcome : "stale",

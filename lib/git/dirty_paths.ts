@@ -103,7 +103,8 @@ async function uncoverHidden(
     if (!folders.has(folder)) folders.set(folder, exists(`${repository.root}/${folder}`));
     return folders.get(folder)! && exists(`${repository.root}/${path}`);
   };
-  const suspects = scan.hidden.filter(({ path, skipWorktree }) => !skipWorktree || onDisk(path));
+  const sparse = /^(true|yes|on|1)$/i.test(options.settings.get("core.sparsecheckout") ?? "");
+  const suspects = scan.hidden.filter(({ path, skipWorktree }) => !skipWorktree || !sparse || onDisk(path));
   const absentAttributes = scan.hidden
     .filter(({ path, skipWorktree }) => skipWorktree && /(^|\/)\.gitattributes$/.test(path) && !onDisk(path));
   if (suspects.length + absentAttributes.length === 0) return { edits: [], attributeFiles: [] };
@@ -139,7 +140,9 @@ async function readNested(
     const inside = await readDirtyPaths(scan, hasher);
     const version: Version = { mode: MODE.gitlink, oid: scan.head ?? zeroOid(outer.repository.objectFormat) };
     if (inside.length === 0 && scan.head) return { version };
-    const fingerprint = await digestValue(inside.map((entry) => [entry.path, entry.disk]));
+    const fingerprint = await digestValue(
+      inside.map(({ path, head, index, disk }) => [path, disk, sameVersion(index, head) ? disk : index]),
+    );
     return { version: { ...version, fingerprint }, dirtyInside: inside.map((entry) => entry.path) };
   } catch (error) {
     if (error instanceof Failure) return outer.unreadable(error.message);

@@ -42,6 +42,7 @@ const TRUTHFUL_SETTINGS = [
   "core.trustctime=true",
   "core.checkStat=default",
   "core.hooksPath=/dev/null",
+  "diff.orderFile=/dev/null",
   "sparse.expectFilesOutsideOfPatterns=false",
 ];
 
@@ -134,6 +135,13 @@ async function describe(git: Git): Promise<Facts | string> {
 
 function notAWorktree(folder: string, complaint: string): Failure {
   if (!/not a git repository|work tree/.test(complaint)) return gitFailure(["rev-parse"], complaint);
+  if (/work tree/.test(complaint)) {
+    return new Failure(
+      "usage",
+      `${folder} is a git folder, not a worktree`,
+      "Run this among the checked-out files, or pass --repo FOLDER",
+    );
+  }
   const mend = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
   return new Failure("usage", `${folder} is not inside a git worktree`, mend);
 }
@@ -181,7 +189,7 @@ export function operationInProgress(repository: Repository): string | undefined 
 /** The user's git settings that rereview reads itself, by lower-case section and key. */
 export async function readSettings(repository: Repository): Promise<Map<string, string>> {
   const keys =
-    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile)|init\\.defaultbranch|remote\\..*\\.url|user\\.email)$";
+    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile|sparsecheckout)|init\\.defaultbranch|remote\\..*\\.url|user\\.email)$";
   const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", keys]);
   return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
 }

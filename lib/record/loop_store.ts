@@ -38,6 +38,7 @@ export class LoopStore {
   }
 
   writeLoop(loop: Loop): void {
+    Deno.mkdirSync(`${this.folder.path}/loops`, PRIVATE_FOLDER);
     writeAtomically(this.#loopPath, `${JSON.stringify(loop)}\n`);
   }
 

@@ -12,7 +12,7 @@ const WHOLE_SECRET_FLAG = new RegExp(`^${SECRET_FLAG}$`, "i");
 const WORDS_AFTER_A_FLAG = /^(flag|option|argument|parameter|value|must|needs|requires|takes|with|when|instead)\W?$/i;
 
 /** Every shape has an operator, a space, or a long run. Most short strings have none, and skip the costly patterns. */
-const MAY_HOLD_A_SHAPE = /[:=\s]|[\w-]{20}/;
+const MAY_HOLD_A_SHAPE = /[:=\s]|[\w+/-]{20}/;
 const TOKEN_SHAPES = new RegExp(PROVIDER_TOKENS.map(([, pattern]) => pattern.source).join("|"), "g");
 const KEY_BLOCKS = new RegExp(`${KEY_BLOCK_START.source}[^]*?(?:${KEY_BLOCK_END.source}|$)`, "g");
 const URL_PASSWORDS = new RegExp(URL_PASSWORD, "g");
@@ -21,6 +21,12 @@ const BEARER = /(\bbearer[ \t]+)([\w.~+/=-]+)/gi;
 const VALUE = `"[^"\\n]{1,4096}"|'[^'\\n]{1,4096}'|\\\\"[^"\\n]{1,4096}\\\\"|[^\\s;&]+`;
 const FLAGS = new RegExp(`((?<![\\w-])${SECRET_FLAG}[ \\t]+)(?!-)(${VALUE})`, "gi");
 const ASSIGNMENTS = new RegExp(`(${SECRET_WORD}\\\\?["']?[ \\t]{0,8}(:=|=>|=(?!=)|:(?!:))[ \\t]{0,8})(${VALUE})`, "gi");
+
+/** `STRIPE_KEY=…`, and curl's `-u name:password`. */
+const SHELL_SECRETS =
+  /(\b[A-Z][A-Z\d_]{0,60}_(?:KEY|PASS|PWD|PAT|AUTH)=|(?<!\S)(?:-u|--user) ["']?[\w.@-]{1,64}:(?!\d+\b))[^\s;&]{4,}/g;
+/** One line of a key block, which a tool that reports line by line has parted from its header. */
+const KEY_BODY_LINE = /(?<=^|[\s:])[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6})?$/gm;
 
 /** Removes secrets from text by their shape, and by the values of secret-named variables. */
 export class Redactor {
@@ -41,6 +47,11 @@ export class Redactor {
     if (!MAY_HOLD_A_SHAPE.test(valueless)) return valueless;
     return valueless
       .replace(TOKEN_SHAPES, MARK)
+      .replace(
+        KEY_BODY_LINE,
+        (line) => (line.match(/[a-z][A-Z\d]/g)?.length ?? 0) > 5 && /[A-Z]/.test(line) ? MARK : line,
+      )
+      .replace(SHELL_SECRETS, `$1${MARK}`)
       .replace(URL_PASSWORDS, `$1${MARK}`)
       .replace(AUTHORIZATION, `$1${MARK}`)
       .replace(BEARER, (all, lead, value) => /^[A-Za-z][a-z]*\.?$/.test(value) ? all : lead + MARK)

@@ -2,7 +2,7 @@ import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import type { Check } from "../gate/check.ts";
 import type { Finding } from "../record/formats/ledger.ts";
 import type { ReviewStatus } from "../record/formats/review_state.ts";
-import { NOTHING_CHANGED } from "../snapshot/pass.ts";
+import { commitStep, NOTHING_CHANGED } from "../snapshot/pass.ts";
 import { count, someOf } from "../wording.ts";
 import type { Desk } from "./desk.ts";
 import type { Ledger } from "./ledger.ts";
@@ -152,6 +152,6 @@ export function conclude(facts: Facts): Outcome {
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,
-    next: desk.state.target ? commands.findings("") : "Commit it",
+    next: desk.state.target ? commands.findings("") : `Now ${commitStep(desk.live)}`,
   };
 }

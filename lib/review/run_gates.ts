@@ -1,6 +1,6 @@
 import type { Gate } from "../config/schema.ts";
 import { type Check, checkContent } from "../gate/check.ts";
-import { driftWarnings } from "../gate/gate_change.ts";
+import { checkWarnings } from "../gate/gate_change.ts";
 import { loopAfter, recordAfter } from "../gate/remember.ts";
 import type { Desk } from "./desk.ts";
 import { excusesFrom, recordGateFindings } from "./gate_findings.ts";
@@ -34,7 +34,7 @@ export async function runGates(desk: Desk, { after, ...options }: GateOptions): 
     excuses: excusesFrom(desk.readLedger()),
   });
   if (options.signal?.aborted) return check;
-  desk.warnings.push(...driftWarnings(check));
+  desk.warnings.push(...checkWarnings(check));
   await loops.folder.locked(() => {
     const loop = loops.readLoop();
     if (!loop || loop.id !== observation.loop?.id) return;

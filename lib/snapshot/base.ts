@@ -64,12 +64,14 @@ async function requestedBase(
     const pin = await followPin(repository, request, fresh.fork);
     return { ...found, commit: pin.commit, pin };
   }
-  const [tip, ref] = await Promise.all([resolveCommit(repository, revision), fullRefName(repository, revision)]);
+  // Git would let a tag hide the branch of the same name.
+  const name = await fullRefName(repository, `refs/heads/${revision}`) ?? revision;
+  const [tip, ref] = await Promise.all([resolveCommit(repository, name), fullRefName(repository, name)]);
   const commit = tip && repository.head && await forkPoint(repository, [tip], request.mergeHead);
   if (!commit) {
     if (repository.shallow) throw lacksBase(`the merge base with ${revision}`, branches);
     const problem = tip ? `"${revision}" shares no history with HEAD` : `The base "${revision}" names no commit`;
-    const instead = branches.reference?.name ?? "HEAD";
+    const instead = branches.reference?.name ?? "HEAD~1";
     throw new Failure("usage", problem, `Fetch it, or name another, as in: --base ${shellWord(instead)}`);
   }
   // Another branch is followed as it moves. A revision such as HEAD~2 would move with each commit, so it is pinned.

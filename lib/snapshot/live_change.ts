@@ -114,6 +114,14 @@ function caveats(states: readonly PathState[], content: readonly ContentItem[]):
   if (unmerged.length) {
     warnings.push(`${count(unmerged.length, "file is", "files are")} still in conflict: ${someOf(unmerged)}`);
   }
+  const shown = new Set(content.map(({ path }) => path));
+  const undone = states.filter(({ path, base, head }) => !shown.has(path) && !sameVersion(base, head));
+  if (undone.length) {
+    const paths = someOf(undone.map(({ path }) => path));
+    warnings.push(
+      `HEAD holds changes that only the worktree undoes, and nothing checks them; commit the undo before you push: ${paths}`,
+    );
+  }
   const split = content.filter((item) => item.staged !== undefined).map((item) => item.path);
   if (split.length) {
     warnings.push(

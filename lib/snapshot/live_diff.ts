@@ -1,12 +1,13 @@
 import { chooseFrom } from "../config/validate.ts";
 import { Failure } from "../failure.ts";
-import { type PatchPlan, planPatch } from "../git/patch.ts";
+import { readAttributes } from "../git/attributes.ts";
+import { type LeftOut, type PatchPlan, planPatch } from "../git/patch.ts";
 import { type Change, MODE, sameVersion } from "../git/version.ts";
 import type { Scope } from "../record/formats/content.ts";
 import { someOf } from "../wording.ts";
 import { changesIn, coveredScopes } from "./live_change.ts";
 import type { Observation } from "./observe.ts";
-import { changesSince } from "./since.ts";
+import { changesSince, hasBecomeIgnored } from "./since.ts";
 import { Slicer, UNCATEGORIZED } from "./slices.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -41,20 +42,15 @@ export async function planDiff(
   const warnings: string[] = [];
   const since = request.sinceLastPass ? await sinceLastPass(workspace, observation) : undefined;
   if (request.sinceLastPass && !since) warnings.push("No pass has been taken yet, so this is the whole change");
-  let changes = (since?.changes ?? changesIn(live, scope))
+  const changes = (since?.changes ?? changesIn(live, scope))
     .filter(({ path, from, to }) =>
       !sameVersion(from, to) && (slices.length === 0 || slices.includes(slicer.sliceOf(path)))
     );
 
-  // `git apply` cannot move a submodule, and that patch must apply.
-  const isRepository = ({ from, to }: Change) => request.sinceLastPass && [from?.mode, to?.mode].includes(MODE.gitlink);
-  const repositories = changes.filter(isRepository).map(({ path }) => ({
-    path,
-    reason: "it is a repository of its own",
-  }));
-  changes = changes.filter((change) => !isRepository(change));
-  const plan = await planPatch(workspace.objects, changes);
-  plan.leftOut.push(...repositories);
+  const unsafe = request.sinceLastPass ? await unsafeToUndo(workspace, changes) : [];
+  const unsafePaths = new Set(unsafe.map(({ path }) => path));
+  const plan = await planPatch(workspace.objects, changes.filter(({ path }) => !unsafePaths.has(path)));
+  plan.leftOut.push(...unsafe);
   warnings.push(...plan.leftOut.map(({ path, reason }) => `${path} changed, but is left out: ${reason}`));
   if (plan.shownInFull.length) {
     warnings.push(`Shown in full, because the earlier version is not stored: ${someOf(plan.shownInFull)}`);
@@ -63,6 +59,21 @@ export async function planDiff(
     warnings.push("To see the staged versions, run: rereview diff --scope staged");
   }
   return { ...plan, sincePass: since?.pass ?? null, warnings };
+}
+
+/** The changes for which `git apply -R` would fail, or destroy the file. */
+async function unsafeToUndo({ repository, settings }: Workspace, changes: readonly Change[]): Promise<LeftOut[]> {
+  const usesLfs = [...(await settings).keys()].some((key) => key.startsWith("filter.lfs."));
+  const filters = await readAttributes(repository, usesLfs ? changes.map(({ path }) => path) : [], ["filter"]);
+  return changes.flatMap((change) => {
+    const { path, from, to } = change;
+    const reason = [from?.mode, to?.mode].includes(MODE.gitlink)
+      ? "it is a repository of its own"
+      : filters.get(path)?.[0] === "lfs"
+      ? "it is in Git LFS, and its earlier content is not stored"
+      : hasBecomeIgnored(repository, change) && "git now ignores it";
+    return reason ? [{ path, reason }] : [];
+  });
 }
 
 /** Right after a snapshot, what matters is how that pass differs from the one before: an empty patch would hide it. */

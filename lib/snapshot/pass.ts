@@ -1,10 +1,10 @@
 import { digestValue } from "../digest.ts";
 import { Failure } from "../failure.ts";
-import type { ConfigRequest, Loop } from "../record/formats/loop.ts";
+import type { ConfigRequest, GateMemory, Loop } from "../record/formats/loop.ts";
 import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
 import { newRunId } from "../record/loop_store.ts";
 import { Redactor } from "../record/redaction.ts";
-import { count } from "../wording.ts";
+import { count, shellWord, someOf } from "../wording.ts";
 import { describeBase } from "./base.ts";
 import { footingOf } from "./earlier_pass.ts";
 import { describeScopes } from "./entries.ts";
@@ -12,7 +12,7 @@ import { selectGates } from "./gate_selection.ts";
 import type { LiveChange } from "./live_change.ts";
 import { type ChangeRequest, type Observation, observe } from "./observe.ts";
 import { invalidatedSlices } from "./reuse.ts";
-import { changesSince } from "./since.ts";
+import { changesSince, hasBecomeIgnored } from "./since.ts";
 import { Slicer } from "./slices.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -136,6 +136,8 @@ export async function recordPass(
   const notCompared = Object.values(entries).flat().filter((entry) =>
     entry.not_compared && !live.paths.get(entry.path)?.unreadable
   );
+  const ignored = sinceLast?.changes.filter((change) => hasBecomeIgnored(repository, change)).map(({ path }) => path) ??
+    [];
   const snapshot: Snapshot = {
     ...shared,
     ...baselineOf(live),
@@ -147,6 +149,7 @@ export async function recordPass(
     warnings: [
       ...options.warnings ?? [],
       ...warningsOf(observation),
+      ...ignored.length ? [`Now ignored by git, and so no longer reviewed: ${someOf(ignored)}`] : [],
       ...previous && !previous.content
         ? ["The previous record is from review-fix-loop, whose hashes differ, so nothing of it is reused"]
         : [],
@@ -179,8 +182,10 @@ export async function recordPass(
 }
 
 function openSlices(loop: Loop, previous: RunRecord | undefined): Set<string> {
-  // The caller's record speaks for its own pass, hand edits included.
-  const later = loop.gates.filter(({ pass }) => !previous || pass > previous.pass).flatMap((gate) => gate.open_slices);
+  // The caller's record, hand edits included, speaks for the gates that it holds, up to its own pass.
+  const isOverruled = ({ pass, result }: GateMemory) =>
+    previous && pass <= previous.pass && previous.gates.some(({ id }) => id === result.id);
+  const later = loop.gates.filter((memory) => !isOverruled(memory)).flatMap((gate) => gate.open_slices);
   const recorded = previous?.stop_decision === "stop"
     ? []
     : previous?.diagnostics.flatMap(({ slice }) => slice ?? []) ?? [];
@@ -220,6 +225,12 @@ export function warningsOf({ config, live, ended }: Observation): string[] {
 
 export const NOTHING_CHANGED =
   "Nothing differs from the base. Edit a file, or review earlier commits with: rereview snapshot --base REV";
+
+/** The last step of a loop. What was checked is the files on disk, so a commit must take those. */
+export function commitStep({ content }: LiveChange): string {
+  const split = content.filter((item) => item.staged !== undefined).map(({ path }) => shellWord(path));
+  return split.length ? `stage the checked files with "git add ${split.join(" ")}", and commit them` : "commit it";
+}
 
 function nextAfterSnapshot(live: LiveChange, toRead: number): string {
   if (live.content.length === 0) return NOTHING_CHANGED;

@@ -1,3 +1,4 @@
+import { inspectPath } from "../disk.ts";
 import { listTree } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 import { byPath, type Change, sameVersion } from "../git/version.ts";
@@ -12,6 +13,11 @@ export interface Since {
   paths: string[];
   /** Changed then, and now the same as the base. */
   reverted: string[];
+}
+
+/** Such a file has left the change, though it is still on disk. */
+export function hasBecomeIgnored({ root }: Repository, { path, to }: Change): boolean {
+  return !to && inspectPath(`${root}/${path}`)?.isFile === true;
 }
 
 export async function changesSince(

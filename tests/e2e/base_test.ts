@@ -144,5 +144,8 @@ scenario("a shallow, detached pull-request checkout is told what to fetch, and t
 });
 
 scenario("a base that names nothing is a usage error", (box) => {
-  assert.match(box.repo().expect(2, "snapshot", "--base=--output=x").stderr, /names no commit\nNext: .*--base HEAD/);
+  assert.match(
+    box.repo().expect(2, "snapshot", "--base=--output=x").stderr,
+    /names no commit\nNext: .*--base 'HEAD~1'/,
+  );
 });

@@ -148,8 +148,10 @@ scenario("a staged version outlives git gc, and a pruned one is shown in full", 
   assert.deepEqual(repo.expect(0, "diff", "--since-last-pass").stdout.match(/^\+(?!\+).*/gm), ["+last"]);
   repo.sh(`rm -r ${run_record_path.split("/runs/")[0]}/store/objects/??`);
   const { stdout, stderr } = repo.expect(0, "diff", "--since-last-pass");
-  assert.match(stdout, /^\+line 1$/m);
+  assert.match(stdout, /^# \+line 1$/m);
   assert.match(stderr, /Shown in full.*a\.txt/);
+  repo.sh("rereview diff --since-last-pass | git apply -R || true");
+  assert.equal(repo.read("a.txt"), `${numbered(9)}last\n`);
 });
 
 scenario("status follows the loop, and names the next step", (box) => {
@@ -158,7 +160,7 @@ scenario("status follows the loop, and names the next step", (box) => {
     const { pass, fresh, gates, next } = repo.expect(0, "status", "--json").json;
     return [pass, fresh, gates[0].outcome, next];
   };
-  assert.deepEqual(status(), [null, null, "not-run", "rereview snapshot"]);
+  assert.deepEqual(status(), [null, null, "not-run", "rereview review"]);
   repo.gate(1);
   assert.equal(repo.snapshot().pass, 1, "the pass that gate took on the way is not counted twice");
   assert.deepEqual(status(), [1, true, "failed", "Fix what failed, then run: rereview gate"]);

@@ -99,7 +99,7 @@ scenario("unchanged content calls no agent; a new spec, rule or agent reuses not
   assert.deepEqual([callsOf(...agent.flag), callsOf(...other.flag), callsOf(...other.flag, "--no-cache")], [1, 2, 2]);
   repo.write({ "AGENTS.md": "Two\n" });
   assert.equal(callsOf(...other.flag), 2);
-  assert.deepEqual(filesOf(other.calls().at(-1)), ["AGENTS.md", "a.js"]);
+  assert.deepEqual(filesOf(other.calls().at(-1)).sort(), ["AGENTS.md", "a.js"]);
 });
 
 scenario("from pass 2 a packet leads with the fix, and lists the other invalidated files", (box) => {

@@ -22,6 +22,9 @@ Deno.test("secrets are redacted by shape and by value", () => {
     "tool --access-token abcdef --verbose": "tool --access-token # --verbose",
     "Authorization: Basic dXNlcg==": "Authorization: Basic #",
     "sent Bearer abc.def-1": "sent Bearer #",
+    "export STRIPE_KEY=abcdef; run": "export STRIPE_KEY=#; run",
+    "curl -u admin:hunter example.com": "curl -u admin:# example.com",
+    [`key.pem:2:${"aB3+".repeat(16)}`]: "key.pem:2:#",
     "it said plain-words twice": "it said # twice",
   };
   for (const [text, expected] of Object.entries(cases)) {
@@ -35,6 +38,8 @@ Deno.test("ordinary prose is left alone", () => {
     "SyntaxError: Unexpected token: '}'",
     "The password must be longer, and the secret is safe",
     "the bearer of bad news uses Bearer authentication",
+    `sha256: ${"0a".repeat(32)}`,
+    "docker run -u 1000:1000 image",
     "the --token flag is required",
     "Type '{ token: string; }' is not assignable",
     "src/token.ts:12:3 if (token === other)",

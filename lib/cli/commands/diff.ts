@@ -1,6 +1,6 @@
 import { Failure } from "../../failure.ts";
 import { decodeNames } from "../../git/names.ts";
-import { writePatch } from "../../git/patch.ts";
+import { filePatches, writePatch } from "../../git/patch.ts";
 import { concatBytes } from "../../process/captured_stream.ts";
 import { SCOPES } from "../../record/formats/content.ts";
 import { followLoop } from "../../snapshot/follow.ts";
@@ -44,10 +44,17 @@ export default command({
 
     const chunks: Uint8Array[] = [];
     const streams = !flags.json && !session.out.isTerminal;
-    await writePatch(workspace.objects, diff.changes, {
-      binary: flags.binary || sinceLastPass,
-      onChunk: (chunk) => streams ? session.out.bytes(chunk) : chunks.push(chunk),
-    });
+    const onChunk = (chunk: Uint8Array) => streams ? session.out.bytes(chunk) : chunks.push(chunk);
+    // As a patch that adds it, a file that is shown in full would be deleted by `git apply -R`.
+    const quoted = new Set(sinceLastPass ? diff.shownInFull : []);
+    const { false: applied = [], true: whole = [] } = Object.groupBy(
+      diff.changes,
+      ({ path }) => `${quoted.has(path)}` as const,
+    );
+    await writePatch(workspace.objects, applied, { binary: flags.binary || sinceLastPass, onChunk });
+    for (const { text } of await filePatches(workspace.objects, whole)) {
+      onChunk(new TextEncoder().encode(text.replace(/(?<=^|\n)(?!$)/g, "# ")));
+    }
     const patch = decodeNames(concatBytes(chunks));
     if (flags.json) {
       const files = diff.changes.map(({ path }) => path);

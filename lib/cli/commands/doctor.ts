@@ -7,7 +7,7 @@ import { listFiles } from "../../git/scan.ts";
 import { openStateFolder } from "../../record/state_folder.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, STATE_FLAGS } from "../shared_flags.ts";
+import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, STATE_FLAGS } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { configKeys, configName } from "../views/config.ts";
@@ -42,7 +42,7 @@ export default command({
       repo: repository?.root ?? null,
       state: state?.path ?? null,
       ...config && { ...configKeys(config), gates: programs.length, programs },
-      next: ok ? "rereview gate" : "Mend the errors, then run: rereview doctor",
+      next: (ok ? "rereview review" : "Mend the errors, then run: rereview doctor") + repeatFlags(flags),
     };
     const found = (label: string, value: string | null | undefined): Line[] =>
       value ? [[["green", "ok     "], `${label}: ${value}`]] : [];

@@ -3,13 +3,14 @@ import { exists } from "../../disk.ts";
 import type { Check } from "../../gate/check.ts";
 import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
 import { readRecord } from "../../record/files.ts";
+import type { GateResult } from "../../record/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../record/formats/pass.ts";
-import { coverageOf, NOTHING_CHANGED } from "../../snapshot/pass.ts";
+import { commitStep, coverageOf, NOTHING_CHANGED } from "../../snapshot/pass.ts";
 import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, nextLine } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace, repeatFlags } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { heading } from "../views/change.ts";
@@ -69,7 +70,7 @@ export default command({
     if (usesLedger && (check.runs.some((run) => run.diagnostics.length) || exists(workspace.loops.ledgerPath))) {
       warnings.push(...await (await import("../../review/lone_gates.ts")).enterInLedger(workspace, gated));
     }
-    const { summary, exitCode, next } = conclude(gated, flags["ci-mode"]);
+    const { summary, exitCode, next } = conclude(gated, flags);
     const json = {
       status: check.status,
       snapshot_id: live.id,
@@ -120,53 +121,55 @@ function stateFolderOf(snapshot: SnapshotDocument | undefined, home: string | un
 }
 
 function conclude(
-  { check, changedSinceSnapshot }: GatedChange,
-  ciMode: boolean,
+  { check, changedSinceSnapshot, observation }: GatedChange,
+  flags: Readonly<Record<string, unknown>>,
 ): { summary: string; exitCode: number; next: string } {
   const counts = tally(check);
+  const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["ci-mode"])}`;
+  const errored = check.runs.map(({ result }) => result).filter(({ outcome }) => outcome === "errored");
+  const mendOf = ({ id, ci_refused }: GateResult) => {
+    const mend = ci_refused
+      ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
+      : `Mend ${id} ("rereview doctor" checks the set-up)`;
+    return `${mend}, then run: ${again} ${shellWord(id)}`;
+  };
   switch (check.status) {
-    case "errored": {
-      const { id, ci_refused } =
-        check.runs.find(({ result }) => result.outcome === "errored" && result.blocking)!.result;
-      const mend = ci_refused
-        ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
-        : `Mend ${id} ("rereview doctor" checks the set-up)`;
+    case "errored":
       return {
         summary: `Could not judge: ${counts}`,
         exitCode: EXIT.broken,
-        next: `${mend}, then run: rereview gate ${shellWord(id)}`,
+        next: mendOf(errored.find(({ blocking }) => blocking)!),
       };
-    }
     case "failed":
       return {
         summary: `The change has problems: ${counts}`,
         exitCode: EXIT.problems,
-        next: "Fix them, then run: rereview gate",
+        next: `Fix them, then run: ${again}`,
       };
     case "stale":
       return {
         summary: "The content changed while the gates ran, so it is not checked as it stands",
         exitCode: EXIT.stale,
-        next: "rereview gate",
+        next: again,
       };
     case "empty":
       return {
         summary: "There is no change, so nothing was checked",
-        exitCode: ciMode ? EXIT.broken : EXIT.done,
+        exitCode: flags["ci-mode"] ? EXIT.broken : EXIT.done,
         next: NOTHING_CHANGED,
       };
     case "no-gates":
       return {
-        summary: "No gate applies to this change, so nothing was checked",
+        summary: `No gate ${errored.length ? "gave a verdict on" : "applies to"} this change, so nothing was checked`,
         exitCode: EXIT.done,
-        next: "Add a gate for these files to the config, then run: rereview gate",
+        next: errored[0] ? mendOf(errored[0]) : `Add a gate for these files to the config, then run: ${again}`,
       };
     case "passed": {
       const next = !check.complete || check.created.length
-        ? "rereview gate"
+        ? again
         : changedSinceSnapshot.length
-        ? "rereview snapshot"
-        : 'Read the change with "rereview diff", then commit it';
+        ? `rereview snapshot${repeatFlags(flags)}`
+        : `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
       return { summary: `${check.complete ? "The" : "These"} gates pass: ${counts}`, exitCode: EXIT.done, next };
     }
   }

@@ -10,9 +10,9 @@ import { asLatestPass } from "../../snapshot/follow.ts";
 import { count } from "../../wording.ts";
 import { openCaller, refuseInsideCall } from "../agents.ts";
 import { command, text } from "../command.ts";
-import { commandsFor, deskRequest, repeatFlags, SUBJECT_FLAGS } from "../review_request.ts";
+import { commandsFor, deskRequest, SUBJECT_FLAGS } from "../review_request.ts";
 import { EXIT } from "../session.ts";
-import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, JSON_FLAG, openWorkspace, repeatFlags } from "../shared_flags.ts";
 import { packetLines } from "../views/packet.ts";
 
 export default command({

@@ -1,7 +1,9 @@
+import { canonicalJson } from "../../digest.ts";
 import { type GateStanding, gateStandings } from "../../gate/standing.ts";
 import { reviewStanding } from "../../review/standing.ts";
 import { followLoop } from "../../snapshot/follow.ts";
-import { coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
+import type { LiveChange } from "../../snapshot/live_change.ts";
+import { commitStep, coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
 import { changesSince } from "../../snapshot/since.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
@@ -23,7 +25,10 @@ export default command({
     workspace.saveCache();
     const gates = await gateStandings(observation);
     const changed = last ? (await changesSince(workspace.repository, last, live)).paths : [];
-    const fresh = last ? last.snapshot_id === live.id : null;
+    const { config } = observation;
+    const sameRules = last?.config_hash === config.hash &&
+      canonicalJson(last.rule_hashes) === canonicalJson(config.ruleHashes);
+    const fresh = last ? last.snapshot_id === live.id && sameRules : null;
     const { review, warnings, next } = await reviewStanding(workspace, observation);
     const json = {
       branch: workspace.repository.branch,
@@ -37,13 +42,17 @@ export default command({
       gates,
       review,
       warnings: [...warningsOf(observation), ...warnings],
-      next: live.content.length === 0 ? NOTHING_CHANGED : next ?? (fresh ? nextForGates(gates) : "rereview snapshot"),
+      next: live.content.length === 0
+        ? NOTHING_CHANGED
+        : next ?? (fresh ? nextForGates(gates, live) : "rereview snapshot"),
     };
     const standing = !loop
       ? "No pass yet"
       : fresh
       ? `Pass ${loop.pass} is up to date`
-      : `Pass ${loop.pass} is stale: ${someOf(changed) || "the base or the index"} changed`;
+      : `Pass ${loop.pass} is stale: ${
+        someOf(changed) || (sameRules ? "the base or the index" : "the config or a rule file")
+      } changed`;
     const text = (): Line[] => [
       ...heading(`On ${json.branch ?? "a detached HEAD"}`, json),
       standing,
@@ -55,7 +64,9 @@ export default command({
   },
 });
 
-function nextForGates(gates: readonly GateStanding[]): string {
+function nextForGates(gates: readonly GateStanding[], live: LiveChange): string {
   if (gates.some(({ outcome }) => outcome === "failed")) return "Fix what failed, then run: rereview gate";
-  return gates.some(({ open }) => open) ? "rereview gate" : 'Read the change with "rereview diff", then commit it';
+  return gates.some(({ open }) => open)
+    ? "rereview gate"
+    : `Read the change with "rereview diff", then ${commitStep(live)}`;
 }

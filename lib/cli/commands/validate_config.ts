@@ -3,7 +3,7 @@ import { listFiles } from "../../git/scan.ts";
 import { count } from "../../wording.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
+import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, REPO_FLAG } from "../shared_flags.ts";
 import { configKeys, configName } from "../views/config.ts";
 
 export default command({
@@ -20,7 +20,7 @@ export default command({
       slices: slices.length,
       gates: gates.map(({ id }) => id),
       warnings: [...loaded.warnings, ...unmatchedGlobs(loaded, await listFiles(repository))],
-      next: loaded.path ? "rereview gate" : "rereview init",
+      next: loaded.path ? `rereview gate${repeatFlags(flags)}` : "rereview init",
     };
     const text = () => [
       `Valid: ${configName(loaded)}`,

@@ -36,6 +36,7 @@ export function detectConfig(project: Project): Detected {
         ...template,
         id: idOf(owner, tool),
         argv: [...tool.program!, ...tool.args ?? template.argv.slice(1)],
+        when_paths: template.when_paths && [...template.when_paths, ...tool.morePaths ?? []],
       };
       return owner.folder
         ? { ...gate, cwd: owner.folder, when_paths: pathsFor(template, owner, { packages, project }) }
@@ -95,7 +96,8 @@ function render({ modes = {}, slices = [], gates }: ConfigDraft): string {
     explained.add(comment);
     return `${note}    ${wrapped(gate)}`;
   });
-  return `// rereview's config. Check it with: rereview validate-config
+  const unformatted = gates.some(({ id }) => id.endsWith("deno-fmt")) ? "// deno-fmt-ignore-file\n" : "";
+  return `${unformatted}// rereview's config. Check it with: rereview validate-config
 {
   "version": 1,
   "modes": {

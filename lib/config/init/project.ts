@@ -1,4 +1,6 @@
 import { parse } from "jsonc-parser";
+import { inspectPath } from "../../disk.ts";
+import { MIB } from "../../limits.ts";
 import { type Environment, findProgram, ON_WINDOWS } from "../../process/find_program.ts";
 import { isJsonObject, type JsonObject } from "../jsonc.ts";
 
@@ -40,6 +42,11 @@ export class Project {
     } catch {
       return "";
     }
+  }
+
+  firstLine(path: string): string {
+    const info = inspectPath(`${this.root}/${path}`);
+    return info?.isFile && info.size <= MIB ? this.text("", path).split("\n", 1)[0]! : "";
   }
 
   json(folder: string, name: string): JsonObject {

@@ -1,6 +1,7 @@
 import { isJsonObject, type JsonObject } from "../jsonc.ts";
 import type { StackName } from "./adapters.ts";
 import { ancestry, type Project } from "./project.ts";
+import { buildArguments } from "./typescript.ts";
 
 /** One of an adapter's gates that suits a package. */
 export interface Tool {
@@ -9,6 +10,8 @@ export interface Tool {
   program: string[] | undefined;
   /** What replaces the rest, where the adapter's arguments do not suit. */
   args?: string[];
+  /** Files that it checks besides those that the adapter names. */
+  morePaths?: string[];
 }
 
 export interface Package {
@@ -69,15 +72,17 @@ function nodePackages(project: Project): Package[] {
         ? ["yarn", name]
         : undefined;
     };
-    // A solution file lists projects and no files, so that plain tsc would check nothing and pass.
-    const build = project.json(folder, "tsconfig.json").references ? ["--build", "--pretty", "false"] : undefined;
     const test = String(keysOf(manifest.scripts).test ?? "");
     const onlyFansOut = manifests.size > 1 &&
       /--workspaces|\s-ws\b|--recursive|pnpm -r|\b(turbo|lerna|nx)\b/.test(test);
     const tools = [
       ...when(eslintFolders.includes(folder) || manifest.eslintConfig, { id: "eslint", program: local("eslint") }),
       ...when(biomeFolders.includes(folder), { id: "biome", program: local("biome") }),
-      ...when(project.has(folder, "tsconfig.json"), { id: "tsc", program: local("tsc"), args: build }),
+      ...when(project.has(folder, "tsconfig.json"), {
+        id: "tsc",
+        program: local("tsc"),
+        args: buildArguments(project, folder),
+      }),
       ...when(test && !test.includes("no test specified") && !onlyFansOut, {
         id: "test",
         program: fromPath(project, manager),
@@ -113,7 +118,9 @@ function pythonPackages(project: Project): Package[] {
       if (locks("uv.lock") && project.onPath("uv")) return ["uv", "run", "--frozen", name];
       if (locks("poetry.lock") && project.onPath("poetry")) return ["poetry", "run", name];
       const inEnvironment = project.installed(folder, [".venv/bin", "venv/bin"], name);
-      return inEnvironment ? [inEnvironment] : fromPath(project, name);
+      // Outside the project's environment, a type checker or test runner would not find its dependencies.
+      const hasEnvironment = project.installed(folder, [".venv/bin", "venv/bin"], "python");
+      return inEnvironment ? [inEnvironment] : hasEnvironment && name !== "ruff" ? undefined : fromPath(project, name);
     };
     const tool = (id: string, args?: string[]) =>
       when(locate(id) || settings.includes(id), { id, program: locate(id), args });
@@ -126,7 +133,11 @@ function pythonPackages(project: Project): Package[] {
     return {
       stack: "python",
       folder,
-      tools: [...tool("ruff"), ...loose ? [] : tool("mypy", mypyArgs), ...hasTests ? tool("pytest") : []],
+      tools: [
+        ...tool("ruff"),
+        ...settings.includes("mypy") ? tool("mypy", mypyArgs) : [],
+        ...hasTests ? tool("pytest") : [],
+      ],
     };
   });
 }
@@ -137,7 +148,13 @@ function goPackages(project: Project): Package[] {
     id: "go-test",
     program: go,
   }];
-  return project.foldersWith(/^go\.mod$/).map((folder) => ({ stack: "go", folder, tools }));
+  const folders = project.foldersWith(/^go\.mod$/);
+  const moduleOf = (folder: string) => /^module\s+"?([^\s"]+)/m.exec(project.text(folder, "go.mod"))?.[1];
+  return folders.map((folder) => {
+    const words = new Set(project.text(folder, "go.mod").split(/[\s"]+/));
+    const uses = folders.filter((other) => other && other !== folder && words.has(moduleOf(other)!));
+    return { stack: "go", folder, tools, uses };
+  });
 }
 
 function rustPackages(project: Project): Package[] {
@@ -155,6 +172,9 @@ function rustPackages(project: Project): Package[] {
 }
 
 function shellPackages(project: Project): Package[] {
-  const tools = [{ id: "shellcheck", program: fromPath(project, "shellcheck") }];
-  return project.hasBelow("", /\.(sh|bash)$/) ? [{ stack: "shell", folder: "", tools }] : [];
+  const scripts = project.files.filter((path) =>
+    /(^|\/)[^./]+$/.test(path) && /^#!.*\b(ba|da|k)?sh\b/.test(project.firstLine(path))
+  );
+  const tools = [{ id: "shellcheck", program: fromPath(project, "shellcheck"), morePaths: scripts }];
+  return scripts.length > 0 || project.hasBelow("", /\.(sh|bash)$/) ? [{ stack: "shell", folder: "", tools }] : [];
 }

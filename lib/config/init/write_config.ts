@@ -33,6 +33,7 @@ export async function writeConfig(repository: Repository, request: InitRequest):
   const output = resolve(root, request.output ?? CONFIG_FILE);
   // A new rereview.jsonc would silently take the place of review-fix-loop's config.
   const existing = [output, ...request.output ? [] : [`${root}/${PYTHON_CONFIG_FILE}`]].find(exists);
+  if (isFolder(output)) throw new Failure("usage", `${output} is a folder`, "Give --output the name of a file");
   if (existing && !request.force) {
     throw new Failure("usage", `${existing} already exists`, "Keep it, or replace it with: rereview init --force");
   }

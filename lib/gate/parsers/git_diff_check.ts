@@ -1,4 +1,4 @@
-import { linesOf, type Parser, position, type Reported } from "./parser.ts";
+import { linesOf, type Parser, position, refuseStrayText, type Reported } from "./parser.ts";
 
 export const gitDiffCheck: Parser = {
   // Git says 2, or 3 with --exit-code. Scripts that copy the format say 1.
@@ -19,6 +19,7 @@ export const gitDiffCheck: Parser = {
         message: match[3]!.trim(),
       });
     }
+    refuseStrayText(stdout, found);
     return { found };
   },
 };

@@ -34,13 +34,9 @@ const TOOL_FAULT_RULE = /^(E902|io-error|fs\/cantRead|internalError\/.*|(ShellCh
 const SYNTAX_RULE = /^(parse|syntax|invalid-syntax|syntax-error|E999|(ShellCheck\.)?SC107[23])$/;
 const SYNTAX_MESSAGE = /\b(syntax ?|pars(e|ing) )error\b/i;
 
-export interface FinishedRun extends ToolOutput {
-  exitCode: number;
-}
-
 /** Reads a tool's report. `broken` is set whenever the report and the exit code do not amount to a verdict. */
 export function readReport(
-  run: FinishedRun,
+  run: ToolOutput,
   options: ParserOptions & { type: ReportFormat },
   findingsExitCodes: readonly number[] = PARSERS[options.type].findingsExitCodes,
 ): Parsed {

@@ -1,5 +1,15 @@
 import * as v from "valibot";
-import { linesOf, parseJson, type Parser, Position, position, type Reported, Text, withSeverity } from "./parser.ts";
+import {
+  linesOf,
+  parseJson,
+  type Parser,
+  Position,
+  position,
+  refuseStrayText,
+  type Reported,
+  Text,
+  withSeverity,
+} from "./parser.ts";
 
 const Item = v.object({
   file: v.string(),
@@ -18,8 +28,11 @@ const TEXT_ROW =
 export const mypy: Parser = {
   // A syntax error gives 2.
   findingsExitCodes: [1, 2],
-  parse({ stdout, stderr }) {
+  parse({ stdout, stderr, exitCode }) {
     const found = linesOf(stdout).flatMap((row) => row[0] === "{" ? fromJson(row) : fromText(row));
+    refuseStrayText(stdout, found, /^(Success: no issues found|Daemon started)/);
+    // After a blocking error, which need not lie in the change, it has checked nothing.
+    if (exitCode === 2) { for (const item of found) item.fatal = item.severity === "error"; }
     // On a bad option mypy complains, goes on without it, and may exit 0.
     return { found, broken: /^.*: \[mypy[^\]]*\]: .*/m.exec(stderr)?.[0] };
   },

@@ -26,6 +26,7 @@ export interface Parsed {
 export interface ToolOutput {
   stdout: string;
   stderr: string;
+  exitCode: number;
 }
 
 export interface Parser {
@@ -79,6 +80,17 @@ export function withoutColour(text: string): string {
 
 export function linesOf(...streams: string[]): string[] {
   return streams.flatMap((text) => withoutColour(text).split(/\r?\n/)).filter((line) => line.trim() !== "");
+}
+
+/** What npm, Yarn, pnpm and Bun print around a script. */
+const WRAPPER_LINE = /^(> |\$ |yarn run |Done in )/;
+
+/** For formats whose tools are silent, or nearly, when all is well: any other text means that something else ran. */
+export function refuseStrayText(stdout: string, found: readonly Reported[], expected?: RegExp): void {
+  const stray = found.length
+    ? undefined
+    : linesOf(stdout).find((line) => !WRAPPER_LINE.test(line) && !expected?.test(line));
+  if (stray) throw new WrongShape(`it printed "${stray.slice(0, 80)}"`);
 }
 
 const SEVERITY_ALIASES = new Map([["note", "info"], ["style", "info"], ["warn", "warning"], ["fatal", "error"]]);

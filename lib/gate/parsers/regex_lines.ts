@@ -1,9 +1,13 @@
 import { compilePythonRegex } from "../../config/python_regex.ts";
 import { linesOf, type Parser, position, withSeverity } from "./parser.ts";
 
+/** How Python, Rust, Go, Java and Node announce one. */
+const CRASH =
+  /^(Traceback \(most recent call last\)|thread .* panicked at|panic: |Exception in thread |Node\.js v\d).*/m;
+
 export const regexLines: Parser = {
   findingsExitCodes: [1],
-  parse({ stdout, stderr }, options) {
+  parse({ stdout, stderr, exitCode }, options) {
     const pattern = compilePythonRegex(options.pattern!);
     const found = linesOf(stdout, stderr).flatMap((text) => {
       pattern.lastIndex = 0;
@@ -13,6 +17,8 @@ export const regexLines: Parser = {
       const where = { file, line: position(line), column: position(column) };
       return [withSeverity(severity || options.severity, { ...where, rule, message: message || text })];
     });
-    return { found };
+    // Findings from before a crash would explain its exit code, and a filter could then drop them all.
+    const crash = exitCode === 0 ? undefined : CRASH.exec(stderr)?.[0].trim();
+    return { found, broken: crash && `it crashed: ${crash}` };
   },
 };
