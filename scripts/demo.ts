@@ -16,28 +16,42 @@ const env = {
   GIT_CONFIG_NOSYSTEM: "1",
 };
 
-function run(program: string, args: string[], expected = 0): void {
-  const { code } = new Deno.Command(program, {
-    args,
-    cwd: shop,
-    env,
-    clearEnv: true,
-    stdout: "inherit",
-    stderr: "inherit",
-  }).outputSync();
-  if (code !== expected) throw new Error(`"${args.join(" ")}" exited with ${code}, not ${expected}`);
+interface Expectation {
+  exit?: number;
+  /** Return what it prints, rather than show it. */
+  capture?: boolean;
+}
+
+function run(program: string, args: string[], { exit = 0, capture }: Expectation = {}): string {
+  const stdout = capture ? "piped" : "inherit";
+  const output = new Deno.Command(program, { args, cwd: shop, env, clearEnv: true, stdout, stderr: "inherit" })
+    .outputSync();
+  if (output.code !== exit) throw new Error(`"${args.join(" ")}" exited with ${output.code}, not ${exit}`);
+  return capture ? new TextDecoder().decode(output.stdout) : "";
 }
 
 function git(...args: string[]): void {
   run("git", ["-c", "user.name=Demo", "-c", "user.email=demo@example.com", ...args]);
 }
 
-function rereview(commandLine: string, expected = 0): void {
+function rereview(commandLine: string, exit = 0): string {
   console.log(`\n$ rereview ${commandLine}`);
   const args = commandLine.split(" ");
   const asText = ["snapshot", "gate"].includes(args[0]!) ? ["--format", "text"] : [];
-  run(Deno.execPath(), ["run", "--no-config", ...PERMISSIONS, BUNDLE, ...args, ...asText], expected);
-  console.log(`(exit ${expected})`);
+  const capture = args.includes("--json");
+  const printed = run(Deno.execPath(), ["run", "--no-config", ...PERMISSIONS, BUNDLE, ...args, ...asText], {
+    exit,
+    capture,
+  });
+  console.log(`(exit ${exit})`);
+  return printed;
+}
+
+function nameScriptedAgent(): void {
+  const script = fileURLToPath(new URL("scripted_agent.ts", import.meta.url));
+  Deno.copyFileSync(script, `${scratch}/scripted_agent.ts`);
+  const argv = [Deno.execPath(), "run", "--no-config", "--allow-read", "--allow-write", "../scripted_agent.ts"];
+  Deno.writeTextFileSync(`${scratch}/home/config.json`, JSON.stringify({ agent: { argv } }));
 }
 
 function tell(text: string): void {
@@ -113,10 +127,21 @@ if (discounted(200, 10) !== 180) {
   tell("Now the tests get their turn.");
   rereview("gate", 1);
 
-  tell("One more fix, and a fresh pass.");
+  tell(
+    "One more fix. The agent takes a packet, to review in its own shell, but edits the file again before it answers.",
+  );
   writeDiscount("  return price * (100 - percent) / 100;");
-  rereview("snapshot");
   rereview("gate");
+  const { packet_id: packetId } = JSON.parse(rereview("packet --json"));
+  writeDiscount("  const share = (100 - percent) / 100;\n  return price * share;");
+  write("../reply.json", '{"findings": []}');
+  rereview(`submit --packet ${packetId} --file ../reply.json`, 3);
+
+  tell("Now a second agent reviews. It is SCRIPTED: it gives fixed answers, and no model is called.");
+  nameScriptedAgent();
+  rereview("review", 1);
+  tell("With --fix, the scripted agent repairs that, and a fresh review checks the repair.");
+  rereview("review --fix");
   rereview("status");
 } finally {
   Deno.removeSync(scratch, { recursive: true });

@@ -69,5 +69,5 @@ scenario("the demo runs to its end", (box) => {
     "--allow-run",
     join(CHECKOUT, "scripts/demo.ts"),
   ]);
-  assert.match(output, /\(exit 1\)[^]*\(exit 3\)[^]*The gates pass/);
+  assert.match(output, /\(exit 1\)[^]*\(exit 3\)[^]*The gates pass[^]*submit[^]*\(exit 3\)[^]*SCRIPTED[^]*\nclean: /);
 });

@@ -1,7 +1,9 @@
 const WARM_UP_ROUNDS = 3;
+const MEMORY_TARGET_MB = 150;
+export const ROUNDS = Number(Deno.args[0] ?? 31);
 
 /** Median milliseconds of each case. The cases take turns, so that a busy moment slows them all alike. */
-export function medians(folder, cases, rounds) {
+export function medians(folder, cases, rounds = ROUNDS) {
   const samples = Object.fromEntries(Object.keys(cases).map((name) => [name, []]));
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     for (const [name, { argv, before }] of Object.entries(cases)) {
@@ -26,4 +28,27 @@ export function peakMegabytes(folder, argv) {
   } catch {
     return undefined;
   }
+}
+
+/** The median of one case, and the floor: `git status` plus an empty Deno start. */
+export function againstFloor(repo, measured) {
+  const empty = repo.box.at(".").write({ "empty.js": "" }).path("empty.js");
+  const status = { argv: ["git", "status", "--porcelain=v2", "-uall"] };
+  const times = medians(repo, { status, deno: { argv: [Deno.execPath(), "run", "--no-config", empty] }, measured });
+  return [times.measured, times.status + times.deno];
+}
+
+export function verdict(holds) {
+  return holds ? "met" : "MISSED";
+}
+
+export function report(name, time, against, target, memory) {
+  const ratio = time / against;
+  const speed = `${time.toFixed(0)} ms / ${against.toFixed(0)} ms = ${ratio.toFixed(2)}`;
+  const peak = memory ? `peak ${memory.toFixed(0)} MB: ${verdict(memory < MEMORY_TARGET_MB)}` : "";
+  console.log(
+    `${name.padEnd(52)}${speed.padEnd(26)}${
+      (target ? `target ${target}: ${verdict(ratio <= target)}` : "").padEnd(21)
+    }${peak}`,
+  );
 }

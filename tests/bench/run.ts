@@ -2,11 +2,10 @@
 // Usage: deno task bench [ROUNDS] [PART OF A CASE'S NAME]
 
 import { numbered, Sandbox } from "../support/sandbox.ts";
-import { medians, peakMegabytes } from "./measure.ts";
+import { againstFloor, medians, peakMegabytes, report, ROUNDS } from "./measure.ts";
+import { benchPacket, benchRound } from "./review.ts";
 
 const LEFTHOOK_VERSION = "2.3.3";
-const MEMORY_TARGET_MB = 150;
-const rounds = Number(Deno.args[0] ?? 31);
 const wanted = (name) => name.includes(Deno.args[1] ?? "");
 
 using box = new Sandbox();
@@ -49,37 +48,18 @@ function change(repo, files, changed) {
   return () => append(paths[0], "// fixed\n");
 }
 
-function report(name, time, against, target, memory) {
-  const ratio = time / against;
-  const verdict = (holds) => holds ? "met" : "MISSED";
-  const speed = `${time.toFixed(0)} ms / ${against.toFixed(0)} ms = ${ratio.toFixed(2)}`;
-  const peak = memory ? `peak ${memory.toFixed(0)} MB: ${verdict(memory < MEMORY_TARGET_MB)}` : "";
-  console.log(
-    `${name.padEnd(52)}${speed.padEnd(26)}${
-      (target ? `target ${target}: ${verdict(ratio <= target)}` : "").padEnd(21)
-    }${peak}`,
-  );
-}
-
 function benchSnapshot(repo, name, fix, target) {
-  box.at(".").write({ "empty.js": "" });
   const forget = () => box.at(".").sh("rm -rf first-pass");
   const firstPass = rereview("snapshot", "--cache-dir", `${box.folder}/first-pass`);
-  const againstFloor = (measured) => {
-    const status = { argv: ["git", "status", "--porcelain=v2", "-uall"] };
-    const deno = { argv: [Deno.execPath(), "run", "--no-config", `${box.folder}/empty.js`] };
-    const times = medians(repo, { status, deno, measured }, rounds);
-    return [times.measured, times.status + times.deno];
-  };
   settle();
   report(
     `${name} / floor`,
-    ...againstFloor({ argv: rereview("snapshot") }),
+    ...againstFloor(repo, { argv: rereview("snapshot") }),
     target,
     peakMegabytes(repo, rereview("snapshot")),
   );
-  report("  right after a one-file fix", ...againstFloor({ argv: rereview("snapshot"), before: fix }));
-  const first = againstFloor({ argv: firstPass, before: forget });
+  report("  right after a one-file fix", ...againstFloor(repo, { argv: rereview("snapshot"), before: fix }));
+  const first = againstFloor(repo, { argv: firstPass, before: forget });
   forget();
   report("  as a first pass, with no stored state", ...first, undefined, peakMegabytes(repo, firstPass));
 }
@@ -100,7 +80,7 @@ function benchGate(repo, name, fix) {
   const gate = rereview("gate", "--no-cache");
   const againstLefthook = (before) => {
     const theirs = { argv: [lefthook, "run", "pre-commit", "--no-auto-install"] };
-    const times = medians(repo, { theirs, ours: { argv: gate, before } }, rounds);
+    const times = medians(repo, { theirs, ours: { argv: gate, before } });
     return [times.ours, times.theirs];
   };
   settle();
@@ -111,20 +91,24 @@ function benchGate(repo, name, fix) {
 const NAMES = {
   small: "snapshot, 20 changed in 20,000",
   gate: "gate, 20 changed in 20,000",
+  round: "review round, 20 changed in 20,000",
+  packet: "second packet / first, 1 of 50 files fixed",
   many: "snapshot, 2,000 changed in 20,000",
   large: "snapshot, 20 changed in 100,000",
 };
 console.log(
-  `Medians of ${rounds} rounds; ${navigator.hardwareConcurrency} cores, ${Deno.build.target}, Deno ${Deno.version.deno}`,
+  `Medians of ${ROUNDS} rounds; ${navigator.hardwareConcurrency} cores, ${Deno.build.target}, Deno ${Deno.version.deno}`,
 );
-if ([NAMES.small, NAMES.gate, NAMES.many].some(wanted)) {
+if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.many].some(wanted)) {
   const repo = buildRepository(20_000);
   const fix = change(repo, 20_000, 20);
   if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.5);
   if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate, fix);
+  if (wanted(NAMES.round)) benchRound(repo, NAMES.round, fix);
   repo.git("reset", "-q", "--hard");
   if (wanted(NAMES.many)) benchSnapshot(repo, NAMES.many, change(repo, 20_000, 2_000), 4);
 }
+if (wanted(NAMES.packet)) benchPacket(box, NAMES.packet);
 if (wanted(NAMES.large)) {
   const repo = buildRepository(100_000);
   benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.5);
