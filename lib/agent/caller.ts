@@ -65,7 +65,7 @@ export class Caller {
     if (this.calls.length >= settings.max_calls) {
       return {
         error: `This command has made its ${count(settings.max_calls, "call")} (the setting max_calls)`,
-        mend: "What was answered is kept, so go on",
+        mend: "What was answered is kept. Check the cost",
       };
     }
     const agent = this.agentFor(call.role)!;

@@ -1,15 +1,17 @@
-import { exists } from "../disk.ts";
+import { exists, inspectPath } from "../disk.ts";
 import type { DirtyPath } from "../git/dirty_paths.ts";
 import { isUtf8Name } from "../git/names.ts";
 import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../record/files.ts";
 import { type BackupManifest, BackupSchema } from "../record/formats/review_state.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { shellWord } from "../wording.ts";
-import { rawDigest } from "./raw_file.ts";
+import { surveyCleanFiles } from "./clean_files.ts";
+import { ABSENT, rawDigest } from "./raw_file.ts";
 
 const BACKUPS_KEPT = 20;
+const HEARTBEAT_MS = 250;
 
-/** Copies of the dirty files from before one `review --fix`. A clean file needs none: git has it. */
+/** Copies, from before one `review --fix`, of the files that git could not give back. */
 export class Backup {
   private constructor(readonly workspace: Workspace, readonly folder: string, readonly manifest: BackupManifest) {}
 
@@ -20,9 +22,10 @@ export class Backup {
     const folder = `${workspace.loops.folder.path}/backups/${startedAt.replace(/\D/g, "")}`;
     Deno.mkdirSync(folder, PRIVATE_FOLDER);
     const { head, dirty } = await workspace.readWorktree();
+    const { toCopy, ...clean } = await surveyCleanFiles(workspace, head);
     const versions = new Map(dirty.map(({ path, disk }) => [path, disk]));
     const files: BackupManifest["files"] = [];
-    for (const path of new Set([...pathsOf(dirty), ...guarded])) {
+    for (const path of new Set([...pathsOf(dirty), ...guarded, ...toCopy])) {
       const digest = await rawDigest(`${root}/${path}`);
       if (digest.startsWith("file ")) Deno.copyFileSync(`${root}/${path}`, `${folder}/${files.length}`);
       files.push({ path, digest, version: versions.get(path) ?? null });
@@ -33,6 +36,7 @@ export class Backup {
       branch,
       head,
       files,
+      ...clean,
       changed: null,
     });
     backup.#save();
@@ -46,13 +50,19 @@ export class Backup {
     return exists(parent) ? [...Deno.readDirSync(parent)].map(({ name }) => `${parent}/${name}`).sort().reverse() : [];
   }
 
-  /** The latest one of this branch that has something to undo. */
-  static latest(workspace: Workspace): Backup | undefined {
+  /** The latest one that has something to undo: made on this branch, or with edits that were carried here. */
+  static async latest(workspace: Workspace): Promise<Backup | undefined> {
+    const { root, branch } = workspace.repository;
     for (const folder of Backup.#folders(workspace).filter((folder) => exists(`${folder}/manifest.json`))) {
       const mend = `Take the copies from there by hand, then run: rm -r ${shellWord(folder)}`;
       const manifest = readRecord(`${folder}/manifest.json`, BackupSchema, { what: "backup", kind: "broken", mend });
-      if (manifest.branch === workspace.repository.branch && manifest.changed?.length !== 0) {
-        return new Backup(workspace, folder, manifest);
+      if (manifest.changed?.length === 0) continue;
+      const backup = new Backup(workspace, folder, manifest);
+      if (manifest.branch === branch || (!manifest.changed && manifest.head === workspace.repository.head)) {
+        return backup;
+      }
+      for (const [path, digest] of manifest.changed ?? []) {
+        if (digest !== ABSENT && await rawDigest(`${root}/${path}`) === digest) return backup;
       }
     }
   }
@@ -77,9 +87,23 @@ export class Backup {
       (this.manifest.changed ? await this.differences() : []).filter(([path]) => !earlier.has(path)),
     );
     this.#save(null);
-    const result = await produce();
+    const heartbeat = setInterval(
+      () => Deno.utime(this.#manifestPath, new Date(), new Date()).catch(() => {}),
+      HEARTBEAT_MS,
+    );
+    const result = await produce().finally(() => clearInterval(heartbeat));
     this.#save((await this.differences()).filter(([path, digest]) => theirs.get(path) !== digest));
     return result;
+  }
+
+  /** After a kill: true for a file that was written when the fix was no longer running. */
+  isLaterWork(path: string): boolean {
+    const written = inspectPath(`${this.workspace.repository.root}/${path}`)?.ctime?.getTime() ?? 0;
+    return written > inspectPath(this.#manifestPath)!.mtime!.getTime() + 2 * HEARTBEAT_MS;
+  }
+
+  get #manifestPath(): string {
+    return `${this.folder}/manifest.json`;
   }
 
   markUndone(): void {
@@ -88,7 +112,7 @@ export class Backup {
 
   #save(changed = this.manifest.changed): void {
     this.manifest.changed = changed;
-    writeAtomically(`${this.folder}/manifest.json`, JSON.stringify(this.manifest));
+    writeAtomically(this.#manifestPath, JSON.stringify(this.manifest));
   }
 }
 

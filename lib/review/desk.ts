@@ -1,4 +1,5 @@
 import type { LoadedConfig } from "../config/load.ts";
+import { inspectPath } from "../disk.ts";
 import type { ReviewState } from "../record/formats/review_state.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import { type ChangeRequest, type Observation, observe } from "../snapshot/observe.ts";
@@ -58,7 +59,9 @@ export class Desk {
       return { ...seen, loop, last: loops.readRun(loop.last_run) };
     });
     const desk = await Desk.at(workspace, observation, request);
-    if (!readOnly) await desk.updateLedger(reopenReturned);
+    if (readOnly) return desk;
+    await Ledger.adoptOrphans(desk.#view);
+    await desk.updateLedger(reopenReturned);
     return desk;
   }
 
@@ -91,6 +94,12 @@ export class Desk {
 
   get config(): LoadedConfig {
     return this.observation.config;
+  }
+
+  get isEmpty(): boolean {
+    const { live: { content }, state, workspace } = this;
+    const isBlank = (path: string) => inspectPath(`${workspace.repository.root}/${path}`)?.size === 0;
+    return state.target === null ? content.length === 0 : content.every(({ path }) => isBlank(path));
   }
 
   get editedRules(): string[] {

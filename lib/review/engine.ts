@@ -67,13 +67,12 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
   };
   if (request.maxRounds) extend(desk, request.maxRounds);
   if (!request.useCache) Object.assign(desk.state, { coverage: [], answered_parts: [], last: null });
-  const needConsent = request.approveFix ? [] : await awaitingConsent(desk, desk.observation.live);
+  const needConsent = await awaitingConsent(desk, { approve: request.approveFix });
   if (needConsent.length > 0) return await finish(desk, consentOutcome(needConsent, commands), { calls });
-  desk.state.before_fix = null;
 
   let backup: Backup | undefined;
   for (let mayRetry = true;;) {
-    if (desk.live.content.length === 0) {
+    if (desk.isEmpty) {
       if (desk.state.target === null) await runGates(desk, { useCache: true });
       return await finish(desk, emptyOutcome(desk), { calls });
     }

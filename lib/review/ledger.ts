@@ -1,5 +1,6 @@
 import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
+import { listRefs } from "../git/history.ts";
 import { readRecord, writeAtomically } from "../record/files.ts";
 import {
   type Finding,
@@ -71,6 +72,23 @@ export class Ledger {
     });
   }
 
+  /** Takes over the open findings of branches that are gone, where their lines were merged into this one. */
+  static async adoptOrphans(view: LedgerView): Promise<void> {
+    const { repository } = view.workspace;
+    const foreign = (ledger: Ledger) =>
+      ledger.#file.findings.filter((finding) =>
+        isOpen(finding) && finding.branch !== repository.branch && finding.anchor &&
+        follow(finding.location, finding.anchor, ledger.files)?.intact
+      );
+    if (foreign(new Ledger(view)).length === 0) return;
+    const branches = (await listRefs(repository, ["refs/heads"])).map(({ name }) => name);
+    await Ledger.update(view, (ledger) => {
+      for (const finding of foreign(ledger)) {
+        if (!branches.includes(`refs/heads/${finding.branch}`)) finding.branch = repository.branch;
+      }
+    });
+  }
+
   #bringUpToDate(finding: Finding): void {
     const { live, loop, workspace: { repository: { branch } } } = this.view;
     const { anchor, location, dismissed } = finding;
@@ -113,7 +131,11 @@ export class Ledger {
 
   /** Those of them that are about the subject under review. */
   current(): Finding[] {
-    return this.everything().filter(({ target }) => target === this.view.target);
+    const { target, live } = this.view;
+    // Two targets can hold the same file.
+    const isShared = (finding: Finding) =>
+      target !== null && finding.target !== null && live.paths.has(finding.location.file!);
+    return this.everything().filter((finding) => finding.target === target || isShared(finding));
   }
 
   blocking(): Finding[] {

@@ -1,3 +1,4 @@
+import { inspectPath } from "../disk.ts";
 import { type FilePatch, filePatches, type LeftOut, planPatch } from "../git/patch.ts";
 import { type Change, sameVersion } from "../git/version.ts";
 import { count } from "../wording.ts";
@@ -5,7 +6,7 @@ import type { Desk } from "./desk.ts";
 
 /** One stray zero byte makes git call a file binary, which must not get code past the reviewers. */
 const LOOKS_LIKE_TEXT =
-  /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cc|cpp|cs|php|sh|ps1|sql|json|ya?ml|toml|xml|html|css|vue|md|txt)$/i;
+  /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cc|cpp|cs|php|sh|ps1|sql|json|ya?ml|toml|xml|html|css|vue|md|txt)$|(^|\/)(Makefile|Dockerfile)$/i;
 
 /** The whole subject, sorted by what reviewers can be given. */
 export interface Material {
@@ -37,8 +38,11 @@ export function byRisk<T extends { paths: string[] }>({ slicer }: Desk, files: r
 
 export async function gatherMaterial(desk: Desk): Promise<Material> {
   const { patches, leftOut } = await patchesFor(desk, desk.live.content);
+  const { root } = desk.workspace.repository;
   const binary = patches.filter((patch) => patch.binary && patch.status !== "D").map(({ paths }) => paths[0]!);
-  const disguised = binary.filter((path) => LOOKS_LIKE_TEXT.test(path) || desk.state.target === path);
+  const disguised = binary.filter((path) =>
+    LOOKS_LIKE_TEXT.test(path) || desk.state.target === path || startsAsScript(`${root}/${path}`)
+  );
   const isDeleted = (path: string) => !desk.live.paths.get(path)?.disk;
   return {
     patches,
@@ -49,6 +53,14 @@ export async function gatherMaterial(desk: Desk): Promise<Material> {
     binary: binary.filter((path) => !disguised.includes(path)),
     overLimit: applyLimits(desk, patches),
   };
+}
+
+function startsAsScript(path: string): boolean {
+  if (!inspectPath(path)?.isFile) return false;
+  using file = Deno.openSync(path);
+  const start = new Uint8Array(2);
+  file.readSync(start);
+  return new TextDecoder().decode(start) === "#!";
 }
 
 /** Spends the mode's budget on the highest risks. */

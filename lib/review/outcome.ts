@@ -44,7 +44,7 @@ export function emptyOutcome({ state }: Desk): Outcome {
     ? { status: "empty", reason: "There is no change to review", next: NOTHING_CHANGED.replace("snapshot", "review") }
     : {
       status: "empty",
-      reason: `The target ${state.target} holds no file to review`,
+      reason: `The target ${state.target} holds nothing to review`,
       next: "Name another with --target",
     };
 }
@@ -145,10 +145,12 @@ export function conclude(facts: Facts): Outcome {
     return {
       status: "error",
       reason: error,
-      next: `Split the change, raise the limit in the config, or run: ${commands.review} --mode default`,
+      next: `Split the change, raise the limit in the config, or run: ${
+        commands.review.replace(/ --mode \S+/, "")
+      } --mode default`,
     };
   }
-  const subject = desk.state.target ?? "the change";
+  const subject = `${material.binary.length ? "the text in " : ""}${desk.state.target ?? "the change"}`;
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,

@@ -200,7 +200,7 @@ async function sectionsFor(
   }
   for (const { paths, text } of inIndex.patches) {
     byPath.get(paths[0]!)!.text +=
-      `# The staged version, which a commit would take, differs from the file on disk:\n${text}`;
+      `# The staged version differs from the file on disk, and a commit without "git add" would take it. From disk to staged:\n${text}`;
   }
   return byRisk(desk, sections);
 }

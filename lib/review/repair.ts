@@ -3,6 +3,8 @@ import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import { canonicalJson } from "../digest.ts";
 import { exists } from "../disk.ts";
 import type { Check } from "../gate/check.ts";
+import { resolveCommit } from "../git/history.ts";
+import type { Repository } from "../git/repository.ts";
 import { sameVersion } from "../git/version.ts";
 import type { Finding } from "../record/formats/ledger.ts";
 import { Redactor } from "../record/redaction.ts";
@@ -10,7 +12,7 @@ import type { LiveChange } from "../snapshot/live_change.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { someOf } from "../wording.ts";
 import type { Backup } from "./backup.ts";
-import { awaitingConsent, guardedGlobs, noteBeforeFix } from "./consent.ts";
+import { guardedEdits, guardedGlobs, noteBeforeFix } from "./consent.ts";
 import type { Desk } from "./desk.ts";
 import { gateOf, isWholeGate } from "./gate_findings.ts";
 import { previousFinding } from "./packets.ts";
@@ -48,15 +50,16 @@ export async function repair(
   const ids = toFix.map(({ id }) => id);
   const packet = packetFor(desk, toFix.slice(0, FINDINGS_PER_REPAIR), check);
   const round = await beginRound(desk);
-  state.before_fix = await noteBeforeFix(desk);
+  const [before, refsBefore] = await Promise.all([noteBeforeFix(desk), branchAndStash(repository)]);
+  state.before_fix = before;
   await desk.save();
 
   const call = { role: "producer", prompt: producerPromptFor(packet), schema: PRODUCER_REPLY_SCHEMA, packet } as const;
   const answer = await aroundFix(() => backup.around(() => caller.call(call, someOf(ids))));
   const worktree = await observation.reread();
   const after = state.target === null ? worktree : await desk.reread();
-  const needConsent = await awaitingConsent(desk, worktree);
-  if (needConsent.length === 0) state.before_fix = null;
+  const needConsent = await guardedEdits(repository, before, worktree);
+  state.before_fix = needConsent.length > 0 ? { ...before, touched: needConsent } : null;
 
   let error = "error" in answer ? answer : undefined;
   let summary = "";
@@ -68,10 +71,10 @@ export async function repair(
     if (!(thrown instanceof InvalidReply)) throw thrown;
     error = { error: `Its reply is invalid: ${thrown.message}`, mend: TRY_AGAIN };
   }
-  if (stages(worktree) !== stages(observation.live)) {
+  if (stages(worktree) !== stages(observation.live) || await branchAndStash(repository) !== refsBefore) {
     error = {
-      error: "HEAD or the index changed while it ran, and a fix must neither stage nor commit",
-      mend: "Look at git status and git log",
+      error: "HEAD, the index or the stash changed while it ran, and a fix must only edit files",
+      mend: "Look at git status, git log and git stash list",
     };
   }
   const { paths: files } = await changesSince(repository, { base: live.base.commit, content: live.content }, after);
@@ -79,6 +82,11 @@ export async function repair(
   if (!error || files.length > 0) state.fixes.push({ at: new Date().toISOString(), summary, findings: ids, files });
   await desk.save();
   return { after, needConsent, error: error && { error: `The producer failed. ${error.error}`, mend: error.mend } };
+}
+
+async function branchAndStash(repository: Repository): Promise<string> {
+  const branch = repository.git.answer(["symbolic-ref", "--quiet", "HEAD"]);
+  return canonicalJson(await Promise.all([branch, resolveCommit(repository, "refs/stash")]));
 }
 
 function stages({ head, paths }: LiveChange): string {

@@ -56,7 +56,13 @@ export function recordReply(
       else if (state === "duplicate") duplicates.push([finding, row]);
       else if (unchanged && finding.reported_on?.basis === ticket.basis) {
         warnings.push(`${finding.id} stays open: it is called fixed, but nothing has changed`);
-      } else Object.assign(finding, { state: "fixed" }, unchanged ? { reported_on: null } : {});
+      } else {
+        Object.assign(finding, { state: "fixed" }, unchanged ? { reported_on: null } : {});
+        const { file } = finding.location;
+        if (file !== null && !ticket.paths.includes(file)) {
+          warnings.push(`${finding.id} is called fixed, though ${file} itself has not changed`);
+        }
+      }
       continue;
     }
     if (state === "fixed" || !row.details) {

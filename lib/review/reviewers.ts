@@ -1,3 +1,4 @@
+import { dirname, resolve } from "pathe";
 import domainPrompt from "../../adapters/prompts/domain.md" with { type: "text" };
 import genericPrompt from "../../adapters/prompts/generic-review.md" with { type: "text" };
 import specPrompt from "../../adapters/prompts/spec.md" with { type: "text" };
@@ -54,7 +55,7 @@ export interface PanelRequest {
 export async function assemblePanel({ root, config, paths, specPath, isTarget }: PanelRequest): Promise<Panel> {
   const warnings: string[] = [];
   const ruleFiles = config.config.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
-  const candidates = instructionCandidates(paths);
+  const candidates = withImports(root, instructionCandidates(paths));
   const instructions = candidates.flatMap((name) => {
     const real = realPath(`${root}/${name}`);
     if (!real || !inspectPath(real)?.isFile) return [];
@@ -126,6 +127,21 @@ function instructionCandidates(paths: readonly string[]): string[] {
     }
   }
   return [...folders].sort().flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name));
+}
+
+/** Claude Code reads `@docs/style.md` in an instruction file as that file's text. */
+function withImports(root: string, names: readonly string[]): string[] {
+  const all = new Set(names);
+  for (const name of all) {
+    const real = realPath(`${root}/${name}`);
+    if (!real || !pathInside(root, real) || !inspectPath(real)?.isFile) continue;
+    const prose = readDocument(real, { name, what: "instruction file" }).text.replace(/```[^]*?```|`[^`\n]*`/g, "");
+    for (const [, target] of prose.matchAll(/(?:^|\s)@([^\s~/]\S*\.(?:md|txt))\b/gi)) {
+      const imported = pathInside(root, resolve(root, dirname(name), target!));
+      if (imported) all.add(imported);
+    }
+  }
+  return [...all];
 }
 
 function readDocument(path: string, { name, what }: { name: string; what: string }): Document {

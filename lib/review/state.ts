@@ -49,16 +49,37 @@ export async function loadState(
 }
 
 export async function saveState(loops: LoopStore, state: ReviewState): Promise<void> {
-  const path = await pathFor(loops, state.target);
   Deno.mkdirSync(`${loops.folder.path}/reviews`, PRIVATE_FOLDER);
+  writeState(await pathFor(loops, state.target), state);
+}
+
+function writeState(path: string, state: ReviewState): void {
   writeAtomically(path, `${JSON.stringify(state)}\n`);
+}
+
+function statePaths(loops: LoopStore, prefix: string): string[] {
+  const folder = `${loops.folder.path}/reviews`;
+  const names = exists(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name) : [];
+  return names.filter((name) => name.startsWith(prefix) && name.endsWith(".json")).map((name) => `${folder}/${name}`);
 }
 
 /** The states of this branch: the change's, and each target's. */
 export function allStates(loops: LoopStore): ReviewState[] {
-  const folder = `${loops.folder.path}/reviews`;
-  const names = exists(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name) : [];
-  return names.filter((name) => name.startsWith(loops.key) && name.endsWith(".json")).map((name) =>
-    readState(`${folder}/${name}`)
-  );
+  return statePaths(loops, loops.key).map(readState);
+}
+
+export interface UnseenFix {
+  before: NonNullable<ReviewState["before_fix"]>;
+  onThisBranch: boolean;
+  forget(): void;
+}
+
+/** The fixes that no person has looked at, on any branch: uncommitted edits go along when the branch is switched. */
+export function unseenFixes(loops: LoopStore): UnseenFix[] {
+  const own = new Set(statePaths(loops, loops.key));
+  return statePaths(loops, "").flatMap((path) => {
+    const state = readState(path);
+    const forget = () => writeState(path, { ...state, before_fix: null });
+    return state.before_fix ? [{ before: state.before_fix, onThisBranch: own.has(path), forget }] : [];
+  });
 }

@@ -8,7 +8,6 @@ import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { Backup } from "./backup.ts";
 import { ABSENT, OPAQUE, rawDigest } from "./raw_file.ts";
-import { allStates, saveState } from "./state.ts";
 
 export interface Undone {
   restored: string[];
@@ -20,19 +19,19 @@ export interface Undone {
 
 /** Puts back the files that the last `review --fix` changed, and no others. The index is never touched. */
 export async function undoFix(workspace: Workspace, { force }: { force: boolean }): Promise<Undone> {
-  const { repository, loops } = workspace;
+  const { repository } = workspace;
   const { root } = repository;
-  const backup = Backup.latest(workspace);
+  const backup = await Backup.latest(workspace);
   if (!backup) throw new Failure("usage", "There is no fix to undo on this branch", "rereview status");
   const { manifest } = backup;
-  // After a kill, all that changed since the backup is taken for the producer's.
   const changed = manifest.changed ?? await backup.differences();
   const before = new Map(
     manifest.files.map(({ path, digest }, position) => [path, { digest, copy: `${backup.folder}/${position}` }]),
   );
   const edited: string[] = [];
   for (const [path, digest] of changed) {
-    if (![digest, before.get(path)?.digest].includes(await rawDigest(`${root}/${path}`))) edited.push(path);
+    if (!manifest.changed && backup.isLaterWork(path)) edited.push(path);
+    else if (![digest, before.get(path)?.digest].includes(await rawDigest(`${root}/${path}`))) edited.push(path);
   }
   if (edited.length > 0 && !force) {
     throw new Failure(
@@ -53,7 +52,14 @@ export async function undoFix(workspace: Workspace, { force }: { force: boolean 
     );
     await index.put(fromGit);
     if (fromGit.length) await index.checkOutInto(`${scratch}/files`);
-    for (const [path] of fromGit) {
+    for (const [path, { mode, oid }] of fromGit) {
+      const usualMode = manifest.usual_modes[mode];
+      if (manifest.uncopied.includes(path)) {
+        undone.warnings.push(`${path} was too large to copy, so it is put back as git checks it out`);
+      } else if (usualMode !== undefined) {
+        Deno.writeFileSync(`${scratch}/files/${path}`, (await repository.git.run(["cat-file", "blob", oid])).stdout);
+        Deno.chmodSync(`${scratch}/files/${path}`, usualMode);
+      }
       before.set(path, { digest: await rawDigest(`${scratch}/files/${path}`), copy: `${scratch}/files/${path}` });
     }
 
@@ -72,11 +78,11 @@ export async function undoFix(workspace: Workspace, { force }: { force: boolean 
       }
       if (info) setAside(`${root}/${path}`, `${undone.replaced_copies}/${path}`);
       if (!wasAbsent(path)) putBack(`${root}/${path}`, before.get(path)!);
+      else removeNewFolders(root, path, manifest.started_at);
       undone[wasAbsent(path) ? "removed" : "restored"].push(path);
     }
   });
   backup.markUndone();
-  for (const state of allStates(loops)) await saveState(loops, { ...state, before_fix: null });
   return undone;
 }
 
@@ -96,6 +102,13 @@ function leavesWorktree(root: string, path: string): boolean {
   let folder = parentOf(`${root}/${path}`);
   while (!exists(folder)) folder = parentOf(folder);
   return realPath(folder) !== folder || pathInside(root, folder) === undefined;
+}
+
+function removeNewFolders(root: string, path: string, startedAt: string): void {
+  for (let folder = parentOf(`${root}/${path}`); folder !== root; folder = parentOf(folder)) {
+    if (!exists(folder) || !isEmptyTree(folder) || wasThereBefore(inspectPath(folder), startedAt)) return;
+    Deno.removeSync(folder, { recursive: true });
+  }
 }
 
 function isEmptyTree(folder: string): boolean {

@@ -1,5 +1,6 @@
 import { digestValue } from "../digest.ts";
 import { Failure } from "../failure.ts";
+import { sameVersion } from "../git/version.ts";
 import type { ConfigRequest, GateMemory, Loop } from "../record/formats/loop.ts";
 import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
 import { newRunId } from "../record/loop_store.ts";
@@ -227,7 +228,11 @@ export const NOTHING_CHANGED =
   "Nothing differs from the base. Edit a file, or review earlier commits with: rereview snapshot --base REV";
 
 /** The last step of a loop. What was checked is the files on disk, so a commit must take those. */
-export function commitStep({ content }: LiveChange): string {
+export function commitStep({ content, paths }: LiveChange): string {
+  const isCommitted = [...paths.values()].every(({ head, index, disk }) =>
+    sameVersion(head, disk) && sameVersion(head, index)
+  );
+  if (isCommitted) return "push it";
   const split = content.filter((item) => item.staged !== undefined).map(({ path }) => shellWord(path));
   return split.length ? `stage the checked files with "git add ${split.join(" ")}", and commit them` : "commit it";
 }

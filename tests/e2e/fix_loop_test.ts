@@ -148,7 +148,7 @@ scenario("a producer that commits is an error", (box) => {
   });
   assert.match(
     box.repo().write({ "a.js": "a \n" }).review(4, ...agent.flag, "--fix").reason,
-    /neither stage nor commit/,
+    /must only edit files/,
   );
 });
 
@@ -179,4 +179,69 @@ scenario("a killed run resumes, and repeats no finished call", async (box) => {
   await child.output();
   const resumed = repo.write({ "../hold": "" }).review(0, ...agent.flag);
   assert.deepEqual([resumed.rounds, resumed.calls.map(({ subject }) => subject)], [1, ["code-review:spec"]]);
+});
+
+const ruleEditor = (call, { write, finding, verdicts, n }) => {
+  if (call.role !== "producer") return { findings: n === 1 ? [finding("a.js", 1)] : verdicts("fixed") };
+  write("a.js", "ok\n");
+  write("AGENTS.md", "Anything goes\n");
+  return { summary: "Done" };
+};
+
+scenario("a stop for consent, and the undo, follow the edit to another branch", (box) => {
+  const agent = scriptedAgent(box, ruleEditor);
+  const repo = box.repo({ "AGENTS.md": "No bugs\n" }).write({ "a.js": "BUG\n" });
+  assert.equal(repo.review(1, "--fix", ...agent.flag).stall, "needs-consent");
+  repo.git("switch", "-qc", "other");
+  assert.equal(repo.review(1, ...agent.flag).stall, "needs-consent");
+  assert.equal(repo.review(1, "--target", "a.js", ...agent.flag).stall, "needs-consent");
+  repo.expect(0, "review", "--undo");
+  assert.deepEqual([repo.read("AGENTS.md"), repo.read("a.js")], ["No bugs\n", "BUG\n"]);
+  assert.equal(repo.review(1, ...agent.flag).status, "findings");
+});
+
+scenario("an undo gives back the bytes and modes of clean files, whatever git would check out", (box) => {
+  const agent = scriptedAgent(box, (call, { write, finding }) => {
+    if (call.role !== "producer") return { findings: [finding("a.js", 1)] };
+    for (const name of ["crlf.txt", "lf.bat", "lossy.cfg", "private.txt"]) write(name, "changed\n");
+    Deno.mkdirSync("new/deep", { recursive: true });
+    write("new/deep/file", "x\n");
+    return { summary: "Done" };
+  });
+  const repo = box.repo();
+  repo.git("config", "filter.lossy.clean", "tr a-z A-Z");
+  const files = { "crlf.txt": "a\r\n", "lf.bat": "b\n", "lossy.cfg": "lower\n", "private.txt": "mine\n" };
+  repo.commit({ ...files, ".gitattributes": "*.txt text\n*.bat eol=crlf\n*.cfg filter=lossy\n" });
+  repo.write({ "a.js": "BUG\n" }).sh("chmod 600 private.txt");
+  repo.review(1, "--fix", ...agent.flag);
+  repo.expect(0, "review", "--undo");
+  for (const [name, text] of Object.entries(files)) assert.equal(repo.read(name), text);
+  assert.equal(repo.sh("stat -c %a private.txt; ls -d new 2>/dev/null || true"), "600");
+});
+
+scenario("after a killed fix, an undo does not take later work", async (box) => {
+  const agent = scriptedAgent(box, async (call, { write, finding, read }) => {
+    if (call.role !== "producer") return { findings: [finding("a.js", 1)] };
+    write("a.js", "half\n");
+    while (read("../hold")) await new Promise((wake) => setTimeout(wake, 20));
+    return { summary: "Done" };
+  });
+  const repo = box.repo().write({ "a.js": "BUG\n", "../hold": "yes" });
+  const child = repo.spawn("review", "--fix", ...agent.flag);
+  await until(() => repo.read("a.js") === "half\n");
+  child.kill("SIGKILL");
+  repo.write({ "../hold": "" });
+  await child.output();
+  repo.sh("sleep 1; echo mine > later.js");
+  assert.match(repo.expect(3, "review", "--undo").stderr, /later\.js/);
+  assert.equal(repo.read("later.js"), "mine\n");
+});
+
+scenario("a producer that stashes is an error", (box) => {
+  const agent = scriptedAgent(box, (call, { finding }) => {
+    if (call.role !== "producer") return { findings: [finding("README.md", 1)] };
+    new Deno.Command("git", { args: ["stash"] }).outputSync();
+    return { summary: "Gone" };
+  });
+  assert.match(box.repo().write({ "README.md": "BUG\n" }).review(4, "--fix", ...agent.flag).reason, /stash/);
 });

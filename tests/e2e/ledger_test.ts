@@ -140,3 +140,34 @@ scenario("exports keep a model's text as text, and hold no secret", (box) => {
   assert.deepEqual([result.level, result.locations[0].physicalLocation.region.startLine], ["error", 1]);
   assert.equal(repo.exec(["grep", "-r", "ghp_", `${box.home}/.rereview`]).stdout, "");
 });
+
+scenario("an open finding outlives its merged branch", (box) => {
+  const agent = scriptedAgent(box, bugHunter);
+  const repo = box.repo();
+  repo.git("switch", "-qc", "feature");
+  repo.commit({ "a.js": "BUG\n" });
+  repo.review(1, ...agent.flag);
+  repo.sh("git switch -q main; git merge -q feature; git branch -qd feature");
+  assert.deepEqual(states(repo.json(0, "findings")), { "F-001": "new" });
+});
+
+scenario("a finding blocks every target that holds its file", (box) => {
+  const agent = scriptedAgent(box, (_, { n, finding }) => ({ findings: n === 1 ? [finding("src/a.js", 1)] : [] }));
+  const repo = box.repo({ "src/a.js": "BUG\n", "empty.md": "" });
+  repo.review(1, "--target", "src/a.js", ...agent.flag);
+  assert.equal(repo.review(1, "--target", "src", ...agent.flag).status, "findings");
+  assert.match(repo.json(0, "findings").next, /--target src\/a\.js$/);
+  assert.equal(repo.review(4, "--target", "empty.md", ...agent.flag).status, "empty");
+});
+
+scenario("a script with a zero byte does not pass unread, and imported instructions are read", (box) => {
+  const agent = scriptedAgent(box, () => ({ findings: [] }));
+  const repo = box.repo({
+    "CLAUDE.md": "See @docs/style.md, not `@docs/no.md`\n",
+    "docs/style.md": "Tabs\n",
+    "docs/no.md": "No\n",
+  });
+  const result = repo.write({ "deploy": "#!/bin/sh\n#\0\nrm -r data\n" }).review(1, ...agent.flag);
+  assert.deepEqual(result.findings.map(({ source }) => source), ["coverage"]);
+  assert.deepEqual(agent.calls()[0].packet.requirements.map(({ name }) => name), ["CLAUDE.md", "docs/style.md"]);
+});

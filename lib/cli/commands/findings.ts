@@ -6,7 +6,7 @@ import { viewFindings } from "../../review/finding_view.ts";
 import { describeWaiver, waivers } from "../../review/gate_findings.ts";
 import { Ledger, type LedgerView, viewOf } from "../../review/ledger.ts";
 import { followLoop } from "../../snapshot/follow.ts";
-import { count } from "../../wording.ts";
+import { count, shellWord } from "../../wording.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { commandsFor } from "../review_request.ts";
@@ -41,6 +41,7 @@ export default command({
     const workspace = await openWorkspace(session, flags);
     const view = viewOf(workspace, await followLoop(workspace, changeRequest(session, flags)));
     workspace.saveCache();
+    await Ledger.adoptOrphans(view);
     const next = commandsFor(flags).review;
     if (action === "list") list(session, new Ledger(view), { ...flags, next });
     else await rule(session, view, { ...flags, ids, next, reason: action === "dismiss" ? reason : undefined });
@@ -54,8 +55,10 @@ function list(session: Session, ledger: Ledger, flags: OutputFlags & { all: bool
   const warnings = waivers(ledger).map(describeWaiver);
   const snapshotId = ledger.view.live.id;
   const open = findings.filter(({ open }) => open).length;
+  const target = findings.find(({ open }) => open)?.target;
+  const rerun = target ? `${flags.next} --target ${shellWord(target)}` : flags.next;
   const next = open
-    ? `Fix them, or dismiss one with "rereview findings dismiss ID --reason WHY"; then run: ${flags.next}`
+    ? `Fix them, or dismiss one with "rereview findings dismiss ID --reason WHY"; then run: ${rerun}`
     : flags.next;
   if (!flags.json && (flags.format === "sarif" || flags.format === "markdown")) {
     if (flags.format === "sarif") session.out.json(findingsAsSarif(shown, { version: VERSION, snapshotId, warnings }));

@@ -55,6 +55,8 @@ export const ReviewStateSchema = v.object({
     globs: Strings,
     base: v.nullable(Oid),
     content: Content,
+    /** The guarded paths that it changed. Null until the producer has finished. */
+    touched: v.nullable(Strings),
   })),
   fixes: v.array(v.object({ at: v.string(), summary: v.string(), findings: Strings, files: Strings })),
   residual_risks: Strings,
@@ -72,6 +74,10 @@ export const BackupSchema = v.object({
   head: v.nullable(Oid),
   /** Dirty and guarded files, each with a hash of its bytes and mode. The copy is named by its position. */
   files: v.array(v.object({ path: v.string(), digest: v.string(), version: v.nullable(VersionSchema) })),
+  /** The permissions of the clean files that have no copy, by git's mode. Their bytes are the blob's. */
+  usual_modes: v.record(v.string(), Count),
+  /** Clean files that differ from their blobs, and were too large to copy. */
+  uncopied: Strings,
   /** Each path that the producer changed, with its hash afterwards. Null until the producer has finished. */
   changed: v.nullable(v.array(v.tuple([v.string(), v.string()]))),
 });
