@@ -21,6 +21,15 @@ export function realPath(path: string): string | undefined {
   }
 }
 
+/** The names in a folder, sorted. None, if it is not there. */
+export function namesIn(folder: string): string[] {
+  return isFolder(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name).sort() : [];
+}
+
+export function remove(path: string): void {
+  if (exists(path)) Deno.removeSync(path, { recursive: true });
+}
+
 export function isFolder(path: string): boolean {
   return inspectPath(realPath(path) ?? path)?.isDirectory ?? false;
 }

@@ -13,4 +13,10 @@ export const LIMITS = {
   packetBytes: 4_000_000,
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,
+  trackedUntrackedFileBytes: 3 * MIB,
+  trackedUntrackedBytes: 64 * MIB,
+  trackedUntrackedFiles: 5_000,
+  hookInputBytes: 16 * MIB,
+  transcriptBytes: 256 * MIB,
+  promptsPerChain: 500,
 } as const;

@@ -10,9 +10,12 @@ export const AGENT_FLAG = {
   agent: text("NAME", "claude, codex, gemini, or the path of your own command (default: the setting agent)"),
 };
 
+const warned = new WeakSet<Session>();
+
 export function userSettings(session: Session): Settings {
   const settings = loadSettings({ home: session.home, env: session.env, cwd: Deno.cwd() });
-  session.warn(settings.warnings);
+  if (!warned.has(session)) session.warn(settings.warnings);
+  warned.add(session);
   return settings;
 }
 

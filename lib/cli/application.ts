@@ -8,6 +8,7 @@ import { VERSION } from "./version.ts";
 const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = {
   review: () => import("./commands/review.ts"),
   status: () => import("./commands/status.ts"),
+  report: () => import("./commands/report.ts"),
   findings: () => import("./commands/findings.ts"),
   packet: () => import("./commands/packet.ts"),
   submit: () => import("./commands/submit.ts"),
@@ -15,17 +16,28 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = 
   diff: () => import("./commands/diff.ts"),
   gate: () => import("./commands/gate.ts"),
   inspect: () => import("./commands/inspect.ts"),
+  mark: () => import("./commands/mark.ts"),
+  record: () => import("./commands/record.ts"),
+  settle: () => import("./commands/settle.ts"),
+  analyze: () => import("./commands/analyze.ts"),
+  sweep: () => import("./commands/sweep.ts"),
   init: () => import("./commands/init.ts"),
+  setup: () => import("./commands/setup.ts"),
+  enable: () => import("./commands/enable.ts"),
+  disable: () => import("./commands/disable.ts"),
+  uninstall: () => import("./commands/uninstall.ts"),
   config: () => import("./commands/config.ts"),
   doctor: () => import("./commands/doctor.ts"),
   "list-adapters": () => import("./commands/list_adapters.ts"),
   "validate-config": () => import("./commands/validate_config.ts"),
   "validate-schema": () => import("./commands/validate_schema.ts"),
+  hook: () => import("./commands/hook.ts"),
 };
 
 const INTRODUCTION = `Review, fix and re-review a change, never from a stale diff.
 
 Run "rereview review" in a repository, fix what it finds, and run it again. No config is needed.
+"rereview status" says where things stand, and "rereview report" what review keeps changing.
 
 Exit codes: 0 done, 1 the work has problems, 2 wrong usage or config, 3 stale, 4 could not judge.`;
 

@@ -1,7 +1,7 @@
 import { Failure, reasonOf } from "../failure.ts";
 import { EXIT, nextLine, Session } from "./session.ts";
 
-const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status", "review", "packet", "findings"];
+const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status", "review", "packet", "findings", "hook"];
 
 /** Runs the program, and returns its exit code. */
 export async function main(given: readonly string[]): Promise<number> {
@@ -9,6 +9,10 @@ export async function main(given: readonly string[]): Promise<number> {
   try {
     const args = withoutLocale(given, session);
     await startStatusEarly(args, session);
+    if (args[0] === "hook" && !args.includes("--help")) {
+      await (await import("./hook.ts")).runHook(session, args.slice(1).find((word) => !word.startsWith("-")));
+      return EXIT.done;
+    }
     const { runApplication } = await import("./application.ts");
     return await runApplication(args, session);
   } catch (error) {

@@ -33,8 +33,17 @@ export class Session {
     return resolve(Deno.cwd(), given);
   }
 
+  get user(): string | undefined {
+    return this.env.HOME || this.env.USERPROFILE;
+  }
+
+  requireHome(): string {
+    if (!this.home) throw new Failure("usage", "There is no home folder to keep this in", "Set REREVIEW_HOME");
+    return this.home;
+  }
+
   get home(): string | undefined {
-    const user = this.env.HOME || this.env.USERPROFILE;
+    const { user } = this;
     const home = this.env.REREVIEW_HOME?.replace(/^~(?=\/|$)/, user ?? "~") || (user && `${user}/.rereview`);
     return home ? this.path(home) : undefined;
   }

@@ -1,9 +1,16 @@
 import { CacheSchema } from "../record/formats/cache.ts";
+import { ChainSchema } from "../record/formats/chain.ts";
 import { DiagnosticSchema } from "../record/formats/gate_result.ts";
 import { LedgerSchema } from "../record/formats/ledger.ts";
 import { LoopSchema } from "../record/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../record/formats/pass.ts";
 import { BackupSchema, ReviewStateSchema } from "../record/formats/review_state.ts";
+import {
+  AnalysisSchema,
+  InstallsSchema,
+  RecordMetaSchema,
+  ReportMarkSchema,
+} from "../record/formats/tracked_record.ts";
 import { ConfigSchema } from "./schema.ts";
 import { SettingsSchema } from "./settings.ts";
 
@@ -19,6 +26,11 @@ export const PUBLISHED_SCHEMAS = {
   "review-state": ReviewStateSchema,
   backup: BackupSchema,
   settings: SettingsSchema,
+  chain: ChainSchema,
+  "record-meta": RecordMetaSchema,
+  analysis: AnalysisSchema,
+  "report-mark": ReportMarkSchema,
+  installs: InstallsSchema,
 } as const;
 
 export type SchemaName = keyof typeof PUBLISHED_SCHEMAS;

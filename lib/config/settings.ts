@@ -14,7 +14,8 @@ export const ROLES = ["reviewer", "producer", "owner", "evaluator", "analyst", "
 export type Role = typeof ROLES[number];
 
 export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
-export type AgentChoice = typeof AGENT_NAMES[number] | { argv: string[] };
+export type AgentName = typeof AGENT_NAMES[number];
+export type AgentChoice = AgentName | { argv: string[] };
 type AgentKey = "agent" | `${Role}_agent`;
 
 const Argv = v.pipe(v.array(v.string()), v.nonEmpty());

@@ -5,7 +5,7 @@ import { drain, feed } from "../process/run_program.ts";
 import { decodeNames, encodeNames } from "./names.ts";
 
 export interface GitOptions {
-  stdin?: string | ReadableStream<Uint8Array>;
+  stdin?: string | Uint8Array | ReadableStream<Uint8Array>;
   env?: Environment;
   /** `key=value` settings for this call. */
   config?: readonly string[];
@@ -68,6 +68,7 @@ export class Git {
         stderr: "piped",
       }).spawn();
       if (typeof stdin === "string") feed(child, encodeNames(stdin));
+      else if (stdin instanceof Uint8Array) feed(child, stdin);
       else stdin?.pipeTo(child.stdin).catch(() => {});
       return child;
     } catch (error) {

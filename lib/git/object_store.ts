@@ -109,6 +109,22 @@ export class ObjectStore {
     return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map((row) => [row[1]!, Number(row[2])]));
   }
 
+  /** The bytes of each blob that is still there. */
+  async readBlobs(oids: readonly string[]): Promise<Map<string, Uint8Array>> {
+    const blobs = new Map<string, Uint8Array>();
+    if (oids.length === 0) return blobs;
+    const { stdout } = await this.reader.run(["cat-file", "--batch"], { stdin: `${[...new Set(oids)].join("\n")}\n` });
+    for (let at = 0; at < stdout.length;) {
+      const headerEnd = stdout.indexOf(10, at);
+      const [oid, , size] = new TextDecoder().decode(stdout.subarray(at, headerEnd)).split(" ");
+      at = headerEnd + 1;
+      if (size === undefined) continue;
+      blobs.set(oid!, stdout.subarray(at, at + Number(size)));
+      at += Number(size) + 1;
+    }
+    return blobs;
+  }
+
   /** Stores each text as a blob, and returns their ids. */
   async writeBlobs(contents: readonly Uint8Array[]): Promise<string[]> {
     if (contents.length === 0) return [];

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "pathe";
+import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import type { Environment } from "../process/find_program.ts";
 import { shellWord } from "../wording.ts";
@@ -97,6 +98,19 @@ function environmentForGit(env: Environment): Environment {
   return { ...pick(env, wanted), ...READ_ONLY_ENV };
 }
 
+/** The git folder that all of a repository's worktrees share. */
+export function commonDir({ objectsDir }: Repository): string {
+  return dirname(objectsDir);
+}
+
+/** Any worktree that is left of the repository whose shared git folder is `common`. */
+export async function openAnyWorktree(common: string, env: Environment): Promise<Repository | undefined> {
+  if (!exists(common)) return undefined;
+  const listed = await new Git(common, environmentForGit(env)).answer(["worktree", "list", "--porcelain"]) ?? "";
+  const root = [...listed.matchAll(/^worktree (.*)$/gm)].find(([, root]) => exists(`${root}/.git`))?.[1];
+  return root ? await openRepository(root, { env, named: true }) : undefined;
+}
+
 export function pick(env: Environment, wanted: (name: string) => boolean): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => wanted(name)));
 }
@@ -189,7 +203,7 @@ export function operationInProgress(repository: Repository): string | undefined 
 /** The user's git settings that rereview reads itself, by lower-case section and key. */
 export async function readSettings(repository: Repository): Promise<Map<string, string>> {
   const keys =
-    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile|sparsecheckout)|init\\.defaultbranch|remote\\..*\\.url|user\\.email)$";
+    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile|sparsecheckout)|init\\.defaultbranch|remote\\..*\\.url|user\\.email|rereview\\.enabled)$";
   const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", keys]);
   return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
 }

@@ -1,16 +1,17 @@
+import { dirname } from "pathe";
 import * as v from "valibot";
 import { canonicalJson } from "../digest.ts";
-import { inspectPath } from "../disk.ts";
+import { inspectPath, realPath } from "../disk.ts";
 import { Failure, type FailureKind, reasonOf } from "../failure.ts";
 import { LIMITS, MIB } from "../limits.ts";
 
 export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
 
 /** Replaces `path` in one step, so that a kill or a full disk leaves the old content or the new. */
-export function writeAtomically(path: string, text: string, mode = 0o600): void {
+export function writeAtomically(path: string, text: string | Uint8Array, mode = 0o600): void {
   const draft = `${path}.${Deno.pid}.tmp`;
   try {
-    Deno.writeTextFileSync(draft, text, { mode });
+    Deno.writeFileSync(draft, typeof text === "string" ? new TextEncoder().encode(text) : text, { mode });
     Deno.renameSync(draft, path);
   } catch (error) {
     if (inspectPath(draft)) Deno.removeSync(draft);
@@ -20,6 +21,16 @@ export function writeAtomically(path: string, text: string, mode = 0o600): void 
       "Free some space or mend the folder's permissions",
     );
   }
+}
+
+/** Keeps the file's permissions and byte-order mark, and writes through a link, as dotfile managers need. */
+export function replaceUsersFile(path: string, text: string, newMode = 0o644): void {
+  const real = realPath(path) ?? path;
+  const mode = (inspectPath(real)?.mode ?? newMode) & 0o777;
+  const isMarked = inspectPath(real)?.isFile && Deno.readTextFileSync(real).startsWith("\ufeff");
+  Deno.mkdirSync(dirname(real), { recursive: true });
+  writeAtomically(real, isMarked ? `\ufeff${text}` : text, mode);
+  if (Deno.build.os !== "windows") Deno.chmodSync(real, mode);
 }
 
 export function formatJson(value: unknown): string {

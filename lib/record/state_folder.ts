@@ -51,9 +51,13 @@ export async function openStateFolder(repository: Repository, { home, cacheDir }
   return await openChosen(repository, fallback, inHome);
 }
 
-export async function worktreeKey({ root }: Repository): Promise<string> {
-  const name = basename(root).replace(/[^\w.-]/g, "_").slice(0, 40);
-  return `${name}-${(await digestText(root)).slice(7, 23)}`;
+export function worktreeKey({ root }: Pick<Repository, "root">): Promise<string> {
+  return folderKey(basename(root), root);
+}
+
+/** A folder name that a person can recognise, and that is unique to `path`. */
+export async function folderKey(name: string, path: string): Promise<string> {
+  return `${name.replace(/[^\w.-]/g, "_").slice(0, 40)}-${(await digestText(path)).slice(7, 23)}`;
 }
 
 /** Opens a folder that may lie in the worktree. It ignores itself, so it must hold nothing of the user's. */

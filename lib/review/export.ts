@@ -1,4 +1,5 @@
 import { sarifLog, sarifResult } from "../gate/ci_formats.ts";
+import { codeBlock, markdownText } from "../markdown.ts";
 import { describePlace, type FindingView } from "./finding_view.ts";
 
 const LEVELS = { critical: "error", high: "error", medium: "warning", low: "info" } as const;
@@ -29,19 +30,6 @@ export function findingsAsSarif(
     results,
     invocation: { executionSuccessful: true, toolExecutionNotifications: notifications },
   });
-}
-
-/** Makes text inert in Markdown: no markup, links, mentions or line breaks. */
-export function markdownText(text: string): string {
-  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>|#!~&$]/g, "\\$&").replace(
-    /@|:(?=\/\/)/g,
-    (mark) => `${mark}\u200b`,
-  );
-}
-
-export function codeBlock(code: string): string {
-  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
-  return `${fence}\n${code}\n${fence}`;
 }
 
 export function findingsAsMarkdown(findings: readonly FindingView[], warnings: readonly string[]): string {

@@ -1,18 +1,8 @@
 import producerPrompt from "../../adapters/prompts/producer.md" with { type: "text" };
 import reviewerPrompt from "../../adapters/prompts/reviewer.md" with { type: "text" };
+import { listing, quoter } from "../agent/quoting.ts";
 import type { Assignment, PreviousFinding } from "./packets.ts";
 import type { Document, Reviewer } from "./reviewers.ts";
-
-/** Wraps material in a tag that it cannot close itself: the tag is named after a hash of the content. */
-function quoter(snapshotId: string): (name: string, text: string) => string {
-  const tag = `data-${snapshotId.slice(-10)}`;
-  return (name, text) =>
-    `<${tag} name=${JSON.stringify(name)}>\n${text.replaceAll(tag, "data").replace(/\n$/, "")}\n</${tag}>`;
-}
-
-function listing(items: readonly object[]): string {
-  return items.map((item) => JSON.stringify(item)).join("\n");
-}
 
 export function instructionsFor({ brief }: Reviewer): string {
   return reviewerPrompt.replace("{{brief}}", () => brief.trim()).trim();

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { oneOf, Said } from "../agent/reply_format.ts";
 import { describeIssue } from "../record/files.ts";
 import { FINDING_SEVERITIES, FINDING_STATES } from "../record/formats/ledger.ts";
 
@@ -49,15 +50,12 @@ export const PRODUCER_REPLY_SCHEMA = {
   },
 };
 
-const word = <const T extends readonly string[]>(words: T) =>
-  v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(words));
-const Said = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 const Line = v.nullish(
   v.pipe(v.union([v.number(), v.pipe(v.string(), v.digits(), v.transform(Number))]), v.integer(), v.minValue(0)),
 );
 
 const Details = v.object({
-  severity: word(FINDING_SEVERITIES),
+  severity: oneOf(FINDING_SEVERITIES),
   location: v.object({ file: v.nullable(v.string()), line: Line, end_line: Line }),
   problem: Said,
   reason: Said,
@@ -67,7 +65,7 @@ export type Details = v.InferOutput<typeof Details>;
 
 const Standing = v.looseObject({
   id: v.nullish(v.string()),
-  state: v.nullish(word(FINDING_STATES)),
+  state: v.nullish(oneOf(FINDING_STATES)),
   duplicate_of: v.nullish(v.string()),
 });
 

@@ -6,8 +6,8 @@ import { readStatus, type Status } from "../git/scan.ts";
 /** A repository whose `git status` is already under way, so that git works while the rest of the program loads. */
 export interface Checkout {
   repository: Repository;
-  status: Promise<Status>;
-  settings: Promise<Map<string, string>>;
+  status?: Promise<Status>;
+  settings: Promise<ReadonlyMap<string, string>>;
 }
 
 export async function openCheckout(folder: string, options: OpenOptions): Promise<Checkout> {
@@ -19,6 +19,11 @@ export async function openCheckout(folder: string, options: OpenOptions): Promis
   const repository = await openRepository(folder, options);
   const status = early && repository.root === folder ? early : begin(repository.git);
   return { repository, status, settings: started(readSettings(repository)) };
+}
+
+/** For a command that may never read the worktree. */
+export function checkoutOf(repository: Repository): Checkout {
+  return { repository, settings: started(readSettings(repository)) };
 }
 
 /** Lets `work` fail before anyone awaits it. Whoever does await it still gets the error. */

@@ -7,7 +7,7 @@ import type { Repository } from "../git/repository.ts";
 import { scanWorktree, type Status } from "../git/scan.ts";
 import { isBlob, sameVersion } from "../git/version.ts";
 import { LoopStore } from "../record/loop_store.ts";
-import { openStateFolder, type StateOptions } from "../record/state_folder.ts";
+import { openStateFolder, type StateFolder, type StateOptions } from "../record/state_folder.ts";
 import { type Checkout, started } from "./checkout.ts";
 
 export interface WorktreeState {
@@ -38,8 +38,11 @@ export class Workspace {
   }
 
   static async open(checkout: Checkout, options: StateOptions): Promise<Workspace> {
+    return await Workspace.in(await openStateFolder(checkout.repository, options), checkout);
+  }
+
+  static async in(folder: StateFolder, checkout: Checkout): Promise<Workspace> {
     const { repository } = checkout;
-    const folder = await openStateFolder(repository, options);
     const objects = new ObjectStore(`${folder.path}/store`, repository);
     return new Workspace(checkout, await LoopStore.open(folder, repository), objects);
   }
@@ -49,8 +52,8 @@ export class Workspace {
     this.#firstStatus = undefined;
   }
 
-  /** Reads the worktree as it is now. */
-  async readWorktree(): Promise<WorktreeState> {
+  /** Reads the worktree as it is now. `sift` picks the untracked paths that are worth hashing. */
+  async readWorktree(sift = (untracked: string[]) => untracked): Promise<WorktreeState> {
     const pending = started(
       scanWorktree(this.repository, { begun: this.#firstStatus, plainIndexes: this.#plainIndexes }),
     );
@@ -65,7 +68,7 @@ export class Workspace {
     // The first status may have begun before the state folder ignored itself.
     const own = pathInside(this.repository.root, this.loops.folder.path);
     const untracked = own ? scan.untracked.filter((path) => !path.startsWith(`${own}/`)) : scan.untracked;
-    const dirty = await readDirtyPaths({ ...scan, untracked }, hasher);
+    const dirty = await readDirtyPaths({ ...scan, untracked: sift(untracked) }, hasher);
     return { head: scan.head, dirty, warnings: [...hasher.warnings] };
   }
 

@@ -65,8 +65,8 @@ function keyNamed(typed: string): SettingKey {
   return key;
 }
 
-async function store({ home }: Session, key: SettingKey, typed: string | undefined): Promise<void> {
-  if (!home) throw new Failure("usage", "There is no home folder to keep settings in", "Set REREVIEW_HOME");
+async function store(session: Session, key: SettingKey, typed: string | undefined): Promise<void> {
+  const home = session.requireHome();
   const clears = typed === undefined || (typed === "" && key !== "model");
   await storeSetting(home, key, clears ? undefined : parseSetting(key, typed, { from: "config set", cwd: Deno.cwd() }));
 }

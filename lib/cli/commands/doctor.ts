@@ -1,19 +1,23 @@
 import { resolve } from "pathe";
 import { loadConfig, unmatchedGlobs } from "../../config/load.ts";
+import { AGENT_NAMES } from "../../config/settings.ts";
 import { Failure } from "../../failure.ts";
 import { locateProgram } from "../../gate/locate.ts";
-import { gitVersion } from "../../git/repository.ts";
+import { gitVersion, readSettings, type Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
 import { openStateFolder } from "../../record/state_folder.ts";
+import { checkAgentHooks, checkGitHook, type HookCheck } from "../../track/install/probe.ts";
+import { isEnabled } from "../../track/standing.ts";
 import { command } from "../command.ts";
-import { EXIT } from "../session.ts";
+import { EXIT, type Session } from "../session.ts";
 import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, STATE_FLAGS } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
+import { foldersOf } from "../tracking.ts";
 import { VERSION } from "../version.ts";
 import { configKeys, configName } from "../views/config.ts";
 
 export default command({
-  brief: "Check git, the config, the state folder and each gate's program",
+  brief: "Check git, the config, the state folder, each gate's program and the hooks",
   flags: { ...CONFIG_FLAGS, ...STATE_FLAGS, ...OUTPUT_FLAGS },
   async run(session, flags) {
     const errors: string[] = [];
@@ -31,12 +35,18 @@ export default command({
     const files = repository && await attempt(listFiles(repository));
     const programs = config?.config.gates.map((gate) => locateProgram(gate, repository!)) ?? [];
     errors.push(...programs.flatMap(({ problem }) => problem ?? []));
+    const hooks = repository && await attempt(checkHooks(session, repository)) || [];
+    errors.push(...hooks.flatMap(({ problem }) => problem ?? []));
 
     const ok = errors.length === 0;
     const json = {
       ok,
       errors,
-      warnings: config && files ? [...config.warnings, ...unmatchedGlobs(config, files)] : [],
+      warnings: [
+        ...config && files ? [...config.warnings, ...unmatchedGlobs(config, files)] : [],
+        ...hooks.flatMap(({ warning }) => warning ?? []),
+      ],
+      hooks,
       version: VERSION,
       git: git ?? null,
       repo: repository?.root ?? null,
@@ -52,9 +62,22 @@ export default command({
       ...found("state", json.state),
       ...found("config", config && configName(config)),
       ...programs.flatMap(({ id, path }) => found(`gate ${id}`, path)),
+      ...hooks.flatMap(({ hook, path, fires }) => found(`the ${hook} hook fires`, fires ? path : null)),
       ...errors.map((error): Line => [["red", "error  "], error]),
     ];
     session.print(flags, { json, text, pipesJson: true });
     return ok ? EXIT.done : EXIT.problems;
   },
 });
+
+async function checkHooks(session: Session, repository: Repository): Promise<HookCheck[]> {
+  if (!isEnabled(await readSettings(repository))) return [];
+  const home = session.requireHome();
+  const [git, ...agents] = await Promise.all([
+    checkGitHook(home, repository),
+    ...AGENT_NAMES.map((agent) => checkAgentHooks(agent, { home, repository, folders: foldersOf(session, agent) })),
+  ]);
+  const hooked = agents.flatMap((check) => check ?? []);
+  if (hooked.length === 0) git.warning ??= "No agent has the hooks, so no first version is seen. Run: rereview setup";
+  return [git, ...hooked];
+}

@@ -2,8 +2,10 @@ import { installSkills } from "../../config/init/skills.ts";
 import { writeConfig } from "../../config/init/write_config.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../../config/load.ts";
 import { AGENT_NAMES, loadSettings } from "../../config/settings.ts";
+import { digestText } from "../../digest.ts";
 import { exists, pathInside } from "../../disk.ts";
 import { findProgram } from "../../process/find_program.ts";
+import { register } from "../../track/install/registry.ts";
 import { count, shellWord } from "../../wording.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
@@ -29,6 +31,12 @@ export default command({
       ? { adapter: null, source: null, output: kept, missing: [] }
       : await writeConfig(repository, { ...flags, cwd: Deno.cwd() });
     const skills = flags.skills ? installSkills(root, flags) : undefined;
+    // A sandbox may have no home to write to, and the skills work without one.
+    for (const file of session.home && skills ? skills.installed : []) {
+      const path = `${root}/${file}`;
+      await register(session.home!, { kind: "skill", path, digest: await digestText(Deno.readTextFileSync(path)) })
+        .catch(() => {});
+    }
     const name = pathInside(root, output) ?? output;
     const review = `rereview review${kept || name === CONFIG_FILE ? "" : ` --config ${shellWord(name)}`}`;
     const json = {

@@ -1,6 +1,7 @@
 import { Failure } from "../../failure.ts";
 import { lockReviews, review, type ReviewRequest } from "../../review/engine.ts";
 import { preview } from "../../review/preview.ts";
+import type { AroundFix } from "../../review/repair.ts";
 import { undoFix } from "../../review/undo.ts";
 import { NOTHING_CHANGED } from "../../snapshot/pass.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
@@ -11,6 +12,7 @@ import { catchInterruption } from "../interruption.ts";
 import { commandsFor, deskRequest, reviewRequest, SUBJECT_FLAGS } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
 import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import { asAutomaticFix } from "../tracking.ts";
 import { heading } from "../views/change.ts";
 import { printReview } from "../views/review.ts";
 
@@ -38,7 +40,8 @@ export default command({
     }
     const workspace = await openWorkspace(session, flags);
     using _lock = flags["dry-run"] ? undefined : await lockReviews(workspace, session.progress);
-    if (flags.undo) return await undo(session, workspace, flags);
+    const aroundFix: AroundFix = (work) => asAutomaticFix(session, workspace, work);
+    if (flags.undo) return await aroundFix(() => undo(session, workspace, flags));
 
     using interruption = catchInterruption();
     const caller = openCaller(session, workspace.repository, { agent: flags.agent, signal: interruption.signal });
@@ -49,6 +52,7 @@ export default command({
     const request: ReviewRequest = {
       ...reviewRequest(session, deskRequest(session, workspace, flags), { caller, commands }),
       fix: flags.fix,
+      aroundFix,
       only: flags.only?.flatMap((ids) => ids.split(",")) ?? [],
       keepGoing: flags["keep-going"],
       useCache: !flags["no-cache"],

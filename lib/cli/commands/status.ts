@@ -5,6 +5,7 @@ import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { commitStep, coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
 import { changesSince } from "../../snapshot/since.ts";
+import { isEnabled, trackingStanding } from "../../track/standing.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
@@ -13,9 +14,10 @@ import type { Line } from "../terminal.ts";
 import { heading } from "../views/change.ts";
 import { OUTCOME_COLOURS } from "../views/gates.ts";
 import { standingLines } from "../views/review.ts";
+import { trackingLines } from "../views/tracking.ts";
 
 export default command({
-  brief: "Show where the loop stands, and what to do next",
+  brief: "Show where the loop and tracking stand, and what to do next",
   description: "It runs no gate and takes no pass.",
   flags: { ...CHANGE_FLAGS, ...JSON_FLAG },
   async run(session, flags) {
@@ -30,6 +32,8 @@ export default command({
       canonicalJson(last.rule_hashes) === canonicalJson(config.ruleHashes);
     const fresh = last ? last.snapshot_id === live.id && sameRules : null;
     const { review, warnings, next } = await reviewStanding(workspace, observation);
+    const enabled = isEnabled(await workspace.settings);
+    const tracking = await trackingStanding(workspace.repository, { home: session.home, enabled, warnings });
     const json = {
       branch: workspace.repository.branch,
       snapshot_id: live.id,
@@ -41,6 +45,7 @@ export default command({
       changed_since_last_pass: changed,
       gates,
       review,
+      tracking,
       warnings: [...warningsOf(observation), ...warnings],
       next: live.content.length === 0
         ? NOTHING_CHANGED
@@ -58,6 +63,7 @@ export default command({
       standing,
       ...gates.map(({ id, outcome }): Line => [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]),
       ...standingLines(review),
+      ...trackingLines(tracking),
     ];
     session.print(flags, { json, text });
     return EXIT.done;

@@ -1,0 +1,61 @@
+import { agentName } from "../../agent/call.ts";
+import { AGENT_NAMES, type AgentChoice, parseSetting, storeSetting } from "../../config/settings.ts";
+import { findProgram } from "../../process/find_program.ts";
+import { writeLauncher } from "../../track/install/launcher.ts";
+import { readInstalled } from "../../track/install/registry.ts";
+import { enableRepository } from "../../track/install/repository.ts";
+import { userSettings } from "../agents.ts";
+import { command, text } from "../command.ts";
+import { selfCommand } from "../self.ts";
+import { EXIT } from "../session.ts";
+import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { foldersOf } from "../tracking.ts";
+
+export default command({
+  brief: "Track this repository: what review changes between an agent's first version and the commit",
+  description: "It sets the git config flag rereview.enabled, and adds a line to the post-commit hook.",
+  flags: {
+    agent: text("NAME", "Store this as the setting agent (default, if that is unset: the one that setup was run for)"),
+    ...REPO_FLAG,
+    ...JSON_FLAG,
+  },
+  async run(session, flags) {
+    const home = session.requireHome();
+    const checkout = await session.checkout(flags.repo);
+    const settings = userSettings(session).values;
+    const installed = readInstalled(home).map(({ path }) => path);
+    const hooked = session.user
+      ? AGENT_NAMES.filter((agent) => installed.includes(foldersOf(session, agent).settings))
+      : [];
+    const isThere = (agent: string) => findProgram(agent, { cwd: home, env: session.env }) !== undefined;
+    const chosen = flags.agent
+      ? parseSetting("agent", flags.agent, { from: "--agent", cwd: Deno.cwd() }) as AgentChoice
+      : settings.agent || settings.no_ai
+      ? undefined
+      : hooked.find(isThere) ?? hooked[0] ?? AGENT_NAMES.find(isThere);
+
+    writeLauncher(home, selfCommand());
+    const { hook, warnings } = await enableRepository(home, checkout);
+    if (chosen) await storeSetting(home, "agent", chosen);
+    const agent = chosen ?? settings.agent;
+    const json = {
+      enabled: true,
+      hook,
+      agent: agent ? agentName(agent) : null,
+      agent_set: !!chosen,
+      warnings,
+      next: hooked.length > 0 ? "Work and commit as usual, then run: rereview report" : "rereview setup",
+    };
+    const text = () => [
+      `Tracking is on in ${checkout.repository.root}`,
+      ...hook ? [`Commits are settled by ${hook}`] : [],
+      ...chosen
+        ? [
+          `Set agent to ${json.agent}. It gets your patches and feedback to analyse, and your changes to review; "rereview config set no_ai true" stops the analysis`,
+        ]
+        : [],
+    ];
+    session.print(flags, { json, text });
+    return EXIT.done;
+  },
+});

@@ -1,0 +1,27 @@
+import { summaryOf } from "../../track/standing.ts";
+import { catchUp } from "../../track/turns.ts";
+import { count } from "../../wording.ts";
+import { command } from "../command.ts";
+import { analyseDetached } from "../detached_analysis.ts";
+import { EXIT } from "../session.ts";
+import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { openTrackedChain } from "../tracking.ts";
+import { recordLine } from "../views/tracking.ts";
+
+export default command({
+  brief: "Make the records of this worktree's commits that the git hook has missed",
+  flags: { ...REPO_FLAG, ...JSON_FLAG },
+  async run(session, flags) {
+    using open = await openTrackedChain(session, flags.repo);
+    await catchUp(open, { snapshot: false });
+    await open.save({ idle: true });
+    analyseDetached(session, open.settled);
+    const records = [...new Map(open.settled.map((record) => [record.folder, summaryOf(record)])).values()];
+    const text = () => [
+      records.length > 0 ? `Settled ${count(records.length, "record")}:` : "There is nothing to settle",
+      ...records.map(recordLine),
+    ];
+    session.print(flags, { json: { records, next: "rereview report" }, text });
+    return EXIT.done;
+  },
+});

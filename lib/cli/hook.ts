@@ -1,0 +1,60 @@
+// What git and the agents call. It skips the argument parser, never prints, and never fails: agents act on both.
+
+import { INSIDE_CALL } from "../agent/call.ts";
+import { type HookEvent, parseHookEvent } from "../agent/hook_event.ts";
+import { exists, isFolder } from "../disk.ts";
+import { Failure, reasonOf } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
+import { Redactor } from "../record/redaction.ts";
+import type { Checkout } from "../snapshot/checkout.ts";
+import { chainFolder, OpenChain } from "../track/chain.ts";
+import { PROBE } from "../track/install/launcher.ts";
+import { log } from "../track/log.ts";
+import type { StoredRecord } from "../track/records.ts";
+import { isEnabled } from "../track/standing.ts";
+import { catchUp, noteEvent } from "../track/turns.ts";
+import type { Session } from "./session.ts";
+
+/** `source` is `commit`, or an agent's name. */
+export async function runHook(session: Session, source = "claude"): Promise<void> {
+  const { home, env } = session;
+  if (!home) return;
+  try {
+    if (env[PROBE]) return Deno.writeTextFileSync(env[PROBE], "");
+    if (env[INSIDE_CALL]) return;
+    if (source === "commit") return await track(session, { home, checkout: await session.checkout(undefined) });
+    const input = await session.input(LIMITS.hookInputBytes);
+    if (input === undefined) throw new Error("the hook's input is over the limit");
+    const event = parseHookEvent(source, input);
+    if (!event) return;
+    const folder = event.cwd && event.cwd !== Deno.cwd() && isFolder(event.cwd) ? event.cwd : undefined;
+    await track(session, { home, checkout: await session.checkout(folder), event });
+  } catch (error) {
+    const isOutsideGit = error instanceof Failure && error.message.endsWith("is not inside a git worktree");
+    const text = error instanceof Failure ? `${error.message}. ${error.mend}` : reasonOf(error);
+    if (!isOutsideGit) log(home, "hooks", new Redactor(env).text(`${source}: ${text}`));
+  }
+}
+
+async function track(
+  session: Session,
+  { home, checkout, event }: { home: string; checkout: Checkout; event?: HookEvent },
+): Promise<void> {
+  const { root, programEnv: env } = checkout.repository;
+  if (!isEnabled(await checkout.settings)) return;
+  if (!event && !exists(`${await chainFolder(home, root)}/chain.json`)) return;
+  const settled: StoredRecord[] = [];
+  {
+    using open = await OpenChain.open(home, checkout);
+    await (event ? noteEvent(open, event) : catchUp(open));
+    await open.save();
+    settled.push(...open.settled);
+  }
+  if (event?.kind === "end") {
+    const [{ sweepChains }, { userSettings }] = await Promise.all([import("../track/sweep.ts"), import("./agents.ts")]);
+    const swept = await sweepChains({ home, env, scope: "stale", staleDays: userSettings(session).values.stale_days });
+    for (const warning of swept.warnings) log(home, "hooks", warning);
+    settled.push(...swept.settled);
+  }
+  if (settled.length > 0) (await import("./detached_analysis.ts")).analyseDetached(session, settled, env);
+}

@@ -1,0 +1,50 @@
+import { type AgentFolders, agentFolders } from "../agent/hook_settings.ts";
+import type { AgentName } from "../config/settings.ts";
+import { Failure, reasonOf } from "../failure.ts";
+import type { Checkout } from "../snapshot/checkout.ts";
+import { OpenChain } from "../track/chain.ts";
+import { isEnabled } from "../track/standing.ts";
+import { catchUp } from "../track/turns.ts";
+import { userSettings } from "./agents.ts";
+import type { Session } from "./session.ts";
+
+export function foldersOf(session: Session, agent: AgentName): AgentFolders {
+  const { user, env } = session;
+  if (!user) throw new Failure("usage", "There is no home folder, so no agent has settings", "Set HOME");
+  return agentFolders(agent, { user, env, claudeDir: userSettings(session).values.claude_dir });
+}
+
+export async function openTrackedChain(session: Session, repo: string | undefined): Promise<OpenChain> {
+  const checkout = await session.checkout(repo);
+  if (!isEnabled(await checkout.settings)) {
+    throw new Failure("usage", "Tracking is off in this repository", "rereview enable");
+  }
+  return await OpenChain.open(session.requireHome(), checkout);
+}
+
+/** Tells the chain that what `work` edits is rereview's own doing. Tracking never stops a review. */
+export async function asAutomaticFix<T>(
+  session: Session,
+  { repository, settings }: Checkout,
+  work: () => Promise<T>,
+): Promise<T> {
+  const { home } = session;
+  if (!home || !isEnabled(await settings)) return await work();
+  const snapshot = async (edge: "start" | "end") => {
+    try {
+      using open = await OpenChain.open(home, { repository, settings });
+      open.chain.fixing ||= edge === "end";
+      await catchUp(open);
+      open.chain.fixing = edge === "start";
+      await open.save();
+    } catch (error) {
+      session.warn([`Tracking has missed this fix: ${reasonOf(error)}`]);
+    }
+  };
+  await snapshot("start");
+  try {
+    return await work();
+  } finally {
+    await snapshot("end");
+  }
+}

@@ -1,0 +1,86 @@
+import * as v from "valibot";
+import { Count, Oid, RunId, Strings, VersionSchema } from "./content.ts";
+
+/** Whose edits count as review. */
+export const REVIEW_ACTORS = ["hand_edit", "directed", "auto_fix", "unknown"] as const;
+export type ReviewActor = typeof REVIEW_ACTORS[number];
+
+/** `before`: it was dirty beforehand. `agent`: the first version. */
+const ActorSchema = v.picklist(["before", "agent", ...REVIEW_ACTORS]);
+export type Actor = v.InferOutput<typeof ActorSchema>;
+
+const EditSchema = v.object({ step: Count, actor: ActorSchema, to: v.nullable(VersionSchema) });
+export type Edit = v.InferOutput<typeof EditSchema>;
+
+/** One file's versions since the chain's base, oldest first. */
+const TrackSchema = v.object({
+  path: v.string(),
+  base: v.nullable(VersionSchema),
+  edits: v.array(EditSchema),
+  /** The step at which a commit left it behind. */
+  carried: v.optional(Count),
+});
+export type Track = v.InferOutput<typeof TrackSchema>;
+
+const PromptSchema = v.object({
+  text: v.string(),
+  at: v.string(),
+  /** The last snapshot before it was typed. */
+  step: Count,
+  /** The record that has taken it. */
+  record: v.optional(RunId),
+});
+export type Prompt = v.InferOutput<typeof PromptSchema>;
+
+const SessionSchema = v.object({
+  id: v.string(),
+  agent: v.string(),
+  transcript: v.nullable(v.string()),
+  /** How many bytes of the transcript have been read. */
+  offset: Count,
+  /** Hashes of the prompts that came through the hook, and so are not taken again from the transcript. */
+  heard: Strings,
+  turn: v.nullable(v.object({ id: v.nullable(v.string()), actor: ActorSchema, step: Count })),
+  last_actor: v.nullable(ActorSchema),
+  /** It stopped with tasks still running. */
+  background: v.boolean(),
+  seen_at: v.string(),
+  /** How often the guard has held it. */
+  holds: Count,
+  /** Its turn has changed the worktree. */
+  changed: v.boolean(),
+});
+export type AgentSession = v.InferOutput<typeof SessionSchema>;
+
+/** One worktree's work since the last commit. */
+export const ChainSchema = v.object({
+  schema: v.literal(1),
+  root: v.string(),
+  common_dir: v.string(),
+  branch: v.nullable(v.string()),
+  head: v.nullable(Oid),
+  /** The size of HEAD's reflog, which shows an excursion that ended where it began. */
+  reflog_bytes: Count,
+  /** HEAD, unless `mark --base` named an earlier commit. */
+  base: v.nullable(Oid),
+  step: Count,
+  seen_at: v.string(),
+  tracks: v.array(TrackSchema),
+  /** Work that is in a stash. */
+  parked: v.array(v.object({ stash: Oid, track: TrackSchema })),
+  /** Untracked files that are too large for a snapshot. */
+  left_out: Strings,
+  prompts: v.array(PromptSchema),
+  sessions: v.array(SessionSchema),
+  /** `review --fix` is editing. */
+  fixing: v.boolean(),
+  /** The latest record, which an amend or a reset opens again. */
+  last: v.nullable(
+    v.object({ record: RunId, base: v.nullable(Oid), commit: Oid, step: Count, tracks: v.array(TrackSchema) }),
+  ),
+  /** The record that the next one replaces. */
+  reopened: v.nullable(RunId),
+  /** The latest agent commits. `content` holds a path and a blob for each of their files. */
+  recent: v.array(v.object({ record: RunId, commit: Oid, content: Strings })),
+});
+export type Chain = v.InferOutput<typeof ChainSchema>;

@@ -1,0 +1,70 @@
+import * as v from "valibot";
+import summarizerPrompt from "../../adapters/prompts/summarizer.md" with { type: "text" };
+import type { Caller } from "../agent/caller.ts";
+import type { CallError } from "../agent/driver.ts";
+import { listing, quoter } from "../agent/quoting.ts";
+import { ask, Said } from "../agent/reply_format.ts";
+import { digestValue } from "../digest.ts";
+import { Redactor } from "../record/redaction.ts";
+import { sum } from "./rows.ts";
+import type { Problem } from "./totals.ts";
+
+const SummarizerReply = v.object({
+  themes: v.pipe(
+    v.array(v.object({ title: Said, records: v.array(v.string()), remedy: v.string() })),
+    v.maxLength(100),
+  ),
+});
+
+export interface Theme {
+  title: string;
+  remedy: string;
+  records: string[];
+  /** All the lines that the problems in those records cost. */
+  lines: number;
+}
+
+/** The last of `items` that fit in `limit` characters of JSON. */
+export function newestWithin<T extends object>(items: readonly T[], limit: number): T[] {
+  let spent = 0;
+  return items.slice(items.findLastIndex((item) => (spent += JSON.stringify(item).length) > limit) + 1);
+}
+
+/** The model only groups and names. An id that it makes up counts for nothing. */
+export async function findThemes(
+  problems: readonly Problem[],
+  { caller, limit, warnings }: { caller: Caller; limit: number; warnings: string[] },
+): Promise<Theme[] | CallError> {
+  const listed = newestWithin(
+    problems.map(({ row, file, category, summary, root_cause, avoidable_by }) => ({
+      record: row.id,
+      file,
+      category,
+      summary,
+      root_cause,
+      avoidable_by,
+    })),
+    limit,
+  );
+  if (listed.length < problems.length) {
+    warnings.push(
+      `The themes cover the latest ${listed.length} of ${problems.length} problems (the setting patch_limit)`,
+    );
+  }
+  const prompt = `${summarizerPrompt}\n${quoter(await digestValue(listed))("problems", listing(listed))}\n`;
+  const packet = { records: [...new Set(listed.map(({ record }) => record))], problems: listed };
+  const answer = await ask(caller, { role: "summarizer", prompt, packet, format: SummarizerReply, subject: "themes" });
+  if ("error" in answer) return answer;
+  const byRecord = Map.groupBy(problems, ({ row }) => row.id);
+  const redactor = new Redactor(caller.options.env);
+  return answer.reply.themes.map(({ title, remedy, records }) => {
+    const known = [...new Set(records)].filter((id) => byRecord.has(id));
+    const lines = sum(known.flatMap((id) => byRecord.get(id)!), ({ lines }) => lines);
+    return {
+      title: redactor.text(title).slice(0, 200),
+      remedy: redactor.text(remedy).slice(0, 1000),
+      records: known,
+      lines,
+    };
+  }).filter(({ records }) => records.length > 0).sort((a, b) => b.records.length - a.records.length);
+}

@@ -1,0 +1,18 @@
+import { inspectPath } from "../disk.ts";
+import { MIB } from "../limits.ts";
+import { PRIVATE_FOLDER } from "../record/files.ts";
+
+/** Adds a line to `logs/NAME.log`, which is kept small. Where that fails too, there is nobody left to tell. */
+export function log(home: string, name: "hooks" | "analysis", text: string): void {
+  const path = `${home}/logs/${name}.log`;
+  try {
+    Deno.mkdirSync(`${home}/logs`, PRIVATE_FOLDER);
+    if ((inspectPath(path)?.size ?? 0) > MIB) Deno.renameSync(path, `${path}.old`);
+    Deno.writeTextFileSync(path, `${new Date().toISOString()} ${JSON.stringify(text).slice(1, -1)}\n`, {
+      append: true,
+      mode: 0o600,
+    });
+  } catch {
+    return;
+  }
+}

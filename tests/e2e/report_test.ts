@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { scenario, until } from "../support/sandbox.ts";
+import { scriptedAgent } from "../support/scripted_agent.ts";
+import { AgentSession, records, trackedRepo } from "../support/tracking.ts";
+
+async function model({ role, packet }, { read }) {
+  while (read(`${Deno.env.get("HOME")}/mode`) === "slow") await new Promise((wake) => setTimeout(wake, 20));
+  if (read(`${Deno.env.get("HOME")}/mode`) === "broken") return "Sorry";
+  if (role === "summarizer") {
+    return { themes: [{ title: "<b>Names</b> | x", records: [...packet.records, "made-up"], remedy: "Say so" }] };
+  }
+  const why = { summary: "Wrong name", evidence: "e", root_cause: "r", avoidable_by: "CLAUDE.md" };
+  return { changes: packet.files.map(({ path }) => ({ file: path, category: "Convention", ...why })) };
+}
+
+function setUp(box, mode = "") {
+  const agent = scriptedAgent(box, model);
+  Object.assign(box.env, { REREVIEW_NO_AI: "false", REREVIEW_AGENT: agent.path });
+  const repo = trackedRepo(box).write({ "../home/mode": mode });
+  const session = new AgentSession(repo);
+  const correct = (name) => {
+    session.turn("Write", { [name]: "one\ntwo\n" }).turn("Rename it", { [name]: "one\nTWO\npassword=hunter2345\n" });
+    repo.commit();
+  };
+  const analysis = () => repo.readJson(`${records(repo).at(-1).folder}/analysis.json`);
+  return { repo, agent, correct, analysis };
+}
+
+scenario("a commit does not wait for the analysis, which runs in the repository without secrets", async (box) => {
+  const { repo, agent, correct, analysis } = setUp(box, "slow");
+  correct("a.txt");
+  assert.equal(analysis().status, "pending");
+  repo.write({ "../home/mode": "" });
+  await until(() => analysis().status === "done");
+  const [{ category, avoidable_by, attribution, lines }] = analysis().changes;
+  assert.deepEqual([category, avoidable_by, attribution, lines], ["convention", "claude_md", "directed", 3]);
+  assert.match(agent.calls()[0].prompt, /Rename it[^]*\+TWO/);
+  assert.doesNotMatch(JSON.stringify(agent.calls()), /hunter2345/);
+  new AgentSession(repo).turn("Write", { "b.txt": "b\n" });
+  repo.commit();
+  assert.deepEqual([repo.json(0, "analyze").records, agent.calls().length], [[], 1]);
+});
+
+scenario("a failed analysis loses nothing, and truncation is stated", async (box) => {
+  const { repo, agent, correct, analysis } = setUp(box, "broken");
+  correct("a.txt");
+  await until(() => analysis().error);
+  repo.expect(4, "analyze");
+  repo.write({ "../home/mode": "" }).with({ env: { REREVIEW_PATCH_LIMIT: "100" } }).expect(
+    0,
+    "analyze",
+    records(repo)[0].id,
+  );
+  assert.deepEqual([analysis().status, analysis().calls.length], ["done", 3]);
+  assert.match(analysis().truncated[0], /review\.patch is cut/);
+  assert.match(agent.calls().at(-1).prompt, /Truncated: review\.patch/);
+  repo.expect(2, "analyze", "nonsense");
+});
+
+scenario("only a default report that succeeded moves the mark, and its numbers come from the records", async (box) => {
+  const { repo, agent, correct } = setUp(box);
+  correct("a.txt");
+  correct("b|<i>.txt");
+  await until(() => records(repo).every(({ analysis }) => analysis === "done"));
+  repo.expect(0, "report", "--since", "yesterday", "--no-ai");
+  repo.expect(0, "report", "--repo", ".", "--no-ai");
+  assert.deepEqual(agent.calls("summarizer"), []);
+  assert.equal(repo.write({ "../home/mode": "broken" }).json(4, "report").records.length, 2);
+  const report = repo.write({ "../home/mode": "" }).json(0, "report");
+  assert.deepEqual([report.themes[0].records.length, report.themes[0].lines, report.totals.rework_rate], [2, 6, 0.5]);
+  assert.match(
+    repo.read(report.path),
+    /model-labelled[^]*\| convention +\| +2 \| +2 \| +6 \|[^]*\\<b\\>Names[^]*b\\\|\\<i\\>\.txt/,
+  );
+  assert.deepEqual(repo.json(0, "report").records, []);
+});
+
+scenario("a damaged record is named, and tracking works with git alone", (box) => {
+  const repo = trackedRepo(box);
+  const gitOnly = repo.with({
+    permissions: ["--allow-read", "--allow-write", "--allow-env", "--allow-run=git"],
+    env: { REREVIEW_NO_AI: "false", REREVIEW_AGENT: "claude" },
+  });
+  for (const name of ["a.txt", "b.txt"]) {
+    gitOnly.write({ [name]: "1\n" }).expect(0, "mark");
+    repo.sh(`echo 2 >> ${name}; git add -A; git -c core.hooksPath=/dev/null commit -qm A`);
+    assert.equal(gitOnly.json(0, "settle").records[0].analysis, "pending");
+  }
+  gitOnly.expect(0, "sweep");
+  const [{ folder }] = records(repo);
+  Deno.writeTextFileSync(`${folder}/meta.json`, "{");
+  const report = gitOnly.json(0, "report", "--no-ai", "--out", "../out/report.md");
+  assert.equal(report.records.length, 1);
+  assert.ok(report.warnings[0].includes(folder) && repo.read("../out/report.md").includes("not valid JSON"));
+});
