@@ -10,6 +10,8 @@ export const LIMITS = {
   configDepth: 32,
   globAlternatives: 256,
   ruleFileBytes: MIB,
+  charterBytes: MIB,
+  criteria: 200,
   packetBytes: 4_000_000,
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,

@@ -1,38 +1,9 @@
 import { buildApplication, buildCommand, buildRouteMap, type CommandContext, run } from "@stricli/core";
 import { Failure } from "../failure.ts";
 import type { Command } from "./command.ts";
+import { COMMANDS, GROUPS } from "./command_table.ts";
 import { EXIT, type Session } from "./session.ts";
 import { VERSION } from "./version.ts";
-
-/** In the order of the help. Only the command that runs is loaded. */
-const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command }>>> = {
-  review: () => import("./commands/review.ts"),
-  status: () => import("./commands/status.ts"),
-  report: () => import("./commands/report.ts"),
-  findings: () => import("./commands/findings.ts"),
-  packet: () => import("./commands/packet.ts"),
-  submit: () => import("./commands/submit.ts"),
-  snapshot: () => import("./commands/snapshot.ts"),
-  diff: () => import("./commands/diff.ts"),
-  gate: () => import("./commands/gate.ts"),
-  inspect: () => import("./commands/inspect.ts"),
-  mark: () => import("./commands/mark.ts"),
-  record: () => import("./commands/record.ts"),
-  settle: () => import("./commands/settle.ts"),
-  analyze: () => import("./commands/analyze.ts"),
-  sweep: () => import("./commands/sweep.ts"),
-  init: () => import("./commands/init.ts"),
-  setup: () => import("./commands/setup.ts"),
-  enable: () => import("./commands/enable.ts"),
-  disable: () => import("./commands/disable.ts"),
-  uninstall: () => import("./commands/uninstall.ts"),
-  config: () => import("./commands/config.ts"),
-  doctor: () => import("./commands/doctor.ts"),
-  "list-adapters": () => import("./commands/list_adapters.ts"),
-  "validate-config": () => import("./commands/validate_config.ts"),
-  "validate-schema": () => import("./commands/validate_schema.ts"),
-  hook: () => import("./commands/hook.ts"),
-};
 
 const INTRODUCTION = `Review, fix and re-review a change, never from a stale diff.
 
@@ -43,7 +14,7 @@ Exit codes: 0 done, 1 the work has problems, 2 wrong usage or config, 3 stale, 4
 
 export async function runApplication(given: readonly string[], session: Session): Promise<number> {
   const args = given[0] === "help" ? [...given.slice(1), "--help"] : given;
-  const [name = ""] = args;
+  const name = args.slice(0, Object.hasOwn(GROUPS, args[0] ?? "") ? 2 : 1).join(" ");
   const known = Object.hasOwn(COMMANDS, name);
   const loaded = await Promise.all(
     (known ? [name] : Object.keys(COMMANDS)).map(async (name) => [name, (await COMMANDS[name]!()).default] as const),
@@ -51,12 +22,17 @@ export async function runApplication(given: readonly string[], session: Session)
 
   // The parser only picks the command and reads its flags, so that errors from running it take one path.
   let chosen: (() => number | Promise<number>) | undefined;
-  const routes = loaded.map(([name, command]) => [
-    name,
-    toRoute(command, (flags, positionals) => {
-      chosen = () => command.run(session, flags, positionals);
-    }),
-  ]);
+  const routes = [...Map.groupBy(loaded, ([name]) => name.split(" ")[0]!)].map(([word, members]) => {
+    const leaves = members.map(([name, command]) => [
+      name.split(" ").at(-1)!,
+      toRoute(command, (flags, positionals) => {
+        chosen = () => command.run(session, flags, positionals);
+      }),
+    ]);
+    return GROUPS[word]
+      ? [word, buildRouteMap({ routes: Object.fromEntries(leaves), docs: { brief: GROUPS[word] } })]
+      : leaves[0]!;
+  });
   const application = buildApplication(
     buildRouteMap({ routes: Object.fromEntries(routes), docs: { brief: "", fullDescription: INTRODUCTION } }),
     {

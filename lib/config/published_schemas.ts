@@ -1,3 +1,4 @@
+import { AcceptanceSchema, ProfileSchema, VerdictSchema } from "../record/formats/acceptance.ts";
 import { CacheSchema } from "../record/formats/cache.ts";
 import { ChainSchema } from "../record/formats/chain.ts";
 import { DiagnosticSchema } from "../record/formats/gate_result.ts";
@@ -26,6 +27,9 @@ export const PUBLISHED_SCHEMAS = {
   "review-state": ReviewStateSchema,
   backup: BackupSchema,
   settings: SettingsSchema,
+  profile: ProfileSchema,
+  acceptance: AcceptanceSchema,
+  verdict: VerdictSchema,
   chain: ChainSchema,
   "record-meta": RecordMetaSchema,
   analysis: AnalysisSchema,

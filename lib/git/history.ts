@@ -1,3 +1,4 @@
+import { Failure } from "../failure.ts";
 import { splitFields } from "./names.ts";
 import type { Repository } from "./repository.ts";
 import { type Change, type Version, versionOf } from "./version.ts";
@@ -21,6 +22,13 @@ export async function listRefs({ git }: Repository, patterns: readonly string[])
 
 export function resolveCommit({ git }: Repository, revision: string): Promise<string | null> {
   return git.answer(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
+}
+
+/** `role` says how the user gave it, as in `--base`. */
+export async function requireCommit(repository: Repository, revision: string, role: string): Promise<string> {
+  const commit = await resolveCommit(repository, revision);
+  if (!commit) throw new Failure("usage", `${role} ${revision} names no commit`, "Find it with: git log --oneline");
+  return commit;
 }
 
 /** The full ref that `revision` names, or null for a hash or an expression. */

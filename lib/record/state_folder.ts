@@ -10,7 +10,7 @@ import { PRIVATE_FOLDER, writeAtomically } from "./files.ts";
 export const FALLBACK_FOLDER = ".rereview";
 
 const OWN_ENTRIES =
-  /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|reviews|backups|review\.lock|(cache|ledger)\.json.*)$/;
+  /^(\.gitignore\.\d+\.tmp|lock|loops|runs|store|reviews|backups|accept|review\.lock|(cache|ledger)\.json.*)$/;
 
 /** The folder that holds one worktree's loops, run records and private objects. */
 export class StateFolder {

@@ -9,7 +9,7 @@ import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { Ledger, type LedgerView, viewOf } from "./ledger.ts";
 import { reopenReturned } from "./reviewer_findings.ts";
-import { assemblePanel, type Panel } from "./reviewers.ts";
+import { assemblePanel, type Commission, type Panel } from "./reviewers.ts";
 import { loadState, saveState } from "./state.ts";
 import { readTarget } from "./target.ts";
 
@@ -69,15 +69,15 @@ export class Desk {
   static async at(
     workspace: Workspace,
     observation: Observation,
-    request: Pick<DeskRequest, "target" | "spec" | "restart">,
+    request: Pick<DeskRequest, "target" | "spec" | "restart"> & { commission?: Commission },
   ): Promise<Desk> {
     const { loops, repository } = workspace;
-    const { target } = request;
+    const { target, commission } = request;
     const live = target === null ? observation.live : await readTarget(workspace, target, observation.live);
     // A target has no base to end its loop, so it has one loop for good, which `restart` only empties.
     const state = await loadState(loops, {
       target,
-      loop: target === null ? observation.loop?.id ?? "" : request.restart ? "" : "target",
+      loop: target === null ? commission?.id ?? observation.loop?.id ?? "" : request.restart ? "" : "target",
     });
     if (target !== null) state.loop = "target";
     if (request.spec !== undefined) state.spec = request.spec;
@@ -88,6 +88,7 @@ export class Desk {
       paths,
       specPath: state.spec,
       isTarget: target !== null,
+      commission,
     });
     return new Desk(workspace, observation, live, state, panel);
   }

@@ -2,6 +2,7 @@ import { digestValue } from "../digest.ts";
 import { type Change, sameVersion } from "../git/version.ts";
 import type { Finding } from "../record/formats/ledger.ts";
 import type { Ticket } from "../record/formats/review_state.ts";
+import { selectGates } from "../snapshot/gate_selection.ts";
 import { someOf } from "../wording.ts";
 import { coverageOf, unreadBy } from "./coverage.ts";
 import type { Desk } from "./desk.ts";
@@ -148,7 +149,10 @@ async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment
   });
 }
 
-export function previousFinding(finding: Finding, ledger: Ledger): PreviousFinding {
+export function previousFinding(
+  finding: Pick<Finding, "id" | "state" | "severity" | "location" | "problem" | "reason" | "dismissed">,
+  ledger: Ledger,
+): PreviousFinding {
   const { id, state, severity, location, problem, reason, dismissed } = finding;
   const standing = dismissed
     ? { state: "dismissed", dismissed_because: dismissed.reason, code: null }
@@ -210,7 +214,9 @@ function contextFor(
   { desk, material, ledger, reviewer, others }: Sources & { reviewer: Reviewer; others: number },
 ): string[] {
   const { panel, editedRules, live, state } = desk;
-  const gates = state.target === null ? desk.observation.last?.planned_gates ?? [] : [];
+  const gates = state.target === null
+    ? selectGates(desk.config.config.gates, live, false).planned.map(({ id }) => id)
+    : [];
   return [
     state.target === null
       ? `The change is measured from ${live.base.commit ?? "an empty repository"}.`

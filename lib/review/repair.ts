@@ -15,9 +15,10 @@ import type { Backup } from "./backup.ts";
 import { guardedEdits, guardedGlobs, noteBeforeFix } from "./consent.ts";
 import type { Desk } from "./desk.ts";
 import { gateOf, isWholeGate } from "./gate_findings.ts";
-import { previousFinding } from "./packets.ts";
+import { type PreviousFinding, previousFinding } from "./packets.ts";
 import { producerPromptFor, type RepairPacket } from "./prompt.ts";
 import { InvalidReply, parseProducerReply, PRODUCER_REPLY_SCHEMA } from "./reply.ts";
+import type { Document } from "./reviewers.ts";
 import { beginRound } from "./rounds.ts";
 
 /** More than this crowds the prompt; the rest wait for the next round. */
@@ -33,22 +34,30 @@ export interface Repair {
 /** Lets the caller see what happens to the worktree while the producer runs. */
 export type AroundFix = <T>(produce: () => Promise<T>) => Promise<T>;
 
+export type Repairable = Pick<
+  Finding,
+  keyof Omit<PreviousFinding, "code" | "dismissed_because"> | "source" | "suggestion" | "rule" | "dismissed"
+>;
+
 export interface RepairOptions {
   caller: Caller;
   backup: Backup;
   check: Check | undefined;
   aroundFix?: AroundFix;
+  /** Besides the reviewers' own. */
+  requirements?: Document[];
 }
 
 /** Hands findings to the producer. Whatever it says, only the next review closes any of them. */
 export async function repair(
   desk: Desk,
-  toFix: readonly Finding[],
-  { caller, backup, check, aroundFix = (produce) => produce() }: RepairOptions,
+  toFix: readonly Repairable[],
+  { caller, backup, check, aroundFix = (produce) => produce(), requirements = [] }: RepairOptions,
 ): Promise<Repair> {
   const { state, live, observation, workspace: { repository } } = desk;
   const ids = toFix.map(({ id }) => id);
   const packet = packetFor(desk, toFix.slice(0, FINDINGS_PER_REPAIR), check);
+  packet.requirements.push(...requirements);
   const round = await beginRound(desk);
   const [before, refsBefore] = await Promise.all([noteBeforeFix(desk), branchAndStash(repository)]);
   state.before_fix = before;
@@ -96,10 +105,10 @@ function stages({ head, paths }: LiveChange): string {
   ]);
 }
 
-function packetFor(desk: Desk, findings: readonly Finding[], check: Check | undefined): RepairPacket {
+function packetFor(desk: Desk, findings: readonly Repairable[], check: Check | undefined): RepairPacket {
   const { live, panel, workspace } = desk;
   const ledger = desk.readLedger();
-  const outputOf = (finding: Finding) =>
+  const outputOf = (finding: Repairable) =>
     isWholeGate(finding) ? check?.runs.find(({ gate }) => gate.id === gateOf(finding))?.result.output_tail : undefined;
   const documents = new Map(
     panel.reviewers.flatMap(({ id, requirements }) => id.startsWith("reviewer:") ? [] : requirements).map((

@@ -43,6 +43,17 @@ export interface Panel {
   warnings: string[];
 }
 
+/** A review for a caller that brings its own spec and reviewers, and counts its own rounds. */
+export interface Commission {
+  id: string;
+  spec: Document;
+  /** A built-in reviewer has no prompt. */
+  reviewers: readonly { id: string; prompt?: string }[];
+  covers: PathMatcher;
+}
+
+export const BUILT_IN_REVIEWERS = ["code-review:standards", "code-review:spec", "generic-review"] as const;
+
 export interface PanelRequest {
   root: string;
   config: LoadedConfig;
@@ -50,9 +61,12 @@ export interface PanelRequest {
   /** Absolute. */
   specPath: string | null;
   isTarget: boolean;
+  commission?: Commission;
 }
 
-export async function assemblePanel({ root, config, paths, specPath, isTarget }: PanelRequest): Promise<Panel> {
+export async function assemblePanel(
+  { root, config, paths, specPath, isTarget, commission }: PanelRequest,
+): Promise<Panel> {
   const warnings: string[] = [];
   const ruleFiles = config.config.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
   const candidates = withImports(root, instructionCandidates(paths));
@@ -67,24 +81,25 @@ export async function assemblePanel({ root, config, paths, specPath, isTarget }:
     all.findIndex((other) => other.text === text) === at
   );
   const spec = specPath === null
-    ? undefined
+    ? commission?.spec
     : readDocument(specPath, { name: pathInside(root, specPath) ?? specPath, what: "spec" });
   if (spec && !spec.text.trim()) {
     throw new Failure("usage", `The spec ${spec.name} is empty`, "Write the requirements in it, or run with --no-spec");
   }
 
-  const everything = () => true;
-  const builtIn = isTarget
-    ? [{
-      id: "generic-review",
-      brief: genericPrompt,
-      requirements: [...spec ? [spec] : [], ...standards],
-      covers: everything,
-    }]
-    : [
-      { id: "code-review:standards", brief: standardsPrompt, requirements: standards, covers: everything },
-      ...spec ? [{ id: "code-review:spec", brief: specPrompt, requirements: [spec], covers: everything }] : [],
-    ];
+  const specs = spec ? [spec] : [];
+  const known: Record<string, Pick<Reviewer, "brief" | "requirements">> = {
+    "code-review:standards": { brief: standardsPrompt, requirements: standards },
+    "code-review:spec": { brief: specPrompt, requirements: specs },
+    "generic-review": { brief: genericPrompt, requirements: [...specs, ...standards] },
+  };
+  const usual = isTarget ? ["generic-review"] : ["code-review:standards", ...spec ? ["code-review:spec"] : []];
+  const covers = commission?.covers ?? (() => true);
+  const builtIn = (commission?.reviewers ?? usual.map((id) => ({ id, prompt: undefined }))).map(({ id, prompt }) =>
+    prompt === undefined
+      ? { id, ...known[id]!, covers }
+      : { id: `reviewer:${id}`, brief: domainPrompt, requirements: [{ name: id, text: prompt }, ...specs], covers }
+  );
   const promptFiles = config.config.reviewers.map(({ prompt }) => normalisePath(prompt));
   const domain = config.config.reviewers.map(({ id, when_paths }, index) => ({
     id: `reviewer:${id}`,
@@ -95,7 +110,7 @@ export async function assemblePanel({ root, config, paths, specPath, isTarget }:
         what: `prompt of the reviewer ${id},`,
       }),
     ],
-    covers: matchAny(when_paths ?? ["**"]),
+    covers: both(covers, matchAny(when_paths ?? ["**"])),
   }));
   const reviewers = await Promise.all([...builtIn, ...domain].map(async (reviewer) => {
     const texts = [...reviewer.requirements, ...standards].map(({ text }) => text);
@@ -116,6 +131,10 @@ export async function assemblePanel({ root, config, paths, specPath, isTarget }:
     ...specFile ? [specFile] : [],
   ];
   return { reviewers, spec, ruleSources: [...new Set(ruleSources)], warnings };
+}
+
+function both(first: PathMatcher, second: PathMatcher): PathMatcher {
+  return (path) => first(path) && second(path);
 }
 
 /** At the root, and in every folder on the way to a changed file. */

@@ -1,17 +1,11 @@
 import { Failure } from "../failure.ts";
-import { committedChanges, isAncestor, resolveCommit } from "../git/history.ts";
-import { operationInProgress, type Repository } from "../git/repository.ts";
+import { committedChanges, isAncestor, requireCommit } from "../git/history.ts";
+import { operationInProgress } from "../git/repository.ts";
 import type { Edit } from "../record/formats/chain.ts";
 import { readWorktree, stack } from "./capture.ts";
 import type { OpenChain } from "./chain.ts";
 import { byTrackPath, hasAgentWork, withoutIdleEdits } from "./track.ts";
 import { catchUp } from "./turns.ts";
-
-export async function requireCommit(repository: Repository, revision: string, flag: string): Promise<string> {
-  const commit = await resolveCommit(repository, revision);
-  if (!commit) throw new Failure("usage", `${flag} ${revision} names no commit`, "Find it with: git log --oneline");
-  return commit;
-}
 
 /** Makes the worktree, as it is, the agent's first version. */
 export async function markFirstVersion(open: OpenChain, baseRevision: string | undefined): Promise<void> {

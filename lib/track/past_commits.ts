@@ -1,12 +1,11 @@
 import { readTranscript, transcriptSize } from "../agent/transcript.ts";
 import { Failure } from "../failure.ts";
-import { committedChanges } from "../git/history.ts";
+import { committedChanges, requireCommit } from "../git/history.ts";
 import { readLog } from "../git/log.ts";
 import type { ObjectStore } from "../git/object_store.ts";
 import { commonDir } from "../git/repository.ts";
 import type { Track } from "../record/formats/chain.ts";
 import { composeRecord } from "./compose_record.ts";
-import { requireCommit } from "./mark.ts";
 import { loadRecords, recordFolders, recordsFolder, type StoredRecord } from "./records.ts";
 
 export interface PastRequest {

@@ -1,3 +1,5 @@
+import { Docket } from "../../accept/docket.ts";
+import { Caller } from "../../agent/caller.ts";
 import { chooseFrom } from "../../config/validate.ts";
 import { Failure } from "../../failure.ts";
 import { acceptedAgents, lockReviews } from "../../review/engine.ts";
@@ -8,8 +10,10 @@ import { maxRounds } from "../../review/rounds.ts";
 import { issue, pendingPackets } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";
 import { count } from "../../wording.ts";
+import { printQuestion } from "../acceptance.ts";
 import { openCaller, refuseInsideCall } from "../agents.ts";
-import { command, text } from "../command.ts";
+import { command, text, toggle } from "../command.ts";
+import { catchInterruption } from "../interruption.ts";
 import { commandsFor, deskRequest, SUBJECT_FLAGS } from "../review_request.ts";
 import { EXIT } from "../session.ts";
 import { CHANGE_FLAGS, JSON_FLAG, openWorkspace, repeatFlags } from "../shared_flags.ts";
@@ -20,6 +24,7 @@ export default command({
   description: "Answer it with JSON that fits the printed schema, and record that with: rereview submit",
   flags: {
     reviewer: text("ID", "The next packet of this reviewer, such as code-review:spec"),
+    accept: toggle("The next question of the acceptance: for a reviewer, the owner or the evaluator"),
     ...SUBJECT_FLAGS,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
@@ -28,6 +33,12 @@ export default command({
     refuseInsideCall(session);
     const workspace = await openWorkspace(session, flags);
     using _lock = await lockReviews(workspace, session.progress);
+    const docket = flags.accept ? await Docket.require(workspace) : await Docket.current(workspace);
+    const isAboutTheLoop = flags.target ?? flags.spec ?? flags.reviewer ?? flags.mode;
+    if (docket && (flags.accept || (!isAboutTheLoop && docket.verdicts()[0]?.blocker === "awaiting"))) {
+      using interruption = catchInterruption();
+      return await printQuestion(session, flags, { docket, caller: Caller.withNoAgent(interruption.signal) });
+    }
     const commands = commandsFor(flags);
     const subject = deskRequest(session, workspace, flags);
     const { desk, assignments, overBudget } = await pendingPackets(workspace, {

@@ -1,3 +1,5 @@
+import { Docket } from "../../accept/docket.ts";
+import { PACKET_PREFIX } from "../../accept/roles.ts";
 import { Caller } from "../../agent/caller.ts";
 import { replyFromText } from "../../agent/driver.ts";
 import { pathInside, realPath } from "../../disk.ts";
@@ -7,6 +9,7 @@ import { readText } from "../../record/files.ts";
 import { lockReviews, review } from "../../review/engine.ts";
 import { submit, targetOfPacket } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";
+import { submitAnswer } from "../acceptance.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { command, repeated, text } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
@@ -37,6 +40,11 @@ export default command({
     const reply = packetId ? { packetId, json: await readReply(session, file!) } : undefined;
     const workspace = await openWorkspace(session, flags);
     using _lock = await lockReviews(workspace, session.progress);
+    using interruption = catchInterruption();
+    const caller = Caller.withNoAgent(interruption.signal);
+    if (reply?.packetId.startsWith(PACKET_PREFIX)) {
+      return await submitAnswer(session, flags, { ...reply, docket: await Docket.require(workspace), caller });
+    }
     const { root } = workspace.repository;
     const given = deskRequest(session, workspace, flags);
     const target = given.target ?? (packetId ? targetOfPacket(workspace, packetId) : null);
@@ -49,9 +57,6 @@ export default command({
     });
     const replyFile = file && pathInside(root, realPath(session.path(file)) ?? "");
     const desk = await submit(workspace, subject, { reply, replyFile, fixes, risks, packetCommand: commands.packet });
-
-    using interruption = catchInterruption();
-    const caller = Caller.withNoAgent(interruption.signal);
     return printReview(
       session,
       flags,

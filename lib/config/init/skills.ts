@@ -1,4 +1,5 @@
 import { dirname } from "pathe";
+import accept from "../../../adapters/skills/rereview-accept/SKILL.md" with { type: "text" };
 import codeReview from "../../../adapters/skills/rereview-code-review/SKILL.md" with { type: "text" };
 import genericReview from "../../../adapters/skills/rereview-generic-review/SKILL.md" with { type: "text" };
 import loop from "../../../adapters/skills/rereview-loop/SKILL.md" with { type: "text" };
@@ -12,6 +13,7 @@ const SKILLS = {
   "rereview-code-review": codeReview,
   "rereview-generic-review": genericReview,
   "rereview-project": project,
+  "rereview-accept": accept,
 };
 
 /** Claude Code reads only the first; Codex and Gemini read the second. */

@@ -1,0 +1,141 @@
+import type { Docket } from "../accept/docket.ts";
+import { driftFrom } from "../accept/freeze.ts";
+import { Hearing } from "../accept/hearing.ts";
+import { proceed, type Proceeding, type ProceedRequest } from "../accept/proceed.ts";
+import { lacksNetwork } from "../agent/call.ts";
+import { type Caller, describeCost, totalCost } from "../agent/caller.ts";
+import { builtinOf } from "../config/schema.ts";
+import { Failure } from "../failure.ts";
+import { InvalidReply } from "../review/reply.ts";
+import { SELF } from "../review/coverage.ts";
+import { count } from "../wording.ts";
+import { EXIT, type OutputFlags, type Session } from "./session.ts";
+import { repeatFlags } from "./shared_flags.ts";
+import { asAutomaticFix } from "./tracking.ts";
+import { evidenceLines, stateLine, termsLines } from "./views/acceptance.ts";
+import { gateSummaryLines } from "./views/gates.ts";
+import { packetLines } from "./views/packet.ts";
+
+export const VERDICT_EXITS = {
+  PASS: EXIT.done,
+  FAIL: EXIT.problems,
+  BLOCKED: EXIT.broken,
+  STALE: EXIT.stale,
+  NONE: EXIT.broken,
+} as const;
+
+type Flags = OutputFlags & Readonly<Record<string, unknown>>;
+
+/** A stored next step names no folder, so the flags that lead to this state are added as it is shown. */
+export function nextHere(next: string, flags: Flags): string {
+  return /rereview [^"]*("WHY")?$/.test(next) ? next + repeatFlags(flags, ["repo", "cache-dir"]) : next;
+}
+
+export function runAcceptance(
+  session: Session,
+  docket: Docket,
+  request: Pick<ProceedRequest, "how" | "caller"> & Partial<ProceedRequest>,
+): Promise<Proceeding> {
+  return proceed(docket, {
+    fix: false,
+    approveFix: false,
+    offline: lacksNetwork(session.env),
+    signal: request.caller.options.signal,
+    aroundFix: (work) => asAutomaticFix(session, docket.workspace, work),
+    onGateStart: (gate) => builtinOf(gate) || session.progress(`gate ${gate.id}: running`),
+    ...request,
+  });
+}
+
+/** Returns the exit code. */
+export async function printProceeding(
+  session: Session,
+  flags: Flags,
+  { verdict, hearing: { docket }, check, warnings }: Proceeding,
+  caller: Caller,
+): Promise<number> {
+  const { calls } = caller;
+  const paths = docket.pathsOf(verdict);
+  const json = {
+    ...verdict,
+    ...paths,
+    state: verdict.verdict,
+    next: nextHere(verdict.next, flags),
+    calls,
+    cost_usd: totalCost(calls),
+    warnings: [...warnings, ...await driftFrom(docket)],
+  };
+  const text = () => [
+    ...termsLines(docket.terms, docket.revision),
+    ...check?.runs.flatMap(({ result }) => gateSummaryLines(result, new Set([result.id]))) ?? [],
+    ...evidenceLines(verdict),
+    ...calls.length > 0 ? [`${count(calls.length, "agent call")}: ${describeCost(calls)}`] : [],
+    `Round ${verdict.round} of ${verdict.max_rounds}; the page for a pull request is ${paths.page_path}`,
+    stateLine(verdict.verdict, verdict.reason),
+  ];
+  session.print(flags, { json, text });
+  return VERDICT_EXITS[verdict.verdict];
+}
+
+/** `packet`, for an acceptance. */
+export async function printQuestion(
+  session: Session,
+  flags: Flags,
+  { docket, caller }: { docket: Docket; caller: Caller },
+): Promise<number> {
+  const proceeding = await runAcceptance(session, docket, { how: "shell", caller });
+  const [question] = proceeding.awaited;
+  if (!question) return await printProceeding(session, flags, proceeding, caller);
+  const { id, role, prompt, schema, packet } = question;
+  const json = {
+    ...packet,
+    packet_id: id,
+    role,
+    instructions: prompt.split(/\n\n# (?:Packet|The charter)/)[0],
+    schema,
+    pending: proceeding.awaited.length,
+    warnings: docket.terms.allows_degraded
+      ? []
+      : ["The charter does not allow degraded independence, so a reply from your own shell cannot lead to a PASS"],
+    next: nextHere(`rereview submit --packet ${id} --file -`, flags),
+  };
+  session.print(flags, { json, text: () => packetLines(`${prompt.trimEnd()}\n`, schema) });
+  return EXIT.done;
+}
+
+/** `submit`, for an acceptance. It exits 0 while more packets are to come, and then as the verdict does. */
+export async function submitAnswer(
+  session: Session,
+  flags: Flags,
+  { docket, caller, packetId, json }: { docket: Docket; caller: Caller; packetId: string; json: unknown },
+): Promise<number> {
+  const again = nextHere("rereview packet --accept", flags);
+  const hearing = await Hearing.open(docket);
+  if (!hearing.round || !packetId.includes(hearing.content.slice(0, 12))) {
+    throw new Failure(
+      "stale",
+      "The content or the charter has changed since this packet was made, so nothing was recorded",
+      again,
+    );
+  }
+  const before = await runAcceptance(session, docket, { how: "shell", caller });
+  const question = before.awaited.find(({ id }) => id === packetId);
+  if (!question) {
+    throw new Failure("usage", `No packet ${packetId} awaits a reply; it may have been answered already`, again);
+  }
+  try {
+    await question.answer(json, SELF);
+  } catch (error) {
+    if (!(error instanceof InvalidReply)) throw error;
+    throw new Failure(
+      "invalid",
+      `The reply is invalid, so nothing was recorded: ${error.message}`,
+      "Mend it to fit the packet's schema, and submit it again",
+    );
+  }
+  before.hearing.round!.counts = true;
+  await before.hearing.save();
+  const after = await runAcceptance(session, docket, { how: "shell", caller });
+  const code = await printProceeding(session, flags, after, caller);
+  return after.awaited.length > 0 ? EXIT.done : code;
+}

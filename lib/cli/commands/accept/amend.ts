@@ -1,0 +1,59 @@
+import { decideProposal, describeAmendment, propose } from "../../../accept/decisions.ts";
+import { readTerms } from "../../../accept/freeze.ts";
+import { loadProfile } from "../../../accept/profile.ts";
+import { Failure } from "../../../failure.ts";
+import { command, toggle } from "../../command.ts";
+import { changeRequest } from "../../shared_flags.ts";
+import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";
+import { TERMS_FLAGS } from "./init.ts";
+
+export default command({
+  brief: "Propose a change to the frozen terms, or decide on one",
+  description:
+    "rereview accept amend --reason WHY   proposes the charter's file and the gate config as they are now\n" +
+    "rereview accept amend --approve      makes the proposal the next revision",
+  positional: { placeholder: "PROPOSAL", brief: "With --approve or --reject (default: the latest)", maximum: 1 },
+  flags: {
+    ...REASON_FLAG,
+    approve: toggle("Approve the proposal"),
+    reject: toggle("Reject the proposal"),
+    ...TERMS_FLAGS,
+    ...COMMON_FLAGS,
+  },
+  run(session, flags, [id]) {
+    if (flags.approve && flags.reject) {
+      throw new Failure("usage", "--approve and --reject exclude each other", "Give one of them");
+    }
+    const decision = flags.approve ? "approved" : flags.reject ? "rejected" : undefined;
+    return withDocket(session, flags, async (docket) => {
+      const frozen = docket.terms;
+      const namesTerms = !!(flags.charter ?? flags.profile ?? flags.base) || flags["allow-degraded"];
+      const isPending = docket.state.proposals.some(({ decision }) => decision === "pending");
+      const warnings: string[] = [];
+      let proposal;
+      if (!decision || namesTerms || (!id && !isPending && flags.reason)) {
+        const reason = requireReason(flags.reason, "amend");
+        const read = await readTerms(docket.workspace, {
+          ...changeRequest(session, { ...flags, mode: undefined }),
+          charter: flags.charter ? session.path(flags.charter) : frozen.source,
+          profile: flags.profile
+            ? loadProfile(flags.profile, { home: session.home, path: session.path(flags.profile) })
+            : frozen.profile,
+          allowDegraded: flags["allow-degraded"],
+          frozenBaseline: frozen.baseline,
+        });
+        warnings.push(...read.warnings);
+        proposal = propose(docket, { terms: read.terms, reason });
+      }
+      if (decision) proposal = decideProposal(docket, { id: proposal?.id ?? id, decision });
+      docket.save();
+      const changes = describeAmendment(frozen, proposal!.terms);
+      return await printStanding(session, flags, docket, {
+        lines: [`${proposal!.id} is ${proposal!.decision}:`, ...changes.map((line) => `  ${line}`)],
+        json: { proposal: { id: proposal!.id, decision: proposal!.decision, changes } },
+        warnings,
+        next: decision ? undefined : `rereview accept amend ${proposal!.id} --approve`,
+      });
+    });
+  },
+});

@@ -1,0 +1,28 @@
+import { overrule } from "../../../accept/decisions.ts";
+import { Failure } from "../../../failure.ts";
+import { DISPOSITIONS } from "../../../record/formats/acceptance.ts";
+import { command, text } from "../../command.ts";
+import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";
+
+export default command({
+  brief: "Overrule the owner on a finding",
+  positional: { placeholder: "ID DISPOSITION", brief: `A finding, and one of ${DISPOSITIONS.join(", ")}`, maximum: 2 },
+  flags: { ...REASON_FLAG, "duplicate-of": text("ID", "The finding that it repeats"), ...COMMON_FLAGS },
+  run(session, flags, [id, word = ""]) {
+    const typed = word.toLowerCase().replace(/[\s_]/g, "-");
+    const disposition = DISPOSITIONS.find((known) => known === typed || known === `${typed}ed`);
+    if (!id || !disposition) {
+      throw new Failure(
+        "usage",
+        `dispose takes a finding, and one of ${DISPOSITIONS.join(", ")}`,
+        'rereview accept dispose F-001 rejected --reason "WHY"',
+      );
+    }
+    const reason = requireReason(flags.reason, `dispose ${id} ${disposition}`);
+    return withDocket(session, flags, (docket) => {
+      overrule(docket, { id, disposition, reason, duplicate_of: flags["duplicate-of"] });
+      docket.save();
+      return printStanding(session, flags, docket, { next: "rereview accept resume" });
+    });
+  },
+});

@@ -1,0 +1,175 @@
+import * as v from "valibot";
+import { Count, Oid, Positive, Strings, VersionSchema } from "./content.ts";
+import { OUTCOMES } from "./gate_result.ts";
+import { FindingSchema } from "./ledger.ts";
+
+const Text = v.nullable(v.string());
+const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"));
+const Versions = v.array(v.tuple([v.string(), v.nullable(VersionSchema)]));
+
+export const ProfileSchema = v.object({
+  id: Name,
+  description: v.optional(v.string(), ""),
+  /** A built-in reviewer's id, or a reviewer of the profile's own. */
+  reviewers: v.pipe(v.array(v.union([Name, v.object({ id: Name, prompt: Name })])), v.nonEmpty("must name a reviewer")),
+  /** What the evaluator must see before it calls a criterion met. */
+  required_evidence: v.optional(v.array(Name), []),
+  /** Gates that must run and pass, whatever changed. */
+  required_gates: v.optional(v.array(Name), []),
+});
+export type Profile = v.InferOutput<typeof ProfileSchema>;
+
+/** Literal paths. An empty `include` is the whole repository. */
+const ScopeSchema = v.object({ include: Strings, exclude: Strings });
+export type CharterScope = v.InferOutput<typeof ScopeSchema>;
+
+const CriterionSchema = v.object({ id: v.string(), text: v.string(), gates: Strings });
+export type Criterion = v.InferOutput<typeof CriterionSchema>;
+
+/** The charter's own file, which is no part of the work while it stays as it was frozen. */
+const CharterFileSchema = v.nullable(
+  v.object({ path: v.string(), frozen: v.nullable(VersionSchema), in_baseline: v.nullable(VersionSchema) }),
+);
+
+/** Everything that `accept init` freezes. */
+const TermsSchema = v.object({
+  text: v.string(),
+  title: v.string(),
+  digest: v.string(),
+  /** Where the text was read, absolute. */
+  source: v.string(),
+  file: CharterFileSchema,
+  criteria: v.array(CriterionSchema),
+  scope: ScopeSchema,
+  allows_degraded: v.boolean(),
+  profile: ProfileSchema,
+  baseline: v.nullable(Oid),
+  /** The gate config as JSON text. */
+  config: v.string(),
+  config_hash: v.string(),
+});
+export type Terms = v.InferOutput<typeof TermsSchema>;
+
+export const DISPOSITIONS = ["confirmed", "rejected", "duplicate", "out-of-scope"] as const;
+export type Disposition = typeof DISPOSITIONS[number];
+
+const EntrySchema = v.object({
+  ...v.pick(FindingSchema, ["id", "source", "severity", "location", "problem", "reason"]).entries,
+  status: v.picklist(["pending", ...DISPOSITIONS, "resolved"]),
+  /** Why, and on whose word: an agent, `self`, `person`, or `code`. */
+  because: Text,
+  by: Text,
+  duplicate_of: Text,
+  resolved_by: v.optional(Text),
+  /** The content on which it was reported. On that content nothing can resolve it. */
+  reported_on: Strings,
+});
+export type Entry = v.InferOutput<typeof EntrySchema>;
+
+export const RESULTS = ["met", "unmet", "unknown"] as const;
+const JudgementSchema = v.object({ id: v.string(), result: v.picklist(RESULTS), evidence: v.string() });
+export type Judgement = v.InferOutput<typeof JudgementSchema>;
+
+const GateEvidenceSchema = v.object({
+  id: v.string(),
+  argv: Strings,
+  outcome: v.picklist(OUTCOMES),
+  blocking: v.boolean(),
+  reason: Text,
+  exit_code: v.number(),
+  duration_ms: Count,
+});
+export type GateEvidence = v.InferOutput<typeof GateEvidenceSchema>;
+
+const RoundSchema = v.object({
+  content: v.string(),
+  revision: Positive,
+  /** It uses up a round: a reviewer answered, or it was judged. */
+  counts: v.boolean(),
+  /** It only returns to content that has passed, and so uses up nothing. */
+  free: v.boolean(),
+  gates: v.nullable(v.array(GateEvidenceSchema)),
+  evaluation: v.nullable(v.object({ by: v.string(), criteria: v.array(JudgementSchema) })),
+  /** What stood in the way of a PASS. Progress is one of these going away. */
+  obstacles: v.nullable(Strings),
+  /** Repairs that changed nothing. */
+  idle_repairs: Count,
+});
+export type AcceptanceRound = v.InferOutput<typeof RoundSchema>;
+
+/** Hashes of every path, mode and blob inside the scope and outside it. They need no history to check. */
+const CoverageSchema = v.object({
+  inside: v.string(),
+  outside: v.string(),
+  outside_at_baseline: v.string(),
+  scope: ScopeSchema,
+  charter_file: CharterFileSchema,
+  baseline: v.nullable(Oid),
+  /** How the content differs from the baseline. */
+  changes: Versions,
+});
+export type Covered = v.InferOutput<typeof CoverageSchema>;
+
+export const VERDICTS = ["PASS", "FAIL", "BLOCKED"] as const;
+export const BLOCKERS = [
+  "empty",
+  "gate",
+  "agent",
+  "awaiting",
+  "evidence",
+  "independence",
+  "consent",
+  "no-progress",
+  "limit",
+  "overruled",
+] as const;
+
+export const VerdictSchema = v.object({
+  schema: v.literal(1),
+  acceptance: v.string(),
+  number: Positive,
+  at: v.string(),
+  verdict: v.picklist(VERDICTS),
+  blocker: v.nullable(v.picklist(BLOCKERS)),
+  reason: v.string(),
+  next: v.string(),
+  charter: v.object({ title: v.string(), revision: Positive, digest: v.string(), profile: v.string() }),
+  covers: CoverageSchema,
+  round: Count,
+  max_rounds: Positive,
+  /** `gates-only`: no model took part. Null until something has been evaluated. */
+  independence: v.nullable(v.picklist(["full", "degraded", "gates-only"])),
+  criteria: v.array(v.object({ ...CriterionSchema.entries, ...JudgementSchema.entries })),
+  gates: v.array(GateEvidenceSchema),
+  findings: v.array(v.omit(EntrySchema, ["reported_on"])),
+});
+export type Verdict = v.InferOutput<typeof VerdictSchema>;
+
+export const AcceptanceSchema = v.object({
+  schema: v.literal(1),
+  id: v.string(),
+  branch: Text,
+  /** HEAD when it was last worked on, which tells whether a new branch carries it on. */
+  head: v.nullable(Oid),
+  revisions: v.pipe(v.array(TermsSchema), v.nonEmpty()),
+  proposals: v.array(
+    v.object({
+      id: v.string(),
+      reason: v.string(),
+      terms: TermsSchema,
+      decision: v.picklist(["pending", "approved", "rejected"]),
+    }),
+  ),
+  max_rounds: Positive,
+  /** How many rounds had been used when a person last granted more. */
+  extended_at: Count,
+  rounds: v.array(RoundSchema),
+  findings: v.array(EntrySchema),
+  /** The files outside the scope before a repair that has not been checked. */
+  before_repair: v.nullable(Versions),
+  /** The last command was repairing, so `resume` goes on with that. */
+  fixing: v.boolean(),
+  verdicts: Count,
+  history: v.array(v.object({ at: v.string(), event: v.string(), detail: v.string() })),
+});
+export type Acceptance = v.InferOutput<typeof AcceptanceSchema>;
