@@ -12,6 +12,8 @@ export const LIMITS = {
   ruleFileBytes: MIB,
   charterBytes: MIB,
   criteria: 200,
+  patternMs: 2000,
+  closedFindings: 1000,
   packetBytes: 4_000_000,
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,

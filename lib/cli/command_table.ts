@@ -14,6 +14,10 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
   "accept extend": () => import("./commands/accept/extend.ts"),
   "accept publish": () => import("./commands/accept/publish.ts"),
   verify: () => import("./commands/verify.ts"),
+  "rules suggest": () => import("./commands/rules/suggest.ts"),
+  "rules adopt": () => import("./commands/rules/adopt.ts"),
+  "rules list": () => import("./commands/rules/list.ts"),
+  "rules retire": () => import("./commands/rules/retire.ts"),
   findings: () => import("./commands/findings.ts"),
   packet: () => import("./commands/packet.ts"),
   submit: () => import("./commands/submit.ts"),
@@ -42,4 +46,5 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
 /** What the first word of a two-word command is about. */
 export const GROUPS: Readonly<Record<string, string>> = {
   accept: "Judge the work against a frozen charter: PASS, FAIL or BLOCKED",
+  rules: "Turn problems that recur into rules, and see whether they work",
 };

@@ -5,6 +5,7 @@ import { type HookEvent, parseHookEvent } from "../agent/hook_event.ts";
 import { exists, isFolder } from "../disk.ts";
 import { Failure, reasonOf } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
+import type { AgentSession } from "../record/formats/chain.ts";
 import { Redactor } from "../record/redaction.ts";
 import type { Checkout } from "../snapshot/checkout.ts";
 import { chainFolder, OpenChain } from "../track/chain.ts";
@@ -44,9 +45,11 @@ async function track(
   if (!isEnabled(await checkout.settings)) return;
   if (!event && !exists(`${await chainFolder(home, root)}/chain.json`)) return;
   const settled: StoredRecord[] = [];
+  let stopping: AgentSession | undefined;
   {
     using open = await OpenChain.open(home, checkout);
-    await (event ? noteEvent(open, event) : catchUp(open));
+    if (event) stopping = await noteEvent(open, event);
+    else await catchUp(open);
     await open.save();
     settled.push(...open.settled);
   }
@@ -57,4 +60,7 @@ async function track(
     settled.push(...swept.settled);
   }
   if (settled.length > 0) (await import("./detached_analysis.ts")).analyseDetached(session, settled, env);
+  if (event?.kind === "stop" && (await checkout.settings).get("rereview.guard")) {
+    await (await import("./guard.ts")).guardStop(session, { home, checkout, event, stopping: stopping! });
+  }
 }

@@ -8,7 +8,7 @@ import { readText } from "../record/files.ts";
 import type { ConfigRequest } from "../record/formats/loop.ts";
 import { matchAny, normalisePath } from "./glob.ts";
 import { formatKeyPath, isJsonObject, JsoncDocument, type JsonObject, valueAt } from "./jsonc.ts";
-import type { Config } from "./schema.ts";
+import { type Config, gateFor } from "./schema.ts";
 import { type ConfigProblem, globsOf, validateConfig } from "./validate.ts";
 
 export const CONFIG_FILE = "rereview.jsonc";
@@ -55,6 +55,7 @@ export async function loadConfig(root: string, request: ConfigRequest): Promise<
   const validated = validateConfig(effective);
   if ("error" in validated) throw new Failure("usage", describe(validated.error), validated.error.mend);
   const { config } = validated;
+  config.gates.push(...config.rules.flatMap(gateFor));
   warnings.push(...validated.warnings.map((warning) => `${describe(warning)}. ${warning.mend}`));
 
   const ruleFile = (name: string) => pathInside(root, name) ?? normalisePath(name);
@@ -122,7 +123,9 @@ async function hashRuleFiles(
 export function unmatchedGlobs(loaded: LoadedConfig, files: readonly string[]): string[] {
   if (!loaded.path) return [];
   return [...globsOf(loaded.config)]
-    .filter(({ path, glob }) => !path.includes("policy") && !files.some(matchAny([glob])))
+    .filter(({ path, glob }) =>
+      !path.includes("policy") && valueAt(loaded.effective, path) === glob && !files.some(matchAny([glob]))
+    )
     .map(({ path, glob }) => {
       const better = [`${normalisePath(glob)}/**`, `**/${normalisePath(glob)}`].find((other) =>
         files.some(matchAny([other]))

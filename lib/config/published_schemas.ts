@@ -5,6 +5,7 @@ import { DiagnosticSchema } from "../record/formats/gate_result.ts";
 import { LedgerSchema } from "../record/formats/ledger.ts";
 import { LoopSchema } from "../record/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../record/formats/pass.ts";
+import { ProposalsSchema } from "../record/formats/proposals.ts";
 import { BackupSchema, ReviewStateSchema } from "../record/formats/review_state.ts";
 import {
   AnalysisSchema,
@@ -35,6 +36,7 @@ export const PUBLISHED_SCHEMAS = {
   analysis: AnalysisSchema,
   "report-mark": ReportMarkSchema,
   installs: InstallsSchema,
+  proposals: ProposalsSchema,
 } as const;
 
 export type SchemaName = keyof typeof PUBLISHED_SCHEMAS;

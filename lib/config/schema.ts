@@ -3,6 +3,8 @@ import { LIMITS } from "../limits.ts";
 import { SCOPES } from "../record/formats/content.ts";
 import { SEVERITIES } from "../record/formats/gate_result.ts";
 import { FINDING_SEVERITIES } from "../record/formats/ledger.ts";
+import { RULE_KINDS } from "../record/formats/proposals.ts";
+import { CATEGORIES } from "../record/formats/tracked_record.ts";
 
 export const PARSER_TYPES = [
   "exit-code",
@@ -22,7 +24,14 @@ export const PARSER_TYPES = [
 export type ParserType = typeof PARSER_TYPES[number];
 
 export const BUILTIN_PREFIX = "__builtin__:";
-export const BUILTINS = ["conflict-markers", "whitespace", "secrets", "policy", "untracked-whitespace"] as const;
+export const BUILTINS = [
+  "conflict-markers",
+  "whitespace",
+  "secrets",
+  "policy",
+  "untracked-whitespace",
+  "pattern",
+] as const;
 export type BuiltinName = typeof BUILTINS[number];
 
 export const RISKS = ["high", "medium", "low"] as const;
@@ -119,6 +128,21 @@ export const ReviewSchema = v.object({
   consent_paths: v.optional(Globs, []),
 });
 
+/** A lesson from review, as `rules adopt` writes it. Reviewers are given every one, and a pattern is a gate too. */
+export const RuleSchema = v.object({
+  id: v.pipe(v.string(), v.regex(/^[\w.-]+$/, "must be letters, digits and dashes")),
+  kind: v.picklist(RULE_KINDS),
+  text: Name,
+  pattern: v.optional(Name),
+  paths: v.optional(Globs),
+  /** The class of problem by which its recurrence is counted, when it has no pattern. */
+  category: v.optional(v.picklist(CATEGORIES)),
+  adopted_at: v.optional(
+    v.pipe(v.string(), v.regex(/^\d{4}-\d\d-\d\d/, "must be a date, such as 2026-03-31")),
+  ),
+});
+export type Rule = v.InferOutput<typeof RuleSchema>;
+
 export const ConfigSchema = v.object({
   version: v.literal(1),
   default_branch: v.optional(Name),
@@ -131,9 +155,23 @@ export const ConfigSchema = v.object({
   gates: v.array(GateSchema),
   reviewers: v.optional(v.array(ReviewerSchema), []),
   review: v.optional(ReviewSchema, {}),
+  rules: v.optional(v.array(RuleSchema), []),
 });
 export type Config = v.InferOutput<typeof ConfigSchema>;
 
 export function builtinOf(gate: Gate): BuiltinName | undefined {
   return BUILTINS.find((name) => gate.argv[0] === BUILTIN_PREFIX + name);
+}
+
+export const RULE_GATE_PREFIX = "rule-";
+
+export function gateFor({ id, pattern, text, paths }: Rule): Gate[] {
+  if (pattern === undefined) return [];
+  return [
+    v.parse(GateSchema, {
+      id: RULE_GATE_PREFIX + id,
+      argv: [`${BUILTIN_PREFIX}pattern`, pattern, text],
+      when_paths: paths,
+    }),
+  ];
 }

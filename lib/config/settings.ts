@@ -42,7 +42,7 @@ export interface Settings {
     model?: string;
     claude_dir?: string;
     no_ai: boolean;
-  } & Record<"max_calls" | "agent_timeout" | "patch_limit" | "feedback_limit" | "stale_days", number>;
+  } & Record<"max_calls" | "agent_timeout" | "patch_limit" | "feedback_limit" | "stale_days" | "guard_holds", number>;
   /** For each key: its variable, the file, or "default". */
   sources: Record<SettingKey, string>;
   warnings: string[];
@@ -60,6 +60,7 @@ export const SETTINGS = {
   patch_limit: { kind: "count", fallback: 60_000, about: "Characters of patches that the analyst is given" },
   feedback_limit: { kind: "count", fallback: 20_000, about: "Characters of feedback that the analyst is given" },
   stale_days: { kind: "days", fallback: 7, about: "Days after which an idle chain is swept" },
+  guard_holds: { kind: "count", fallback: 3, about: "How often in a row the guard holds one agent session" },
 } as Readonly<Record<SettingKey, Definition>>;
 export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
 

@@ -4,6 +4,7 @@ import { LIMITS } from "../limits.ts";
 import { closestWord } from "../wording.ts";
 import { expandBraces, normalisePath } from "./glob.ts";
 import { isJsonObject, type JsonObject, type KeyPath } from "./jsonc.ts";
+import { patternProblem } from "./pattern.ts";
 import { compilePythonRegex } from "./python_regex.ts";
 import { BUILTIN_PREFIX, builtinOf, BUILTINS, type Config, ConfigSchema, type Gate } from "./schema.ts";
 
@@ -111,6 +112,11 @@ function* crossChecks(config: Config): Generator<ConfigProblem> {
   yield* checkDependencies("slices", config.slices);
   yield* checkDependencies("gates", config.gates);
   yield* checkDependencies("reviewers", config.reviewers.map(({ id }) => ({ id, depends_on: [] })));
+  yield* checkDependencies("rules", config.rules.map(({ id }) => ({ id, depends_on: [] })));
+  for (const [index, { kind, pattern }] of config.rules.entries()) {
+    const problem = pattern === undefined ? kind === "pattern" && "is missing" : patternProblem(pattern);
+    if (problem) yield { path: ["rules", index, "pattern"], problem, mend: "Make it a JavaScript regular expression" };
+  }
   yield* checkCycles(config.gates);
   for (const [index, gate] of config.gates.entries()) {
     for (const found of checkGate(gate, config)) yield { ...found, path: ["gates", index, ...found.path] };
@@ -172,6 +178,11 @@ function* checkGate(gate: Gate, config: Config): Generator<ConfigProblem> {
   if (builtinOf(gate) === "policy" && !gate.policy) {
     yield { path: ["policy"], problem: "is missing", mend: 'Add it, as in {"forbid_changed_paths": ["vendor/**"]}' };
   }
+  const badPattern = builtinOf(gate) === "pattern" &&
+    (gate.argv[1] ? patternProblem(gate.argv[1]) : "names no pattern");
+  if (badPattern) {
+    yield { path: ["argv"], problem: badPattern, mend: 'Write it as ["__builtin__:pattern", "REGEX", "MESSAGE"]' };
+  }
   if (gate.argv.some((word, index) => word.includes("{files}") && (word !== "{files}" || index === 0))) {
     const mend =
       'Make "{files}" an argument of its own; for a shell, use ["sh", "-c", "tool \\"$@\\"", "sh", "{files}"]';
@@ -200,6 +211,7 @@ export function* globsOf(config: Config): Generator<{ path: KeyPath; glob: strin
   for (const [index, { when_paths }] of config.reviewers.entries()) {
     yield* each(["reviewers", index, "when_paths"], when_paths);
   }
+  for (const [index, { paths }] of config.rules.entries()) yield* each(["rules", index, "paths"], paths);
   yield* each(["review", "consent_paths"], config.review.consent_paths);
   for (const [index, gate] of config.gates.entries()) {
     yield* each(["gates", index, "when_paths"], gate.when_paths);

@@ -203,7 +203,7 @@ export function operationInProgress(repository: Repository): string | undefined 
 /** The user's git settings that rereview reads itself, by lower-case section and key. */
 export async function readSettings(repository: Repository): Promise<Map<string, string>> {
   const keys =
-    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile|sparsecheckout)|init\\.defaultbranch|remote\\..*\\.url|user\\.email|rereview\\.enabled)$";
+    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile|sparsecheckout)|init\\.defaultbranch|remote\\..*\\.url|user\\.email|rereview\\.(enabled|guard))$";
   const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", keys]);
   return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
 }

@@ -2,6 +2,7 @@ import { type Cell, markdownTable, markdownText } from "../markdown.ts";
 import type { Tally } from "../record/formats/tracked_record.ts";
 import { count, someOf } from "../wording.ts";
 import { describeSpending, headline, type Report, reworkBySource } from "./report.ts";
+import { describePeriod } from "./rules/effect.ts";
 import type { Group } from "./totals.ts";
 
 const RECORDS_LISTED = 20;
@@ -42,6 +43,13 @@ export function markdownReport(report: Report): string {
       "Where",
       ["File", "Commits", "Lines reworked"],
       totals.hot_files.map(({ file, records, lines }) => [file, records, lines]),
+    ),
+    ...section(
+      "Rules",
+      ["Rule", "Says", "Before", "After", "Recurs"],
+      report.rules.map((
+        { id, text, before, after, claim },
+      ) => [id, text, describePeriod(before), describePeriod(after), claim]),
     ),
     ...section(
       rows.length > RECORDS_LISTED ? `The latest ${RECORDS_LISTED} records` : "Records",

@@ -1,6 +1,7 @@
 import type { Tally } from "../record/formats/tracked_record.ts";
 import { count } from "../wording.ts";
 import type { Row } from "./rows.ts";
+import type { RuleEffect } from "./rules/effect.ts";
 import type { Theme } from "./themes.ts";
 import type { Totals } from "./totals.ts";
 
@@ -11,6 +12,7 @@ export interface Report {
   rows: Row[];
   totals: Totals;
   themes: Theme[];
+  rules: RuleEffect[];
   /** The summarizer's calls for this report. */
   own_calls: number;
   own_cost_usd: number | null;

@@ -21,6 +21,8 @@ export interface Row extends
     | "rebased_to"
     | "subject"
     | "committed_at"
+    | "updated_at"
+    | "root"
     | "pass_through"
     | "lines"
     | "agents"
@@ -28,6 +30,7 @@ export interface Row extends
   > {
   folder: string;
   follow_up: Tally;
+  follow_up_commits: string[];
   /** The lines that review changed in each file, follow-ups included. */
   reworked_files: [path: string, lines: number][];
   analysis: Analysis["status"];
@@ -41,23 +44,29 @@ export interface Selection {
   since?: Date;
   /** Written or changed after the first time, and up to the second. */
   updated?: readonly [string, string];
+  /** By name, since a teammate's clone lies elsewhere. */
+  repo?: string;
 }
 
 /** Oldest first. A commit that two folders hold, as teammates' homes may, counts once, by its latest record. */
-export function readRows(folders: readonly string[], { since, updated }: Selection, warnings: string[]): Row[] {
-  const rows = new Map<string, { row: Row; updatedAt: string }>();
+export function readRows(folders: readonly string[], { since, updated, repo }: Selection, warnings: string[]): Row[] {
+  const rows = new Map<string, Row>();
+  const replaced = new Set<Row>();
   for (const record of loadRecords(folders, warnings)) {
     const { committed_at, updated_at, commit, rebased_to } = record.meta;
     if (since && Date.parse(committed_at) < Math.floor(since.getTime() / 1000) * 1000) continue;
     if (updated && (updated_at <= updated[0] || updated_at > updated[1])) continue;
-    const twin = rows.get(commit) ?? rows.get(rebased_to ?? "");
-    if (twin && twin.updatedAt >= updated_at) continue;
-    const entry = Object.assign(twin ?? {}, { row: rowOf(record), updatedAt: updated_at });
-    for (const key of [commit, rebased_to ?? commit]) rows.set(key, entry);
+    if (repo !== undefined && record.meta.repo !== repo) continue;
+    // An amend keeps the id, and a rebase names both commits.
+    const keys = [record.meta.id, commit, rebased_to ?? commit];
+    const twins = keys.flatMap((key) => rows.get(key) ?? []);
+    if (twins.some((twin) => twin.updated_at >= updated_at)) continue;
+    const row = rowOf(record);
+    for (const twin of twins) replaced.add(twin);
+    for (const key of keys) rows.set(key, row);
   }
-  return [...new Set(rows.values())].sort((a, b) =>
-    a.row.committed_at + a.updatedAt < b.row.committed_at + b.updatedAt ? -1 : 1
-  ).map(({ row }) => row);
+  const order = (row: Row) => row.committed_at + row.updated_at;
+  return [...new Set(rows.values())].filter((row) => !replaced.has(row)).sort((a, b) => order(a) < order(b) ? -1 : 1);
 }
 
 function rowOf({ folder, meta, analysis }: StoredRecord): Row {
@@ -71,6 +80,9 @@ function rowOf({ folder, meta, analysis }: StoredRecord): Row {
   return {
     ...{ id, repo, commit, rebased_to, subject, committed_at, pass_through, lines, agents, feedback_count, folder },
     follow_up: { added: sum(followed, ({ added }) => added), removed: sum(followed, ({ removed }) => removed) },
+    follow_up_commits: meta.follow_ups.map(({ commit }) => commit),
+    updated_at: meta.updated_at,
+    root: meta.root,
     reworked_files: [...reworked],
     analysis: analysis.status,
     changes: analysis.changes,

@@ -31,6 +31,8 @@ export interface Totals {
 }
 
 export interface Problem extends AnalysedChange {
+  /** The record's id, and the change's place in it. */
+  id: string;
   row: Row;
 }
 
@@ -39,7 +41,7 @@ export function isDefect({ category }: AnalysedChange): boolean {
 }
 
 export function problemsOf(rows: readonly Row[]): Problem[] {
-  return rows.flatMap((row) => row.changes.map((change) => ({ ...change, row })));
+  return rows.flatMap((row) => row.changes.map((change, at) => ({ ...change, id: `${row.id}#${at + 1}`, row })));
 }
 
 /** The values of `keyOf`, the most frequent first. */

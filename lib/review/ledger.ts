@@ -1,6 +1,7 @@
 import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { listRefs } from "../git/history.ts";
+import { LIMITS } from "../limits.ts";
 import { readRecord, writeAtomically } from "../record/files.ts";
 import {
   type Finding,
@@ -42,6 +43,13 @@ export function isWorse(a: FindingSeverity, b: FindingSeverity): boolean {
   return FINDING_SEVERITIES.indexOf(a) < FINDING_SEVERITIES.indexOf(b);
 }
 
+export function readLedgerFile(path: string): LedgerFile {
+  const mend = `Restore it, or give up its findings and dismissals with: rm ${shellWord(path)}`;
+  return exists(path)
+    ? readRecord(path, LedgerSchema, { what: "ledger", kind: "broken", mend })
+    : { schema: 1, next_number: 1, findings: [] };
+}
+
 /** The findings of gates and reviewers, each moved to where its lines now are. */
 export class Ledger {
   readonly files: SourceFiles;
@@ -52,11 +60,7 @@ export class Ledger {
   readonly #missing = new Set<Finding>();
 
   constructor(readonly view: LedgerView) {
-    const path = view.workspace.loops.ledgerPath;
-    const mend = `Restore it, or give up its findings and dismissals with: rm ${shellWord(path)}`;
-    this.#file = exists(path)
-      ? readRecord(path, LedgerSchema, { what: "ledger", kind: "broken", mend })
-      : { schema: 1, next_number: 1, findings: [] };
+    this.#file = readLedgerFile(view.workspace.loops.ledgerPath);
     this.#stored = JSON.stringify(this.#file);
     this.files = new SourceFiles(view.workspace.repository.root, view.live);
     for (const finding of this.#file.findings) this.#bringUpToDate(finding);
@@ -113,9 +117,20 @@ export class Ledger {
     const isSpent = (finding: Finding) =>
       loop && finding.loop !== loop && finding.target === target && finding.branch === workspace.repository.branch &&
       !isOpen(finding) && !finding.dismissed;
+    const fixed = this.#file.findings.filter((finding) => isSpent(finding) && finding.state === "fixed")
+      .map(({ id, source, location, problem, rule }) => ({
+        id,
+        source,
+        location,
+        problem: problem.slice(0, 300),
+        rule,
+      }));
     const text = JSON.stringify({
       ...this.#file,
       findings: this.#file.findings.filter((finding) => !isSpent(finding)),
+      closed: fixed.length > 0
+        ? [...this.#file.closed ?? [], ...fixed].slice(-LIMITS.closedFindings)
+        : this.#file.closed,
     });
     if (text !== this.#stored) writeAtomically(workspace.loops.ledgerPath, `${text}\n`);
   }

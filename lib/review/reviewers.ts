@@ -77,9 +77,11 @@ export async function assemblePanel(
     warnings.push(`${name} links to a file outside the repository, so no reviewer is given it`);
     return [];
   });
-  const standards = [...ruleFiles, ...instructions].filter(({ text }, at, all) =>
-    all.findIndex((other) => other.text === text) === at
-  );
+  const adopted = config.config.rules.map(({ id, text, paths }) =>
+    `- ${id}${paths ? ` (in ${paths.join(", ")})` : ""}: ${text}`
+  ).join("\n");
+  const standards = [...ruleFiles, ...instructions, ...adopted ? [{ name: "adopted rules", text: adopted }] : []]
+    .filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at);
   const spec = specPath === null
     ? commission?.spec
     : readDocument(specPath, { name: pathInside(root, specPath) ?? specPath, what: "spec" });

@@ -11,7 +11,7 @@ import { type AnalysedChange, AVOIDABLE_BY, CATEGORIES, type RecordMeta } from "
 import { Redactor } from "../record/redaction.ts";
 import { followUpFiles } from "./follow_up.ts";
 import { sizeOf } from "./measure.ts";
-import { readRecordFile, type StoredRecord, updateRecord } from "./records.ts";
+import { readRecordFile, type StoredRecord, updateRecord, withoutBinary } from "./records.ts";
 
 const TEXT_LENGTH = 2000;
 
@@ -78,10 +78,7 @@ function gather(
   { patch_limit, feedback_limit, redactor }: Limits & { redactor: Redactor },
 ): { material: Record<string, string>; truncated: string[] } {
   const read = (names: readonly string[]) =>
-    redactor.text(
-      names.map((name) => readRecordFile(folder, name)).join("")
-        .replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "Binary file\n"),
-    );
+    redactor.text(withoutBinary(names.map((name) => readRecordFile(folder, name)).join("")));
   const followUps = meta.follow_ups.map(({ commit }) => followUpFiles(commit));
   const truncated: string[] = [];
   const cut = (name: string, text: string, limit: number) => {

@@ -3,7 +3,7 @@ import { MIB } from "../limits.ts";
 import { PRIVATE_FOLDER } from "../record/files.ts";
 
 /** Adds a line to `logs/NAME.log`, which is kept small. Where that fails too, there is nobody left to tell. */
-export function log(home: string, name: "hooks" | "analysis", text: string): void {
+export function log(home: string, name: "hooks" | "analysis" | "guard", text: string): void {
   const path = `${home}/logs/${name}.log`;
   try {
     Deno.mkdirSync(`${home}/logs`, PRIVATE_FOLDER);

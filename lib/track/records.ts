@@ -105,6 +105,12 @@ export function readRecordFile(folder: string, name: string): string {
   return exists(`${folder}/${name}`) ? Deno.readTextFileSync(`${folder}/${name}`) : "";
 }
 
+export function withoutBinary(patch: string): string {
+  return patch.split(/^(?=diff --git )/m).map((file) => file.replace(/^GIT binary patch\n[^]*/m, "Binary file\n")).join(
+    "",
+  );
+}
+
 /** A patch that `git apply` takes, and the files that it cannot hold. */
 export async function patchOf(
   store: ObjectStore,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { writeDemoRecords } from "../support/demo_home.ts";
 import { scenario, until } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
 import { AgentSession, records, trackedRepo } from "../support/tracking.ts";
@@ -92,4 +93,19 @@ scenario("a damaged record is named, and tracking works with git alone", (box) =
   const report = gitOnly.json(0, "report", "--no-ai", "--out", "../out/report.md");
   assert.equal(report.records.length, 1);
   assert.ok(report.warnings[0].includes(folder) && repo.read("../out/report.md").includes("not valid JSON"));
+});
+
+scenario("CSV and JSONL keep text as text, and --from counts a shared record once", (box) => {
+  const here = box.at("home");
+  writeDemoRecords(`${box.home}/.rereview`, 4, { dress: (text) => `=1+1,"${text}"\x1b[2J` });
+  writeDemoRecords(`${box.folder}/teammate`, 6);
+  const csv = here.expect(0, "report", "--all", "--format", "csv").stdout;
+  assert.match(csv, /^id,repo,commit,.*\n\d{8}-\d{6}-\w{12},"'=1\+1,""shop"" \[2J",/);
+  assert.ok(!here.expect(0, "report", "--all", "--no-ai").stdout.includes("\x1b"));
+  here.expect(0, "report", "--from", "../teammate", "--from", "../teammate/records", "--out", "all.jsonl");
+  const rows = here.read("all.jsonl").trimEnd().split("\n").map((line) => JSON.parse(line));
+  assert.deepEqual([rows.length, new Set(rows.map(({ commit }) => commit)).size], [6, 6]);
+  assert.equal(here.json(0, "report", "--no-ai").records.length, 4);
+  assert.match(here.expect(0, "report", "--format", "csv").stdout, /^id,repo.*cost_usd\n$/);
+  here.expect(2, "report", "--from", "nowhere");
 });

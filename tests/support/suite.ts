@@ -3,13 +3,13 @@ import { join } from "node:path";
 export { CHECKOUT } from "./sandbox.ts";
 
 /** Runs the `*_suite.ts` files of a folder, which `deno task test` passes over, and returns the exit code. */
-export async function runSuite({ name, folder, wrapper = [], flags = [] }) {
+export async function runSuite({ name, folder, wrapper = [], flags = [], system = "uid" }) {
   const files = [...Deno.readDirSync(folder)].map(({ name }) => join(folder, name)).filter((path) =>
     path.endsWith("_suite.ts")
   );
   const [program, ...args] = [
     ...[...wrapper, Deno.execPath(), "test", "--no-check", "--parallel", ...flags],
-    ...["--allow-read", "--allow-write", "--allow-env", "--allow-run", "--allow-sys=uid"],
+    ...["--allow-read", "--allow-write", "--allow-env", "--allow-run", `--allow-sys=${system}`],
     ...Deno.args[0] ? ["--filter", Deno.args[0]] : [],
     ...files.sort(),
   ];

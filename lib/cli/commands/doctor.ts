@@ -6,6 +6,7 @@ import { locateProgram } from "../../gate/locate.ts";
 import { gitVersion, readSettings, type Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
 import { openStateFolder } from "../../record/state_folder.ts";
+import { guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
 import { checkAgentHooks, checkGitHook, type HookCheck } from "../../track/install/probe.ts";
 import { isEnabled } from "../../track/standing.ts";
 import { command } from "../command.ts";
@@ -71,7 +72,8 @@ export default command({
 });
 
 async function checkHooks(session: Session, repository: Repository): Promise<HookCheck[]> {
-  if (!isEnabled(await readSettings(repository))) return [];
+  const settings = await readSettings(repository);
+  if (!isEnabled(settings)) return [];
   const home = session.requireHome();
   const [git, ...agents] = await Promise.all([
     checkGitHook(home, repository),
@@ -79,5 +81,10 @@ async function checkHooks(session: Session, repository: Repository): Promise<Hoo
   ]);
   const hooked = agents.flatMap((check) => check ?? []);
   if (hooked.length === 0) git.warning ??= "No agent has the hooks, so no first version is seen. Run: rereview setup";
-  return [git, ...hooked];
+  const isUnapproved = await guardStanding(repository.root, settings) === "unapproved";
+  return [
+    git,
+    ...hooked,
+    ...isUnapproved ? [{ hook: "guard", path: repository.root, fires: false, problem: NEEDS_APPROVAL }] : [],
+  ];
 }

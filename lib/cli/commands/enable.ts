@@ -1,11 +1,15 @@
 import { agentName } from "../../agent/call.ts";
+import { builtinOf } from "../../config/schema.ts";
 import { AGENT_NAMES, type AgentChoice, parseSetting, storeSetting } from "../../config/settings.ts";
 import { findProgram } from "../../process/find_program.ts";
+import { Redactor } from "../../record/redaction.ts";
+import { approveConfig } from "../../track/guard.ts";
 import { writeLauncher } from "../../track/install/launcher.ts";
 import { readInstalled } from "../../track/install/registry.ts";
 import { enableRepository } from "../../track/install/repository.ts";
-import { userSettings } from "../agents.ts";
-import { command, text } from "../command.ts";
+import { shellWord } from "../../wording.ts";
+import { refuseInsideCall, userSettings } from "../agents.ts";
+import { command, text, toggle } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
@@ -16,10 +20,15 @@ export default command({
   description: "It sets the git config flag rereview.enabled, and adds a line to the post-commit hook.",
   flags: {
     agent: text("NAME", "Store this as the setting agent (default, if that is unset: the one that setup was run for)"),
+    guard: toggle(
+      "Hold the agent at its stop while gates fail or findings are open, and approve the gate config for that",
+    ),
+    "no-guard": toggle("Switch the guard off"),
     ...REPO_FLAG,
     ...JSON_FLAG,
   },
   async run(session, flags) {
+    refuseInsideCall(session);
     const home = session.requireHome();
     const checkout = await session.checkout(flags.repo);
     const settings = userSettings(session).values;
@@ -34,13 +43,25 @@ export default command({
       ? undefined
       : hooked.find(isThere) ?? hooked[0] ?? AGENT_NAMES.find(isThere);
 
+    // Running this again is how a changed config is approved.
+    const isGuarded = !flags["no-guard"] && (flags.guard || !!(await checkout.settings).get("rereview.guard"));
+    const approved = isGuarded ? await approveConfig(checkout.repository.root) : undefined;
+    const commands = approved?.config.config.gates.filter((gate) =>
+      !builtinOf(gate)
+    ).map(({ argv }) => new Redactor(session.env).argv(argv).map(shellWord).join(" ")) ?? [];
     writeLauncher(home, selfCommand());
-    const { hook, warnings } = await enableRepository(home, checkout);
-    if (chosen) await storeSetting(home, "agent", chosen);
+    const { hook, warnings } = await enableRepository(home, checkout, {
+      guard: flags["no-guard"] ? "" : approved?.approval,
+    });
+    if (chosen) {
+      await storeSetting(home, "agent", chosen);
+    }
     const agent = chosen ?? settings.agent;
     const json = {
       enabled: true,
       hook,
+      guard: isGuarded,
+      approved_commands: commands,
       agent: agent ? agentName(agent) : null,
       agent_set: !!chosen,
       warnings,
@@ -49,6 +70,14 @@ export default command({
     const text = () => [
       `Tracking is on in ${checkout.repository.root}`,
       ...hook ? [`Commits are settled by ${hook}`] : [],
+      ...isGuarded
+        ? [
+          `The guard is on, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`,
+          ...commands.map((line) =>
+            `    ${line}`
+          ),
+        ]
+        : [],
       ...chosen
         ? [
           `Set agent to ${json.agent}. It gets your patches and feedback to analyse, and your changes to review; "rereview config set no_ai true" stops the analysis`,

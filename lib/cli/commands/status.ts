@@ -5,6 +5,7 @@ import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { commitStep, coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
 import { changesSince } from "../../snapshot/since.ts";
+import { guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
 import { isEnabled, trackingStanding } from "../../track/standing.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
@@ -34,6 +35,8 @@ export default command({
     const { review, warnings, next } = await reviewStanding(workspace, observation);
     const enabled = isEnabled(await workspace.settings);
     const tracking = await trackingStanding(workspace.repository, { home: session.home, enabled, warnings });
+    const guard = await guardStanding(workspace.repository.root, await workspace.settings);
+    if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
     const json = {
       branch: workspace.repository.branch,
       snapshot_id: live.id,
@@ -46,6 +49,7 @@ export default command({
       gates,
       review,
       tracking,
+      guard,
       warnings: [...warningsOf(observation), ...warnings],
       next: live.content.length === 0
         ? NOTHING_CHANGED

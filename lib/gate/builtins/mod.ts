@@ -1,4 +1,5 @@
 import { matchAny } from "../../config/glob.ts";
+import { isRuleSource, matchingLines, TOO_SLOW } from "../../config/pattern.ts";
 import type { BuiltinName, Gate } from "../../config/schema.ts";
 import { readAttributes } from "../../git/attributes.ts";
 import { diffLines, type FileDiff, type LineVisitor } from "../../git/line_diff.ts";
@@ -15,7 +16,7 @@ export interface BuiltinRun extends Parsed {
   warnings: string[];
 }
 
-const LINE_CHECKS: Readonly<Record<Exclude<BuiltinName, "policy">, LineCheck>> = {
+const LINE_CHECKS: Readonly<Record<Exclude<BuiltinName, "policy" | "pattern">, LineCheck>> = {
   "conflict-markers": conflictMarkers,
   whitespace,
   secrets,
@@ -28,6 +29,7 @@ export async function runBuiltin(name: BuiltinName, gate: Gate, context: GateCon
     return { found: [], warnings: [], broken: 'it needs "scope": "untracked"' };
   }
   const matches = matchAny(gate.when_paths ?? ["**"]);
+  if (name === "pattern") return await checkPattern(gate, context, (path) => matches(path) && !isRuleSource(path));
   const run = await checkLines(LINE_CHECKS[name], { gate, context, matches });
   if (name === "conflict-markers") {
     const unmerged = context.live.content.filter((item) => item.unmerged && matches(item.path));
@@ -52,6 +54,25 @@ const ATTRIBUTE_SWITCHES: Readonly<Record<string, string[]>> = {
 
 function isExempt(attribute: string, rule: string): boolean {
   return attribute === "unset" || attribute.split(",").some((setting) => ATTRIBUTE_SWITCHES[rule]!.includes(setting));
+}
+
+/** The lines are gathered first, so that all the matching happens under one deadline. */
+async function checkPattern(gate: Gate, context: GateContext, matches: (path: string) => boolean): Promise<BuiltinRun> {
+  const [, pattern = "", message = `This line matches ${pattern}`] = gate.argv;
+  const lines = new Set<string>();
+  const gathered = await checkLines(({ text }, path) => void (matches(path) && lines.add(text)), {
+    gate,
+    context,
+    matches,
+  });
+  const offending = matchingLines(pattern, lines);
+  if (!offending) return { ...gathered, broken: TOO_SLOW };
+  if (offending.size === 0) return gathered;
+  return await checkLines(({ text }) => offending.has(text) ? { rule: "pattern", message } : undefined, {
+    gate,
+    context,
+    matches,
+  });
 }
 
 async function checkLines(

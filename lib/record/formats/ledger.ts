@@ -52,5 +52,11 @@ export const FindingSchema = v.object({
 export type Finding = v.InferOutput<typeof FindingSchema>;
 
 /** One per worktree, so that an id is never reused and a dismissal holds on every branch. */
-export const LedgerSchema = v.object({ schema: v.literal(1), next_number: Positive, findings: v.array(FindingSchema) });
+export const LedgerSchema = v.object({
+  schema: v.literal(1),
+  next_number: Positive,
+  findings: v.array(FindingSchema),
+  /** The latest that earlier loops fixed, from which rules are suggested. */
+  closed: v.optional(v.array(v.pick(FindingSchema, ["id", "source", "location", "problem", "rule"]))),
+});
 export type LedgerFile = v.InferOutput<typeof LedgerSchema>;

@@ -13,10 +13,15 @@ import { readInstalled, register, unregister } from "./registry.ts";
 export async function enableRepository(
   home: string,
   checkout: Checkout,
+  { guard }: { guard: string | undefined },
 ): Promise<{ hook: string | null; warnings: string[] }> {
   const { repository } = checkout;
   await register(home, { kind: "repository", path: commonDir(repository) });
-  await setOwnConfig(repository, { hook: launcherPath(home), enabled: "true" });
+  await setOwnConfig(repository, {
+    hook: launcherPath(home),
+    enabled: "true",
+    ...guard === undefined ? {} : { guard },
+  });
   const place = await hookPlace(repository);
   const wasThere = hasHookLine(place.script);
   const installed = await installGitHook(home, place);

@@ -1,0 +1,44 @@
+import { Failure } from "../../../failure.ts";
+import { commonDir } from "../../../git/repository.ts";
+import { RULE_KINDS } from "../../../record/formats/proposals.ts";
+import { adoptionEdits, ruleFrom } from "../../../report/rules/adopt.ts";
+import { readProposals } from "../../../report/rules/suggest.ts";
+import { refuseInsideCall, userSettings } from "../../agents.ts";
+import { choice, command } from "../../command.ts";
+import { repeatFlags } from "../../shared_flags.ts";
+import { applyEdits, configOf, EDIT_FLAGS } from "./common.ts";
+
+export default command({
+  brief: "Show the edit that a proposal takes, and apply it",
+  positional: { placeholder: "ID", brief: "From rules suggest", maximum: 1 },
+  flags: { as: choice(RULE_KINDS, "Adopt it as another kind of rule"), ...EDIT_FLAGS },
+  async run(session, flags, [id = ""]) {
+    refuseInsideCall(session);
+    const repository = await session.repository(flags.repo);
+    const { root } = repository;
+    const proposal = (await readProposals(session.requireHome(), commonDir(repository))).find((other) =>
+      other.id.toLowerCase() === id.toLowerCase()
+    );
+    if (!proposal) {
+      throw new Failure(
+        "usage",
+        id ? `There is no proposal ${id}` : "adopt takes a proposal's id",
+        "rereview rules suggest",
+      );
+    }
+    const config = await configOf(repository);
+    if (config.config.rules.some((rule) => rule.id === proposal.id)) {
+      throw new Failure("usage", `${proposal.id} is already adopted`, "rereview rules list");
+    }
+    const { agent } = userSettings(session).values;
+    const newFile = agent === "claude" ? "CLAUDE.md" : agent === "gemini" ? "GEMINI.md" : "AGENTS.md";
+    const edits = adoptionEdits(ruleFrom(proposal, flags.as ?? proposal.kind), { root, config, newFile });
+    const again = `rereview rules adopt ${proposal.id}${repeatFlags(flags, ["as", "repo"])}`;
+    return applyEdits(session, flags, {
+      root,
+      edits,
+      again,
+      done: `Adopted ${proposal.id}. What was reviewed without it will be reviewed again`,
+    });
+  },
+});

@@ -1,0 +1,100 @@
+import { Failure } from "../../../failure.ts";
+import { commonDir } from "../../../git/repository.ts";
+import type { Proposal } from "../../../record/formats/proposals.ts";
+import { groupByMeaning, groupPlainly } from "../../../report/rules/grouping.ts";
+import { occurrencesIn } from "../../../report/rules/occurrences.ts";
+import { propose, storeProposals } from "../../../report/rules/suggest.ts";
+import { readLedgerFile } from "../../../review/ledger.ts";
+import { count } from "../../../wording.ts";
+import { AGENT_FLAG, openCaller, userSettings } from "../../agents.ts";
+import { command, positive, toggle } from "../../command.ts";
+import { catchInterruption } from "../../interruption.ts";
+import { EXIT } from "../../session.ts";
+import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
+import type { Line } from "../../terminal.ts";
+import { configOf, rowsOf } from "./common.ts";
+
+const REMEDIES = {
+  pattern: "A pattern gate",
+  instruction: "A line for the agent's instructions",
+  reviewer: "A reviewer rule",
+  test: "A test to write",
+};
+
+export default command({
+  brief: "Propose a rule for each problem that recurs in this repository",
+  flags: {
+    "no-ai": toggle("Group by category, gate rule and path, with no model call"),
+    "min-count": positive("How often a problem must have occurred (default: 2)"),
+    ...AGENT_FLAG,
+    ...STATE_FLAGS,
+    ...JSON_FLAG,
+  },
+  async run(session, flags) {
+    const { repository, loops } = await openWorkspace(session, flags);
+    const { rows, warnings } = await rowsOf(session, repository);
+    const settings = userSettings(session).values;
+    const minCount = flags["min-count"] ?? 2;
+    const adopted = (await configOf(repository)).config.rules;
+    const occurrences = occurrencesIn(rows, readLedgerFile(loops.ledgerPath));
+    using interruption = catchInterruption();
+    const caller = openCaller(session, repository, { agent: flags.agent, signal: interruption.signal });
+    const usesAi = !flags["no-ai"] && !settings.no_ai && caller.agentFor("summarizer") &&
+      occurrences.length >= minCount;
+    const groups = usesAi
+      ? await groupByMeaning(occurrences, { caller, limit: settings.patch_limit, warnings })
+      : groupPlainly(occurrences);
+    if ("error" in groups) {
+      throw new Failure(
+        "broken",
+        `The summarizer failed. ${groups.error}`,
+        `${groups.mend}, or run: rereview rules suggest --no-ai`,
+      );
+    }
+    const proposals = await propose(groups, { rows, adopted, minCount, warnings });
+    await storeProposals(session.requireHome(), commonDir(repository), proposals);
+
+    const pending = rows.filter(({ analysis }) => analysis === "pending").length;
+    if (pending > 0) {
+      warnings.push(
+        `${count(pending, "record awaits", "records await")} analysis, and so cannot count yet. Run: rereview analyze`,
+      );
+    }
+    const next = proposals[0]
+      ? `rereview rules adopt ${proposals[0].id}`
+      : pending > 0
+      ? "rereview analyze"
+      : "rereview report";
+    const text = (): Line[] => [
+      `${count(proposals.length, "proposal")}, from ${count(occurrences.length, "problem")}`,
+      ...proposals.flatMap(proposalLines),
+      "",
+    ];
+    session.print(flags, { json: { proposals, calls: caller.calls, warnings, next }, text });
+    return EXIT.done;
+  },
+});
+
+function proposalLines(proposal: Proposal): Line[] {
+  const { id, title, kind, remedy, pattern, paths, backtest, examples } = proposal;
+  return [
+    "",
+    [["bold", id], `  ${title}  `, [
+      "dim",
+      `${count(proposal.count, "time")}, ${count(proposal.lines, "line")} of rework${
+        proposal.model_labelled ? ", model-labelled" : ""
+      }`,
+    ]],
+    `    ${REMEDIES[kind]}${paths?.length ? `, for ${paths.join(", ")}` : ""}: ${remedy}`,
+    ...backtest
+      ? [
+        `    ${pattern} would have caught ${backtest.first_versions_caught} of ${
+          count(backtest.records, "first version")
+        }, and fires on ${count(backtest.fires_on_accepted, "accepted commit")}`,
+      ]
+      : [],
+    ...examples.map((
+      { record, folder, file, summary },
+    ): Line => [`    - ${file}: ${summary.slice(0, 100)}  `, ["dim", folder ?? record]]),
+  ];
+}

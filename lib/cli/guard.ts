@@ -1,0 +1,39 @@
+import type { HookEvent } from "../agent/hook_event.ts";
+import type { AgentSession } from "../record/formats/chain.ts";
+import type { Checkout } from "../snapshot/checkout.ts";
+import { Workspace } from "../snapshot/workspace.ts";
+import { OpenChain } from "../track/chain.ts";
+import { judgeStop } from "../track/guard.ts";
+import { log } from "../track/log.ts";
+import { catchUp } from "../track/turns.ts";
+import { openCaller, userSettings } from "./agents.ts";
+import { catchInterruption } from "./interruption.ts";
+import type { Session } from "./session.ts";
+
+/** The one case in which a hook prints: a single line, with no key that Codex does not know. */
+export async function guardStop(
+  session: Session,
+  { home, checkout, event, stopping }: { home: string; checkout: Checkout; event: HookEvent; stopping: AgentSession },
+): Promise<void> {
+  // With no id, its holds could not be told from another session's.
+  if (!stopping.id || !stopping.changed || event.background) return;
+  const fresh = { ...checkout, status: undefined };
+  using interruption = catchInterruption();
+  const hasReviewer = openCaller(session, checkout.repository, {}).agentFor("reviewer") !== undefined;
+  const ruling = await judgeStop(await Workspace.open(fresh, { home }), { hasReviewer, signal: interruption.signal });
+  if ("letGo" in ruling) log(home, "guard", ruling.letGo);
+
+  using open = await OpenChain.open(home, fresh);
+  // A gate may have formatted something.
+  open.chain.fixing = !open.chain.sessions.some(({ turn }) => turn);
+  await catchUp(open);
+  const own = open.chain.sessions.find(({ id, agent }) => id === stopping.id && agent === stopping.agent)!;
+  const holds = "hold" in ruling && own.holds < userSettings(session).values.guard_holds &&
+    !interruption.signal.aborted;
+  if (holds) {
+    Object.assign(own, { holds: own.holds + 1, turn: { id: event.turnId, actor: "auto_fix", step: open.chain.step } });
+  } else Object.assign(own, { changed: false, holds: "passed" in ruling ? 0 : own.holds });
+  await open.save();
+  if (holds) session.out.write(`${JSON.stringify({ decision: "block", reason: ruling.hold })}\n`);
+  else if ("hold" in ruling) log(home, "guard", `Let the session ${own.id} stop, after holding it ${own.holds} times`);
+}

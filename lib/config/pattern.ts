@@ -1,0 +1,31 @@
+import { reasonOf } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
+
+/** Why `pattern` cannot be used, if it cannot. */
+export function patternProblem(pattern: string): string | undefined {
+  try {
+    new RegExp(pattern);
+  } catch (error) {
+    return `does not compile: ${reasonOf(error).split(": ").at(-1)}`;
+  }
+}
+
+/** The lines that match. Undefined when it runs out of time: a model's pattern may backtrack without end. */
+export function matchingLines(pattern: string, lines: Iterable<string>): Set<string> | undefined {
+  const expression = new RegExp(pattern);
+  const work = () => new Set(Iterator.from(lines).filter((line) => expression.test(line.replace(/\r$/, ""))));
+  try {
+    // Only a script's deadline can stop a regular expression half-way.
+    return process.getBuiltinModule("node:vm").runInNewContext("work()", { work }, { timeout: LIMITS.patternMs });
+  } catch (error) {
+    if ((error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  }
+}
+
+export const TOO_SLOW = `its pattern takes over ${LIMITS.patternMs / 1000} seconds`;
+
+/** These hold the rules themselves, and so the very words that a pattern looks for. */
+export function isRuleSource(path: string): boolean {
+  return /(^|\/)(rereview\.jsonc|review-fix-loop\.gates\.json|(AGENTS|CLAUDE|GEMINI)\.md)$/.test(path);
+}

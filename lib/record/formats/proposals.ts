@@ -1,0 +1,37 @@
+import * as v from "valibot";
+import { Count, Strings } from "./content.ts";
+import { CATEGORIES } from "./tracked_record.ts";
+
+const BacktestSchema = v.object({
+  /** Of the records that were tried: those whose first version it fires on, and those whose commit it fires on. */
+  records: Count,
+  first_versions_caught: Count,
+  fires_on_accepted: Count,
+});
+export type Backtest = v.InferOutput<typeof BacktestSchema>;
+
+export const RULE_KINDS = ["pattern", "instruction", "reviewer", "test"] as const;
+
+const ProposalSchema = v.object({
+  id: v.string(),
+  title: v.string(),
+  kind: v.picklist(RULE_KINDS),
+  remedy: v.string(),
+  pattern: v.optional(v.string()),
+  paths: v.optional(Strings),
+  category: v.optional(v.picklist(CATEGORIES)),
+  /** Commits and findings. */
+  count: Count,
+  lines: Count,
+  /** `folder` is the record's; a finding of the loop has none. */
+  examples: v.array(
+    v.object({ record: v.string(), folder: v.nullable(v.string()), file: v.string(), summary: v.string() }),
+  ),
+  backtest: v.nullable(BacktestSchema),
+  /** A model grouped and worded it. */
+  model_labelled: v.boolean(),
+});
+export type Proposal = v.InferOutput<typeof ProposalSchema>;
+
+/** What `rules suggest` has proposed for one repository. */
+export const ProposalsSchema = v.object({ schema: v.literal(1), proposals: v.array(ProposalSchema) });

@@ -1,0 +1,83 @@
+import * as v from "valibot";
+import rulesPrompt from "../../../adapters/prompts/rules.md" with { type: "text" };
+import type { Caller } from "../../agent/caller.ts";
+import type { CallError } from "../../agent/driver.ts";
+import { listing, quoter } from "../../agent/quoting.ts";
+import { ask, oneOf, Said } from "../../agent/reply_format.ts";
+import { digestValue } from "../../digest.ts";
+import { type Proposal, RULE_KINDS } from "../../record/formats/proposals.ts";
+import { Redactor } from "../../record/redaction.ts";
+import { newestWithin } from "../themes.ts";
+import { commonest } from "../totals.ts";
+import { readArchived } from "./archive.ts";
+import type { Occurrence } from "./occurrences.ts";
+
+const LINES_SHOWN = 3;
+const OCCURRENCES_READ = 500;
+
+export interface Grouping
+  extends Pick<Proposal, "title" | "remedy" | "model_labelled">, Partial<Pick<Proposal, "kind" | "pattern" | "paths">> {
+  members: Occurrence[];
+}
+
+/** By category and folder, or by a gate's rule. */
+export function groupPlainly(occurrences: readonly Occurrence[]): Grouping[] {
+  return [...Map.groupBy(occurrences, ({ kinship }) => kinship)].map(([title, members]) => ({
+    title,
+    remedy: `Do not repeat this, which review keeps correcting: ${commonest(members, ({ summary }) => summary)[0]}`,
+    members,
+    model_labelled: false,
+  }));
+}
+
+const RulesReply = v.object({
+  themes: v.pipe(
+    v.array(v.object({
+      title: Said,
+      records: v.array(v.string()),
+      remedy: Said,
+      kind: v.nullish(oneOf(RULE_KINDS)),
+      pattern: v.nullish(v.pipe(v.string(), v.maxLength(500))),
+      paths: v.nullish(v.pipe(v.array(v.pipe(v.string(), v.maxLength(200))), v.maxLength(20))),
+    })),
+    v.maxLength(50),
+  ),
+});
+
+export async function groupByMeaning(
+  occurrences: readonly Occurrence[],
+  { caller, limit, warnings }: { caller: Caller; limit: number; warnings: string[] },
+): Promise<Grouping[] | CallError> {
+  const redactor = new Redactor(caller.options.env);
+  const described = occurrences.slice(-OCCURRENCES_READ).map(
+    ({ id, record, file, category, summary, root_cause, avoidable_by, row }) => {
+      const removed = row &&
+        readArchived(row).removed.filter(({ path }) => path === file).slice(0, LINES_SHOWN).map(({ text }) =>
+          redactor.text(text).trim().slice(0, 160)
+        );
+      return { id, record, file, category, summary, root_cause, avoidable_by, removed };
+    },
+  );
+  const problems = newestWithin(described, limit);
+  if (problems.length < occurrences.length) {
+    warnings.push(
+      `The latest ${problems.length} of ${occurrences.length} problems were grouped (the setting patch_limit)`,
+    );
+  }
+  const prompt = `${rulesPrompt}\n${quoter(await digestValue(problems))("problems", listing(problems))}\n`;
+  const packet = { records: [...new Set(problems.map(({ record }) => record))], problems };
+  const answer = await ask(caller, { role: "summarizer", prompt, packet, format: RulesReply, subject: "rules" });
+  if ("error" in answer) return answer;
+  return answer.reply.themes.map(({ title, remedy, records, kind, pattern, paths }) => {
+    const named = new Set(records);
+    return {
+      title: redactor.text(title),
+      remedy: redactor.text(remedy),
+      kind: kind ?? undefined,
+      pattern: pattern || undefined,
+      paths: paths?.length ? paths : undefined,
+      members: occurrences.filter(({ id, record }) => named.has(id) || named.has(record)),
+      model_labelled: true,
+    };
+  });
+}

@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { chromium } from "playwright-core";
+import { writeDemoRecords } from "../support/demo_home.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { scriptedAgent } from "../support/scripted_agent.ts";
+
+const MARKUP =
+  `</details></script><!--<img src="pwned.png" onerror="window.pwned=1"><script>window.pwned=1</script>'"&amp;`;
+const QUIET = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+function pageTest(name, { count, dress = (text) => text }, body) {
+  Deno.test({ name, sanitizeOps: false, sanitizeResources: false }, async () => {
+    using box = new Sandbox();
+    const repo = box.repo();
+    const adopted_at = writeDemoRecords(`${box.home}/.rereview`, count, { root: repo.root, dress });
+    const rules = [
+      {
+        id: "R-4f1c2",
+        kind: "pattern",
+        text: dress("Log with the project's logger, and never with console.log"),
+        pattern: "console\\.log\\(",
+        adopted_at,
+      },
+      {
+        id: "R-9b07e",
+        kind: "instruction",
+        text: dress("Add no option that nothing uses yet"),
+        category: "overengineering",
+        adopted_at: "2026-12-10",
+      },
+    ];
+    repo.write({ "rereview.jsonc": { version: 1, gates: [], rules } });
+    const themes = scriptedAgent(
+      box,
+      `({ packet }) => ({ themes: [{ title: ${JSON.stringify(dress("Theme"))}, records: packet.records, remedy: ${
+        JSON.stringify(dress("Remedy"))
+      } }] })`,
+    );
+    repo.expect(0, "report", "--all", "--out", "../report.html", ...dress("") ? themes.flag : ["--no-ai"]);
+    const browser = await chromium.launch({
+      executablePath: repo.sh("command -v chromium"),
+      args: QUIET,
+      env: box.env,
+    });
+    try {
+      const page = await browser.newPage({ viewport: { width: 1100, height: 900 } });
+      const [requests, errors] = [[], []];
+      page.on("request", (request) => requests.push(request.url()));
+      page.on("pageerror", (error) => errors.push(error.message));
+      page.on("console", (message) => errors.push(message.text()));
+      await page.goto(`file://${box.folder}/report.html`);
+      await body(page);
+      assert.deepEqual([requests, errors], [[`file://${box.folder}/report.html`], []]);
+    } finally {
+      await browser.close();
+    }
+  });
+}
+
+const isWiderThanTheScreen = (page) => page.evaluate("document.documentElement.scrollWidth > innerWidth");
+
+pageTest("markup in every field stays text", { count: 70, dress: (text) => text + MARKUP }, async (page) => {
+  await page.click("#more");
+  await page.evaluate("document.querySelectorAll('details').forEach((record) => record.open = true)");
+  assert.deepEqual(
+    await page.evaluate(
+      "[window.pwned, ...['img', 'script', 'details'].map((tag) => document.querySelectorAll(tag).length)]",
+    ),
+    [undefined, 0, 2, 70],
+  );
+  for (const place of ["summary", "pre ins", "pre del", "pre span", ".entries strong", ".bars li"]) {
+    assert.ok((await page.locator(place).allTextContents()).some((text) => text.includes(MARKUP)), place);
+  }
+  await page.setViewportSize({ width: 360, height: 740 });
+  assert.equal(await isWiderThanTheScreen(page), false);
+});
+
+pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120 }, async (page) => {
+  const folder = Deno.env.get("SCREENSHOTS");
+  const shoot = (name, options) => folder && page.screenshot({ path: `${folder}/${name}.png`, ...options });
+  assert.deepEqual(await page.locator(".entries > li > .tag").allTextContents(), ["less often", "too early to tell"]);
+  await shoot("report", { fullPage: true, clip: { x: 0, y: 0, width: 1100, height: 1690 } });
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("loses cents");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  assert.match(await page.locator("details[open]").innerText(), /This loses cents[^]*Math\.round/);
+  const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  const light = await background();
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.notEqual(await background(), light);
+  await shoot("record");
+  await page.setViewportSize({ width: 360, height: 740 });
+  assert.equal(await isWiderThanTheScreen(page), false);
+  await shoot("phone", { fullPage: true, clip: { x: 0, y: 0, width: 360, height: 1500 } });
+});
+
+pageTest("10,000 records stay out of the document until they are asked for", { count: 10_000 }, async (page) => {
+  assert.equal(await page.textContent("#status"), "Showing 50 of 10000, newest first");
+  assert.ok(await page.evaluate("document.querySelectorAll('*').length") < 3000);
+  await page.fill("#search", "b6589fc6");
+  assert.equal(await page.textContent("#status"), "Showing 1 of 1, newest first");
+});
