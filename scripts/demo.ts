@@ -1,9 +1,9 @@
 // Takes a faulty change in a scratch repository through the real commands. It stops if any step goes otherwise than told.
 
 import { fileURLToPath } from "node:url";
+import { PERMISSIONS } from "../lib/cli/permissions.ts";
 
 const BUNDLE = fileURLToPath(new URL("../dist/rereview.js", import.meta.url));
-const PERMISSIONS = ["--allow-read", "--allow-write", "--allow-env", "--allow-run", "--deny-net", "--deny-ffi"];
 
 const scratch = Deno.makeTempDirSync({ prefix: "rereview-demo-" });
 const shop = `${scratch}/shop`;
@@ -143,6 +143,17 @@ if (discounted(200, 10) !== 180) {
   tell("With --fix, the scripted agent repairs that, and a fresh review checks the repair.");
   rereview("review --fix");
   rereview("status");
+
+  tell("A clean review is not acceptance. A charter is frozen, and a fresh (scripted) evaluator judges it.");
+  write(
+    "../charter.md",
+    "# Discounts\n\n## Acceptance criteria\n- 10% off 200 is 180 (gate: tests)\n- No price is negative\n",
+  );
+  rereview("accept init --charter ../charter.md");
+  rereview("accept review");
+  tell("One edit later, that PASS covers nothing.");
+  write("tests/price.js", "// Switched off\n");
+  rereview("verify", 3);
 } finally {
   Deno.removeSync(scratch, { recursive: true });
 }

@@ -5,12 +5,16 @@ const GUARD = '  if (percent < 0 || percent > 100) throw new RangeError("percent
 
 interface Call {
   role: string;
-  packet: { previous_findings: { id: string }[] };
+  packet: { previous_findings: { id: string }[]; criteria: { id: string }[] };
 }
 
 function answer({ role, packet }: Call): object {
   const source = Deno.readTextFileSync(FILE);
   const isGuarded = source.includes(GUARD);
+  if (role === "evaluator") {
+    const result = isGuarded ? "met" : "unmet";
+    return { criteria: packet.criteria.map(({ id }) => ({ id, result, evidence: `(scripted) See ${FILE}` })) };
+  }
   if (role === "producer") {
     Deno.writeTextFileSync(FILE, source.replace(/(?<=percent\) \{\n)/, GUARD));
     return { summary: "(scripted) Refused a percent outside 0 to 100" };

@@ -69,5 +69,8 @@ scenario("the demo runs to its end", (box) => {
     "--allow-run",
     join(CHECKOUT, "scripts/demo.ts"),
   ]);
-  assert.match(output, /\(exit 1\)[^]*\(exit 3\)[^]*The gates pass[^]*submit[^]*\(exit 3\)[^]*SCRIPTED[^]*\nclean: /);
+  assert.match(
+    output,
+    /\(exit 1\)[^]*\(exit 3\)[^]*The gates pass[^]*submit[^]*\(exit 3\)[^]*SCRIPTED[^]*\nclean: [^]*\nPASS: [^]*\nSTALE: .*tests\/price\.js/,
+  );
 });

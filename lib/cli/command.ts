@@ -13,7 +13,7 @@ export interface Command<F extends Flags = Flags> {
   brief: string;
   description?: string;
   flags: F;
-  positional?: { placeholder: string; brief: string; maximum?: number };
+  positional?: { placeholder: string; brief: string; maximum?: number; choices?: readonly string[] };
   /** Returns the exit code. */
   run(session: Session, flags: Values<F>, positionals: string[]): number | Promise<number>;
 }

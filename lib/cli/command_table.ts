@@ -40,6 +40,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
   "list-adapters": () => import("./commands/list_adapters.ts"),
   "validate-config": () => import("./commands/validate_config.ts"),
   "validate-schema": () => import("./commands/validate_schema.ts"),
+  completion: () => import("./commands/completion.ts"),
   hook: () => import("./commands/hook.ts"),
 };
 

@@ -1,6 +1,5 @@
 import { normalize } from "pathe";
-
-export const PERMISSIONS = ["--allow-read", "--allow-write", "--allow-env", "--allow-run", "--deny-net", "--deny-ffi"];
+import { PERMISSIONS } from "./permissions.ts";
 
 /** The command line that starts this very program, however it was installed. */
 export function selfCommand(): string[] {

@@ -2,10 +2,11 @@
 // Usage: deno task bench [ROUNDS] [PART OF A CASE'S NAME]
 
 import { numbered, Sandbox } from "../support/sandbox.ts";
-import { againstFloor, medians, peakMegabytes, report, ROUNDS } from "./measure.ts";
+import { againstFloor, peakMegabytes, report, ROUNDS } from "./measure.ts";
 import { benchPacket, benchRound } from "./review.ts";
+import { benchGate, benchLinters, configsFor } from "./rivals.ts";
+import { benchHooks, benchReport } from "./tracking.ts";
 
-const LEFTHOOK_VERSION = "2.3.3";
 const wanted = (name) => name.includes(Deno.args[1] ?? "");
 
 using box = new Sandbox();
@@ -22,14 +23,7 @@ function buildRepository(files) {
   for (let index = 0; index < files; index++) {
     repo.write({ [sourcePath(index)]: numbered(30, `// file ${index}, line`) });
   }
-  repo.write({
-    "rereview.jsonc": {
-      version: 1,
-      slices: [{ id: "source", paths: ["src/**"] }],
-      gates: [{ id: "noop", argv: ["true"] }],
-    },
-    "lefthook.yml": 'pre-commit:\n  commands:\n    noop:\n      run: "true"\n',
-  });
+  repo.write(configsFor([{ id: "noop", program: "true", extension: "ts" }], { parallel: false }));
   settle();
   repo.sh(
     "git add -A; git commit -qm Start; git gc -q; git clone -q --bare . ../origin$$; git remote add origin ../origin$$",
@@ -64,34 +58,13 @@ function benchSnapshot(repo, name, fix, target) {
   report("  as a first pass, with no stored state", ...first, undefined, peakMegabytes(repo, firstPass));
 }
 
-function benchGate(repo, name, fix) {
-  const platform = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
-  const install = [
-    "install",
-    "--silent",
-    "--prefix",
-    `${box.folder}/tools`,
-    `lefthook-${platform}@${LEFTHOOK_VERSION}`,
-  ];
-  if (!new Deno.Command("npm", { args: install }).outputSync().success) {
-    throw new Error("npm could not install lefthook");
-  }
-  const lefthook = `${box.folder}/tools/node_modules/lefthook-${platform}/bin/lefthook`;
-  const gate = rereview("gate", "--no-cache");
-  const againstLefthook = (before) => {
-    const theirs = { argv: [lefthook, "run", "pre-commit", "--no-auto-install"] };
-    const times = medians(repo, { theirs, ours: { argv: gate, before } });
-    return [times.ours, times.theirs];
-  };
-  settle();
-  report(`${name} / lefthook`, ...againstLefthook(), 2, peakMegabytes(repo, gate));
-  report("  right after a one-file fix", ...againstLefthook(fix));
-}
-
 const NAMES = {
   small: "snapshot, 20 changed in 20,000",
   gate: "gate, 20 changed in 20,000",
   round: "review round, 20 changed in 20,000",
+  hook: "hook, 20 changed in 20,000, 10,000 records",
+  linters: "three linters",
+  report: "report, 10,000 records / 1,000",
   packet: "second packet / first, 1 of 50 files fixed",
   many: "snapshot, 2,000 changed in 20,000",
   large: "snapshot, 20 changed in 100,000",
@@ -99,15 +72,19 @@ const NAMES = {
 console.log(
   `Medians of ${ROUNDS} rounds; ${navigator.hardwareConcurrency} cores, ${Deno.build.target}, Deno ${Deno.version.deno}`,
 );
-if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.many].some(wanted)) {
+if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters].some(wanted)) {
   const repo = buildRepository(20_000);
   const fix = change(repo, 20_000, 20);
   if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.5);
-  if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate, fix);
   if (wanted(NAMES.round)) benchRound(repo, NAMES.round, fix);
+  if (wanted(NAMES.hook)) benchHooks(repo, NAMES.hook, fix);
+  if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate);
   repo.git("reset", "-q", "--hard");
   if (wanted(NAMES.many)) benchSnapshot(repo, NAMES.many, change(repo, 20_000, 2_000), 4);
+  repo.git("reset", "-q", "--hard");
+  if (wanted(NAMES.linters)) benchLinters(repo, NAMES.linters);
 }
+if (wanted(NAMES.report)) benchReport(box, NAMES.report);
 if (wanted(NAMES.packet)) benchPacket(box, NAMES.packet);
 if (wanted(NAMES.large)) {
   const repo = buildRepository(100_000);

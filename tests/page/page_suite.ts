@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { launch } from "puppeteer-core";
 import { writeDemoRecords } from "../support/demo_home.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
 
 const MARKUP =
   `</details></script><!--<img src="pwned.png" onerror="window.pwned=1"><script>window.pwned=1</script>'"&amp;`;
-const QUIET = [
+const FLAGS = [
+  ...Deno.uid() === 0 ? ["--no-sandbox"] : [],
   "--disable-gpu",
   "--disable-quic",
   "--no-first-run",
@@ -44,13 +45,15 @@ function pageTest(name, { count, dress = (text) => text }, body) {
       } }] })`,
     );
     repo.expect(0, "report", "--all", "--out", "../report.html", ...dress("") ? themes.flag : ["--no-ai"]);
-    const browser = await chromium.launch({
+    const browser = await launch({
       executablePath: repo.sh("command -v chromium"),
-      args: QUIET,
+      args: FLAGS,
+      userDataDir: `${box.folder}/browser`,
       env: box.env,
     });
     try {
-      const page = await browser.newPage({ viewport: { width: 1100, height: 900 } });
+      const page = await browser.newPage();
+      await page.setViewport({ width: 1100, height: 900 });
       const [requests, errors] = [[], []];
       page.on("request", (request) => requests.push(request.url()));
       page.on("pageerror", (error) => errors.push(error.message));
@@ -64,6 +67,7 @@ function pageTest(name, { count, dress = (text) => text }, body) {
   });
 }
 
+const textsOf = (page, selector) => page.$$eval(selector, (elements) => elements.map(({ textContent }) => textContent));
 const isWiderThanTheScreen = (page) => page.evaluate("document.documentElement.scrollWidth > innerWidth");
 
 pageTest("markup in every field stays text", { count: 70, dress: (text) => text + MARKUP }, async (page) => {
@@ -71,40 +75,40 @@ pageTest("markup in every field stays text", { count: 70, dress: (text) => text 
   await page.evaluate("document.querySelectorAll('details').forEach((record) => record.open = true)");
   assert.deepEqual(
     await page.evaluate(
-      "[window.pwned, ...['img', 'script', 'details'].map((tag) => document.querySelectorAll(tag).length)]",
+      "['pwned' in window, ...['img', 'script', 'details'].map((tag) => document.querySelectorAll(tag).length)]",
     ),
-    [undefined, 0, 2, 70],
+    [false, 0, 2, 70],
   );
   for (const place of ["summary", "pre ins", "pre del", "pre span", ".entries strong", ".bars li"]) {
-    assert.ok((await page.locator(place).allTextContents()).some((text) => text.includes(MARKUP)), place);
+    assert.ok((await textsOf(page, place)).some((text) => text.includes(MARKUP)), place);
   }
-  await page.setViewportSize({ width: 360, height: 740 });
+  await page.setViewport({ width: 360, height: 740 });
   assert.equal(await isWiderThanTheScreen(page), false);
 });
 
 pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120 }, async (page) => {
   const folder = Deno.env.get("SCREENSHOTS");
   const shoot = (name, options) => folder && page.screenshot({ path: `${folder}/${name}.png`, ...options });
-  assert.deepEqual(await page.locator(".entries > li > .tag").allTextContents(), ["less often", "too early to tell"]);
-  await shoot("report", { fullPage: true, clip: { x: 0, y: 0, width: 1100, height: 1690 } });
+  assert.deepEqual(await textsOf(page, ".entries > li > .tag"), ["less often", "too early to tell"]);
+  await shoot("report", { clip: { x: 0, y: 0, width: 1100, height: 1590 } });
   await page.keyboard.press("Tab");
   await page.keyboard.type("loses cents");
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
-  assert.match(await page.locator("details[open]").innerText(), /This loses cents[^]*Math\.round/);
+  assert.match((await textsOf(page, "details[open]"))[0], /This loses cents[^]*Math\.round/);
   const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
   const light = await background();
-  await page.emulateMedia({ colorScheme: "dark" });
+  await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
   assert.notEqual(await background(), light);
   await shoot("record");
-  await page.setViewportSize({ width: 360, height: 740 });
+  await page.setViewport({ width: 360, height: 740 });
   assert.equal(await isWiderThanTheScreen(page), false);
-  await shoot("phone", { fullPage: true, clip: { x: 0, y: 0, width: 360, height: 1500 } });
+  await shoot("phone", { clip: { x: 0, y: 0, width: 360, height: 1500 } });
 });
 
 pageTest("10,000 records stay out of the document until they are asked for", { count: 10_000 }, async (page) => {
-  assert.equal(await page.textContent("#status"), "Showing 50 of 10000, newest first");
+  assert.equal((await textsOf(page, "#status"))[0], "Showing 50 of 10000, newest first");
   assert.ok(await page.evaluate("document.querySelectorAll('*').length") < 3000);
-  await page.fill("#search", "b6589fc6");
-  assert.equal(await page.textContent("#status"), "Showing 1 of 1, newest first");
+  await page.type("#search", "b6589fc6");
+  assert.equal((await textsOf(page, "#status"))[0], "Showing 1 of 1, newest first");
 });

@@ -7,6 +7,7 @@ Deno.exit(
   await runSuite({
     name: "page",
     folder: join(CHECKOUT, "tests/page"),
+    flags: ["--allow-net=127.0.0.1"],
     system: "uid,gid,homedir,osRelease,cpus,hostname,userInfo",
   }),
 );

@@ -22,7 +22,12 @@ export default command({
   brief: "Show your own settings with their sources, or change one",
   description: "rereview config set agent claude\nrereview config get agent\nrereview config unset agent\n\n" +
     "A variable REREVIEW_<KEY> wins over $REREVIEW_HOME/config.json.",
-  positional: { placeholder: "ACTION KEY VALUE", brief: "set, get or unset", maximum: 3 },
+  positional: {
+    placeholder: "ACTION KEY VALUE",
+    brief: "set, get or unset",
+    maximum: 3,
+    choices: Object.keys(ACTIONS),
+  },
   flags: JSON_FLAG,
   async run(session, flags, [action = "list", ...words]) {
     if (!Object.hasOwn(ACTIONS, action)) {

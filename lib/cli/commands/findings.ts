@@ -21,7 +21,7 @@ export default command({
   brief: "List the findings with their code, or dismiss one",
   description: "rereview findings dismiss ID --reason WHY   lasts until the finding's lines change\n" +
     "rereview findings reopen ID                 takes a dismissal back",
-  positional: { placeholder: "ACTION ID", brief: "dismiss or reopen, and the findings" },
+  positional: { placeholder: "ACTION ID", brief: "dismiss or reopen, and the findings", choices: ACTIONS },
   flags: {
     reason: text("WHY", "Why the finding is dismissed; reviewers are told"),
     all: toggle("Also those that are fixed, duplicate or dismissed, as JSON always has"),

@@ -67,7 +67,7 @@ function RuleEntry({ rule: { id, kind, text, before, after, counted, claim } }: 
     label,
     value: commits && occurrences / commits,
     note: `${occurrences} of ${count(commits, "commit")}`,
-    colour: label.toLowerCase(),
+    colour: label === "Before" ? "before" : claim === "less often" ? "improved" : undefined,
   });
   return (
     <li>
@@ -95,7 +95,7 @@ function Overview({ report }: { report: Report }): VNode {
   const fixed = {
     label: "Fixed by rereview, and shown apart",
     value: totals.lines.auto_fix.added + totals.lines.auto_fix.removed,
-    colour: "after",
+    colour: "improved",
   };
   return (
     <>
@@ -104,10 +104,10 @@ function Overview({ report }: { report: Report }): VNode {
         <Timeline rows={rows} />
       </Card>
       <div class="columns">
-        <Card title="What recurs" note="Model-labelled. Churn and new scope, in grey, are not the agent's defects.">
+        <Card title="What recurs" note="Model-labelled. Grey is no defect of the agent's">
           <Bars bars={[...bars(totals.categories), ...bars(totals.not_defects, "unknown")]} />
         </Card>
-        <Card title="Hot files" note="Where review changed the most commits">
+        <Card title="Hot files" note="The files that review changed most often">
           <Bars
             bars={totals.hot_files.slice(0, 7).map(({ file, records, lines }) => ({
               label: file,

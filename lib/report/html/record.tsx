@@ -76,9 +76,9 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
           {row.changes.map(({ file, category, summary, evidence, root_cause, avoidable_by }, at) => (
             <li key={at}>
               {summary}
-              <p class="quiet">
-                {file} · {category} · avoidable by {avoidable_by}. Evidence: {evidence} Cause: {root_cause}
-              </p>
+              <p class="quiet">{file} · {category} · avoidable by {avoidable_by}</p>
+              <p class="quiet">Evidence: {evidence}</p>
+              <p class="quiet">Cause: {root_cause}</p>
             </li>
           ))}
         </ul>

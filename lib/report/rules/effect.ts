@@ -45,7 +45,7 @@ export function effectOf(rule: Rule, rows: readonly Row[], warnings: string[]): 
   }
   const counted = pattern
     ? "first versions that match the pattern"
-    : `commits with a ${category ?? "classified"} problem (model-labelled)`;
+    : `commits with a problem that is model-labelled ${category ?? "a defect"}`;
   return { ...rule, before, after, counted, claim: claimFrom(before, after) };
 }
 

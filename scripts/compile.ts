@@ -1,0 +1,33 @@
+// Usage: deno task compile [--target TRIPLE] [--output FILE]
+// It compiles the bundle, which holds every asset and dependency, so that no node_modules is embedded.
+
+import { parseArgs } from "node:util";
+import { PERMISSIONS } from "../lib/cli/permissions.ts";
+
+const { values: { target, output } } = parseArgs({
+  options: { target: { type: "string" }, output: { type: "string", default: "dist/rereview" } },
+});
+const { success, stderr } = new Deno.Command(Deno.execPath(), {
+  args: [
+    "compile",
+    "--no-config",
+    "--no-check",
+    ...PERMISSIONS,
+    ...target ? ["--target", target] : [],
+    "--output",
+    output,
+    "dist/rereview.js",
+  ],
+  env: { NO_COLOR: "1" },
+}).outputSync();
+const said = new TextDecoder().decode(stderr).replace(/\nStack backtrace:[^]*/, "").trim();
+
+console.error(said);
+if (success) console.log(`Compiled ${output}`);
+else if (/denort|dl\.deno\.land/.test(said)) {
+  console.error(
+    "\nDeno's runtime could not be downloaded, so there is no executable. The bundle, dist/rereview.js, is the same program.",
+  );
+  console.error("Next: deno task install");
+}
+Deno.exit(success ? 0 : 4);

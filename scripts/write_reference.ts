@@ -1,0 +1,3 @@
+import { commandReference } from "./reference.ts";
+
+Deno.writeTextFileSync("docs/commands.md", await commandReference());
