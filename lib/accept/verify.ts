@@ -51,7 +51,7 @@ async function knownVerdicts(workspace: Workspace, warnings: string[]): Promise<
     group.filter(({ charter }) => group.every((other) => other.charter.revision <= charter.revision))
   );
   return [...dockets.flatMap((docket) => docket.verdicts()), ...standing].sort((a, b) =>
-    b.at.localeCompare(a.at) || b.number - a.number
+    Date.parse(b.at) - Date.parse(a.at) || b.number - a.number
   );
 }
 

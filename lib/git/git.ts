@@ -23,7 +23,10 @@ export class Git {
 
   /** Runs git, and leaves the exit code to the caller. */
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    const { code, stdout, stderr } = await this.spawn(args, options).output();
+    const { code, stdout, stderr } = await (options.stdin === undefined
+      // With no input to write, Deno's streams need not be loaded.
+      ? this.#start(args, options, (command) => command.output())
+      : this.spawn(args, options).output());
     return { code, stdout, stderr: decodeNames(stderr) };
   }
 
@@ -57,20 +60,26 @@ export class Git {
 
   spawn(args: readonly string[], options: GitOptions): Deno.ChildProcess {
     const { stdin } = options;
+    const child = this.#start(args, options, (command) => command.spawn());
+    if (typeof stdin === "string") feed(child, encodeNames(stdin));
+    else if (stdin instanceof Uint8Array) feed(child, stdin);
+    else stdin?.pipeTo(child.stdin).catch(() => {});
+    return child;
+  }
+
+  #start<T>(args: readonly string[], options: GitOptions, run: (command: Deno.Command) => T): T {
     try {
-      const child = new Deno.Command("git", {
-        args: [...[...this.config, ...options.config ?? []].flatMap((setting) => ["-c", setting]), ...args],
-        cwd: this.cwd,
-        env: options.env ? { ...this.env, ...options.env } : this.env,
-        clearEnv: true,
-        stdin: stdin === undefined ? "null" : "piped",
-        stdout: "piped",
-        stderr: "piped",
-      }).spawn();
-      if (typeof stdin === "string") feed(child, encodeNames(stdin));
-      else if (stdin instanceof Uint8Array) feed(child, stdin);
-      else stdin?.pipeTo(child.stdin).catch(() => {});
-      return child;
+      return run(
+        new Deno.Command("git", {
+          args: [...[...this.config, ...options.config ?? []].flatMap((setting) => ["-c", setting]), ...args],
+          cwd: this.cwd,
+          env: options.env ? { ...this.env, ...options.env } : this.env,
+          clearEnv: true,
+          stdin: options.stdin === undefined ? "null" : "piped",
+          stdout: "piped",
+          stderr: "piped",
+        }),
+      );
     } catch (error) {
       const mend = error instanceof Deno.errors.NotCapable
         ? "Give Deno --allow-run"

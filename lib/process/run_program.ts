@@ -1,10 +1,10 @@
 import { reasonOf } from "../failure.ts";
 import { CapturedStream } from "./captured_stream.ts";
 import { type Environment, findProgram, ON_WINDOWS } from "./find_program.ts";
+import { after } from "./timer.ts";
 
 /** How long a process group gets to wind down before it is killed. */
 const GRACE_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ProgramOptions {
   cwd: string;
@@ -38,14 +38,14 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   if (typeof child === "string") return { ...output, ending: { kind: "not-started", reason: child } };
 
   let cutShort: Ending | undefined;
-  let killTimer: ReturnType<typeof setTimeout> | undefined;
+  let cancelKill: (() => void) | undefined;
   const stop = (ending: Ending) => {
     cutShort ??= ending;
     signalGroup(child, "SIGTERM");
-    killTimer ??= setTimeout(() => signalGroup(child, "SIGKILL"), GRACE_MS);
+    cancelKill ??= after(GRACE_MS, () => signalGroup(child, "SIGKILL"));
   };
   const interrupt = () => stop({ kind: "interrupted" });
-  const deadline = setTimeout(() => stop({ kind: "timed-out" }), Math.min(options.timeoutMs, LONGEST_TIMER_MS));
+  const cancelDeadline = after(options.timeoutMs, () => stop({ kind: "timed-out" }));
   options.signal?.addEventListener("abort", interrupt);
 
   const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
@@ -55,18 +55,18 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   ]);
   if (options.stdin !== undefined) feed(child, options.stdin);
   const status = await child.status;
-  clearTimeout(deadline);
-  clearTimeout(killTimer);
+  cancelDeadline();
+  cancelKill?.();
   if (cutShort) signalGroup(child, "SIGKILL");
 
   // A background child that inherited the pipes would keep them open for ever.
-  const straggler = setTimeout(() => {
+  const cancelSweep = after(GRACE_MS, () => {
     signalGroup(child, "SIGKILL");
     for (const reader of readers) reader.cancel();
-  }, GRACE_MS);
+  });
   await drained;
-  clearTimeout(straggler);
-  clearTimeout(killTimer);
+  cancelSweep();
+  cancelKill?.();
   options.signal?.removeEventListener("abort", interrupt);
 
   const natural: Ending = status.signal

@@ -10,9 +10,13 @@ export function medians(folder, cases, rounds = ROUNDS) {
       before?.(round);
       const command = folder.command(argv);
       const startedAt = performance.now();
-      const { code, stderr } = command.outputSync();
+      const { code, stdout, stderr } = command.outputSync();
       const elapsed = performance.now() - startedAt;
-      if (code !== 0) throw new Error(`${name} exited with ${code}: ${new TextDecoder().decode(stderr)}`);
+      if (code !== 0) {
+        throw new Error(
+          `${name} exited with ${code}: ${[stdout, stderr].map((bytes) => new TextDecoder().decode(bytes))}`,
+        );
+      }
       if (round >= 0) samples[name].push(elapsed);
     }
   }

@@ -89,7 +89,7 @@ export function benchLinters(repo, name) {
     ...configsFor(checks, { parallel: true }),
     ".stylelintrc.json": { rules: { "color-no-invalid-hex": true } },
   });
-  repo.sh("git push -q origin HEAD:main");
+  repo.sh("git push -q origin HEAD:main; git switch -qc linted");
   for (let index = 0; index < 7; index++) {
     repo.write({
       [`web/${index}.ts`]: `export const value = ${index};\n`,
