@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # Under Git for Windows, the program needs a native path.
 native=$(cd "$scratch" && { pwd -W 2>/dev/null || pwd -P; })
-unset CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME GITHUB_BASE_REF REREVIEW_AGENT
+unset CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME GITHUB_BASE_REF REREVIEW_AGENT
 export HOME="$native" USERPROFILE="$native" REREVIEW_HOME="$native/state" REREVIEW_NO_AI=true GIT_CONFIG_NOSYSTEM=1
 
 exits() {
@@ -25,7 +25,7 @@ printed() { grep -q "$1" "$scratch/output" || { cat "$scratch/output" "$scratch/
 
 # Runs the command that setup wrote, as an agent would.
 event() {
-  hook=$(sed -n 's/^ *"command": "\(.*\)",$/\1/p' "$scratch/.claude/settings.json" | head -1)
+  hook=$(sed -n 's/^ *"command": "\(.*\)",$/\1/p' "$scratch/.claude/settings.json" | sed 's/\\"/"/g' | head -1)
   printf '{"session_id": "s", "hook_event_name": "%s", "prompt": "%s"}' "$1" "${2:-}" | sh -c "$hook"
 }
 

@@ -73,7 +73,7 @@ for (const page of PAGES) {
     for (const line of commands) {
       if (line.startsWith("rereview init ")) repo.write({ "rereview.jsonc": null });
       if (line.includes("--charter") && page === "README.md") {
-        repo.write({ "charter.md": repo.read("charter.md").replace("tests", "secrets") });
+        repo.write({ "charter.md": repo.read("charter.md").replace("tests", "secrets").replace("- src/", "") });
       }
       const script = line.replace("record PATH", () => `record ${repo.snapshot().run_record_path}`).replace(
         "--packet ID",

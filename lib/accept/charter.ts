@@ -3,7 +3,7 @@ import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Criterion, Terms } from "../record/formats/acceptance.ts";
 import { readScope } from "./scope.ts";
-import { itemsOf, plainText, type Section, sectionsOf } from "./sections.ts";
+import { itemsOf, plainText, type Section, sectionsOf, sectionsUnder } from "./sections.ts";
 
 export type Charter = Pick<Terms, "title" | "criteria" | "scope" | "allows_degraded"> & { warnings: string[] };
 
@@ -15,7 +15,7 @@ export interface CharterContext {
 }
 
 const OWN_ID = /^[[(`*_]*AC[- _]?(\d+(?:\.\d+)*[a-z]?)\b[\])`*_]*\s*[:.)–—-]?\s*/i;
-const GATE_NOTE = /[([]\s*(?:evidence\s*:\s*)?gates?\s*[:=]\s*([^)\]]*)[)\]]/gi;
+const GATE_NOTE = /(?:[([] ?(?:evidence ?: ?)?gates?\b ?[:=]? ?|[—–,;-] gates?: )([^()[\]]{0,200})(?:[)\]]|$)/gi;
 
 export function parseCharter(text: string, context: CharterContext): Charter {
   const sections = sectionsOf(text);
@@ -25,13 +25,12 @@ export function parseCharter(text: string, context: CharterContext): Charter {
   const heading = sections.find(({ level, title }) =>
     level === 1 && !/^(charter|goals?|scope|acceptance.*)$/.test(title)
   );
+  const warnings: string[] = [];
   return {
     title: (heading?.written || goal || context.name).slice(0, 120),
-    criteria: readCriteria(sections, context),
-    ...readScope(
-      { included: linesOf(/^(in[ -]|implementation )?scope$/), excluded: linesOf(/^out[ -]of[ -]scope$/) },
-      context,
-    ),
+    criteria: readCriteria(sections, context, warnings),
+    scope: readScope(sections, context, warnings),
+    warnings,
     allows_degraded: sections.some(({ title, lines }) =>
       lines.some((line) => allowsDegraded(title === "independence" ? `independence: ${line}` : line))
     ),
@@ -45,26 +44,23 @@ function allowsDegraded(line: string): boolean {
     /^independence: (- )?degraded$/.test(words);
 }
 
-function readCriteria(sections: readonly Section[], { name, gates }: CharterContext): Criterion[] {
+function readCriteria(sections: readonly Section[], { name, gates }: CharterContext, warnings: string[]): Criterion[] {
   const refuse = (problem: string, mend: string) => new Failure("usage", `${name} ${problem}`, mend);
   const example = 'such as "- AC-1: Bad dates are refused (gate: tests)"';
-  let level: number | undefined;
-  const within = sections.filter((section) => {
-    const isStart = /^acceptance[ -]criteri(a|on)\b/.test(section.title);
-    // A subheading groups criteria, and a label such as "Notes:" ends them.
-    if (isStart) level = section.level;
-    else if (
-      level !== undefined &&
-      (section.level <= level || section.level === 7 || /^(notes?|out.of.scope|non-goals)$/.test(section.title))
-    ) level = undefined;
-    return level !== undefined;
-  });
+  const within = sectionsUnder(
+    sections,
+    /\bacceptance[ -]criteri(a|on)\b/,
+    /^(notes?|goals?|non-goals|independence|.*\bscope)$/,
+  );
   if (within.length === 0) {
     throw refuse('has no "Acceptance criteria" heading', `Add one, with a list item for each criterion, ${example}`);
   }
-  const items = within.flatMap(({ written, lines }) =>
-    OWN_ID.test(written) ? [plainText([written, ...lines].join(" "))] : itemsOf(lines)
+  const parts = within.map(({ written, lines }) =>
+    OWN_ID.test(written) ? { items: [plainText([written, ...lines].join(" "))], loose: [] } : itemsOf(lines)
   );
+  const items = parts.flatMap(({ items }) => items);
+  const loose = parts.flatMap(({ loose }) => loose).find((line) => !line.endsWith(":") && !line.startsWith("|"));
+  if (loose) warnings.push(`Only list items are criteria, so this is none: "${loose.slice(0, 100)}"`);
   if (items.length === 0) {
     throw refuse('has no list item under "Acceptance criteria"', `Write one for each criterion, ${example}`);
   }

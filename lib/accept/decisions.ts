@@ -99,18 +99,5 @@ export function overrule(
     if (!(error instanceof InvalidRuling)) throw error;
     throw new Failure("usage", error.message, "Name the finding that it repeats with --duplicate-of ID");
   }
-  // A PASS must not outlive the ruling that it rested on.
-  const verdicts = docket.verdicts();
-  const standing = verdicts.filter((verdict, at) =>
-    verdicts.findIndex(({ covers }) => covers.inside === verdict.covers.inside) === at
-  );
-  for (const pass of standing.filter(({ verdict }) => verdict === "PASS" && entry.status === "confirmed").reverse()) {
-    docket.give({
-      ...pass,
-      verdict: "BLOCKED",
-      blocker: "overruled",
-      reason: `${entry.id} has been confirmed since the PASS`,
-      next: "rereview accept resume",
-    });
-  }
+  if (entry.status === "confirmed") docket.withdrawPasses(entry.id, () => true);
 }

@@ -12,6 +12,7 @@ import {
 import { Redactor } from "../record/redaction.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { shellWord } from "../wording.ts";
+import { contentId } from "./content.ts";
 import { verdictPage } from "./verdict_page.ts";
 
 /** One stored acceptance. Whoever changes it holds the worktree's review lock. */
@@ -104,6 +105,23 @@ export class Docket {
       found.push(verdict);
     }
     return found;
+  }
+
+  /** A PASS must not stand for content that a finding has since been confirmed in. */
+  withdrawPasses(findingId: string, isAffected: (pass: Verdict) => boolean): void {
+    const verdicts = this.verdicts();
+    const standing = verdicts.filter((verdict, at) =>
+      verdicts.findIndex(({ covers }) => contentId(covers) === contentId(verdict.covers)) === at
+    );
+    for (const pass of standing.filter((verdict) => verdict.verdict === "PASS" && isAffected(verdict)).reverse()) {
+      this.give({
+        ...pass,
+        verdict: "BLOCKED",
+        blocker: "overruled",
+        reason: `${findingId} has been confirmed since the PASS`,
+        next: "rereview accept resume",
+      });
+    }
   }
 
   /** Appends a verdict, unless it only repeats the last. */

@@ -52,7 +52,7 @@ export async function gatherGateEvidence(
       ruling: blocked(
         "gate",
         `The content changed while the gates ran: ${someOf(drifted)}`,
-        "List generated files in .gitignore, then run: rereview accept review",
+        "List generated files in .gitignore or .git/info/exclude, then run: rereview accept review",
       ),
     };
   }

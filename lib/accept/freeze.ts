@@ -93,7 +93,7 @@ export async function freeze(
   const { branch, head } = workspace.repository;
   const running = await Docket.current(workspace);
   if (running && isSameTerms(running.terms, terms)) return running;
-  const isOver = running?.verdicts().some(({ verdict }) => verdict === "PASS") &&
+  const isOver = running?.verdicts()[0]?.verdict === "PASS" &&
     (running.terms.digest !== terms.digest || running.terms.baseline !== terms.baseline);
   if (running && running.state.branch === branch && !isOver) {
     throw new Failure(

@@ -158,6 +158,11 @@ export function pronounce(hearing: Hearing, ruling: Ruling, gatesAlone: boolean)
     ...{ id, source, severity, location, problem, reason },
     ...{ status: "confirmed", by: "code", because: null, duplicate_of: null } as const,
   }));
+  for (const { id, location: { file } } of openFindings(hearing)) {
+    const versionIn = ({ changes }: Verdict["covers"]) =>
+      JSON.stringify(changes.find(([path]) => path === file)?.[1]?.oid);
+    if (file !== null) docket.withdrawPasses(id, (pass) => versionIn(pass.covers) === versionIn(covers));
+  }
   return docket.give({
     ...ruling,
     reason: docket.redact(ruling.reason),

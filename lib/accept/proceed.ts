@@ -19,6 +19,7 @@ import type { Docket } from "./docket.ts";
 import { type GateOptions, gatherGateEvidence } from "./evidence.ts";
 import { Hearing } from "./hearing.ts";
 import { blocked, EXTEND, failingGates, openFindings, pronounce, rule, type Ruling } from "./judgement.ts";
+import { isRepairable } from "./registry.ts";
 import { checkLastRepair, permittedRepairs, repairInScope } from "./repair.ts";
 import { evaluatorQuestion, ownerQuestion, type Question, reviewerQuestion } from "./roles.ts";
 import { inScope } from "./scope.ts";
@@ -76,8 +77,18 @@ export async function proceed(docket: Docket, request: ProceedRequest): Promise<
     }
     hearing.desk.workspace.saveCache();
     const outside = hearing.changes("outside").map(([path]) => path);
+    const setAside = state.findings.filter((entry) =>
+      entry.status === "out-of-scope" && entry.by !== "person" && isRepairable(docket, entry)
+    );
     const warnings = [
       ...new Set(hearing.desk.warnings),
+      ...setAside.length > 0
+        ? [
+          `The owner ruled out of scope, though the files are inside it: ${
+            someOf(setAside.map(({ id }) => id))
+          }. To overrule that, use "rereview accept dispose"`,
+        ]
+        : [],
       ...outside.length > 0
         ? [`Changed outside the scope, so "rereview verify" needs --scope-only: ${someOf(outside)}`]
         : [],

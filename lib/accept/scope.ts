@@ -2,7 +2,7 @@ import { Failure } from "../failure.ts";
 import type { CharterScope } from "../record/formats/acceptance.ts";
 import { someOf } from "../wording.ts";
 import type { CharterContext } from "./charter.ts";
-import { itemsOf } from "./sections.ts";
+import { plainText, type Section, sectionsUnder, withoutBullet } from "./sections.ts";
 
 export function inScope({ include, exclude }: CharterScope, path: string): boolean {
   const depthIn = (folders: readonly string[]) =>
@@ -19,56 +19,87 @@ export function describeScope({ include, exclude }: CharterScope): string {
     (exclude.length > 0 ? `, except ${someOf(exclude, 20)}` : "");
 }
 
+const NEGATION =
+  /\b(not|never|no|don't|out|outside|except|exclu\w+|without|untouched|unchanged|forbidden|off[ -]limits|read-only|leave|avoid)\b/i;
+/** What comes before the paths that are forbidden. */
+const FORBIDS =
+  /^(out[ -]of[ -]scope|outside|out|not in scope|not|exclu\w+|except|(do not|don't|never) (touch|change|edit|modify)|no changes (to|in))\b:? ?/i;
+const ALLOWS = /^(in[ -]scope|in|includ\w+|paths?|files?|folders?):? ?(?=$|(?<=[: ]))/i;
+
 /** Takes the paths out of a charter's scope. Prose is left to the owner and the evaluator. */
-export function readScope(
-  { included, excluded }: { included: readonly string[]; excluded: readonly string[] },
-  context: CharterContext,
-): { scope: CharterScope; warnings: string[] } {
-  const isExclusion = (entry: string) => /^(out[ -]of[ -]scope|out|not|except|exclud\w+)\b/i.test(entry);
-  const { inside = [], outside = [] } = Object.groupBy(
-    entriesOf(included),
-    (entry) => isExclusion(entry) ? "outside" : "inside",
-  );
-  const include = inside.flatMap((entry) =>
-    pathsIn(entry.replace(/^(in[ -]scope|in|paths?|files?|folders?)\s*:/i, ""), context)
-  );
-  // Excluding a file keeps it from the reviewers, so a mere mention of one does not do that.
-  const exclude = [...outside.map((entry) => entry.replace(/^[^:]*:|^\w+\s/, "")), ...entriesOf(excluded)]
-    .flatMap((entry) => /^[^\s,;]+(\s*[,;]\s*[^\s,;]+)*$/.test(entry.trim()) ? pathsIn(entry, context) : []).filter(
-      Boolean,
-    );
-  const missing = include.filter((path) => path && !context.isThere(path));
-  const isProse = include.length === 0 && inside.length > 0;
-  return {
-    scope: { include: include.includes("") ? [] : [...new Set(include)], exclude: [...new Set(exclude)] },
-    warnings: [
-      ...missing.length > 0 ? [`The scope names what does not exist yet: ${someOf(missing)}`] : [],
-      ...isProse ? ["The charter's scope names no path, so it is the whole repository"] : [],
-    ],
-  };
+export function readScope(sections: readonly Section[], context: CharterContext, warnings: string[]): CharterScope {
+  const [include, exclude]: [string[], string[]] = [[], []];
+  let isProse = false;
+  for (
+    const { title, lines, code } of sectionsUnder(
+      sections,
+      /^(?!.*criteri).*\bscope\b/,
+      /criteri|^(notes?|goals?|independence)$/,
+    )
+  ) {
+    // A line such as "Do not change:" rules the lines under it.
+    let label = { forbids: false, indent: Infinity, isItem: false };
+    for (const line of [...lines, ...code].filter((line) => /[\p{L}\d.]/u.test(line))) {
+      const [entry, indent] = [withoutBullet(line), line.search(/\S/)];
+      if (label.isItem && indent <= label.indent) label = { ...label, forbids: false };
+      if (entry.endsWith(":") && mentioned(entry, context).length === 0) {
+        label = { forbids: NEGATION.test(entry), indent, isItem: entry !== plainText(line) };
+        continue;
+      }
+      const [wanted = "", spared = ""] = entry.split(/\(?\b(?:but not|except(?: for)?|excluding)\b/i);
+      const bare = wanted.replace(
+        /\([^()]*\)| [—–-] .*/g,
+        (remark) => NEGATION.test(remark) && mentioned(remark, context).length > 0 ? remark : "",
+      );
+      if (NEGATION.test(title) || label.forbids || FORBIDS.test(bare)) {
+        // Excluding a file keeps it from the reviewers, so a mere mention of one does not do that.
+        const listed = bare.replace(FORBIDS, "").replace(/: .*/, "");
+        const paths = mentioned(listed, context);
+        if (paths.length > 0 && partsOf(listed, context).every((part) => !/\s/.test(part) || context.isThere(part))) {
+          exclude.push(...paths);
+        } else if (paths.length > 0) {
+          warnings.push(`"${entry.slice(0, 100)}" is more than a list of paths, so it excludes none`);
+        }
+        continue;
+      }
+      const paths = mentioned(bare.replace(ALLOWS, ""), context);
+      if (paths.length > 0 && NEGATION.test(bare.replace(/\S*[/.]\S*/g, ""))) {
+        throw new Failure(
+          "usage",
+          `${context.name} has "${entry.slice(0, 100)}" in its scope, which could allow those paths or forbid them`,
+          'List what may not change under "Out of scope"',
+        );
+      }
+      isProse ||= paths.length === 0;
+      include.push(...paths);
+      exclude.push(...mentioned(spared.replace(/\)$/, ""), context));
+    }
+  }
+  const missing = [...include, ...exclude].filter((path) => path && !context.isThere(path));
+  if (missing.length > 0) warnings.push(`The scope names what does not exist yet: ${someOf(missing)}`);
+  if (isProse && include.length === 0) {
+    warnings.push("The charter's scope names no path, so it is the whole repository");
+  }
+  return { include: include.includes("") ? [] : [...new Set(include)], exclude: [...new Set(exclude.filter(Boolean))] };
 }
 
-function entriesOf(lines: readonly string[]): string[] {
-  const items = itemsOf(lines);
-  return items.length > 0 ? items : lines.map((line) => line.trim()).filter(Boolean);
+function partsOf(text: string, { isThere }: CharterContext): string[] {
+  const plain = text.replace(/[`"]/g, "").replaceAll("\\", "/").trim();
+  return (isThere(plain) ? [plain] : plain.split(/[;,]| (?:and|or) /)).map((part) => part.trim()).filter(Boolean);
 }
 
-function pathsIn(entry: string, { name, isThere }: CharterContext): string[] {
-  const [wanted = ""] = entry.split(/\b(?:but not|except|excluding)\b/i);
-  const quoted = [...wanted.matchAll(/`([^`]+)`/g)].map(([, path]) => path!);
-  const parts = (quoted.length > 0 ? quoted : [wanted]).flatMap((part) =>
-    isThere(part.trim()) ? part : part.split(/[;,]|\s+and\s+/)
-  );
-  return parts.flatMap((part) => {
-    const whole = part.trim().replace(/^["']|["']$/g, "").replaceAll("\\", "/");
-    const words = isThere(whole)
-      ? [whole]
-      : whole.split(/\s+/).map((word) => word.replace(/^\(|(?<=[\w/])[.:)]+$/g, ""));
-    // In a sentence, only a word with a slash that leads somewhere is taken for a path.
+function mentioned(text: string, context: CharterContext): string[] {
+  const { name, isThere } = context;
+  const quoted = [...text.matchAll(/`([^`]+)`/g)].map(([, path]) => path!);
+  return (quoted.length > 0 ? quoted : [text]).flatMap((some) => partsOf(some, context)).flatMap((part) => {
+    const words = isThere(part)
+      ? [part]
+      : part.split(" ").map((word) => word.replace(/^\(|(?<=[\w/])[.:)]{1,3}$/g, ""));
+    // In a sentence, only a word with a slash or a dot that leads somewhere is taken for a path.
     const isPath = (word: string) =>
       words.length === 1
-        ? isThere(word) || /\/|\*|\w\.\w+$/.test(word)
-        : /[/.]/.test(word) && word.length > 1 && (isThere(word) || word.endsWith("/"));
+        ? isThere(word) || /\/|\*|\w\.\w/.test(word)
+        : /[/.]/.test(word) && word.length > 1 && (isThere(word) || /\/(\*\*)?$/.test(word));
     return words.filter((word) => word && isPath(word)).map((path) => literal(path, name));
   });
 }

@@ -7,11 +7,13 @@ export interface Section {
   /** 7 for a title that is only bold, or ends in a colon. */
   level: number;
   lines: string[];
+  /** The lines of its fenced blocks. */
+  code: string[];
 }
 
 /** A line that is just one of these is a title, however it is marked. */
 const KNOWN_TITLE =
-  /^(goals?|(in[ -]|out[ -]of[ -]|implementation )?scope|non-goals|acceptance[ -]criteri(a|on)|independence|notes?|constraints|risks|assumptions)$/;
+  /^(goals?|(in[ -]|out[ -]of[ -]|implementation )?scope|non-goals|([\w-]+ )?acceptance[ -]criteri(a|on)|independence|notes?|constraints|risks|assumptions)$/;
 
 export function plainText(markdown: string): string {
   return markdown.replace(/(\*\*|__)(.+?)\1/g, "$2").replace(/\s+/g, " ").trim();
@@ -22,13 +24,20 @@ function titleOf(text: string): string {
 }
 
 export function sectionsOf(markdown: string): Section[] {
-  const lines = markdown.replace(/\r\n?/g, "\n").replace(/^---\n[^]*?\n---\n/, "").replace(/<!--[^]*?(-->|$)/g, "")
-    .replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1.*$/gm, "").replaceAll("\u00a0", " ").split("\n");
-  const sections: Section[] = [{ title: "", written: "", level: 0, lines: [] }];
+  const lines = markdown.replace(/\r\n?/g, "\n").replace(/^---\n[^]*?\n---\n/, "").replaceAll("\u00a0", " ")
+    .replace(/`[^`\n]*`|<!--[^]*?(-->|$)/g, (found) => found.startsWith("`") ? found : "").split("\n");
+  const sections: Section[] = [{ title: "", written: "", level: 0, lines: [], code: [] }];
   const begin = (written: string, level: number, rest: string[] = []) =>
-    sections.push({ title: titleOf(written), written: plainText(written), level, lines: rest });
+    sections.push({ title: titleOf(written), written: plainText(written), level, lines: rest, code: [] });
+  let fence: string | undefined;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at]!.trimEnd();
+    const mark = /^\s*(```(?=[^`]*$)|~~~)/.exec(line)?.[1];
+    if (fence ?? mark) {
+      if (!mark || (fence && mark !== fence)) sections.at(-1)!.code.push(line);
+      else fence = fence ? undefined : mark;
+      continue;
+    }
     const hashes = /^ {0,3}(#{1,6})(?!#)\s*(\S.*)$/.exec(line);
     const underline = /^\S/.test(line) && !ITEM.test(line) && /^(=+|-{2,})\s*$/.exec(lines[at + 1] ?? "");
     const [label = "", ...rest] = plainText(line).split(":");
@@ -52,9 +61,14 @@ const ITEM = new RegExp(
   "iu",
 );
 
-/** The outermost items. What is wrapped or nested under one is part of it. */
-export function itemsOf(lines: readonly string[]): string[] {
-  const items: string[] = [];
+/** A line without its bullet, number or checkbox. */
+export function withoutBullet(line: string): string {
+  return plainText(ITEM.exec(line)?.[2] ?? line);
+}
+
+/** The outermost items, each with what is wrapped or nested under it; and the text that belongs to none. */
+export function itemsOf(lines: readonly string[]): { items: string[]; loose: string[] } {
+  const [items, loose]: [string[], string[]] = [[], []];
   let [outermost, isOpen] = [Infinity, false];
   for (const line of lines.map((line) => line.replaceAll("\t", "    "))) {
     const [, indent, text] = /^\s*([-*_])(\s*\1){2,}$/.test(line) ? [] : ITEM.exec(line) ?? [];
@@ -64,6 +78,19 @@ export function itemsOf(lines: readonly string[]): string[] {
       isOpen = true;
     } else if (!/[\p{L}\d]/u.test(line)) isOpen = false;
     else if (items.length > 0 && (isOpen || /^\s/.test(line))) items[items.length - 1] += ` ${line.trim()}`;
+    else loose.push(plainText(line));
   }
-  return items.map(plainText).filter(Boolean);
+  return { items: items.map(plainText).filter(Boolean), loose };
+}
+
+/** Each section whose title fits, and the subsections under it, up to one that `ends` it. */
+export function sectionsUnder(sections: readonly Section[], title: RegExp, ends: RegExp): Section[] {
+  let level: number | undefined;
+  return sections.filter((section) => {
+    if (title.test(section.title)) level = section.level;
+    else if (level !== undefined && (section.level <= level || section.level === 7 || ends.test(section.title))) {
+      level = undefined;
+    }
+    return level !== undefined;
+  });
 }

@@ -120,7 +120,8 @@ export async function verify(
     ...found
       ? {
         reason: `The PASS against ${named} does not cover what differs outside its scope: ${list}`,
-        next: 'Take those changes out and run "rereview accept review", or run: rereview verify --scope-only',
+        next:
+          'Take those changes out; or, with "rereview accept amend", widen the scope or move the baseline past them (--base); or run: rereview verify --scope-only',
       }
       : {
         reason: `The content differs from that of the ${verdict} against ${named}: ${list}`,

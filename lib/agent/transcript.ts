@@ -57,15 +57,21 @@ const SpokenLine = v.union([
 ]);
 const Stamped = v.object({ timestamp: v.pipe(v.string(), v.isoTimestamp()) });
 
+const WRITING_CALL =
+  /"name": ?"(\w*Edit|Write|Bash|Agent|apply_patch|exec|exec_command|write_file|replace|run_shell_command)", ?"(input|arg\w+|call_id)"/;
+
 export function transcriptSize(path: string | null): number {
   const info = path ? inspectPath(realPath(path) ?? path) : undefined;
   return info?.isFile ? info.size : 0;
 }
 
 /** What the user typed, from byte `offset` on, and the offset for next time. */
-export function readTranscript(path: string, offset: number): { typed: Typed[]; offset: number } {
+export function readTranscript(
+  path: string,
+  offset: number,
+): { typed: Typed[]; wrote: boolean; interrupted: boolean; offset: number } {
   const size = transcriptSize(path);
-  if (size <= offset) return { typed: [], offset: size };
+  if (size <= offset) return { typed: [], wrote: false, interrupted: false, offset: size };
   const start = Math.max(offset, size - LIMITS.transcriptBytes);
   const bytes = new Uint8Array(size - start);
   using file = Deno.openSync(path);
@@ -78,5 +84,12 @@ export function readTranscript(path: string, offset: number): { typed: Typed[]; 
     const text = typedPart(parseAs(SpokenLine, line) ?? "");
     return text ? [{ text, at: parseAs(Stamped, line)?.timestamp }] : [];
   });
-  return { typed, offset: isWhole ? size : start + bytes.lastIndexOf(10) + 1 };
+  // No hook fires on Claude Code's Esc, but it is the last thing said in the transcript.
+  const last = lines.findLast((line) => /"type": ?"(user|assistant)"/.test(line));
+  return {
+    typed,
+    interrupted: /"(text|content)": ?"\[Request interrupted by user/.test(last ?? ""),
+    wrote: lines.some((line) => WRITING_CALL.test(line)),
+    offset: isWhole ? size : start + bytes.lastIndexOf(10) + 1,
+  };
 }

@@ -15,12 +15,20 @@ export async function guardStop(
   session: Session,
   { home, checkout, event, stopping }: { home: string; checkout: Checkout; event: HookEvent; stopping: AgentSession },
 ): Promise<void> {
+  if (!stopping.changed || event.background) return;
   // With no id, its holds could not be told from another session's.
-  if (!stopping.id || !stopping.changed || event.background) return;
+  if (!stopping.id) return log(home, "guard", "The stop names no session");
+  if (stopping.in_doubt && !stopping.wrote) {
+    return log(home, "guard", `Nothing shows that the session ${stopping.id} made the change`);
+  }
   const fresh = { ...checkout, status: undefined };
   using interruption = catchInterruption();
   const hasReviewer = openCaller(session, checkout.repository, {}).agentFor("reviewer") !== undefined;
-  const ruling = await judgeStop(await Workspace.open(fresh, { home }), { hasReviewer, signal: interruption.signal });
+  const ruling = await judgeStop(await Workspace.open(fresh, { home }), {
+    hasReviewer,
+    turnBase: stopping.head,
+    signal: interruption.signal,
+  });
   if ("letGo" in ruling) log(home, "guard", ruling.letGo);
 
   using open = await OpenChain.open(home, fresh);

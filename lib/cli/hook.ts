@@ -2,7 +2,7 @@
 
 import { INSIDE_CALL } from "../agent/call.ts";
 import { type HookEvent, parseHookEvent } from "../agent/hook_event.ts";
-import { exists, isFolder } from "../disk.ts";
+import { exists, isFolder, realPath } from "../disk.ts";
 import { Failure, reasonOf } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { AgentSession } from "../record/formats/chain.ts";
@@ -29,12 +29,24 @@ export async function runHook(session: Session, source = "claude"): Promise<void
     const event = parseHookEvent(source, input);
     if (!event) return;
     const folder = event.cwd && event.cwd !== Deno.cwd() && isFolder(event.cwd) ? event.cwd : undefined;
-    await track(session, { home, checkout: await session.checkout(folder), event });
+    const here = await session.checkout(folder).catch(unlessOutsideGit);
+    // The turn may have begun in the project's folder, before the agent changed to another.
+    const project = source === "claude" && event.kind !== "prompt" && event.kind !== "start" && env.CLAUDE_PROJECT_DIR;
+    if (project && isFolder(project) && realPath(project) !== here?.repository.root) {
+      const there = await session.checkout(project).catch(unlessOutsideGit);
+      if (there && there.repository.root !== here?.repository.root) {
+        await track(session, { home, checkout: there, event: { ...event, kind: "halt" } });
+      }
+    }
+    if (here) await track(session, { home, checkout: here, event });
   } catch (error) {
-    const isOutsideGit = error instanceof Failure && error.message.endsWith("is not inside a git worktree");
     const text = error instanceof Failure ? `${error.message}. ${error.mend}` : reasonOf(error);
-    if (!isOutsideGit) log(home, "hooks", new Redactor(env).text(`${source}: ${text}`));
+    log(home, "hooks", new Redactor(env).text(`${source}: ${text}`));
   }
+}
+
+function unlessOutsideGit(error: unknown): undefined {
+  if (!(error instanceof Failure && error.message.endsWith("is not inside a git worktree"))) throw error;
 }
 
 async function track(

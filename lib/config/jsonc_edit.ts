@@ -25,7 +25,7 @@ export function appendTo(text: string, path: KeyPath, { key, value }: { key?: st
   const last = parent.children?.at(-1);
   const close = parent.offset + parent.length - 1;
   const end = text.slice(0, close).trimEnd().length;
-  const isInline = !!last && !text.slice(parent.offset, close).includes("\n");
+  const isInline = !!last && !/[\r\n]/.test(text.slice(parent.offset, close));
   const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const outer = indentAt(text, parent.offset);
@@ -58,7 +58,7 @@ export function cutOut(text: string, path: KeyPath): string {
       ? text.slice(from, comma) + text.slice(comma + 1, to)
       : text.slice(from, to);
   const [before, after] = [without(0, start), without(end, text.length)];
-  if (/[[{]$/.test(before) && /^\s*[\]}]/.test(after)) return before + after.trimStart();
+  if (start === member.parent!.offset + 1 && /^\s*[\]}]/.test(after)) return before + after.trimStart();
   // What follows must not end up inside a line comment.
   const keepsBreak =
     /\/\/[^\n]*$/.test(text.slice(previous ? previous.offset + previous.length : member.parent!.offset, start)) &&

@@ -1,8 +1,9 @@
+import { remove } from "../disk.ts";
 import { concatBytes } from "../process/captured_stream.ts";
 import { listRefs } from "./history.ts";
 import { encodeNames } from "./names.ts";
 import type { ObjectStore } from "./object_store.ts";
-import type { Repository } from "./repository.ts";
+import { commonDir, type Repository } from "./repository.ts";
 import { type Change, isBlob, MODE } from "./version.ts";
 
 export const SNAPSHOT_REFS = "refs/rereview";
@@ -36,14 +37,21 @@ export async function writeSnapshotCommits(
       else if (blob) parts.push(`M ${to.mode} inline ${name}\ndata ${blob.length}\n`, blob, "\n");
     }
   }
+  breakLock(store.repository, ref);
   await store.repository.git.run(["fast-import", "--quiet", "--force", "--done"], {
     stdin: concatBytes([...parts, "done\n"].map((part) => typeof part === "string" ? encodeNames(part) : part)),
     config: ["core.logAllRefUpdates=false", "core.ignoreCase=false"],
   });
 }
 
-export async function deleteRef({ git }: Repository, ref: string): Promise<void> {
-  await git.run(["update-ref", "-d", ref]);
+/** Only the holder of a chain's own lock writes its ref, so a lock of git's there was left by a kill. */
+function breakLock(repository: Repository, ref: string): void {
+  remove(`${commonDir(repository)}/${ref}.lock`);
+}
+
+export async function deleteRef(repository: Repository, ref: string): Promise<void> {
+  breakLock(repository, ref);
+  await repository.git.run(["update-ref", "-d", ref]);
 }
 
 export async function snapshotRefs(repository: Repository): Promise<string[]> {

@@ -2,6 +2,7 @@ import { reasonOf } from "../failure.ts";
 import { CapturedStream } from "./captured_stream.ts";
 import { type Environment, findProgram, ON_WINDOWS } from "./find_program.ts";
 import { after } from "./timer.ts";
+import { watch } from "./watchdog.ts";
 
 /** How long a process group gets to wind down before it is killed. */
 const GRACE_MS = 1000;
@@ -37,6 +38,7 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   const child = spawn(argv, options);
   if (typeof child === "string") return { ...output, ending: { kind: "not-started", reason: child } };
 
+  const unwatch = watch(child.pid);
   let cutShort: Ending | undefined;
   let cancelKill: (() => void) | undefined;
   const stop = (ending: Ending) => {
@@ -65,6 +67,7 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
     for (const reader of readers) reader.cancel();
   });
   await drained;
+  await unwatch();
   cancelSweep();
   cancelKill?.();
   options.signal?.removeEventListener("abort", interrupt);

@@ -31,7 +31,7 @@ function flatten(row: Row): Record<string, Value> {
 /** A spreadsheet would run text that starts like a formula, and a terminal would obey control characters. */
 function inert(value: Value): string {
   if (typeof value !== "string") return String(value ?? "");
-  return value.replace(/[^\P{Cc}\n]/gu, " ").replace(/^(?=\s*[=+\-@＝＋－＠])/, "'");
+  return value.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, " ").replace(/^(?=\s*[=+\-@＝＋－＠])/, "'");
 }
 
 export function csvReport(rows: readonly Row[]): string {

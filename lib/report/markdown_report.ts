@@ -41,7 +41,7 @@ export function markdownReport(report: Report): string {
     ),
     ...section(
       "Where",
-      ["File", "Commits", "Lines reworked"],
+      ["File", "Commits", "Lines added or removed"],
       totals.hot_files.map(({ file, records, lines }) => [file, records, lines]),
     ),
     ...section(

@@ -18,6 +18,8 @@ export interface ChangeRequest {
   base?: string;
   /** review-fix-loop's flag: like `base`, but only for a mode that has the branch scope. */
   baseline?: string;
+  /** Where a new loop starts, when it has no branch to be measured from. By default, HEAD. */
+  startedAt?: string;
   /** A pull request's target, as a CI system reports it. */
   targetBranch?: string;
 }
@@ -74,7 +76,7 @@ export async function observe(
       branches,
       revision: revision ?? (coversBranch ? mode.baseline : undefined),
       coversBranch,
-      pin: footing?.pin,
+      pin: footing?.pin ?? (request.startedAt ? { commit: request.startedAt, fork: null, revision: null } : undefined),
       mergeHead,
       userEmail: settings.get("user.email"),
     });

@@ -16,7 +16,13 @@ export function actorsNow(chain: Chain): (track: Track) => Actor {
   return (track) => {
     const isCarried = track.carried !== undefined && hasAgentWork(track);
     const actors = new Set(
-      turns.map(({ actor, step }) => actor === "agent" && isCarried && step >= track.carried! ? "directed" : actor),
+      turns.map(({ actor, step, state }) =>
+        state === "overtaken"
+          ? "unknown"
+          : actor === "agent" && isCarried && step >= track.carried!
+          ? "directed"
+          : actor
+      ),
     );
     if (actors.size > 0) return actors.size === 1 ? [...actors][0]! : "unknown";
     return inBackground ? "unknown" : inReview || isCarried ? "hand_edit" : "before";

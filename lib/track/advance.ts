@@ -11,8 +11,8 @@ import { followRebase } from "./follow_up.ts";
 import { type Move, movesFromHistory, movesFromReflog } from "./moves.ts";
 import { rebaseTracks, survives } from "./rebase.ts";
 import { settleCommit } from "./settle.ts";
-import { park, unpark } from "./stash.ts";
-import { byTrackPath, isUncommitted } from "./track.ts";
+import { park, rememberStash, unpark } from "./stash.ts";
+import { byTrackPath, isUncommitted, latest } from "./track.ts";
 
 /** With `snapshot` off, the worktree is only looked at if HEAD has moved. */
 export async function advance(open: OpenChain, { snapshot = true } = {}): Promise<void> {
@@ -37,6 +37,7 @@ export async function advance(open: OpenChain, { snapshot = true } = {}): Promis
   const content = stack(await committedChanges(repository, chain.base, head), worktree);
   await unpark(open, content, { isFinal: true });
   capture(open, content);
+  await rememberStash(open);
   if (chain.branch !== repository.branch) chain.tracks = chain.tracks.filter(isUncommitted);
   Object.assign(chain, { branch: repository.branch, reflog_bytes: bytes, left_out: worktree.leftOut.slice(0, 1000) });
 }
@@ -150,6 +151,22 @@ async function moveBase(open: OpenChain, { kind, to }: Move, outlook: Content): 
     if (conflict) open.inDoubt.add(track.path);
   }
   chain.tracks = [...tracks.values()].filter(({ edits }) => edits.length > 0);
-  chain.last = null;
   await followRebase(open, to.oid);
+  await rebaseLast(open);
+}
+
+/** Keeps the last record open to an amend or a reset, if a rebase has copied its commit cleanly. */
+async function rebaseLast({ chain, repository, objects }: OpenChain): Promise<void> {
+  const { last } = chain;
+  const copy = chain.recent.find(({ record }) => record === last?.record)?.commit;
+  if (!last || !copy || copy === last.commit) return;
+  const base = await resolveCommit(repository, `${copy}^`);
+  const upstream = contentOf(await committedChanges(repository, last.base, base));
+  const committed = contentOf(await committedChanges(repository, base, copy));
+  const tracks = (await rebaseTracks(objects, last.tracks.map((track) => [track, versionIn(upstream, track)]))).map((
+    { track },
+  ) => track);
+  const isClean = tracks.every((track) => sameVersion(latest(track), versionIn(committed, track))) &&
+    tracks.filter(isUncommitted).length === committed.changes.size;
+  chain.last = isClean ? { ...last, base, commit: copy, tracks } : null;
 }

@@ -65,10 +65,10 @@ export function contentKey(path: string, version: Version | null): string {
 /** Who to put a file's new version down to. */
 export function attributor({ chain, inDoubt }: OpenChain): (track: Track, to: Version | null) => Actor {
   const actorOf = actorsNow(chain);
-  const counted = new Set(chain.recent.flatMap(({ content }) => content));
+  const counted = new Set([...chain.recent, chain.stashed].flatMap(({ content }) => content));
   const leftOut = new Set(chain.left_out);
   return (track, to) => {
-    // A squash merge, or a checkout of one file, brings in what already has a record.
+    // A squash merge, or a checkout of one file, brings in what already has a record, and an old stash earlier work.
     if (!hasAgentWork(track) && counted.has(contentKey(track.path, to))) return "before";
     const actor = actorOf(track);
     return actor !== "before" && (inDoubt.has(track.path) || leftOut.has(track.path)) ? "unknown" : actor;
@@ -87,10 +87,22 @@ export function capture(open: OpenChain, content: Content): void {
   for (const track of tracks.values()) {
     const to = versionIn(content, track);
     if (content.unseen.has(track.path) || sameVersion(to, latest(track))) continue;
+    // A new file that git has begun to ignore was never meant for the commit.
+    if (
+      !to && !track.base && inspectPath(`${open.repository.root}/${track.path}`)?.isFile &&
+      !content.changes.has(track.path)
+    ) {
+      track.edits = [];
+      open.rewritten = true;
+      continue;
+    }
     track.edits.push({ step, actor: actorOf(track, to), to });
     chain.step = step;
   }
-  if (chain.step === step) { for (const session of chain.sessions) session.changed ||= session.turn !== null; }
+  const editing = chain.step === step ? chain.sessions.filter(({ turn }) => turn) : [];
+  for (const session of editing) {
+    Object.assign(session, { changed: true, in_doubt: session.in_doubt || editing.length > 1 });
+  }
   chain.tracks = [...tracks.values()].filter(({ edits }) => edits.length > 0);
   open.inDoubt.clear();
 }

@@ -132,6 +132,7 @@ function newChain(repository: Repository): Chain {
     seen_at: new Date().toISOString(),
     tracks: [],
     parked: [],
+    stashed: { content: [], bytes: 0 },
     left_out: [],
     prompts: [],
     sessions: [],

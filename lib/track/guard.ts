@@ -3,6 +3,7 @@
 import { GUARD_MARK } from "../agent/hook_event.ts";
 import { loadConfig, type LoadedConfig } from "../config/load.ts";
 import { digestValue } from "../digest.ts";
+import { isAncestor } from "../git/history.ts";
 import { Desk } from "../review/desk.ts";
 import { lockReviews } from "../review/engine.ts";
 import { describePlace } from "../review/finding_view.ts";
@@ -43,12 +44,20 @@ export type GuardRuling = { hold: string } | { passed: true } | { letGo: string 
 
 export async function judgeStop(
   workspace: Workspace,
-  { hasReviewer, signal }: { hasReviewer: boolean; signal: AbortSignal },
+  { hasReviewer, turnBase, signal }: { hasReviewer: boolean; turnBase: string | null; signal: AbortSignal },
 ): Promise<GuardRuling> {
   const approval = (await workspace.settings).get("rereview.guard");
+  if (await guardStanding(workspace.repository.root, await workspace.settings) !== "on") {
+    return { letGo: NEEDS_APPROVAL };
+  }
   using _lock = await lockReviews(workspace);
   const { mode } = asLatestPass({ config: USUAL_CONFIG }, workspace.loops.readLoop());
-  const desk = await Desk.open(workspace, { config: USUAL_CONFIG, mode, target: null });
+  const { repository } = workspace;
+  // What the agent committed in its turn is part of the change, also where there is no branch to measure it from.
+  const startedAt = turnBase && repository.head && await isAncestor(repository, turnBase, repository.head)
+    ? turnBase
+    : undefined;
+  const desk = await Desk.open(workspace, { config: USUAL_CONFIG, mode, startedAt, target: null });
   // This is the very config that would run, so none can be swapped in after the check.
   if (await approvalOf(desk.config) !== approval) return { letGo: NEEDS_APPROVAL };
   if (desk.isEmpty) return { passed: true };

@@ -1,12 +1,12 @@
 import { readTranscript, transcriptSize } from "../agent/transcript.ts";
 import { Failure } from "../failure.ts";
-import { committedChanges, requireCommit } from "../git/history.ts";
+import { committedChanges, isAncestor, requireCommit } from "../git/history.ts";
 import { readLog } from "../git/log.ts";
 import type { ObjectStore } from "../git/object_store.ts";
 import { commonDir } from "../git/repository.ts";
 import type { Track } from "../record/formats/chain.ts";
 import { composeRecord } from "./compose_record.ts";
-import { loadRecords, recordFolders, recordsFolder, type StoredRecord } from "./records.ts";
+import { loadRecords, recordFolders, recordsFolder, type StoredRecord, updateRecord } from "./records.ts";
 
 export interface PastRequest {
   home: string;
@@ -30,6 +30,9 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
       `The transcript ${transcript} is missing or empty`,
       "Give --transcript the agent's .jsonl file",
     );
+  }
+  if (base !== first && await isAncestor(repository, first, base)) {
+    throw new Failure("usage", "--agent comes before --base", "Give --base the commit before the agent's work");
   }
   const tracks = new Map<string, Track>();
   for (const [step, actor, from, to] of [[1, "agent", base, first], [2, "unknown", first, final]] as const) {
@@ -64,8 +67,12 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
     typed.findIndex(({ at }) => at && Date.parse(at) > firstCommit!.committedAt * 1000),
   );
   const folders = recordFolders(await recordsFolder(home, commonDir(repository)));
-  const earlier = loadRecords(folders, []).find(({ meta }) => meta.commit === final || meta.rebased_to === final);
-  return await composeRecord(store, {
+  const covered = new Set((await readLog(repository, [`${base}..${final}`, first, `^${base}`])).map(({ oid }) => oid));
+  const overlapping = [
+    ...loadRecords(folders, []).filter(({ meta }) => covered.has(meta.commit) || covered.has(meta.rebased_to ?? "")),
+  ];
+  const earlier = overlapping.find(({ meta }) => meta.commit === final || meta.rebased_to === final);
+  const record = await composeRecord(store, {
     home,
     root: repository.root,
     branch: repository.branch,
@@ -77,4 +84,8 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
     task: typed.slice(0, firstFeedback),
     feedback: typed.slice(firstFeedback),
   });
+  for (const { folder } of overlapping.filter((other) => other !== earlier)) {
+    await updateRecord(folder, ({ meta }) => void (meta.superseded_by = record.meta.id));
+  }
+  return record;
 }

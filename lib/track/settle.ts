@@ -37,7 +37,7 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
   if (!await holdsAgentWork(objects, taken)) {
     // Work that review threw out waits for the commit of the work that it kept.
     const discarded = rest.some(hasAgentWork) ? taken.filter((track) => !isUncommitted(track)) : [];
-    Object.assign(chain, { tracks: [...rest, ...discarded], last: null });
+    chain.tracks = [...rest, ...discarded];
     if (!chain.tracks.some(hasAgentWork) && chain.parked.length === 0) {
       chain.prompts = chain.prompts.slice(-1).filter(() => chain.sessions.some(({ turn }) => turn));
     }

@@ -1,35 +1,56 @@
 // Stashed work is neither undone nor, when it comes back, written anew. Its history waits outside the chain.
 
+import { inspectPath } from "../disk.ts";
 import { committedChanges } from "../git/history.ts";
 import { type Commit, readLog } from "../git/log.ts";
-import { sameVersion } from "../git/version.ts";
-import { type Content, versionIn } from "./capture.ts";
+import { commonDir } from "../git/repository.ts";
+import { type Change, sameVersion } from "../git/version.ts";
+import { type Content, contentKey, versionIn } from "./capture.ts";
 import type { OpenChain } from "./chain.ts";
 import { rebaseTracks, survives } from "./rebase.ts";
 import { byTrackPath, isUncommitted, latest } from "./track.ts";
+
+const STASHES_REMEMBERED = 5;
 
 function readStashes({ repository }: OpenChain): Promise<Commit[]> {
   return readLog(repository, ["--walk-reflogs", "--max-count=100", "refs/stash"]);
 }
 
+async function changesIn({ repository }: OpenChain, { oid, parents: [base, , untracked] }: Commit): Promise<Change[]> {
+  return (await Promise.all([
+    committedChanges(repository, base!, oid),
+    committedChanges(repository, null, untracked ?? null),
+  ])).flat();
+}
+
+/** Notes what the stash holds, since a popped stash leaves no trace. Parked files keep their own history. */
+export async function rememberStash(open: OpenChain): Promise<void> {
+  const { chain, repository } = open;
+  const bytes = inspectPath(`${commonDir(repository)}/logs/refs/stash`)?.size ?? 0;
+  if (bytes === chain.stashed.bytes) return;
+  const changes = await Promise.all(
+    (await readStashes(open)).slice(0, STASHES_REMEMBERED).map((stash) => changesIn(open, stash)),
+  );
+  chain.stashed = {
+    bytes,
+    content: changes.flat().filter(({ to }) => to).slice(0, 1000).map(({ path, to }) => contentKey(path, to)),
+  };
+}
+
 /** Sets aside the files that were stashed since the last snapshot. `unpark` takes back any that are still there. */
 export async function park(open: OpenChain): Promise<void> {
-  const { chain, repository } = open;
+  const { chain } = open;
   const since = Math.floor(Date.parse(chain.seen_at) / 1000);
   const isNew = ({ oid, committedAt }: Commit) =>
     committedAt >= since && !chain.parked.some(({ stash }) => stash === oid);
-  for (const { oid, parents: [base, , untracked] } of (await readStashes(open)).filter(isNew).reverse()) {
-    const changes = await Promise.all([
-      committedChanges(repository, base!, oid),
-      committedChanges(repository, null, untracked ?? null),
-    ]);
-    const paths = new Set(changes.flat().map(({ path }) => path));
+  for (const stash of (await readStashes(open)).filter(isNew).reverse()) {
+    const paths = new Set((await changesIn(open, stash)).map(({ path }) => path));
     const { stashed = [], kept = [] } = Object.groupBy(
       chain.tracks,
       (track) => paths.has(track.path) && isUncommitted(track) ? "stashed" : "kept",
     );
     chain.tracks = kept;
-    chain.parked.push(...stashed.map((track) => ({ stash: oid, track })));
+    chain.parked.push(...stashed.map((track) => ({ stash: stash.oid, track })));
     open.rewritten ||= stashed.length > 0;
   }
 }

@@ -9,6 +9,7 @@ import { Redactor } from "../record/redaction.ts";
 import { hasFirstVersion } from "./actors.ts";
 import { advance } from "./advance.ts";
 import type { OpenChain } from "./chain.ts";
+import { hasAgentWork, isUncommitted } from "./track.ts";
 
 const SESSIONS_KEPT = 20;
 const PROMPTS_HEARD = 50;
@@ -19,12 +20,15 @@ const SILENT_TURN_MS = 60 * 60 * 1000;
 export async function noteEvent(open: OpenChain, event: HookEvent): Promise<AgentSession> {
   const { chain } = open;
   const session = join(chain, event);
+  if (session.turn?.state === "overtaken") delete session.turn.state;
   const openTurn = (actor: Actor) => session.turn = { id: event.turnId, actor, step: chain.step };
   const goesOn = event.kind === "prompt" && session.turn &&
     (!event.typed || (event.turnId !== null && event.turnId === session.turn.id));
 
   if (event.kind === "stop" && event.continued && event.agent === "gemini") disownLastPrompt(chain, session);
   if (event.kind === "stop" && !session.turn) {
+    // Claude Code also stops after a shell command that the user typed.
+    if (!event.continued) Object.assign(session, { in_doubt: transcriptSize(session.transcript) > 0, wrote: false });
     openTurn(event.continued && session.last_actor ? session.last_actor : hasFirstVersion(chain) ? "unknown" : "agent");
   }
   // A task that ran in the background is reporting back, so the edits since the stop were its own.
@@ -39,11 +43,13 @@ export async function noteEvent(open: OpenChain, event: HookEvent): Promise<Agen
     if (event.typed) await hear(open, session, event.typed);
     if (event.typed && !goesOn) {
       closeTurn(session);
-      session.changed = false;
+      dropDiscardedWork(open);
+      Object.assign(session, { changed: false, in_doubt: false, wrote: false, head: chain.head });
       openTurn(hasFirstVersion(chain) ? "directed" : "agent");
     } else if (!session.turn) openTurn(!hasFirstVersion(chain) || session.last_actor === "agent" ? "agent" : "unknown");
     session.background = false;
   } else if (event.kind !== "start" || !event.continued) {
+    if (session.turn) { for (const { turn } of chain.sessions) if (turn) turn.state ??= "overtaken"; }
     closeTurn(session);
     session.background = event.background;
   }
@@ -56,8 +62,9 @@ export async function catchUp(open: OpenChain, options: { snapshot?: boolean } =
   for (const { turn } of silent) if (turn && turn.actor !== "agent") turn.actor = "unknown";
   await readFeedback(open);
   await advance(open, options);
-  if (options.snapshot === false) return;
+  if (options.snapshot === false && !open.rewritten) return;
   for (const session of silent) Object.assign(session, { turn: null, background: false });
+  for (const session of open.chain.sessions) if (session.turn?.state === "interrupted") closeTurn(session);
   open.chain.fixing = false;
 }
 
@@ -81,6 +88,9 @@ function join(chain: Chain, { sessionId: id, agent, transcript }: HookEvent): Ag
       seen_at: "",
       holds: 0,
       changed: false,
+      in_doubt: false,
+      wrote: false,
+      head: null,
     };
   // What a resumed session said earlier is about earlier work.
   if (transcript && transcript !== session.transcript) {
@@ -89,6 +99,20 @@ function join(chain: Chain, { sessionId: id, agent, transcript }: HookEvent): Ag
   session.seen_at = new Date().toISOString();
   chain.sessions = [...chain.sessions.filter((other) => other !== session), session].slice(-SESSIONS_KEPT);
   return session;
+}
+
+/** When a person has thrown all of the agent's work away, the next turn starts afresh, and reworks nothing. */
+function dropDiscardedWork(open: OpenChain): void {
+  const { chain } = open;
+  const written = chain.tracks.filter(hasAgentWork);
+  if (
+    written.length === 0 || written.some((track) => isUncommitted(track) || track.edits.at(-1)!.actor !== "hand_edit")
+  ) return;
+  chain.tracks = chain.tracks.filter(isUncommitted).map((track) => ({
+    ...track,
+    edits: [{ ...track.edits.at(-1)!, actor: "before" }],
+  }));
+  open.rewritten = true;
 }
 
 function closeTurn(session: AgentSession): void {
@@ -127,10 +151,12 @@ function addPrompt({ chain, repository }: OpenChain, { text, at }: { text: strin
 /** No hook fires for what is typed while rejecting a tool call. Gemini's transcript cannot tell a person from a hook. */
 async function readFeedback(open: OpenChain): Promise<void> {
   for (const session of open.chain.sessions) {
-    if (!session.transcript || session.agent === "gemini") continue;
-    const { typed, offset } = readTranscript(session.transcript, session.offset);
+    if (!session.transcript) continue;
+    const { typed, wrote, interrupted, offset } = readTranscript(session.transcript, session.offset);
     session.offset = offset;
-    for (const said of typed) {
+    session.wrote ||= wrote;
+    if (interrupted && session.turn) session.turn.state = "interrupted";
+    for (const said of session.agent === "gemini" ? [] : typed) {
       const hash = await hashOf(said.text);
       if (session.heard.includes(hash)) continue;
       session.heard = [...session.heard, `read ${hash}`].slice(-PROMPTS_HEARD);

@@ -96,3 +96,27 @@ Deno.test("degraded independence needs a plain yes", () => {
     const no of ["", "Independence: full", "Degraded independence is not allowed", "Allow degraded independence: no"]
   ) assert.ok(!allows(no), no);
 });
+
+Deno.test("what a scope forbids is never read as allowed", () => {
+  const read = (text) => parse(`${text}\n## Acceptance criteria\n- a`);
+  for (
+    const text of [
+      "## Scope\n- src/\n- Do not touch docs/",
+      "## Scope\n- In:\n  - src\n- Out:\n  - docs",
+      "## Scope\n- Do not change:\n  - docs\n- src",
+      "## Scope of work\n### Included\n```\nsrc\n```\n### Excluded\n- `docs/` (owned by others)",
+      "Scope: `src/` (except `docs/`)",
+      "In scope: src\nOut of scope: docs/ - later",
+    ]
+  ) assert.deepEqual(read(text).scope, { include: ["src"], exclude: ["docs"] }, text);
+  assert.throws(() => read("## Scope\n- docs/ must not change"), /could allow those paths or forbid them/);
+  assert.match(read("## Out of scope\n- Docs/").warnings[0], /does not exist yet: Docs/);
+});
+
+Deno.test("no criterion is dropped in silence", () => {
+  const { criteria, warnings } = parse(
+    "## Functional acceptance criteria\n- `<!--` opens (gate tests)\n- b — gate: lint\n- `-->` closes\n\nIt must be quick.\n## Additional acceptance criteria\n- d",
+  );
+  assert.deepEqual(criteria.map(({ gates }) => gates), [["tests"], ["lint"], [], []]);
+  assert.match(warnings[0], /this is none: "It must be quick/);
+});

@@ -10,7 +10,7 @@ const PACKAGES = [
   "lint-staged@17.7.0",
   "oxlint@1.99.0",
   "markdownlint-cli2@0.24.2",
-  "stylelint@18.2.0",
+  "stylelint@16.8.0",
 ];
 
 /** Installs them, and returns the folder of packages. */

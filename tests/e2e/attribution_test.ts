@@ -217,3 +217,44 @@ scenario("pitfall 16: a hook reads no old record, and old sessions expire", (box
   repo.sh(`rm -r ${box.home}/.rereview/records/*/old-*`);
   assert.deepEqual([records(repo).length, repo.json(0, "status").tracking.chain.sessions], [2, 20]);
 });
+
+scenario(
+  "pitfall 25: the transcript ends an interrupted turn, and an unfinished one makes others' edits unknown",
+  (box) => {
+    const repo = trackedRepo(box);
+    const agent = new AgentSession(repo).prompt("Write");
+    const line = { type: "user", message: { content: [{ type: "text", text: "[Request interrupted by user]" }] } };
+    Deno.writeTextFileSync(agent.transcript, `${JSON.stringify(line)}\n`);
+    repo.commit({ "a.txt": "agent\n" });
+    repo.commit({ "mine.txt": "mine\n" });
+    assert.deepEqual(counts(only(repo)), { agent: "+1 -0" });
+    new AgentSession(repo, "dead").prompt("Never ends");
+    agent.turn("Write", { "b.txt": "1\n2\n" });
+    repo.commit({ "b.txt": "1\nmine\n" });
+    assert.deepEqual(counts(records(repo)[1]), { agent: "+2 -0", review: "+1 -1", unknown: "+1 -1" });
+  },
+);
+
+scenario("a stop from outside the project still ends the turn in it", (box) => {
+  const repo = trackedRepo(box);
+  new AgentSession(repo).prompt("Write");
+  repo.write({ "a.txt": "1\n" });
+  new AgentSession(box.at("home").with({ env: { CLAUDE_PROJECT_DIR: repo.root } })).stop();
+  repo.commit({ "a.txt": "1\nmine\n" });
+  assert.deepEqual(counts(only(repo)), { agent: "+1 -0", review: "+1 -0", hand_edit: "+1 -0" });
+});
+
+scenario("a discarded attempt, a file that is then ignored and an old stash are no rework", (box) => {
+  const repo = trackedRepo(box);
+  repo.sh("echo mine >> README.md; git stash -q");
+  const agent = new AgentSession(repo).turn("One task", { "wrong.txt": numbered(9) });
+  repo.sh("git clean -qf");
+  agent.turn("Another task", { "a.txt": "1\n", "out.log": numbered(100) });
+  repo.sh("echo '*.log' > .git/info/exclude; git stash pop -q");
+  repo.commit();
+  assert.deepEqual([counts(only(repo)), only(repo).pass_through], [{ agent: "+1 -0" }, true]);
+  repo.commit({ "a.txt": "2\n" });
+  repo.expect(2, "record", "--base", "HEAD", "--agent", "HEAD~2");
+  repo.expect(0, "record", "--base", "HEAD~2", "--agent", "HEAD~1");
+  assert.equal(only(repo).commit, repo.git("rev-parse", "HEAD"));
+});

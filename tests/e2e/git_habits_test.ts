@@ -153,3 +153,17 @@ scenario("snapshots outlive git gc, and an idle chain is swept with its ref", (b
   new AgentSession(other).send("SessionEnd");
   assert.deepEqual([repo.git("for-each-ref", "refs/rereview"), repo.read("b.txt")], ["", "b\n"]);
 });
+
+for (const meanwhile of ["git switch -qc other HEAD~; git switch -q main", "git pull -q --rebase"]) {
+  scenario(`a work-in-progress commit is taken up again after: ${meanwhile}`, (box) => {
+    const repo = trackedRepo(box, { "a.txt": numbered(30) });
+    teammate(box, repo)("sed -i 's/line 1$/theirs/' a.txt");
+    new AgentSession(repo).turn("Go", "seq 3 >> a.txt");
+    repo.sh(`git commit -qam WIP; ${meanwhile}; git reset -q --soft HEAD~; echo mine >> a.txt; git commit -qam Real`);
+    assert.deepEqual([allCounts(repo), records(repo)[0].subject], [[{
+      agent: "+3 -0",
+      review: "+1 -0",
+      hand_edit: "+1 -0",
+    }], "Real"]);
+  });
+}

@@ -92,6 +92,7 @@ scenario("it runs only a config that was approved, and lets go when a gate's too
     "rereview.jsonc": { version: 1, gates: [{ id: "new", argv: ["sh", "-c", "echo ran >> ../runs; false"] }] },
   });
   assert.deepEqual([held(session), repo.read("../runs"), repo.json(0, "status").guard], ["", "", "unapproved"]);
+  assert.equal(repo.json(0, "enable").guard, "unapproved");
   assert.match(repo.json(1, "doctor").errors[0], /enable --guard/);
   repo.expect(0, "enable", "--guard");
   session.prompt("Again");
@@ -105,3 +106,29 @@ scenario("it runs only a config that was approved, and lets go when a gate's too
   repo.expect(0, "enable", "--no-guard");
   assert.equal(repo.json(0, "status").guard, "off");
 });
+
+scenario("it holds for work that the agent committed in its turn, on a branch with no upstream", (box) => {
+  const repo = guarded(box);
+  const session = new AgentSession(repo).prompt("Write and commit");
+  repo.commit({ "a.js": "broken\n" });
+  assert.match(held(session), /gate tests fails/);
+  repo.gate(1);
+});
+
+scenario(
+  "pitfall 37: of two sessions at work, it holds the one whose transcript shows an edit, and never for the user's own",
+  (box) => {
+    const repo = guarded(box);
+    const [reader, writer] = ["reader", "writer"].map((id) => new AgentSession(repo, id).prompt("Go"));
+    const used = (name) =>
+      `${JSON.stringify({ type: "assistant", message: { content: [{ type: "tool_use", name, input: {} }] } })}\n`;
+    repo.write({
+      "a.js": "broken\n",
+      "../transcript-reader.jsonl": used("Read"),
+      "../transcript-writer.jsonl": used("Write"),
+    });
+    assert.deepEqual([!!held(reader), !!held(writer)], [false, true]);
+    assert.equal(repo.write({ "a.js": "mended\n" }) && held(writer, { stop_hook_active: true }), "");
+    assert.equal(repo.write({ "a.js": "broken by hand\n" }) && held(writer), "");
+  },
+);

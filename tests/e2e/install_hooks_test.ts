@@ -26,7 +26,7 @@ scenario("pitfall 4: setup edits little, is repeatable, and --remove gives the f
     const [{ backup }] = home.json(0, "setup", "--agent", "claude").agents;
     const edited = home.read(".claude/settings.json");
     assert.equal(home.read(backup), original);
-    assert.equal(edited.match(/rereview\.enabled/g).length, 5);
+    assert.equal(edited.match(/hook\.sh/g).length, 5);
     assert.equal(home.json(0, "setup", "--agent", "claude").agents[0].changed, false);
     home.expect(0, "setup", "--remove");
     assert.equal(home.read(".claude/settings.json"), original);

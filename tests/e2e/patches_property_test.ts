@@ -44,9 +44,9 @@ const step = fc.oneof(
   { weight: 5, arbitrary: fc.record({ byHand: fc.oneof(edits, commit, habit) }) },
 );
 
-Deno.test("over random histories, a record's patches lead from its base to the committed tree", () => {
+Deno.test("over random histories, a record's patches lead from its base to the committed tree", async () => {
   let checked = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { minLength: 8, maxLength: 14 }), (steps) => {
       using box = new Sandbox();
       const repo = trackedRepo(box, { "a.txt": numbered(24), "b.txt": numbered(24, "row") });

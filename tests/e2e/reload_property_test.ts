@@ -33,14 +33,14 @@ function readDisk(repo) {
   });
 }
 
-Deno.test("every file that differs from the last reviewed pass is in must_reload", () => {
+Deno.test("every file that differs from the last reviewed pass is in must_reload", async () => {
   let reused = 0;
   const history = fc.tuple(
     fc.constantFrom("default", "normal_loop"),
     fc.boolean(),
     fc.array(round, { minLength: 4, maxLength: 7 }),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(history, ([mode, onBranch, rounds]) => {
       using box = new Sandbox();
       const repo = box.repo({

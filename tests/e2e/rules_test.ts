@@ -102,6 +102,8 @@ scenario("a model's pattern is backtested, under a time limit", (box) => {
     first_versions_caught: 3,
     fires_on_accepted: 3,
   });
+  assert.match(suggest({ kind: "pattern", pattern: "never" }).warnings[0], /caught nothing/);
+  assert.equal(suggest({ kind: "pattern", pattern: "log", paths: ["../x/**"] }).proposals[0].paths, undefined);
   assert.match(suggest({ kind: "pattern", pattern: "(" }).warnings[0], /does not compile/);
   assert.match(suggest({ kind: "pattern", pattern: "(a+)+$" }).warnings[0], /takes over/);
   repo.write({
@@ -147,6 +149,7 @@ scenario("findings of earlier loops propose rules, and dismissed ones do not", (
   const { proposals } = repo.json(0, "rules", "suggest");
   assert.deepEqual(proposals.map(({ title, count }) => [title, count]), [["gate:whitespace trailing-whitespace", 2]]);
   repo.expect(0, "rules", "adopt", proposals[0].id);
+  assert.equal(repo.json(0, "rules", "list").rules[0].claim, "cannot be measured");
   assert.match(repo.read("AGENTS.md"), /Trailing whitespace/);
   assert.ok(repo.gate(0).gates.some(({ id }) => id === "secrets"));
 });

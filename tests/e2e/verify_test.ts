@@ -77,3 +77,14 @@ scenario("the example CI step verifies a pull request's head from a shallow merg
   assert.deepEqual([step(accepted).code, step(edited).code, ci.run("verify").code], [0, 3, 3]);
   assert.match(step(edited).stdout, /src\/a\.js/);
 });
+
+scenario("a PASS is withdrawn when a finding is confirmed in a file that it covered", (box) => {
+  const { repo, accept } = underAcceptance(box);
+  accept(0, "review");
+  assert.match(repo.json(3, "verify", "--staged").next, /git add -- src\/a\.js$/);
+  repo.write({ "src/b.js": "b\n", "../mode": "evaluator objects" });
+  accept(1, "review");
+  repo.write({ "src/b.js": null }).expect(4, "verify");
+  repo.write({ "../charter.md": `${CHARTER}- More\n` });
+  accept(2, "init", "--charter", "../charter.md");
+});

@@ -1,9 +1,10 @@
 import { agentName } from "../../agent/call.ts";
 import { builtinOf } from "../../config/schema.ts";
 import { AGENT_NAMES, type AgentChoice, parseSetting, storeSetting } from "../../config/settings.ts";
+import { Failure } from "../../failure.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { Redactor } from "../../record/redaction.ts";
-import { approveConfig } from "../../track/guard.ts";
+import { approveConfig, guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
 import { writeLauncher } from "../../track/install/launcher.ts";
 import { readInstalled } from "../../track/install/registry.ts";
 import { enableRepository } from "../../track/install/repository.ts";
@@ -43,9 +44,15 @@ export default command({
       ? undefined
       : hooked.find(isThere) ?? hooked[0] ?? AGENT_NAMES.find(isThere);
 
-    // Running this again is how a changed config is approved.
-    const isGuarded = !flags["no-guard"] && (flags.guard || !!(await checkout.settings).get("rereview.guard"));
-    const approved = isGuarded ? await approveConfig(checkout.repository.root) : undefined;
+    if (flags.guard && flags["no-guard"]) {
+      throw new Failure("usage", "--guard and --no-guard exclude each other", "Give one of them");
+    }
+    const approved = flags.guard ? await approveConfig(checkout.repository.root) : undefined;
+    const standing = flags.guard
+      ? "on"
+      : flags["no-guard"]
+      ? "off"
+      : await guardStanding(checkout.repository.root, await checkout.settings);
     const commands = approved?.config.config.gates.filter((gate) =>
       !builtinOf(gate)
     ).map(({ argv }) => new Redactor(session.env).argv(argv).map(shellWord).join(" ")) ?? [];
@@ -60,17 +67,17 @@ export default command({
     const json = {
       enabled: true,
       hook,
-      guard: isGuarded,
+      guard: standing,
       approved_commands: commands,
       agent: agent ? agentName(agent) : null,
       agent_set: !!chosen,
-      warnings,
+      warnings: [...warnings, ...standing === "unapproved" ? [NEEDS_APPROVAL] : []],
       next: hooked.length > 0 ? "Work and commit as usual, then run: rereview report" : "rereview setup",
     };
     const text = () => [
       `Tracking is on in ${checkout.repository.root}`,
       ...hook ? [`Commits are settled by ${hook}`] : [],
-      ...isGuarded
+      ...approved
         ? [
           `The guard is on, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`,
           ...commands.map((line) =>

@@ -14,7 +14,6 @@ import { findThemes } from "../../report/themes.ts";
 import { isDefect, problemsOf, totalsOf } from "../../report/totals.ts";
 import { allRecordFolders, recordFolders, recordsFolder, repoName } from "../../track/records.ts";
 import { sweepChains } from "../../track/sweep.ts";
-import { count } from "../../wording.ts";
 import { AGENT_FLAG, openCaller, userSettings } from "../agents.ts";
 import { choice, command, repeated, text, toggle } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
@@ -92,7 +91,7 @@ export default command({
       : "All records";
     const report: Report = {
       scope: `${period}, ${repo ? `in ${repo}` : "in every repository"}${
-        flags.from ? `, with ${count(flags.from.length, "other home")}` : ""
+        flags.from ? ", merged with other homes" : ""
       }.`,
       rows,
       totals: totalsOf(rows),

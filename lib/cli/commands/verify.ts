@@ -1,8 +1,9 @@
+import { differences } from "../../accept/content.ts";
 import { worktreeFiles } from "../../accept/hearing.ts";
 import { verify } from "../../accept/verify.ts";
 import { Failure } from "../../failure.ts";
 import { listTree, requireCommit } from "../../git/history.ts";
-import { someOf } from "../../wording.ts";
+import { shellWord, someOf } from "../../wording.ts";
 import { nextHere, VERDICT_EXITS } from "../acceptance.ts";
 import { command, toggle } from "../command.ts";
 import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../shared_flags.ts";
@@ -34,6 +35,15 @@ export default command({
           someOf(worktree.split)
         }. To check what a commit would take, pass --staged`,
       );
+    }
+    if (result.state !== "PASS" && (revision || flags.staged)) {
+      const { files: onDisk } = worktree ?? await worktreeFiles(workspace);
+      const left = differences(files, onDisk).map(([path]) => shellWord(path));
+      if ((await verify(workspace, onDisk, { scopeOnly: flags["scope-only"] })).state === "PASS") {
+        result.next = `The PASS covers the worktree, so ${revision ? "commit" : "stage"} the rest of it: git add -- ${
+          left.length > 20 ? ":/" : left.join(" ")
+        }`;
+      }
     }
     const text = () => [stateLine(result.state, result.reason)];
     session.print(flags, { json: { ...result, next: nextHere(result.next, flags) }, text });

@@ -40,7 +40,15 @@ const SessionSchema = v.object({
   offset: Count,
   /** Hashes of the prompts that came through the hook, and so are not taken again from the transcript. */
   heard: Strings,
-  turn: v.nullable(v.object({ id: v.nullable(v.string()), actor: ActorSchema, step: Count })),
+  turn: v.nullable(
+    v.object({
+      id: v.nullable(v.string()),
+      actor: ActorSchema,
+      step: Count,
+      /** `overtaken`: another session's turn has ended since it began, so it may be dead. */
+      state: v.optional(v.picklist(["overtaken", "interrupted"])),
+    }),
+  ),
   last_actor: v.nullable(ActorSchema),
   /** It stopped with tasks still running. */
   background: v.boolean(),
@@ -49,6 +57,12 @@ const SessionSchema = v.object({
   holds: Count,
   /** Its turn has changed the worktree. */
   changed: v.boolean(),
+  /** Someone else may have made that change. */
+  in_doubt: v.optional(v.boolean(), false),
+  /** The transcript shows a tool that can write, since the last prompt. */
+  wrote: v.optional(v.boolean(), false),
+  /** HEAD at the last prompt. */
+  head: v.optional(v.nullable(Oid), null),
 });
 export type AgentSession = v.InferOutput<typeof SessionSchema>;
 
@@ -68,6 +82,8 @@ export const ChainSchema = v.object({
   tracks: v.array(TrackSchema),
   /** Work that is in a stash. */
   parked: v.array(v.object({ stash: Oid, track: TrackSchema })),
+  /** A path and a blob for each file in the stash, and the size of its reflog when they were read. */
+  stashed: v.optional(v.object({ content: Strings, bytes: Count }), { content: [], bytes: 0 }),
   /** Untracked files that are too large for a snapshot. */
   left_out: Strings,
   prompts: v.array(PromptSchema),

@@ -25,10 +25,6 @@ export function linesFrom(rows: readonly Row[], source: Source): number {
   return sum(rows, (row) => sizeOf(source === "follow_up" ? row.follow_up : row.lines[source]));
 }
 
-export function grouped(amount: number): string {
-  return amount.toLocaleString("en");
-}
-
 export function Timeline({ rows }: { rows: readonly Row[] }): VNode {
   const [first, last] = [rows[0]!, rows.at(-1)!].map(({ committed_at }) => new Date(committed_at)) as [Date, Date];
   const units = [["day", timeDay], ["week", timeMonday], ["month", timeMonth], ["year", timeYear]] as const;

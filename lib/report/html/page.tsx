@@ -9,7 +9,7 @@ import { count } from "../../wording.ts";
 import { describeSpending, percent, type Report } from "../report.ts";
 import type { Period, RuleEffect } from "../rules/effect.ts";
 import type { Group } from "../totals.ts";
-import { type Bar, Bars, grouped, linesFrom, SOURCE_KEYS, SOURCES, Timeline } from "./charts.tsx";
+import { type Bar, Bars, linesFrom, SOURCE_KEYS, SOURCES, Timeline } from "./charts.tsx";
 import styles from "./page.css" with { type: "text" };
 import script from "./page_script.js" with { type: "text" };
 import { RecordDetails } from "./record.tsx";
@@ -17,6 +17,9 @@ import { RecordDetails } from "./record.tsx";
 const SHOWN_AT_FIRST = 50;
 /** The characters of patches in the whole page, and the most and least for one patch. */
 const ROOM = { page: 16 * MIB, most: 200_000, least: 1_500 };
+
+/** They would reverse the page's own labels, and make code read as what it is not. */
+const DIRECTION_MARKS = /[\u202a-\u202e\u2066-\u2069]/g;
 
 const REMEDIES: Readonly<Record<string, string>> = {
   prompt: "A clearer prompt",
@@ -38,14 +41,14 @@ function Card({ title, note, children }: { title: string; note?: string; childre
 
 function Figures({ report: { totals, rows } }: { report: Report }): VNode {
   const figures = [
-    ["Commits of agent work", grouped(totals.records), `${grouped(totals.pass_through)} passed through untouched`],
+    ["Commits of agent work", totals.records, `${totals.pass_through} passed through untouched`],
     [
       "Reworked",
       totals.rework_rate === null ? "–" : percent(totals.rework_rate),
-      `lines removed or replaced, against ${grouped(totals.lines.agent.added)} first written`,
+      `lines removed or replaced, against ${totals.lines.agent.added} first written`,
     ],
-    [SOURCES.hand_edit, grouped(linesFrom(rows, "hand_edit")), "lines added or removed"],
-    [SOURCES.directed, grouped(linesFrom(rows, "directed")), "lines added or removed"],
+    [SOURCES.hand_edit, linesFrom(rows, "hand_edit"), "lines added or removed"],
+    [SOURCES.directed, linesFrom(rows, "directed"), "lines added or removed"],
   ];
   return (
     <dl class="figures">
@@ -120,7 +123,7 @@ function Overview({ report }: { report: Report }): VNode {
           <Bars bars={bars(totals.avoidable_by)} />
         </Card>
         <Card title="Who did the rework" note="From the snapshots, and not from a model">
-          <Bars bars={[...sources, fixed].map((bar) => ({ ...bar, note: `${grouped(bar.value)} lines` }))} />
+          <Bars bars={[...sources, fixed].map((bar) => ({ ...bar, note: `${bar.value} lines` }))} />
         </Card>
       </div>
       <Card title="Did the rules work?" note="How often each problem came up before its rule was adopted, and after">
@@ -203,5 +206,5 @@ export async function htmlReport(report: Report, redactor: Redactor): Promise<st
       </body>
     </html>
   );
-  return `<!doctype html>${renderToString(page)}\n`;
+  return `<!doctype html>${renderToString(page).replace(DIRECTION_MARKS, "\ufffd")}\n`;
 }

@@ -2,7 +2,6 @@ import { matchAny } from "../../config/glob.ts";
 import { TOO_SLOW } from "../../config/pattern.ts";
 import type { Rule } from "../../config/schema.ts";
 import type { Row } from "../rows.ts";
-import { isDefect } from "../totals.ts";
 import { firings } from "./archive.ts";
 
 const FEWEST_COMMITS = 5;
@@ -20,19 +19,17 @@ export interface RuleEffect extends Rule {
   after: Period;
   /** What an occurrence is, in words. It is the same on both sides. */
   counted: string;
-  claim: "too early to tell" | "less often" | "more often" | "no clear change";
+  claim: "too early to tell" | "less often" | "more often" | "no clear change" | "cannot be measured";
 }
 
 /** `rows` are all of the repository's records. Those that passed through count, or a rule that works would not show. */
 export function effectOf(rule: Rule, rows: readonly Row[], warnings: string[]): RuleEffect {
   const { pattern, paths, category } = rule;
   const applies = matchAny(paths ?? ["**"]);
-  const known = pattern ? rows : rows.filter(({ analysis }) => analysis !== "pending");
+  const known = pattern ? rows : !category ? [] : rows.filter(({ analysis }) => analysis !== "pending");
   const hits = pattern
     ? firings({ pattern, paths }, known)?.map(({ first }) => first)
-    : known.map(({ changes }) =>
-      changes.some((change) => applies(change.file) && (category ? change.category === category : isDefect(change)))
-    );
+    : known.map(({ changes }) => changes.some((change) => applies(change.file) && change.category === category));
   if (!hits) warnings.push(`${rule.id} cannot be measured: ${TOO_SLOW}`);
   const [before, after] = [{ commits: 0, occurrences: 0 }, { commits: 0, occurrences: 0 }];
   const adopted = rule.adopted_at ? Date.parse(rule.adopted_at) : 0;
@@ -45,8 +42,15 @@ export function effectOf(rule: Rule, rows: readonly Row[], warnings: string[]): 
   }
   const counted = pattern
     ? "first versions that match the pattern"
-    : `commits with a problem that is model-labelled ${category ?? "a defect"}`;
-  return { ...rule, before, after, counted, claim: claimFrom(before, after) };
+    : `commits with a problem that is model-labelled ${category}`;
+  if (hits && (pattern || category)) return { ...rule, before, after, counted, claim: claimFrom(before, after) };
+  return {
+    ...rule,
+    before,
+    after,
+    counted: "nothing, since records cannot show this problem",
+    claim: "cannot be measured",
+  };
 }
 
 export function claimFrom(before: Period, after: Period): RuleEffect["claim"] {

@@ -4,6 +4,7 @@ import type { Caller } from "../../agent/caller.ts";
 import type { CallError } from "../../agent/driver.ts";
 import { listing, quoter } from "../../agent/quoting.ts";
 import { ask, oneOf, Said } from "../../agent/reply_format.ts";
+import { expandBraces, matchAny } from "../../config/glob.ts";
 import { digestValue } from "../../digest.ts";
 import { type Proposal, RULE_KINDS } from "../../record/formats/proposals.ts";
 import { Redactor } from "../../record/redaction.ts";
@@ -70,13 +71,16 @@ export async function groupByMeaning(
   if ("error" in answer) return answer;
   return answer.reply.themes.map(({ title, remedy, records, kind, pattern, paths }) => {
     const named = new Set(records);
+    const members = occurrences.filter(({ id, record }) => named.has(id) || named.has(record));
+    // A glob that misses every example would switch the rule off.
+    const fitting = paths?.filter((glob) => expandBraces(glob) && members.some(({ file }) => matchAny([glob])(file)));
     return {
       title: redactor.text(title),
       remedy: redactor.text(remedy),
       kind: kind ?? undefined,
       pattern: pattern || undefined,
-      paths: paths?.length ? paths : undefined,
-      members: occurrences.filter(({ id, record }) => named.has(id) || named.has(record)),
+      paths: fitting?.length ? fitting : undefined,
+      members,
       model_labelled: true,
     };
   });

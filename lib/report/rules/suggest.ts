@@ -1,5 +1,4 @@
 import { extname } from "pathe";
-import { expandBraces } from "../../config/glob.ts";
 import { patternProblem, TOO_SLOW } from "../../config/pattern.ts";
 import type { Rule } from "../../config/schema.ts";
 import { digestValue } from "../../digest.ts";
@@ -46,10 +45,10 @@ export async function propose(groups: readonly Grouping[], options: SuggestOptio
       ? "reviewer"
       : "instruction";
     const kind = gate ? "pattern" : group.kind && group.kind !== "pattern" ? group.kind : usual;
-    const id = `R-${(await digestValue(gate?.pattern ?? remedy)).slice(-5)}`;
+    const id = `R-${(await digestValue(gate ? [gate.pattern, gate.paths] : remedy)).slice(-5)}`;
     if (options.adopted.some((rule) => rule.id === id) || proposals.has(id)) continue;
     proposals.set(id, {
-      ...{ id, title, kind, remedy, model_labelled, paths: group.paths?.filter(expandBraces), backtest: null, ...gate },
+      ...{ id, title, kind, remedy, model_labelled, paths: group.paths, backtest: null, ...gate },
       category: commonest(members.filter(({ category }) => category), ({ category }) => category!)[0] as
         | Category
         | undefined,
@@ -76,12 +75,15 @@ function testedPattern(
 ): (PatternUse & Pick<Proposal, "backtest">) | undefined {
   const { pattern, title } = group;
   if (pattern) {
-    const use = { pattern, paths: group.paths?.filter(expandBraces) };
+    const use = { pattern, paths: group.paths };
     const problem = patternProblem(pattern);
     const result = problem ? undefined : backtest(use, rows);
-    if (result) return { ...use, backtest: result };
+    const isBlind = result?.first_versions_caught === 0 && group.members.some(({ row }) => row);
+    if (result && !isBlind) return { ...use, backtest: result };
     warnings.push(
-      `"${oneLine(title, 120)}" is not proposed as a gate: ${problem ? `its pattern ${problem}` : TOO_SLOW}`,
+      `"${oneLine(title, 120)}" is not proposed as a gate: ${
+        problem ? `its pattern ${problem}` : isBlind ? "its pattern would have caught nothing" : TOO_SLOW
+      }`,
     );
   }
   if (group.kind && group.kind !== "pattern") return undefined;

@@ -35,5 +35,7 @@ export function writeLauncher(home: string, self: readonly string[]): void {
 
 /** Runs in sh, bash, zsh and fish alike, and always exits 0. Where tracking is off, Deno is never started. */
 export function agentCommand(home: string, agent: string): string {
-  return `${IF_ENABLED} && sh ${shellWord(launcherPath(home))} ${agent} 2>/dev/null || cat >/dev/null`;
+  // Claude Code's hooks follow its `cd`, which may lead out of the project in which the turn began.
+  const orInProject = agent === "claude" ? ` || ${IF_ENABLED.replace("git", 'git -C "$CLAUDE_PROJECT_DIR"')}` : "";
+  return `${IF_ENABLED}${orInProject} && sh ${shellWord(launcherPath(home))} ${agent} 2>/dev/null || cat >/dev/null`;
 }

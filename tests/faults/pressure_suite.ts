@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { scenario } from "../support/sandbox.ts";
+import { AgentSession, counts, records } from "../support/tracking.ts";
+import { argvOf, assertRunsAgain, World, WRITERS } from "./world.ts";
+
+for (const freePages of [0, 3, 12]) {
+  scenario(`a disk with ${freePages * 4} kB left loses nothing, and every command works once there is room`, (box) => {
+    const outside = box.at(".");
+    outside.sh("mkdir disk; mount -t tmpfs -o size=48m tmpfs disk; cp -r home disk/home");
+    try {
+      box.home = box.env.HOME = `${box.folder}/disk/home`;
+      const world = new World(box, "disk/repo");
+      let refusals = 0;
+      for (const writer of WRITERS) {
+        writer.prepare(world);
+        const [before, argv] = [world.usersState(writer.edits), argvOf(world, writer)];
+        outside.sh(`cat /dev/zero > disk/filler 2>/dev/null || true; truncate -s -${freePages * 4}K disk/filler`);
+        const { code, stdout, stderr } = world.repo.exec(argv);
+        outside.sh(`rm disk/filler; rm -f '${box.home}/.rereview/logs/hooks.log'`);
+        assert.doesNotMatch(stderr, /Internal error/, argv.join(" "));
+        assert.ok(
+          code === 0 || (code === 4 && /Next: /.test(stdout + stderr)),
+          `${argv.join(" ")}: exit ${code}\n${stdout}${stderr}`,
+        );
+        refusals += +(code === 4);
+        assert.deepEqual(world.usersState(writer.edits), before);
+        assertRunsAgain(world, writer);
+        world.assertSound();
+      }
+      assert.ok(refusals > 0);
+    } finally {
+      outside.sh("umount --lazy disk");
+    }
+  });
+}
+
+const AT_ONCE = [
+  "snapshot",
+  "gate",
+  "review",
+  "status",
+  "accept review",
+  "verify",
+  "report --all",
+  "settle",
+  "sweep",
+  "hook commit",
+  "findings",
+  "diff",
+];
+
+for (const worktrees of [1, 4]) {
+  scenario(
+    `16 commands and hooks at once, in ${worktrees === 1 ? "one worktree" : "linked worktrees"}`,
+    async (box) => {
+      const world = new World(box);
+      const places = [world.repo];
+      for (let number = 1; number < worktrees; number++) {
+        world.repo.git("worktree", "add", "-qb", `task${number}`, `../linked${number}`);
+        places.push(box.at(`linked${number}`));
+      }
+      for (let round = 1; round <= 3; round++) {
+        for (const [number, place] of places.entries()) {
+          const name = `r${round}-${number}.txt`;
+          new AgentSession(place).turn("Write", { [name]: `one\ntwo ${name}\n` });
+          place.sh(
+            `echo three >> ${name}; git add ${name}; git -c core.hooksPath=/dev/null commit -qm ${name} ${name}; echo ${round} > open.txt`,
+          );
+        }
+        const before = world.usersState();
+        const hooks = ["SessionStart", "SessionEnd", "SessionStart", "SessionEnd"].map((event) =>
+          world.hook(event, { session_id: "other", cwd: undefined })
+        );
+        const all = [...AT_ONCE.map((line) => [...box.argv(), ...line.split(" ")]), ...hooks];
+        const results = await Promise.all(
+          all.map((argv, at) => places[(at + round) % places.length].command(argv).output()),
+        );
+        for (const [at, { code, stderr }] of results.entries()) {
+          const said = new TextDecoder().decode(stderr);
+          assert.ok(
+            code === 0 || /^(verify|accept review)$/.test(AT_ONCE[at]) && !/error: (?!No charter)/.test(said),
+            `${AT_ONCE[at]}: exit ${code}\n${said}`,
+          );
+        }
+        await world.assertNothingRuns();
+        assert.deepEqual(world.usersState(), before);
+        world.assertSound();
+        assert.deepEqual(
+          records(world.repo).map(counts),
+          Array(round * worktrees).fill({ agent: "+2 -0", review: "+1 -0", hand_edit: "+1 -0" }),
+        );
+      }
+    },
+  );
+}
