@@ -94,7 +94,7 @@ export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[])
     quote("findings", listing(findings)),
     ...decided.length > 0 ? ["# Decided before", quote("findings", listing(decided))] : [],
   ].join("\n\n");
-  const answer = (reply: unknown, by: string): Promise<void> => {
+  const answer = async (reply: unknown, by: string): Promise<void> => {
     const rulings = checked(OwnerReply, reply).dispositions.map((ruling) => ({
       ...ruling,
       entry: findEntry(docket, ruling.id),
@@ -115,7 +115,7 @@ export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[])
       Object.assign(docket.state, before);
       throw error instanceof InvalidRuling ? new InvalidReply(error.message) : error;
     }
-    return Promise.resolve();
+    await hearing.save();
   };
   const packet = { packet_id: id, snapshot_id: desk.live.id, charter: charterOf(hearing), findings, decided };
   return { id, role: "owner", prompt, schema: await replySchemaOf(OwnerReply), packet, answer };

@@ -6,7 +6,7 @@ import { lacksNetwork } from "../agent/call.ts";
 import { type Caller, describeCost, totalCost } from "../agent/caller.ts";
 import { builtinOf } from "../config/schema.ts";
 import { Failure } from "../failure.ts";
-import { InvalidReply } from "../review/reply.ts";
+import { refuseInvalid } from "../review/reply.ts";
 import { SELF } from "../review/coverage.ts";
 import { count } from "../wording.ts";
 import { EXIT, type OutputFlags, type Session } from "./session.ts";
@@ -123,16 +123,7 @@ export async function submitAnswer(
   if (!question) {
     throw new Failure("usage", `No packet ${packetId} awaits a reply; it may have been answered already`, again);
   }
-  try {
-    await question.answer(json, SELF);
-  } catch (error) {
-    if (!(error instanceof InvalidReply)) throw error;
-    throw new Failure(
-      "invalid",
-      `The reply is invalid, so nothing was recorded: ${error.message}`,
-      "Mend it to fit the packet's schema, and submit it again",
-    );
-  }
+  await question.answer(json, SELF).catch(refuseInvalid);
   before.hearing.round!.counts = true;
   await before.hearing.save();
   const after = await runAcceptance(session, docket, { how: "shell", caller });

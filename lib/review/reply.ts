@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { oneOf, Said } from "../agent/reply_format.ts";
+import { Failure } from "../failure.ts";
 import { describeIssue } from "../record/files.ts";
 import { FINDING_SEVERITIES, FINDING_STATES } from "../record/formats/ledger.ts";
 
@@ -92,6 +93,16 @@ export interface Reply {
 
 /** A reply that records nothing. */
 export class InvalidReply extends Error {}
+
+/** For a reply that came through `submit`. */
+export function refuseInvalid(error: unknown): never {
+  if (!(error instanceof InvalidReply)) throw error;
+  throw new Failure(
+    "invalid",
+    `The reply is invalid, so nothing was recorded: ${error.message}`,
+    "Mend it to fit the packet's schema, and submit it again",
+  );
+}
 
 export function parseReviewerReply(json: unknown): Reply {
   const parsed = v.safeParse(ReviewerReply, json, { abortEarly: true });

@@ -10,7 +10,7 @@ import { dropOutdatedCoverage, SELF } from "./coverage.ts";
 import { Desk, type DeskRequest } from "./desk.ts";
 import { gatherMaterial } from "./material.ts";
 import { type Assignment, planPackets } from "./packets.ts";
-import { InvalidReply } from "./reply.ts";
+import { refuseInvalid } from "./reply.ts";
 import { currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
 import { allStates } from "./state.ts";
 
@@ -115,16 +115,7 @@ export async function submit(
       throw new Failure("stale", "The content changed just now, so nothing was recorded", packetCommand);
     }
     dropOutdatedCoverage(desk, () => true);
-    try {
-      await acceptReply(desk, json, { ticket, by: SELF });
-    } catch (error) {
-      if (!(error instanceof InvalidReply)) throw error;
-      throw new Failure(
-        "invalid",
-        `The reply is invalid, so nothing was recorded: ${error.message}`,
-        "Mend it to fit the packet's schema, and submit it again",
-      );
-    }
+    await acceptReply(desk, json, { ticket, by: SELF }).catch(refuseInvalid);
   } else if (!desk.state.loop) throw new Failure("usage", "There is no change to record this for", "rereview status");
   const redactor = new Redactor(workspace.repository.programEnv);
   desk.state.fixes.push(

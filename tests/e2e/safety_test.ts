@@ -126,6 +126,26 @@ scenario("with a read-only home and .git, the loop carries on in .rereview", (bo
   assert.equal(user.git("status", "--porcelain"), "?? a.txt");
 });
 
+scenario("a user who can write to neither .git nor the home reviews, submits and is given a verdict", (box) => {
+  const repo = box.repo().write({
+    "a.txt": "spaced \n",
+    "../reply.json": { findings: [] },
+    "../charter.md": "Acceptance criteria\n- Tidy (gate: whitespace)\n",
+  });
+  const user = repo.asOrdinaryUser();
+  repo.sh(`chmod -R a-w ${box.home} .git`);
+  user.review(1);
+  repo.write({ "a.txt": "tidy\n" });
+  assert.equal(
+    user.json(0, "submit", "--packet", user.json(0, "packet").packet_id, "--file", "../reply.json").status,
+    "clean",
+  );
+  user.expect(0, "accept", "init", "--charter", "../charter.md");
+  user.expect(0, "accept", "review");
+  user.expect(0, "verify");
+  repo.sh(`chmod -R u+w ${box.home} .git`);
+});
+
 scenario("a state folder that would hide the user's files is refused", (box) => {
   const repo = box.repo({ "src/a": "1\n", ".rereview/lock": "" }).write({ "draft/new": "1\n" });
   for (const folder of ["src", ".", "draft"]) repo.expect(2, "snapshot", "--cache-dir", folder);
@@ -152,7 +172,9 @@ scenario("the git-only commands work under --allow-run=git, and a gate says what
     env: { LD_LIBRARY_PATH: "/usr/lib" },
   });
   partlyStaged(repo);
-  for (const command of ["snapshot", "diff", "inspect", "status"]) repo.expect(0, command);
+  for (const command of ["snapshot", "diff", "inspect", "status", "findings"]) repo.expect(0, command);
+  assert.equal(repo.json(4, "verify").reason, "There is no verdict");
+  repo.expect(0, "record", "--base", "HEAD~1", "--agent", "HEAD");
   assert.match(repo.gate(4).gates[0].reason, /--allow-run/);
 });
 

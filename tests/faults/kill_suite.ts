@@ -18,7 +18,7 @@ for (const [position, writer] of WRITERS.entries()) {
     let seconds = (performance.now() - startedAt) / 1000;
     writer.then?.(world);
 
-    const shares = fc.sample(fc.noBias(fc.integer({ min: EARLIEST * 100, max: 100 })), {
+    const shares = await fc.sample(fc.noBias(fc.integer({ min: EARLIEST * 100, max: 100 })), {
       seed: SEED + position,
       numRuns: 20 * KILLS_EACH,
     });

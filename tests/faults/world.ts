@@ -161,7 +161,7 @@ export const WRITERS = [
     edits: ["rereview.jsonc", "AGENTS.md"],
   },
   { args: "config set max_calls 30", prepare: edit },
-  { args: "init --skills", prepare: edit, edits: [".claude", ".agents"] },
+  { args: "init --skills", prepare: edit, edits: [".claude", ".agents"], then: run("rm -r .claude .agents") },
   { args: "setup --agent codex", prepare: run("rereview setup --remove --agent codex") },
   { args: "enable", prepare: run("rereview disable") },
   { args: "disable", prepare: both(run("rereview enable"), commit), then: run("rereview enable") },

@@ -6,6 +6,7 @@ import type { AgentName } from "../../config/settings.ts";
 import { exists, inspectPath, remove } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import type { Repository } from "../../git/repository.ts";
+import { ON_WINDOWS } from "../../process/find_program.ts";
 import { runProgram } from "../../process/run_program.ts";
 import { someOf } from "../../wording.ts";
 import { readAgentSettings } from "./agent_hooks.ts";
@@ -55,7 +56,7 @@ export async function checkGitHook(home: string, repository: Repository): Promis
       warning: `${script} was not tried, because your own commands come before rereview's line`,
     };
   }
-  const fired = await fires([entry], { home, repository });
+  const fired = await fires(ON_WINDOWS ? ["sh", entry] : [entry], { home, repository });
   const mend = inspectPath(entry) ? "rereview enable" : "your hook manager's install command";
   return { ...check, fires: fired, problem: fired ? undefined : `${entry} ${silence(home, mend)}` };
 }

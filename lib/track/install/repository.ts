@@ -1,4 +1,5 @@
 import { pathInside } from "../../disk.ts";
+import { Failure } from "../../failure.ts";
 import { setOwnConfig } from "../../git/local_config.ts";
 import { commonDir, type Repository } from "../../git/repository.ts";
 import { deleteRef, snapshotRefs } from "../../git/snapshot_ref.ts";
@@ -48,6 +49,13 @@ export async function enableRepository(
 export async function disableRepository(home: string, repository: Repository): Promise<Swept> {
   const common = commonDir(repository);
   const swept = await sweepChains({ home, env: repository.programEnv, staleDays: 0, scope: "sweep", only: common });
+  if (swept.warnings.length > 0) {
+    throw new Failure(
+      "broken",
+      `Tracking stays on, since a commit may not be settled yet. ${swept.warnings[0]}`,
+      "Mend that, then run this again",
+    );
+  }
   await setOwnConfig(repository, null);
   for (const ref of await snapshotRefs(repository)) await deleteRef(repository, ref);
   const { script } = await hookPlace(repository);

@@ -1,5 +1,5 @@
 import { loadConfig, type LoadedConfig } from "../../../config/load.ts";
-import { pathInside } from "../../../disk.ts";
+import { pathInside, remove } from "../../../disk.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
 import { replaceUsersFile } from "../../../record/files.ts";
 import { readRows, type Row } from "../../../report/rows.ts";
@@ -30,7 +30,10 @@ export function applyEdits(
   { root, edits, done, again }: { root: string; edits: readonly FileEdit[]; done: string; again: string },
 ): number {
   const isDry = flags["dry-run"];
-  for (const { path, after } of isDry ? [] : edits) replaceUsersFile(path, after);
+  for (const { path, after } of isDry ? [] : edits) {
+    if (after === "") remove(path);
+    else replaceUsersFile(path, after);
+  }
   const shown = edits.map((edit) => ({ file: pathInside(root, edit.path)!, diff: describeEdit(edit) }));
   const text = (): Line[] => [
     ...shown.flatMap((
