@@ -18,8 +18,14 @@ export function ungatedWarnings(gates: readonly Gate[], live: LiveChange): strin
 }
 
 /** Gates whose `inputs` match no file at all. Their results would stand for ever, so they are never reused. */
-export async function gatesWithNoInputs({ repository }: Workspace, gates: readonly Gate[]): Promise<Gate[]> {
-  const narrowed = gates.filter((gate) => gate.inputs);
-  const files = narrowed.length ? await listFiles(repository) : [];
-  return narrowed.filter((gate) => !files.some(inputsOf(gate)));
+export async function gatesWithNoInputs(
+  { repository }: Workspace,
+  { gates, live }: { gates: readonly Gate[]; live: LiveChange },
+): Promise<Gate[]> {
+  const withoutInputsAmong = (some: readonly Gate[], files: readonly string[]) =>
+    some.filter((gate) => gate.inputs && !files.some(inputsOf(gate)));
+  // A changed file usually settles it, which spares a walk of the whole tree.
+  const changed = [...live.paths.values()].filter(({ disk }) => disk).map(({ path }) => path);
+  const unsettled = withoutInputsAmong(gates, changed);
+  return unsettled.length ? withoutInputsAmong(unsettled, await listFiles(repository)) : [];
 }

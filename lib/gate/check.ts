@@ -50,7 +50,7 @@ export async function checkContent(
   const chosen = options.ids.length ? withDependencies(options.ids, { all: config.gates, planned }) : planned;
   const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices) };
   const remembered = options.useCache && !options.finalPass && !options.ciMode ? loop?.gates ?? [] : [];
-  const blind = await gatesWithNoInputs(workspace, chosen);
+  const blind = await gatesWithNoInputs(workspace, { gates: chosen, live });
 
   const runs = await runInOrder<Check["runs"][number]>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
