@@ -1,4 +1,7 @@
-/** `invalid`: a file is not what it must be. `usage`: wrong flags or config. `stale`: the content moved. `broken`: git, a tool or the disk failed. */
+/**
+ * `invalid`: a file is not what it must be. `usage`: wrong flags or config. `stale`: the content moved. `broken`: git, a
+ * tool or the disk failed.
+ */
 export type FailureKind = "invalid" | "usage" | "stale" | "broken";
 
 /** An expected refusal. It always carries the step that gets the user out. */
@@ -12,4 +15,10 @@ export class Failure extends Error {
 export function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return message.replace(/ \(os error \d+\).*/s, "").split("\n", 1)[0] ?? message;
+}
+
+/** An expected refusal and its mend, for a list of warnings. Any other error is thrown on. */
+export function describeFailure(error: unknown): string {
+  if (!(error instanceof Failure)) throw error;
+  return `${error.message}. ${error.mend}`;
 }

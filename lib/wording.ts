@@ -38,3 +38,10 @@ function editDistance(a: string, b: string): number {
   }
   return rows[a.length]![b.length]!;
 }
+
+/** The mend for a word that is none of `choices`. */
+export function chooseFrom(given: string, choices: readonly string[]): string {
+  const closest = closestWord(given, choices);
+  if (closest) return `Did you mean "${closest}"?`;
+  return choices.length ? `Use one of: ${choices.join(", ")}` : "None is defined; remove it";
+}

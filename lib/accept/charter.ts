@@ -1,7 +1,7 @@
-import { chooseFrom } from "../config/validate.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Criterion, Terms } from "../record/formats/acceptance.ts";
+import { chooseFrom } from "../wording.ts";
 import { readScope } from "./scope.ts";
 import { itemsOf, plainText, type Section, sectionsOf, sectionsUnder } from "./sections.ts";
 

@@ -1,6 +1,5 @@
 import type { Gate } from "../config/schema.ts";
-import { type Check, checkContent } from "../gate/check.ts";
-import { checkWarnings } from "../gate/gate_change.ts";
+import { type Check, checkContent, checkWarnings, driftedPaths } from "../gate/check.ts";
 import { Redactor } from "../record/redaction.ts";
 import { recordGateFindings } from "../review/gate_findings.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
@@ -32,7 +31,7 @@ export async function gatherGateEvidence(
   desk.warnings.push(...checkWarnings(check));
   const results = check.runs.map(({ result }) => result);
   const broken = results.find(({ outcome, blocking }) => outcome === "errored" && blocking);
-  const drifted = [...check.rewritten, ...check.created];
+  const drifted = driftedPaths(check);
   if (signal?.aborted) {
     return { check, ruling: blocked("gate", "The gates were interrupted", "rereview accept resume") };
   }

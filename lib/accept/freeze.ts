@@ -1,5 +1,4 @@
 import { loadConfig } from "../config/load.ts";
-import { chooseFrom } from "../config/validate.ts";
 import { digestText } from "../digest.ts";
 import { exists, pathInside, realPath } from "../disk.ts";
 import { Failure } from "../failure.ts";
@@ -10,6 +9,7 @@ import type { Profile, Terms } from "../record/formats/acceptance.ts";
 import { Redactor } from "../record/redaction.ts";
 import { type ChangeRequest, observe } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+import { chooseFrom } from "../wording.ts";
 import { parseCharter } from "./charter.ts";
 import { Docket } from "./docket.ts";
 
@@ -115,7 +115,7 @@ export async function freeze(
 /** A warning for each frozen thing that the worktree has another version of. */
 export async function driftFrom({ terms, workspace: { repository } }: Docket): Promise<string[]> {
   const amend = 'The frozen one stands, unless you run "rereview accept amend --reason WHY"';
-  const config = await loadConfig(repository.root, { ruleFiles: [], noLocalOverride: false }).catch(() => undefined);
+  const config = await loadConfig(repository.root).catch(() => undefined);
   const typed = exists(terms.source) ? await Deno.readTextFile(terms.source).catch(() => undefined) : undefined;
   const isEdited = typed !== undefined &&
     new Redactor(repository.programEnv).text(typed.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n")) !== terms.text;

@@ -5,13 +5,13 @@ import manuscript from "../../adapters/profiles/manuscript.jsonc" with { type: "
 import software from "../../adapters/profiles/software.jsonc" with { type: "text" };
 import specification from "../../adapters/profiles/specification.jsonc" with { type: "text" };
 import { JsoncDocument } from "../config/jsonc.ts";
-import { chooseFrom } from "../config/validate.ts";
 import { exists, isFolder, namesIn } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { describeIssue, readText } from "../record/files.ts";
 import { type Profile, ProfileSchema } from "../record/formats/acceptance.ts";
 import { BUILT_IN_REVIEWERS } from "../review/reviewers.ts";
+import { chooseFrom } from "../wording.ts";
 
 const BUILT_IN = new Map(Object.entries({ software, generic, specification, manuscript, "agent-skill": agentSkill }));
 

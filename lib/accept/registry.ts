@@ -3,7 +3,7 @@
 import { exists } from "../disk.ts";
 import type { Disposition, Entry } from "../record/formats/acceptance.ts";
 import type { FindingSeverity } from "../record/formats/ledger.ts";
-import { gateOf } from "../review/gate_findings.ts";
+import { COVERAGE_SOURCE, gateOf } from "../review/gate_findings.ts";
 import { isOpen, isWorse, type Ledger } from "../review/ledger.ts";
 import type { Docket } from "./docket.ts";
 import { inScope } from "./scope.ts";
@@ -21,7 +21,7 @@ function canonical(docket: Docket, entry: Entry): Entry {
 }
 
 export function blocks({ status, severity, source }: Entry, blockAt: FindingSeverity): boolean {
-  return status === "confirmed" && (source === "coverage" || !isWorse(blockAt, severity));
+  return status === "confirmed" && (source === COVERAGE_SOURCE || !isWorse(blockAt, severity));
 }
 
 export function dispose(
@@ -73,7 +73,7 @@ export function reconcile(docket: Docket, ledger: Ledger, content: string): void
     )
   ) {
     // No owner can vouch for a file that nobody could read.
-    const ruling = source === "coverage"
+    const ruling = source === COVERAGE_SOURCE
       ? { status: "confirmed", by: "code" } as const
       : { status: "pending", by: null } as const;
     findings.push({
@@ -95,7 +95,7 @@ export function reconcile(docket: Docket, ledger: Ledger, content: string): void
     if (!finding) continue;
     entry.location = finding.location;
     if (isWorse(finding.severity, entry.severity)) entry.severity = finding.severity;
-    const isReportedNow = entry.source === "coverage"
+    const isReportedNow = entry.source === COVERAGE_SOURCE
       ? isOpen(finding)
       : [finding, ...repeats.get(entry.id) ?? []].some(({ reported_on }) =>
         reported_on?.snapshot_id === ledger.view.live.id

@@ -2,7 +2,7 @@ import type { Caller } from "../agent/caller.ts";
 import type { Check } from "../gate/check.ts";
 import type { Backup } from "../review/backup.ts";
 import { awaitingConsent } from "../review/consent.ts";
-import { gateOf } from "../review/gate_findings.ts";
+import { COVERAGE_SOURCE, gateOf } from "../review/gate_findings.ts";
 import { type AroundFix, type Repair, repair, type Repairable } from "../review/repair.ts";
 import { someOf } from "../wording.ts";
 import { differences, withChanges } from "./content.ts";
@@ -18,7 +18,10 @@ export function permittedRepairs(hearing: Hearing): Repairable[] {
   const findings: Repairable[] = [
     ...desk.readLedger().blocking().filter(gateOf),
     // What a producer could do about a file that nobody can read is hide it.
-    ...openFindings(hearing).filter(({ source }) => source !== "coverage").map((entry) => ({ ...entry, ...common })),
+    ...openFindings(hearing).filter(({ source }) => source !== COVERAGE_SOURCE).map((entry) => ({
+      ...entry,
+      ...common,
+    })),
   ];
   const unmet = judgeCriteria(hearing, false).filter(({ result }) => result === "unmet").map((
     { id, text, evidence },

@@ -5,7 +5,7 @@ import evaluatorPrompt from "../../adapters/prompts/evaluator.md" with { type: "
 import ownerPrompt from "../../adapters/prompts/owner.md" with { type: "text" };
 import type { AgentCall } from "../agent/driver.ts";
 import { listing, quoter } from "../agent/quoting.ts";
-import { checkReply, oneOf, replySchemaOf, Said } from "../agent/reply_format.ts";
+import { oneOf, replySchemaOf, Said } from "../agent/reply_format.ts";
 import { digestValue } from "../digest.ts";
 import { DISPOSITIONS, type Entry, RESULTS } from "../record/formats/acceptance.ts";
 import { acceptReply } from "../review/ask_reviewers.ts";
@@ -13,7 +13,7 @@ import { SELF } from "../review/coverage.ts";
 import type { Material } from "../review/material.ts";
 import type { Assignment } from "../review/packets.ts";
 import { reviewerPromptFor } from "../review/prompt.ts";
-import { InvalidReply, parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../review/reply.ts";
+import { InvalidReply, parseReply, parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../review/reply.ts";
 import { recordReply } from "../review/reviewer_findings.ts";
 import { someOf } from "../wording.ts";
 import type { Hearing } from "./hearing.ts";
@@ -41,12 +41,6 @@ const EvaluatorReply = v.object({
   resolved: v.nullish(v.array(v.string()), []),
   findings: v.nullish(v.array(v.unknown()), []),
 });
-
-function checked<S extends v.GenericSchema>(format: S, reply: unknown): v.InferOutput<S> {
-  const answer = checkReply(format, reply);
-  if ("error" in answer) throw new InvalidReply(answer.error.replace("Its reply is invalid: ", ""));
-  return answer.reply;
-}
 
 async function idFor({ content, docket }: Hearing, about: unknown): Promise<string> {
   return `${PACKET_PREFIX}${content.slice(0, 12)}-${
@@ -95,7 +89,7 @@ export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[])
     ...decided.length > 0 ? ["# Decided before", quote("findings", listing(decided))] : [],
   ].join("\n\n");
   const answer = async (reply: unknown, by: string): Promise<void> => {
-    const rulings = checked(OwnerReply, reply).dispositions.map((ruling) => ({
+    const rulings = parseReply(OwnerReply, reply).dispositions.map((ruling) => ({
       ...ruling,
       entry: findEntry(docket, ruling.id),
     }));
@@ -154,7 +148,7 @@ export async function evaluatorQuestion(hearing: Hearing, material: Material): P
   ].join("\n\n");
 
   const answer = async (reply: unknown, by: string): Promise<void> => {
-    const judged = checked(EvaluatorReply, reply);
+    const judged = parseReply(EvaluatorReply, reply);
     const criteria = terms.criteria.map(({ id }) => {
       const rows = judged.criteria.filter((row) => row.id.trim().toLowerCase() === id.toLowerCase());
       if (new Set(rows.map(({ result }) => result)).size !== 1) {

@@ -1,4 +1,5 @@
 import type { Verdict } from "../record/formats/acceptance.ts";
+import { gateOf } from "../review/gate_findings.ts";
 import { contentId, hashesOf, withoutCharter } from "./content.ts";
 import type { Docket } from "./docket.ts";
 import { worktreeFiles } from "./hearing.ts";
@@ -30,7 +31,7 @@ export async function acceptanceStanding(docket: Docket): Promise<AcceptanceStan
       state.history.some(({ at, event }) =>
         at > given.at && /^(extended|confirmed|rejected|duplicate|out-of-scope)$/.test(event)
       );
-    const findings = [...given.findings.filter(({ source }) => source.startsWith("gate:")), ...entries];
+    const findings = [...given.findings.filter(gateOf), ...entries];
     const next = isOvertaken ? "rereview accept resume" : given.next;
     return {
       ...common,

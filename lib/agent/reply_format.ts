@@ -22,7 +22,7 @@ export async function replySchemaOf(format: v.GenericSchema): Promise<Record<str
   return schema;
 }
 
-export function checkReply<S extends v.GenericSchema>(
+function checkReply<S extends v.GenericSchema>(
   format: S,
   reply: unknown,
 ): { reply: v.InferOutput<S> } | CallError {

@@ -3,7 +3,8 @@
 import { INSIDE_CALL } from "../agent/call.ts";
 import { type HookEvent, parseHookEvent } from "../agent/hook_event.ts";
 import { exists, isFolder, realPath } from "../disk.ts";
-import { Failure, reasonOf } from "../failure.ts";
+import { describeFailure, Failure, reasonOf } from "../failure.ts";
+import { OutsideGit } from "../git/repository.ts";
 import { LIMITS } from "../limits.ts";
 import type { AgentSession } from "../record/formats/chain.ts";
 import { Redactor } from "../record/redaction.ts";
@@ -40,13 +41,13 @@ export async function runHook(session: Session, source = "claude"): Promise<void
     }
     if (here) await track(session, { home, checkout: here, event });
   } catch (error) {
-    const text = error instanceof Failure ? `${error.message}. ${error.mend}` : reasonOf(error);
+    const text = error instanceof Failure ? describeFailure(error) : reasonOf(error);
     log(home, "hooks", new Redactor(env).text(`${source}: ${text}`));
   }
 }
 
 function unlessOutsideGit(error: unknown): undefined {
-  if (!(error instanceof Failure && error.message.endsWith("is not inside a git worktree"))) throw error;
+  if (!(error instanceof OutsideGit)) throw error;
 }
 
 async function track(

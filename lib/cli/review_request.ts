@@ -1,7 +1,6 @@
 import { lacksNetwork } from "../agent/call.ts";
 import type { Caller } from "../agent/caller.ts";
 import { builtinOf } from "../config/schema.ts";
-import { Failure } from "../failure.ts";
 import type { DeskRequest } from "../review/desk.ts";
 import type { ReviewRequest } from "../review/engine.ts";
 import type { Commands } from "../review/outcome.ts";
@@ -9,7 +8,7 @@ import { targetName } from "../review/target.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { positive, text, toggle, type Values } from "./command.ts";
 import type { Session } from "./session.ts";
-import { CHANGE_FLAGS, changeRequest, repeatFlags } from "./shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, refuseBoth, repeatFlags } from "./shared_flags.ts";
 
 export const SUBJECT_FLAGS = {
   spec: text("FILE", "What the change must do; the loop remembers it"),
@@ -23,9 +22,7 @@ export const SUBJECT_FLAGS = {
 type SubjectValues = Partial<Values<typeof SUBJECT_FLAGS>> & Values<typeof CHANGE_FLAGS>;
 
 export function deskRequest(session: Session, { repository }: Workspace, flags: SubjectValues): DeskRequest {
-  if (flags.spec && flags["no-spec"]) {
-    throw new Failure("usage", "--spec and --no-spec exclude each other", "Give one of them");
-  }
+  refuseBoth(flags, "spec", "no-spec");
   return {
     ...changeRequest(session, flags),
     target: flags.target ? targetName(repository.root, session.path(flags.target)) : null,

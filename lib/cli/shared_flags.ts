@@ -1,4 +1,5 @@
 import { resolve } from "pathe";
+import { Failure } from "../failure.ts";
 import type { ConfigRequest } from "../record/formats/loop.ts";
 import type { ChangeRequest } from "../snapshot/observe.ts";
 import { Workspace } from "../snapshot/workspace.ts";
@@ -29,6 +30,11 @@ export const CHANGE_FLAGS = {
   ...CONFIG_FLAGS,
   ...STATE_FLAGS,
 };
+
+export function refuseBoth<F extends object>(flags: F, one: keyof F & string, other: keyof F & string): void {
+  if (!flags[one] || !flags[other]) return;
+  throw new Failure("usage", `--${one} and --${other} exclude each other`, "Give one of them");
+}
 
 export function configRequest(flags: Values<typeof CONFIG_FLAGS>): ConfigRequest {
   return { path: flags.config, ruleFiles: flags["rule-file"] ?? [], noLocalOverride: flags["no-local-override"] };

@@ -15,6 +15,9 @@ export const CONFIG_FILE = "rereview.jsonc";
 export const PYTHON_CONFIG_FILE = "review-fix-loop.gates.json";
 export const LOCAL_OVERRIDE_FILE = ".review-fix-loop.local.json";
 
+/** What a command with no config flag asks for. */
+export const USUAL_CONFIG: ConfigRequest = { ruleFiles: [], noLocalOverride: false };
+
 export interface Provenance {
   config_sources: string[];
   local_override_available: boolean;
@@ -37,7 +40,7 @@ export interface LoadedConfig {
   describe(problem: ConfigProblem): string;
 }
 
-export async function loadConfig(root: string, request: ConfigRequest): Promise<LoadedConfig> {
+export async function loadConfig(root: string, request = USUAL_CONFIG): Promise<LoadedConfig> {
   const warnings: string[] = [];
   const path = findConfig(root, request.path, warnings);
   const overridePath = `${root}/${LOCAL_OVERRIDE_FILE}`;

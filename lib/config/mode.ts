@@ -1,7 +1,8 @@
 import { Failure } from "../failure.ts";
 import { type Scope, SCOPES } from "../record/formats/content.ts";
+import { chooseFrom } from "../wording.ts";
 import type { Config, ModeDefinition } from "./schema.ts";
-import { chooseFrom, DEFAULT_MODE } from "./validate.ts";
+import { DEFAULT_MODE } from "./validate.ts";
 
 export interface Mode extends Omit<ModeDefinition, "scope"> {
   id: string;

@@ -2,13 +2,13 @@
 
 import { resolve } from "pathe";
 import * as v from "valibot";
-import { exists, realPath } from "../disk.ts";
+import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Environment } from "../process/find_program.ts";
-import { PRIVATE_FOLDER, readText, writeAtomically } from "../record/files.ts";
+import { PRIVATE_FOLDER, readText, replaceUsersFile } from "../record/files.ts";
+import { chooseFrom } from "../wording.ts";
 import { JsoncDocument } from "./jsonc.ts";
-import { chooseFrom } from "./validate.ts";
 
 export const ROLES = ["reviewer", "producer", "owner", "evaluator", "analyst", "summarizer"] as const;
 export type Role = typeof ROLES[number];
@@ -146,5 +146,5 @@ export async function storeSetting(home: string, key: SettingKey, value: unknown
   const text = readSettingsFile(home)?.text ?? '{\n  "schema": 1\n}\n';
   const edits = modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   Deno.mkdirSync(home, PRIVATE_FOLDER);
-  writeAtomically(realPath(`${home}/config.json`) ?? `${home}/config.json`, applyEdits(text, edits));
+  replaceUsersFile(`${home}/config.json`, applyEdits(text, edits), 0o600);
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { reasonOf } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
-import { closestWord } from "../wording.ts";
+import { chooseFrom, closestWord } from "../wording.ts";
 import { expandBraces, normalisePath } from "./glob.ts";
 import { isJsonObject, type JsonObject, type KeyPath } from "./jsonc.ts";
 import { patternProblem } from "./pattern.ts";
@@ -52,12 +52,6 @@ function explain(issue: v.BaseIssue<unknown>, unknown: readonly ConfigProblem[])
   if (issue.type !== "picklist") return { path, problem, mend: `Make it ${TYPE_NAMES[expected] ?? expected}` };
   const choices = [...expected.matchAll(/"(.*?)"/g)].map((match) => match[1]!);
   return { path, problem, mend: chooseFrom(String(issue.input), choices) };
-}
-
-export function chooseFrom(given: string, choices: readonly string[]): string {
-  const closest = closestWord(given, choices);
-  if (closest) return `Did you mean "${closest}"?`;
-  return choices.length ? `Use one of: ${choices.join(", ")}` : "None is defined; remove it";
 }
 
 /** The parts of a valibot schema that say where keys may stand. */

@@ -1,5 +1,4 @@
 import { builtinOf, type Gate } from "../config/schema.ts";
-import { chooseFrom } from "../config/validate.ts";
 import { Failure } from "../failure.ts";
 import type { GateMemory } from "../record/formats/loop.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
@@ -8,6 +7,7 @@ import type { Observation } from "../snapshot/observe.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+import { chooseFrom, someOf } from "../wording.ts";
 import { gatesWithNoInputs, ungatedWarnings } from "./blind_spots.ts";
 import { cacheKey } from "./cache_key.ts";
 import { buildCommandLine } from "./command_line.ts";
@@ -65,9 +65,7 @@ export async function checkContent(
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 
-  const ranTools = runs.filter((run) => !options.alreadyRun?.includes(run)).some(({ gate, result }) =>
-    !builtinOf(gate) && !result.cached && result.outcome !== "skipped"
-  );
+  const ranTools = runs.filter((run) => !options.alreadyRun?.includes(run)).some(ranTool);
   const drift = ranTools && !options.signal?.aborted
     ? await driftBetween(workspace, live, await observation.reread())
     : { rewritten: [], created: [] };
@@ -98,10 +96,31 @@ function withDependencies(
 }
 
 function blocksDependants(run: GateRun | undefined): boolean {
-  if (!run) return false;
   // A skipped gate that is not blocking reads as passed, but the failure before it still holds the chain up.
-  return run.result.status === "failed" ||
-    (run.result.outcome === "skipped" && run.result.reason!.endsWith("did not pass"));
+  return run?.result.status === "failed" || run?.skip === "blocked";
+}
+
+function ranTool({ gate, result }: GateRun): boolean {
+  return !builtinOf(gate) && !result.cached && result.outcome !== "skipped";
+}
+
+/** The files that changed or appeared while the gates ran. */
+export function driftedPaths(check: Check | undefined): string[] {
+  return check ? [...check.rewritten, ...check.created] : [];
+}
+
+export function driftWarnings({ runs, rewritten, created }: Check): string[] {
+  const changed = `The content changed while ${someOf(runs.filter(ranTool).map(({ gate }) => gate.id))} ran`;
+  return [
+    ...rewritten.length ? [`${changed}, so the results are about the earlier content: ${someOf(rewritten)}`] : [],
+    ...created.length
+      ? [`${changed}; these new files were not checked (list generated ones in .gitignore): ${someOf(created)}`]
+      : [],
+  ];
+}
+
+export function checkWarnings(check: Check): string[] {
+  return [...check.warnings, ...driftWarnings(check)];
 }
 
 function recall({ result }: GateMemory, gate: Gate, context: GateContext): GateRun {

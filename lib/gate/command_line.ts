@@ -5,8 +5,8 @@ import { isUtf8Name } from "../git/names.ts";
 import type { Repository } from "../git/repository.ts";
 import { isRegularFile } from "../git/version.ts";
 import { type Environment, ON_WINDOWS } from "../process/find_program.ts";
+import { baselineOf } from "../snapshot/describe.ts";
 import { changesIn, type LiveChange } from "../snapshot/live_change.ts";
-import { baselineOf } from "../snapshot/pass.ts";
 
 /** Wrappers such as npx join the arguments into one, which Linux caps at 128 KiB and cmd.exe at 8,191 characters. */
 const ARGUMENT_BYTES = ON_WINDOWS ? 7_000 : 100_000;

@@ -1,15 +1,15 @@
-import { builtinOf } from "../config/schema.ts";
 import { canonicalJson } from "../digest.ts";
 import { Failure } from "../failure.ts";
 import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
+import { warningsOf } from "../snapshot/describe.ts";
 import { footingOf } from "../snapshot/earlier_pass.ts";
 import { type Followed, followLoop } from "../snapshot/follow.ts";
 import type { ChangeRequest } from "../snapshot/observe.ts";
-import { recordPass, warningsOf } from "../snapshot/pass.ts";
+import { recordPass } from "../snapshot/pass.ts";
 import { changesSince } from "../snapshot/since.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
-import { type Check, checkContent, type CheckOptions } from "./check.ts";
+import { type Check, checkContent, type CheckOptions, checkWarnings } from "./check.ts";
 import type { Excuses } from "./context.ts";
 import { loopAfter, recordAfter } from "./remember.ts";
 
@@ -97,22 +97,4 @@ function refuseChangedRules(taken: RunRecord | SnapshotDocument, { config }: Fol
   if (!configChanged && !rulesChanged) return;
   const what = configChanged ? "gate config has" : "rule files have";
   throw new Failure("stale", `The ${what} changed since the snapshot; create a fresh snapshot`, FRESH_SNAPSHOT);
-}
-
-export function checkWarnings({ runs, rewritten, created, warnings }: Check): string[] {
-  const tools = runs.filter(({ gate, result }) => !builtinOf(gate) && !result.cached && result.outcome !== "skipped");
-  const during = `while ${someOf(tools.map(({ gate }) => gate.id))} ran`;
-  return [
-    ...warnings,
-    ...rewritten.length
-      ? [`The content changed ${during}, so the results are about the earlier content: ${someOf(rewritten)}`]
-      : [],
-    ...created.length
-      ? [
-        `The content changed ${during}; these new files were not checked (list generated ones in .gitignore): ${
-          someOf(created)
-        }`,
-      ]
-      : [],
-  ];
 }

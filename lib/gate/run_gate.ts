@@ -24,6 +24,12 @@ export interface GateRun {
   diagnostics: Diagnostic[];
   /** What the filter dropped. */
   filtered: Diagnostic[];
+  skip?: Skip["cause"];
+}
+
+interface Skip {
+  cause: "waived" | "blocked" | "no-files";
+  reason: string;
 }
 
 export interface RunOptions {
@@ -47,7 +53,7 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
     : await execute(gate, command, context);
 
   const redactor = new Redactor(gateEnvironment(gate, context.workspace.repository));
-  const reason = execution.broken ? redactor.text(execution.broken) : skipped ?? null;
+  const reason = execution.broken ? redactor.text(execution.broken) : skipped?.reason ?? null;
   if (execution.broken) {
     execution.found.push({
       severity: "error",
@@ -69,15 +75,8 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
 
   const fails = kept.some((diagnostic) => isFailing(diagnostic, gate));
   const noteworthy = warnings.length > 0 || kept.some(({ severity }) => severity !== "none");
-  const outcome: Outcome = execution.broken
-    ? "errored"
-    : skipped
-    ? "skipped"
-    : fails
-    ? "failed"
-    : noteworthy
-    ? "warned"
-    : "passed";
+  const verdict: Outcome = fails ? "failed" : noteworthy ? "warned" : "passed";
+  const outcome = execution.broken ? "errored" : skipped ? "skipped" : verdict;
   const result: GateResult = {
     id: gate.id,
     argv: redactor.argv(command.argv),
@@ -101,14 +100,15 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
   const worstFirst = kept.length > LIMITS.diagnosticsPerGate
     ? kept.toSorted((a, b) => +isFailing(b, gate) - +isFailing(a, gate))
     : kept;
-  return { gate, result, diagnostics: worstFirst.slice(0, LIMITS.diagnosticsPerGate), filtered };
+  return { gate, result, diagnostics: worstFirst.slice(0, LIMITS.diagnosticsPerGate), filtered, skip: skipped?.cause };
 }
 
 function whySkipped(
   { waiver, blockedBy, hasFiles }: { waiver?: string; blockedBy?: string; hasFiles: boolean },
-): string | undefined {
-  if (waiver !== undefined) return `waived for this loop (${waiver})`;
-  return blockedBy ? `${blockedBy} did not pass` : hasFiles ? undefined : "no changed file is left to check";
+): Skip | undefined {
+  if (waiver !== undefined) return { cause: "waived", reason: `waived for this loop (${waiver})` };
+  if (blockedBy) return { cause: "blocked", reason: `${blockedBy} did not pass` };
+  return hasFiles ? undefined : { cause: "no-files", reason: "no changed file is left to check" };
 }
 
 export function trustWarning(gate: Gate, context: GateContext): Pick<GateResult, "trust_warning"> {

@@ -4,8 +4,9 @@ import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { FileHasher, type FileToHash, type HashedFile } from "./file_hasher.ts";
 import { listTree } from "./history.ts";
+import { isSwitchedOn, readSettings } from "./local_config.ts";
 import { isUtf8Name } from "./names.ts";
-import { openRepository, readSettings } from "./repository.ts";
+import { openRepository } from "./repository.ts";
 import { type Scan, scanWorktree, type TrackedChange } from "./scan.ts";
 import { type IndexEntry, readIndex, ScratchIndex } from "./scratch_index.ts";
 import { byPath, MODE, sameVersion, type Version, zeroOid } from "./version.ts";
@@ -103,7 +104,7 @@ async function uncoverHidden(
     if (!folders.has(folder)) folders.set(folder, exists(`${repository.root}/${folder}`));
     return folders.get(folder)! && exists(`${repository.root}/${path}`);
   };
-  const sparse = /^(true|yes|on|1)$/i.test(options.settings.get("core.sparsecheckout") ?? "");
+  const sparse = isSwitchedOn(options.settings, "core.sparsecheckout");
   const suspects = scan.hidden.filter(({ path, skipWorktree }) => !skipWorktree || !sparse || onDisk(path));
   const absentAttributes = scan.hidden
     .filter(({ path, skipWorktree }) => skipWorktree && /(^|\/)\.gitattributes$/.test(path) && !onDisk(path));

@@ -1,5 +1,25 @@
 import { Git } from "./git.ts";
+import { decodeNames } from "./names.ts";
 import type { Repository } from "./repository.ts";
+
+const KEYS_READ = [
+  "filter[.].*[.](clean|process)",
+  "core[.](autocrlf|filemode|attributesfile|sparsecheckout)",
+  "init[.]defaultbranch",
+  "remote[.].*[.]url",
+  "user[.]email",
+  "rereview[.](enabled|guard)",
+];
+
+/** The user's git settings that rereview reads itself, by lower-case section and key. */
+export async function readSettings(repository: Repository): Promise<Map<string, string>> {
+  const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", `^(${KEYS_READ.join("|")})$`]);
+  return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
+}
+
+export function isSwitchedOn(settings: ReadonlyMap<string, string>, key: string): boolean {
+  return /^(true|yes|on|1)$/i.test(settings.get(key) ?? "");
+}
 
 /** Git with the user's own settings, `core.hooksPath` among them. */
 function plainGit({ root, git }: Repository): Git {

@@ -49,6 +49,8 @@ const TRUTHFUL_SETTINGS = [
 
 const PATH_QUERIES = [["--show-toplevel"], ["--absolute-git-dir"], ["--path-format=absolute", "--git-path", "objects"]];
 
+export class OutsideGit extends Failure {}
+
 export interface OpenOptions {
   env: Environment;
   /** The user named this folder, so it wins over a `GIT_DIR` inherited from a hook. */
@@ -157,7 +159,7 @@ function notAWorktree(folder: string, complaint: string): Failure {
     );
   }
   const mend = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
-  return new Failure("usage", `${folder} is not inside a git worktree`, mend);
+  return new OutsideGit("usage", `${folder} is not inside a git worktree`, mend);
 }
 
 function belongsToAnother(indexFile: string, gitDir: string): boolean {
@@ -184,28 +186,6 @@ function branchBeingRebased(gitDir: string): string | null {
   } catch {
     return null;
   }
-}
-
-const OPERATION_MARKERS: Readonly<Record<string, string>> = {
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-};
-
-/** The merge, rebase, cherry-pick or revert that has stopped half-way, if any. */
-export function operationInProgress(repository: Repository): string | undefined {
-  const names = new Set([...Deno.readDirSync(repository.gitDir)].map((entry) => entry.name));
-  return Object.entries(OPERATION_MARKERS).find(([marker]) => names.has(marker))?.[1];
-}
-
-/** The user's git settings that rereview reads itself, by lower-case section and key. */
-export async function readSettings(repository: Repository): Promise<Map<string, string>> {
-  const keys =
-    "^(filter\\..*\\.(clean|process)|core\\.(autocrlf|filemode|attributesfile|sparsecheckout)|init\\.defaultbranch|remote\\..*\\.url|user\\.email|rereview\\.(enabled|guard))$";
-  const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", keys]);
-  return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
 }
 
 /** Git's version line. Throws when git is missing or too old. */

@@ -26,8 +26,11 @@ export function writeAtomically(path: string, text: string | Uint8Array, mode = 
 /** Keeps the file's permissions and byte-order mark, and writes through a link, as dotfile managers need. */
 export function replaceUsersFile(path: string, text: string, newMode = 0o644): void {
   const real = realPath(path) ?? path;
-  const mode = (inspectPath(real)?.mode ?? newMode) & 0o777;
-  const isMarked = inspectPath(real)?.isFile && Deno.readTextFileSync(real).startsWith("\ufeff");
+  const info = inspectPath(real);
+  // The rename would put a file in the place of a device, a pipe or a broken link.
+  if (info && !info.isFile) throw new Failure("usage", `${path} is not a regular file`, "Name a file, or remove it");
+  const mode = (info?.mode ?? newMode) & 0o777;
+  const isMarked = info && Deno.readTextFileSync(real).startsWith("\ufeff");
   Deno.mkdirSync(dirname(real), { recursive: true });
   writeAtomically(real, isMarked ? `\ufeff${text}` : text, mode);
   if (Deno.build.os !== "windows") Deno.chmodSync(real, mode);

@@ -19,14 +19,14 @@ export function dropOutdatedCoverage({ state, panel }: Desk, accepts: (agent: st
   state.answered_parts = [];
 }
 
-export function coverageOf({ state }: Desk, reviewer: Reviewer): ReviewState["coverage"][number] | undefined {
+export function readBy({ state }: Desk, reviewer: Reviewer): ReviewState["coverage"][number] | undefined {
   return state.coverage.find((entry) => entry.reviewer === reviewer.id);
 }
 
 /** What this reviewer has not read as it now stands. */
 export function unreadBy(desk: Desk, reviewer: Reviewer, { overLimit }: Material): Promise<Since> {
   const isDue = ({ path }: { path: string }) => reviewer.covers(path) && !overLimit.has(path);
-  const read = coverageOf(desk, reviewer)?.content.filter(isDue) ?? [];
+  const read = readBy(desk, reviewer)?.content.filter(isDue) ?? [];
   // Each file may have been read against another base, so none is named.
   return changesSince(desk.workspace.repository, { content: read }, {
     ...desk.live,

@@ -1,9 +1,10 @@
 import type { LoadedConfig } from "../config/load.ts";
 import { inspectPath } from "../disk.ts";
 import type { ReviewState } from "../record/formats/review_state.ts";
+import { warningsOf } from "../snapshot/describe.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import { type ChangeRequest, type Observation, observe } from "../snapshot/observe.ts";
-import { recordPass, warningsOf } from "../snapshot/pass.ts";
+import { recordPass } from "../snapshot/pass.ts";
 import { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";

@@ -3,7 +3,7 @@
 import type { Caller } from "../agent/caller.ts";
 import type { CallError } from "../agent/driver.ts";
 import type { Gate } from "../config/schema.ts";
-import type { Check } from "../gate/check.ts";
+import { type Check, driftedPaths, driftWarnings } from "../gate/check.ts";
 import type { Finding } from "../record/formats/ledger.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { askReviewers } from "./ask_reviewers.ts";
@@ -59,9 +59,10 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
   const { commands, caller, aroundFix } = request;
   const { calls } = caller;
   let desk = opened ?? await Desk.open(workspace, request);
-  const reopen = async () => {
+  const carried: string[] = [];
+  const reopen = async (check: Check | undefined) => {
     if (desk.state.loop) await desk.save();
-    const carried = desk.warnings.filter((warning) => warning.startsWith("The content changed"));
+    if (check) carried.push(...driftWarnings(check));
     desk = await Desk.open(workspace, { ...request, restart: false });
     desk.warnings.push(...carried);
   };
@@ -80,7 +81,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
     // A formatter changes the content once, and then has nothing left to do.
     if (mayRetry && hasDrifted(facts.check) && !request.signal?.aborted) {
       mayRetry = false;
-      await reopen();
+      await reopen(facts.check);
       continue;
     }
     const outcome = conclude(facts);
@@ -108,12 +109,12 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
     if (error) return await finish(desk, errorOutcome([error], commands), { ...facts, calls });
     if (after.id === desk.live.id) return await finish(desk, conclude(facts), { ...facts, calls });
     mayRetry = true;
-    await reopen();
+    await reopen(facts.check);
   }
 }
 
 function hasDrifted(check: Check | undefined): boolean {
-  return !!check && check.rewritten.length + check.created.length > 0;
+  return driftedPaths(check).length > 0;
 }
 
 function letsReviewersIn(check: Check | undefined): boolean {

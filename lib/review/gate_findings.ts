@@ -58,10 +58,8 @@ export function recordGateFindings(
   { gates, finalPass }: { gates: readonly Gate[]; finalPass: boolean },
 ): void {
   if (rewritten.length > 0) return;
-  for (const { gate, result, diagnostics } of runs) {
-    const gaveNoVerdict = result.outcome === "errored" ||
-      (result.outcome === "skipped" && !result.reason!.startsWith("no changed file"));
-    if (gaveNoVerdict) continue;
+  for (const { gate, result, diagnostics, skip } of runs) {
+    if (result.outcome === "errored" || (skip && skip !== "no-files")) continue;
     const reported = diagnostics.filter(({ severity }) => severity !== "none").map((found) =>
       asFinding(gate.id, found, isFailing(found, gate))
     );

@@ -1,8 +1,8 @@
 import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
-import type { Check } from "../gate/check.ts";
+import { type Check, driftedPaths } from "../gate/check.ts";
 import type { Finding } from "../record/formats/ledger.ts";
 import type { ReviewStatus } from "../record/formats/review_state.ts";
-import { commitStep, NOTHING_CHANGED } from "../snapshot/pass.ts";
+import { commitStep, NOTHING_CHANGED } from "../snapshot/describe.ts";
 import { count, someOf } from "../wording.ts";
 import type { Desk } from "./desk.ts";
 import type { Ledger } from "./ledger.ts";
@@ -78,8 +78,9 @@ export function conclude(facts: Facts): Outcome {
       mend: 'Mend it ("rereview doctor" checks the set-up)',
     }], commands);
   }
-  if (check && check.rewritten.length + check.created.length > 0) {
-    const error = `The gates keep changing the content: ${someOf([...check.rewritten, ...check.created])}`;
+  const drifted = driftedPaths(check);
+  if (drifted.length > 0) {
+    const error = `The gates keep changing the content: ${someOf(drifted)}`;
     return errorOutcome(
       [{ error, mend: "List generated files in .gitignore, or make the gate check without writing" }],
       commands,

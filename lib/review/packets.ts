@@ -4,7 +4,7 @@ import type { Finding } from "../record/formats/ledger.ts";
 import type { Ticket } from "../record/formats/review_state.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
 import { someOf } from "../wording.ts";
-import { coverageOf, unreadBy } from "./coverage.ts";
+import { readBy, unreadBy } from "./coverage.ts";
 import type { Desk } from "./desk.ts";
 import { describeWaiver, waivers } from "./gate_findings.ts";
 import { isOpen, type Ledger } from "./ledger.ts";
@@ -76,7 +76,7 @@ async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment
     source === reviewer.id || (reviewer === panel.reviewers[0] && !panel.reviewers.some(({ id }) => id === source));
   const open = ledger.current().filter((finding) => isFromReviewer(finding) && isOpen(finding) && isMine(finding));
   // A finding is asked about once for each version of the content, and again when everything is being reread.
-  const due = open.filter(({ asked_on }) => asked_on !== live.id || !coverageOf(desk, reviewer));
+  const due = open.filter(({ asked_on }) => asked_on !== live.id || !readBy(desk, reviewer));
 
   const idOf = async ({ paths }: Bundle, part?: number) =>
     `${live.id.slice(7, 19)}-${(await digestValue([reviewer.id, reviewer.basis, paths, part])).slice(-8)}`;
@@ -118,7 +118,7 @@ async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment
       reviewer: reviewer.id,
       target: {
         kind: state.target === null ? "change" : "artifact",
-        since: coverageOf(desk, reviewer) && (bundle.sections.length === 0 || bundle.sections.some(({ sinceReview }) =>
+        since: readBy(desk, reviewer) && (bundle.sections.length === 0 || bundle.sections.some(({ sinceReview }) =>
             sinceReview
           ))
           ? "last-review"
@@ -166,7 +166,7 @@ async function sectionsFor(
   unread: { paths: string[]; changes: Change[] },
   { desk, material }: Sources,
 ): Promise<Section[]> {
-  const read = new Map(coverageOf(desk, reviewer)?.content.map((item) => [item.path, item]));
+  const read = new Map(readBy(desk, reviewer)?.content.map((item) => [item.path, item]));
   const items = new Map(desk.live.content.map((item) => [item.path, item]));
   const edits = new Map(unread.changes.map((change) => [change.path, change]));
   // Where a rebase changed the file's base, a diff from the reviewed version would mix in other people's work.

@@ -1,6 +1,6 @@
 import type { Role } from "../config/settings.ts";
+import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
-import { type Coverage, coverageOf } from "../snapshot/pass.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { acceptedAgents, type ReviewRequest } from "./engine.ts";
 import { byteLength } from "./material.ts";
@@ -16,7 +16,7 @@ export interface PlannedCall {
   prompt_bytes: number | null;
 }
 
-export interface Preview extends Coverage {
+export interface Preview extends Extent {
   snapshot_id: string;
   mode: string;
   planned_gates: string[];
@@ -51,7 +51,7 @@ export async function preview(workspace: Workspace, request: ReviewRequest): Pro
     : [];
   const { max_calls: cap } = caller.options.settings;
   return {
-    ...coverageOf(live),
+    ...extentOf(live),
     snapshot_id: live.id,
     mode: live.mode.id,
     planned_gates: request.target ? [] : selectGates(config.config.gates, live, true).planned.map(({ id }) => id),

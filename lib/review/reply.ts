@@ -105,9 +105,7 @@ export function refuseInvalid(error: unknown): never {
 }
 
 export function parseReviewerReply(json: unknown): Reply {
-  const parsed = v.safeParse(ReviewerReply, json, { abortEarly: true });
-  if (!parsed.success) throw new InvalidReply(describeIssue(parsed.issues[0]));
-  const { findings, residual_risks, error, result, verdict } = parsed.output;
+  const { findings, residual_risks, error, result, verdict } = parseReply(ReviewerReply, json);
   if (error?.trim()) throw new InvalidReply(`the reviewer says that it could not review: ${error}`);
   // No word of the model's makes a pass, but one that speaks against an empty list makes that list worthless.
   const objection = [result, verdict].find((said) =>
@@ -133,7 +131,12 @@ export function parseReviewerReply(json: unknown): Reply {
 }
 
 export function parseProducerReply(json: unknown): string {
-  const parsed = v.safeParse(v.object({ summary: v.string() }), json, { abortEarly: true });
+  return parseReply(v.object({ summary: v.string() }), json).summary;
+}
+
+/** Throws InvalidReply. */
+export function parseReply<S extends v.GenericSchema>(format: S, reply: unknown): v.InferOutput<S> {
+  const parsed = v.safeParse(format, reply, { abortEarly: true });
   if (!parsed.success) throw new InvalidReply(describeIssue(parsed.issues[0]));
-  return parsed.output.summary;
+  return parsed.output;
 }

@@ -3,7 +3,7 @@ import { digestValue } from "../digest.ts";
 import type { Check } from "../gate/check.ts";
 import type { GateResult } from "../record/formats/gate_result.ts";
 import type { ReviewState } from "../record/formats/review_state.ts";
-import { type Coverage, coverageOf } from "../snapshot/pass.ts";
+import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { someOf } from "../wording.ts";
 import { type CoverageReport, reportCoverage, SELF } from "./coverage.ts";
 import type { Desk } from "./desk.ts";
@@ -16,7 +16,7 @@ import { isFromReviewer } from "./reviewer_findings.ts";
 import { closeRounds, maxRounds, roundsUsed } from "./rounds.ts";
 
 export interface ReviewResult
-  extends Outcome, Coverage, Pick<ReviewState, "target" | "extensions" | "fixes" | "residual_risks"> {
+  extends Outcome, Extent, Pick<ReviewState, "target" | "extensions" | "fixes" | "residual_risks"> {
   snapshot_id: string;
   mode: string;
   rounds: number;
@@ -57,7 +57,7 @@ export async function finish(
   const limitRisks = Map.groupBy(material?.overLimit ?? [], ([, limit]) => limit);
   const result: ReviewResult = {
     ...outcome,
-    ...coverageOf(live),
+    ...extentOf(live),
     snapshot_id: live.id,
     mode: live.mode.id,
     target: state.target,

@@ -1,6 +1,5 @@
 import type { Gate } from "../config/schema.ts";
-import { type Check, checkContent } from "../gate/check.ts";
-import { checkWarnings } from "../gate/gate_change.ts";
+import { type Check, checkContent, checkWarnings } from "../gate/check.ts";
 import { loopAfter, recordAfter } from "../gate/remember.ts";
 import type { Desk } from "./desk.ts";
 import { excusesFrom, recordGateFindings } from "./gate_findings.ts";

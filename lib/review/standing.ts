@@ -1,4 +1,4 @@
-import { Failure } from "../failure.ts";
+import { describeFailure } from "../failure.ts";
 import type { ReviewStatus } from "../record/formats/review_state.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
@@ -28,8 +28,7 @@ export async function reviewStanding(
   const ledger = new Ledger(viewOf(workspace, observation));
   const warnings = waivers(ledger).map(describeWaiver);
   const desk = await Desk.at(workspace, observation, { target: null }).catch((error) => {
-    if (!(error instanceof Failure)) throw error;
-    warnings.push(`${error.message}. ${error.mend}`);
+    warnings.push(describeFailure(error));
     return undefined;
   });
   const last = desk?.state.last;

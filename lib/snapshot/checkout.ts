@@ -1,6 +1,7 @@
 import { exists } from "../disk.ts";
 import type { Git } from "../git/git.ts";
-import { type OpenOptions, openRepository, presumedGit, readSettings, type Repository } from "../git/repository.ts";
+import { readSettings } from "../git/local_config.ts";
+import { type OpenOptions, openRepository, presumedGit, type Repository } from "../git/repository.ts";
 import { readStatus, type Status } from "../git/scan.ts";
 
 /** A repository whose `git status` is already under way, so that git works while the rest of the program loads. */

@@ -1,10 +1,9 @@
-import { chooseFrom } from "../config/validate.ts";
 import { Failure } from "../failure.ts";
 import { readAttributes } from "../git/attributes.ts";
 import { type LeftOut, type PatchPlan, planPatch } from "../git/patch.ts";
 import { type Change, MODE, sameVersion } from "../git/version.ts";
 import type { Scope } from "../record/formats/content.ts";
-import { someOf } from "../wording.ts";
+import { chooseFrom, someOf } from "../wording.ts";
 import { changesIn, coveredScopes } from "./live_change.ts";
 import type { Observation } from "./observe.ts";
 import { changesSince, hasBecomeIgnored } from "./since.ts";

@@ -2,7 +2,7 @@ import { loadConfig, type LoadedConfig } from "../config/load.ts";
 import { type Mode, resolveMode } from "../config/mode.ts";
 import { Failure } from "../failure.ts";
 import { committedChanges, countCommits, listTree, resolveCommit } from "../git/history.ts";
-import { operationInProgress } from "../git/repository.ts";
+import { operationInProgress } from "../git/operation.ts";
 import { sameVersion } from "../git/version.ts";
 import type { ConfigRequest, Loop, Pin } from "../record/formats/loop.ts";
 import type { RunRecord } from "../record/formats/pass.ts";

@@ -1,16 +1,14 @@
 import { digestValue } from "../digest.ts";
 import { Failure } from "../failure.ts";
-import { sameVersion } from "../git/version.ts";
 import type { ConfigRequest, GateMemory, Loop } from "../record/formats/loop.ts";
 import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
 import { newRunId } from "../record/loop_store.ts";
 import { Redactor } from "../record/redaction.ts";
-import { count, shellWord, someOf } from "../wording.ts";
-import { describeBase } from "./base.ts";
+import { someOf } from "../wording.ts";
+import { baselineOf, extentOf, nextAfterSnapshot, warningsOf } from "./describe.ts";
 import { footingOf } from "./earlier_pass.ts";
 import { describeScopes } from "./entries.ts";
 import { selectGates } from "./gate_selection.ts";
-import type { LiveChange } from "./live_change.ts";
 import { type ChangeRequest, type Observation, observe } from "./observe.ts";
 import { invalidatedSlices } from "./reuse.ts";
 import { changesSince, hasBecomeIgnored } from "./since.ts";
@@ -142,7 +140,7 @@ export async function recordPass(
   const snapshot: Snapshot = {
     ...shared,
     ...baselineOf(live),
-    ...coverageOf(live),
+    ...extentOf(live),
     entries,
     slices: groups,
     changed_since_last_pass: sinceLast?.paths ?? [],
@@ -195,49 +193,4 @@ function openSlices(loop: Loop, previous: RunRecord | undefined): Set<string> {
 
 async function hashEach(members: readonly (readonly [string, unknown])[]): Promise<Record<string, string>> {
   return Object.fromEntries(await Promise.all(members.map(async ([id, value]) => [id, await digestValue(value)])));
-}
-
-/** Both are null when the change holds no commit by design: its base is HEAD itself. */
-export function baselineOf({ base, head }: LiveChange): { baseline: string | null; merge_base: string | null } {
-  if (base.source === "head" && base.commit === head) return { baseline: null, merge_base: null };
-  return { baseline: base.ref ?? base.commit, merge_base: base.commit };
-}
-
-export interface Coverage {
-  base: string | null;
-  base_description: string;
-  commit_count: number;
-  file_count: number;
-}
-
-/** What every result says about the content that it covers. */
-export function coverageOf(live: LiveChange): Coverage {
-  return {
-    base: live.base.commit,
-    base_description: describeBase(live.base),
-    commit_count: live.commitCount,
-    file_count: live.content.length,
-  };
-}
-
-export function warningsOf({ config, live, ended }: Observation): string[] {
-  return [...config.warnings, ...live.warnings, ...ended ? [`The last loop is over: ${ended}`] : []];
-}
-
-export const NOTHING_CHANGED =
-  "Nothing differs from the base. Edit a file, or review earlier commits with: rereview snapshot --base REV";
-
-/** The last step of a loop. What was checked is the files on disk, so a commit must take those. */
-export function commitStep({ content, paths }: LiveChange): string {
-  const isCommitted = [...paths.values()].every(({ head, index, disk }) =>
-    sameVersion(head, disk) && sameVersion(head, index)
-  );
-  if (isCommitted) return "push it";
-  const split = content.filter((item) => item.staged !== undefined).map(({ path }) => shellWord(path));
-  return split.length ? `stage the checked files with "git add ${split.join(" ")}", and commit them` : "commit it";
-}
-
-function nextAfterSnapshot(live: LiveChange, toRead: number): string {
-  if (live.content.length === 0) return NOTHING_CHANGED;
-  return toRead ? `Read the ${count(toRead, "file")} with "rereview diff", then run: rereview gate` : "rereview gate";
 }

@@ -2,7 +2,7 @@
 
 import { committedChanges, resolveCommit } from "../git/history.ts";
 import { readLog, reflogBytes } from "../git/log.ts";
-import { operationInProgress } from "../git/repository.ts";
+import { operationInProgress } from "../git/operation.ts";
 import { sameVersion } from "../git/version.ts";
 import type { Track } from "../record/formats/chain.ts";
 import { capture, type Content, contentOf, readWorktree, stack, versionIn } from "./capture.ts";

@@ -1,7 +1,7 @@
 // Decides whether an agent may stop. Whatever it cannot judge lets the agent go, since holding it could mend nothing.
 
 import { GUARD_MARK } from "../agent/hook_event.ts";
-import { loadConfig, type LoadedConfig } from "../config/load.ts";
+import { loadConfig, type LoadedConfig, USUAL_CONFIG } from "../config/load.ts";
 import { digestValue } from "../digest.ts";
 import { isAncestor } from "../git/history.ts";
 import { Desk } from "../review/desk.ts";
@@ -15,7 +15,6 @@ import type { Workspace } from "../snapshot/workspace.ts";
 import { count, someOf } from "../wording.ts";
 
 const FINDINGS_NAMED = 3;
-const USUAL_CONFIG = { ruleFiles: [], noLocalOverride: false };
 
 /** Adopted rules run no command, so they need no approval. */
 function approvalOf({ effective }: LoadedConfig): Promise<string> {
@@ -24,7 +23,7 @@ function approvalOf({ effective }: LoadedConfig): Promise<string> {
 
 /** What `enable --guard` stores in the git config, where no checkout can put it, and the commands that it approves. */
 export async function approveConfig(root: string): Promise<{ approval: string; config: LoadedConfig }> {
-  const config = await loadConfig(root, USUAL_CONFIG);
+  const config = await loadConfig(root);
   return { approval: await approvalOf(config), config };
 }
 

@@ -1,6 +1,6 @@
 import { Failure } from "../failure.ts";
 import { committedChanges, isAncestor, requireCommit } from "../git/history.ts";
-import { operationInProgress } from "../git/repository.ts";
+import { operationInProgress } from "../git/operation.ts";
 import type { Edit } from "../record/formats/chain.ts";
 import { readWorktree, stack } from "./capture.ts";
 import type { OpenChain } from "./chain.ts";

@@ -30,20 +30,18 @@ export async function movesFromReflog(
     const verb = commit.action.split(":")[0]!;
     if (/\((start|finish|abort)\)$/.test(verb)) isRebasing = verb.endsWith("(start)");
     if (commit.oid === previous) continue;
-    const kind = isRebasing
-      ? "other"
-      : /^commit( \(initial\))?$/.test(verb) && (commit.parents[0] ?? null) === previous
-      ? "commit"
-      : verb === "commit (amend)" && commit.parents.length < 2
-      ? "amend"
-      : verb === "reset"
-      ? "reset"
-      : "other";
+    const kind = isRebasing ? "other" : kindOf(verb, { commit, previous });
     if (kind === "other" && moves.at(-1)?.kind === "other") moves.pop();
     moves.push({ kind, to: commit });
     previous = commit.oid;
   }
   return moves;
+}
+
+function kindOf(verb: string, { commit, previous }: { commit: Commit; previous: string | null }): Move["kind"] {
+  if (/^commit( \(initial\))?$/.test(verb) && (commit.parents[0] ?? null) === previous) return "commit";
+  if (verb === "commit (amend)" && commit.parents.length < 2) return "amend";
+  return verb === "reset" ? "reset" : "other";
 }
 
 /** With no reflog, a commit counts as made here if it follows on from `from`, and this user committed it. */

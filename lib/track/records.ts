@@ -1,6 +1,6 @@
 import { basename, dirname } from "pathe";
 import { exists, isFolder, namesIn, remove } from "../disk.ts";
-import { Failure } from "../failure.ts";
+import { describeFailure } from "../failure.ts";
 import type { ObjectStore } from "../git/object_store.ts";
 import { type LeftOut, planPatch, writePatch } from "../git/patch.ts";
 import type { Change } from "../git/version.ts";
@@ -51,8 +51,7 @@ export function* loadRecords(folders: readonly string[], warnings: string[]): Ge
       const record = loadRecord(folder);
       if (!record.meta.superseded_by) yield record;
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      warnings.push(`${error.message}. ${error.mend}`);
+      warnings.push(describeFailure(error));
     }
   }
 }

@@ -1,5 +1,6 @@
+import { isSwitchedOn } from "../git/local_config.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
-import { Failure } from "../failure.ts";
+import { describeFailure } from "../failure.ts";
 import type { Analysis, RecordMeta } from "../record/formats/tracked_record.ts";
 import { hasFirstVersion } from "./actors.ts";
 import { chainFolder, readChain } from "./chain.ts";
@@ -31,7 +32,7 @@ export interface TrackingStanding {
 }
 
 export function isEnabled(gitSettings: ReadonlyMap<string, string>): boolean {
-  return /^(true|yes|on|1)$/i.test(gitSettings.get("rereview.enabled") ?? "");
+  return isSwitchedOn(gitSettings, "rereview.enabled");
 }
 
 export function summaryOf(
@@ -71,8 +72,7 @@ export async function trackingStanding(
       unsettled: chain.head !== repository.head,
     };
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    warnings.push(`${error.message}. ${error.mend}`);
+    warnings.push(describeFailure(error));
   }
   return standing;
 }

@@ -1,5 +1,5 @@
 import { exists, inspectPath, remove } from "../disk.ts";
-import { Failure } from "../failure.ts";
+import { describeFailure } from "../failure.ts";
 import { committedChanges, resolveCommit } from "../git/history.ts";
 import { changesOfEach, readLog } from "../git/log.ts";
 import { openAnyWorktree, openRepository } from "../git/repository.ts";
@@ -39,8 +39,7 @@ export async function sweepChains(request: SweepRequest): Promise<Swept> {
     try {
       await sweepChain(folder, request, swept);
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      swept.warnings.push(`${error.message}. ${error.mend}`);
+      swept.warnings.push(describeFailure(error));
     }
   }
   return swept;

@@ -49,7 +49,9 @@ export async function noteEvent(open: OpenChain, event: HookEvent): Promise<Agen
     } else if (!session.turn) openTurn(!hasFirstVersion(chain) || session.last_actor === "agent" ? "agent" : "unknown");
     session.background = false;
   } else if (event.kind !== "start" || !event.continued) {
-    if (session.turn) { for (const { turn } of chain.sessions) if (turn) turn.state ??= "overtaken"; }
+    if (session.turn) {
+      for (const { turn } of chain.sessions) if (turn) turn.state ??= "overtaken";
+    }
     closeTurn(session);
     session.background = event.background;
   }

@@ -95,6 +95,18 @@ scenario("a damaged record is named, and tracking works with git alone", (box) =
   assert.ok(report.warnings[0].includes(folder) && repo.read("../out/report.md").includes("not valid JSON"));
 });
 
+scenario("a file is written through a link, and never takes the place of a pipe or a device", (box) => {
+  const repo = box.repo({ "kept.md": "old\n" });
+  repo.sh("mkfifo pipe; ln -s pipe to-pipe; ln -s kept.md link.md");
+  for (const name of ["pipe", "to-pipe"]) {
+    assert.match(repo.expect(2, "report", "--out", name).stderr, /is not a regular file/);
+    assert.match(repo.expect(2, "init", "--force", "--output", name).stderr, /is not a regular file/);
+  }
+  repo.expect(0, "report", "--out", "link.md");
+  repo.sh("test -p pipe && test -L to-pipe && test -L link.md");
+  assert.match(repo.read("kept.md"), /^# What review changed/);
+});
+
 scenario("CSV and JSONL keep text as text, and --from counts a shared record once", (box) => {
   const here = box.at("home");
   writeDemoRecords(`${box.home}/.rereview`, 4, { dress: (text) => `=1+1,"${text}"\x1b[2J` });

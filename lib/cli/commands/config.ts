@@ -7,8 +7,8 @@ import {
   SETTINGS,
   storeSetting,
 } from "../../config/settings.ts";
-import { chooseFrom } from "../../config/validate.ts";
 import { Failure } from "../../failure.ts";
+import { chooseFrom } from "../../wording.ts";
 import { userSettings } from "../agents.ts";
 import { command } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";

@@ -3,9 +3,9 @@ import { decodeNames } from "../../git/names.ts";
 import { filePatches, writePatch } from "../../git/patch.ts";
 import { concatBytes } from "../../process/captured_stream.ts";
 import { SCOPES } from "../../record/formats/content.ts";
+import { extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import { planDiff } from "../../snapshot/live_diff.ts";
-import { coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
 import { count } from "../../wording.ts";
 import { choice, command, repeated, toggle } from "../command.ts";
 import { EXIT, nextLine } from "../session.ts";
@@ -38,7 +38,7 @@ export default command({
       slices: flags.slice ?? [],
       sinceLastPass,
     });
-    const about = { snapshot_id: live.id, mode: live.mode.id, ...coverageOf(live) };
+    const about = { snapshot_id: live.id, mode: live.mode.id, ...extentOf(live) };
     const warnings = [...warningsOf(observation), ...diff.warnings];
     const next = live.content.length ? "rereview gate" : NOTHING_CHANGED;
 

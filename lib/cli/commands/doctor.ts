@@ -1,9 +1,10 @@
 import { resolve } from "pathe";
 import { loadConfig, unmatchedGlobs } from "../../config/load.ts";
 import { AGENT_NAMES } from "../../config/settings.ts";
-import { Failure } from "../../failure.ts";
+import { describeFailure } from "../../failure.ts";
 import { locateProgram } from "../../gate/locate.ts";
-import { gitVersion, readSettings, type Repository } from "../../git/repository.ts";
+import { readSettings } from "../../git/local_config.ts";
+import { gitVersion, type Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
 import { openStateFolder } from "../../record/state_folder.ts";
 import { guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
@@ -24,8 +25,7 @@ export default command({
     const errors: string[] = [];
     const attempt = <T>(check: Promise<T>): Promise<T | undefined> =>
       check.catch((error) => {
-        if (!(error instanceof Failure)) throw error;
-        errors.push(`${error.message}. ${error.mend}`);
+        errors.push(describeFailure(error));
         return undefined;
       });
     const git = await attempt(gitVersion(session.env));

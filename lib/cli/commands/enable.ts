@@ -1,7 +1,6 @@
 import { agentName } from "../../agent/call.ts";
 import { builtinOf } from "../../config/schema.ts";
 import { AGENT_NAMES, type AgentChoice, parseSetting, storeSetting } from "../../config/settings.ts";
-import { Failure } from "../../failure.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { Redactor } from "../../record/redaction.ts";
 import { approveConfig, guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
@@ -13,7 +12,7 @@ import { refuseInsideCall, userSettings } from "../agents.ts";
 import { command, text, toggle } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
 import { foldersOf } from "../tracking.ts";
 
 export default command({
@@ -44,9 +43,7 @@ export default command({
       ? undefined
       : hooked.find(isThere) ?? hooked[0] ?? AGENT_NAMES.find(isThere);
 
-    if (flags.guard && flags["no-guard"]) {
-      throw new Failure("usage", "--guard and --no-guard exclude each other", "Give one of them");
-    }
+    refuseBoth(flags, "guard", "no-guard");
     const approved = flags.guard ? await approveConfig(checkout.repository.root) : undefined;
     const standing = flags.guard
       ? "on"

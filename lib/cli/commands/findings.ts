@@ -1,4 +1,3 @@
-import { chooseFrom } from "../../config/validate.ts";
 import { Failure } from "../../failure.ts";
 import { Redactor } from "../../record/redaction.ts";
 import { findingsAsMarkdown, findingsAsSarif } from "../../review/export.ts";
@@ -6,7 +5,7 @@ import { viewFindings } from "../../review/finding_view.ts";
 import { describeWaiver, waivers } from "../../review/gate_findings.ts";
 import { Ledger, type LedgerView, viewOf } from "../../review/ledger.ts";
 import { followLoop } from "../../snapshot/follow.ts";
-import { count, shellWord } from "../../wording.ts";
+import { chooseFrom, count, shellWord } from "../../wording.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { commandsFor } from "../review_request.ts";

@@ -1,11 +1,12 @@
 import { dirname } from "pathe";
+import { builtinOf } from "../../config/schema.ts";
 import { exists } from "../../disk.ts";
-import type { Check } from "../../gate/check.ts";
+import { type Check, driftedPaths } from "../../gate/check.ts";
 import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
 import { readRecord } from "../../record/files.ts";
 import type { GateResult } from "../../record/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../record/formats/pass.ts";
-import { commitStep, coverageOf, NOTHING_CHANGED } from "../../snapshot/pass.ts";
+import { commitStep, extentOf, NOTHING_CHANGED } from "../../snapshot/describe.ts";
 import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
@@ -58,7 +59,7 @@ export default command({
         ? async (observation) => (await import("../../review/lone_gates.ts")).excusesFor(workspace, observation)
         : undefined,
       onStart: (gate) =>
-        session.err.isTerminal && !gate.argv[0]!.startsWith("__") &&
+        session.err.isTerminal && !builtinOf(gate) &&
         session.err.lines([[["dim", `running ${gate.id}`]]]),
     });
     if (interruption.signal.aborted) {
@@ -77,13 +78,13 @@ export default command({
       mode: live.mode.id,
       pass: record?.pass ?? null,
       run_record_path: record ? workspace.loops.runPaths(record.run_id).run_record_path : null,
-      ...coverageOf(live),
+      ...extentOf(live),
       gates: check.runs.map(({ result }) => result),
       diagnostics: check.runs.flatMap(({ diagnostics }) => diagnostics),
       filtered_diagnostics: flags["show-filtered"] ? check.runs.flatMap(({ filtered }) => filtered) : undefined,
       not_selected: check.passedOver,
       changed_since_snapshot: gated.changedSinceSnapshot,
-      changed_by_gates: [...check.rewritten, ...check.created].sort(),
+      changed_by_gates: driftedPaths(check).sort(),
       warnings: check.status === "no-gates" || check.status === "empty" ? [...warnings, summary] : warnings,
       next,
     };

@@ -6,7 +6,7 @@ import { LoopStore } from "../../record/loop_store.ts";
 import { openStateFolder } from "../../record/state_folder.ts";
 import { choice, command, text, type Values } from "../command.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
-import { JSON_FLAG, STATE_FLAGS } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";
 
 const MEND = "Leave the flag out to inspect the latest pass";
 
@@ -20,9 +20,7 @@ export default command({
     format: choice(["markdown", "json"], "Default: markdown"),
   },
   async run(session, flags) {
-    if (flags.snapshot && flags["run-record"]) {
-      throw new Failure("usage", "--snapshot and --run-record exclude each other", "Give one of them");
-    }
+    refuseBoth(flags, "snapshot", "run-record");
     const summary = flags.snapshot
       ? summariseSnapshot(readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", mend: MEND }))
       : summariseRecord(

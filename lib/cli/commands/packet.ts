@@ -1,6 +1,5 @@
 import { Docket } from "../../accept/docket.ts";
 import { Caller } from "../../agent/caller.ts";
-import { chooseFrom } from "../../config/validate.ts";
 import { Failure } from "../../failure.ts";
 import { acceptedAgents, lockReviews } from "../../review/engine.ts";
 import { emptyOutcome } from "../../review/outcome.ts";
@@ -9,7 +8,7 @@ import { REVIEWER_REPLY_SCHEMA } from "../../review/reply.ts";
 import { maxRounds } from "../../review/rounds.ts";
 import { issue, pendingPackets } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";
-import { count } from "../../wording.ts";
+import { chooseFrom, count } from "../../wording.ts";
 import { printQuestion } from "../acceptance.ts";
 import { openCaller, refuseInsideCall } from "../agents.ts";
 import { command, text, toggle } from "../command.ts";

@@ -3,7 +3,7 @@ import { totalCost } from "../../agent/caller.ts";
 import { isFolder } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { commonDir } from "../../git/repository.ts";
-import { formatJson, PRIVATE_FOLDER, writeAtomically } from "../../record/files.ts";
+import { formatJson, PRIVATE_FOLDER, replaceUsersFile } from "../../record/files.ts";
 import { Redactor } from "../../record/redaction.ts";
 import { markdownReport } from "../../report/markdown_report.ts";
 import { headline, type Report } from "../../report/report.ts";
@@ -19,7 +19,7 @@ import { choice, command, repeated, text, toggle } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth } from "../shared_flags.ts";
 
 const FORMATS = ["markdown", "html", "csv", "jsonl", "json"] as const;
 type Format = typeof FORMATS[number];
@@ -41,9 +41,7 @@ export default command({
   },
   async run(session, flags) {
     const home = session.requireHome();
-    if (flags.all && flags.since) {
-      throw new Failure("usage", "--all and --since exclude each other", "Give one of them");
-    }
+    refuseBoth(flags, "all", "since");
     if (flags.out && isFolder(flags.out)) {
       throw new Failure("usage", `--out ${flags.out} is a folder`, "Give it a file's name");
     }
@@ -109,8 +107,8 @@ export default command({
     const path = flags.out
       ? session.path(flags.out)
       : `${home}/reports/${stamp}.${format === "markdown" ? "md" : format}`;
-    Deno.mkdirSync(dirname(path), flags.out ? { recursive: true } : PRIVATE_FOLDER);
-    writeAtomically(path, document);
+    if (!flags.out) Deno.mkdirSync(dirname(path), PRIVATE_FOLDER);
+    replaceUsersFile(path, document, 0o600);
     if (previous !== undefined && !only && !failure) moveReportMark(home, now);
     const next = failure ? `${failure.mend}, or run: rereview report --no-ai` : nextAfter(report, previous);
     if (isData && !flags.out && !flags.json) {

@@ -3,7 +3,7 @@ import { lockReviews, review, type ReviewRequest } from "../../review/engine.ts"
 import { preview } from "../../review/preview.ts";
 import type { AroundFix } from "../../review/repair.ts";
 import { undoFix } from "../../review/undo.ts";
-import { NOTHING_CHANGED } from "../../snapshot/pass.ts";
+import { NOTHING_CHANGED } from "../../snapshot/describe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";
 import { AGENT_FLAG, openCaller, refuseInsideCall } from "../agents.ts";

@@ -43,12 +43,13 @@ export default command({
 });
 
 function describe(snapshot: Snapshot): Line[] {
-  const { changed_since_last_pass: changed, reverted, planned_gates: gates } = snapshot;
+  const { changed_since_last_pass: changed, planned_gates: gates } = snapshot;
+  const reverted = new Set(snapshot.reverted);
   const entries = Object.values(snapshot.entries).flat();
   const states = Map.groupBy(entries, ({ path }) => path);
   const renamed = new Map(entries.map(({ old_path, path }) => [old_path, path]));
   const stateOf = (path: string) =>
-    reverted.includes(path) ? "reverted" : states.get(path)?.map(({ scope, status_kind }) => {
+    reverted.has(path) ? "reverted" : states.get(path)?.map(({ scope, status_kind }) => {
       return scope === "untracked" ? scope : `${scope === "merge_base_to_head" ? "committed" : scope} ${status_kind}`;
     }).join(", ") ?? (renamed.has(path) ? `renamed to ${renamed.get(path)}` : "");
   const slices = snapshot.slices.flatMap(({ id, risk, paths }): Line[] => {

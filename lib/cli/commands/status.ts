@@ -1,9 +1,9 @@
 import { canonicalJson } from "../../digest.ts";
 import { type GateStanding, gateStandings } from "../../gate/standing.ts";
 import { reviewStanding } from "../../review/standing.ts";
+import { commitStep, extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
-import { commitStep, coverageOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/pass.ts";
 import { changesSince } from "../../snapshot/since.ts";
 import { guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
 import { isEnabled, trackingStanding } from "../../track/standing.ts";
@@ -41,7 +41,7 @@ export default command({
       branch: workspace.repository.branch,
       snapshot_id: live.id,
       mode: live.mode.id,
-      ...coverageOf(live),
+      ...extentOf(live),
       pass: loop?.pass ?? null,
       pass_snapshot_id: last?.snapshot_id ?? null,
       fresh,

@@ -1,7 +1,7 @@
 import { dirname, resolve } from "pathe";
 import * as v from "valibot";
 import { JsoncDocument } from "../../config/jsonc.ts";
-import { loadConfig } from "../../config/load.ts";
+import { loadConfig, USUAL_CONFIG } from "../../config/load.ts";
 import { jsonSchemaOf, PUBLISHED_SCHEMAS, SCHEMA_NAMES } from "../../config/published_schemas.ts";
 import { Failure } from "../../failure.ts";
 import { describeIssue, readText } from "../../record/files.ts";
@@ -38,7 +38,7 @@ export default command({
       const { issues = [] } = v.safeParse(PUBLISHED_SCHEMAS[schema], new JsoncDocument(file, content).value);
       errors = issues.slice(0, ERRORS_LISTED).map((issue) => `${file}: ${describeIssue(issue)}`);
       if (schema === "gate-config" && errors.length === 0) {
-        await loadConfig(root || dirname(file), { path: file, ruleFiles: [], noLocalOverride: false });
+        await loadConfig(root || dirname(file), { ...USUAL_CONFIG, path: file });
       }
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

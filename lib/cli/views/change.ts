@@ -1,4 +1,4 @@
-import type { Coverage } from "../../snapshot/pass.ts";
+import type { Extent } from "../../snapshot/describe.ts";
 import { count } from "../../wording.ts";
 import type { Line } from "../terminal.ts";
 
@@ -7,7 +7,7 @@ export function shortId(snapshotId: string): string {
 }
 
 /** The lines with which every result says what it covers. */
-export function heading(title: string, about: Coverage & { snapshot_id: string; mode: string }): Line[] {
+export function heading(title: string, about: Extent & { snapshot_id: string; mode: string }): Line[] {
   return [
     [["bold", title], ["dim", `  snapshot ${shortId(about.snapshot_id)}, mode ${about.mode}`]],
     `Covers ${count(about.file_count, "file")} and ${

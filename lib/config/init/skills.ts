@@ -5,7 +5,7 @@ import genericReview from "../../../adapters/skills/rereview-generic-review/SKIL
 import loop from "../../../adapters/skills/rereview-loop/SKILL.md" with { type: "text" };
 import project from "../../../adapters/skills/rereview-project/SKILL.md" with { type: "text" };
 import { exists, pathInside, realPath } from "../../disk.ts";
-import { writeAtomically } from "../../record/files.ts";
+import { replaceUsersFile } from "../../record/files.ts";
 import { someOf } from "../../wording.ts";
 
 const SKILLS = {
@@ -33,8 +33,7 @@ export function installSkills(
       else if (exists(path) && !force && Deno.readTextFileSync(path).replaceAll("\r\n", "\n") !== text) {
         edited.push(file);
       } else {
-        Deno.mkdirSync(dirname(path), { recursive: true });
-        writeAtomically(realPath(path) ?? path, text, 0o644);
+        replaceUsersFile(path, text);
         installed.push(file);
       }
     }

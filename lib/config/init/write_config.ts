@@ -1,13 +1,13 @@
-import { dirname, resolve } from "pathe";
-import { exists, isFolder, realPath } from "../../disk.ts";
+import { resolve } from "pathe";
+import { exists, isFolder } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import type { Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
 import { LIMITS } from "../../limits.ts";
-import { readText, writeAtomically } from "../../record/files.ts";
+import { readText, replaceUsersFile } from "../../record/files.ts";
+import { chooseFrom } from "../../wording.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../load.ts";
-import { chooseFrom } from "../validate.ts";
 import { adapterFileIn, listAdapters, type StackName, WHOLE_ADAPTERS } from "./adapters.ts";
 import { detectConfig, stackConfig } from "./compose.ts";
 import { Project } from "./project.ts";
@@ -45,8 +45,7 @@ export async function writeConfig(repository: Repository, request: InitRequest):
   const text = needsStrictJson
     ? `${JSON.stringify(new JsoncDocument(chosen.source, chosen.text).value, null, 2)}\n`
     : chosen.text;
-  Deno.mkdirSync(dirname(output), { recursive: true });
-  writeAtomically(realPath(output) ?? output, text, 0o644);
+  replaceUsersFile(output, text);
   return { ...chosen, text, output };
 }
 

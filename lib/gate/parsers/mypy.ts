@@ -32,7 +32,9 @@ export const mypy: Parser = {
     const found = linesOf(stdout).flatMap((row) => row[0] === "{" ? fromJson(row) : fromText(row));
     refuseStrayText(stdout, found, /^(Success: no issues found|Daemon started)/);
     // After a blocking error, which need not lie in the change, it has checked nothing.
-    if (exitCode === 2) { for (const item of found) item.fatal = item.severity === "error"; }
+    if (exitCode === 2) {
+      for (const item of found) item.fatal = item.severity === "error";
+    }
     // On a bad option mypy complains, goes on without it, and may exit 0.
     return { found, broken: /^.*: \[mypy[^\]]*\]: .*/m.exec(stderr)?.[0] };
   },

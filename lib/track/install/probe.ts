@@ -4,7 +4,7 @@ import { type AgentFolders, eventsOf, ownHooks } from "../../agent/hook_settings
 import { valueAt } from "../../config/jsonc.ts";
 import type { AgentName } from "../../config/settings.ts";
 import { exists, inspectPath, remove } from "../../disk.ts";
-import { Failure } from "../../failure.ts";
+import { describeFailure } from "../../failure.ts";
 import type { Repository } from "../../git/repository.ts";
 import { ON_WINDOWS } from "../../process/find_program.ts";
 import { runProgram } from "../../process/run_program.ts";
@@ -71,8 +71,7 @@ export async function checkAgentHooks(
   try {
     document = readAgentSettings(folders.settings);
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    return { ...check, fires: null, warning: `${error.message}. ${error.mend}` };
+    return { ...check, fires: null, warning: describeFailure(error) };
   }
   const hooks = ownHooks(document);
   if (hooks.length === 0) return undefined;

@@ -1,5 +1,5 @@
 import { namesIn, remove } from "../../disk.ts";
-import { Failure } from "../../failure.ts";
+import { describeFailure } from "../../failure.ts";
 import { openAnyWorktree } from "../../git/repository.ts";
 import { snapshotRefs } from "../../git/snapshot_ref.ts";
 import type { Environment } from "../../process/find_program.ts";
@@ -52,8 +52,7 @@ export async function uninstall(removals: readonly Removal[]): Promise<{ warning
     try {
       if (kind !== "state" || errors.length === 0) warnings.push(...await run());
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      errors.push(`${error.message}. ${error.mend}`);
+      errors.push(describeFailure(error));
     }
   }
   return { warnings, errors };

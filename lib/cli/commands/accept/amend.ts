@@ -1,9 +1,8 @@
 import { decideProposal, describeAmendment, propose } from "../../../accept/decisions.ts";
 import { readTerms } from "../../../accept/freeze.ts";
 import { loadProfile } from "../../../accept/profile.ts";
-import { Failure } from "../../../failure.ts";
 import { command, toggle } from "../../command.ts";
-import { changeRequest } from "../../shared_flags.ts";
+import { changeRequest, refuseBoth } from "../../shared_flags.ts";
 import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";
 import { TERMS_FLAGS } from "./init.ts";
 
@@ -21,9 +20,7 @@ export default command({
     ...COMMON_FLAGS,
   },
   run(session, flags, [id]) {
-    if (flags.approve && flags.reject) {
-      throw new Failure("usage", "--approve and --reject exclude each other", "Give one of them");
-    }
+    refuseBoth(flags, "approve", "reject");
     const decision = flags.approve ? "approved" : flags.reject ? "rejected" : undefined;
     return withDocket(session, flags, async (docket) => {
       const frozen = docket.terms;

@@ -1,3 +1,4 @@
+import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir } from "../../../git/repository.ts";
 import { RULE_KINDS } from "../../../record/formats/proposals.ts";
@@ -6,7 +7,7 @@ import { readProposals } from "../../../report/rules/suggest.ts";
 import { refuseInsideCall, userSettings } from "../../agents.ts";
 import { choice, command } from "../../command.ts";
 import { repeatFlags } from "../../shared_flags.ts";
-import { applyEdits, configOf, EDIT_FLAGS } from "./common.ts";
+import { applyEdits, EDIT_FLAGS } from "./common.ts";
 
 export default command({
   brief: "Show the edit that a proposal takes, and apply it",
@@ -26,7 +27,7 @@ export default command({
         "rereview rules suggest",
       );
     }
-    const config = await configOf(repository);
+    const config = await loadConfig(repository.root);
     if (config.config.rules.some((rule) => rule.id === proposal.id)) {
       throw new Failure("usage", `${proposal.id} is already adopted`, "rereview rules list");
     }

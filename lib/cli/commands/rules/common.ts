@@ -1,4 +1,3 @@
-import { loadConfig, type LoadedConfig } from "../../../config/load.ts";
 import { pathInside, remove } from "../../../disk.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
 import { replaceUsersFile } from "../../../record/files.ts";
@@ -12,10 +11,6 @@ import { JSON_FLAG, REPO_FLAG } from "../../shared_flags.ts";
 import type { Line } from "../../terminal.ts";
 
 export const EDIT_FLAGS = { "dry-run": toggle("Show the edit, and change nothing"), ...REPO_FLAG, ...JSON_FLAG };
-
-export function configOf({ root }: Repository): Promise<LoadedConfig> {
-  return loadConfig(root, { ruleFiles: [], noLocalOverride: false });
-}
 
 /** All of this repository's records, once its commits are settled. */
 export async function rowsOf(session: Session, repository: Repository): Promise<{ rows: Row[]; warnings: string[] }> {

@@ -1,3 +1,4 @@
+import { loadConfig } from "../../../config/load.ts";
 import { RULE_GATE_PREFIX } from "../../../config/schema.ts";
 import { describePeriod, effectOf } from "../../../report/rules/effect.ts";
 import { findingsOf } from "../../../report/rules/occurrences.ts";
@@ -8,7 +9,7 @@ import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
 import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
 import type { Line } from "../../terminal.ts";
-import { configOf, rowsOf } from "./common.ts";
+import { rowsOf } from "./common.ts";
 
 export default command({
   brief: "Show each rule's recurrence before and after it was adopted",
@@ -17,7 +18,7 @@ export default command({
     const { repository, loops } = await openWorkspace(session, flags);
     const { rows, warnings } = await rowsOf(session, repository);
     const findings = findingsOf(readLedgerFile(loops.ledgerPath));
-    const rules = (await configOf(repository)).config.rules.map((rule) => ({
+    const rules = (await loadConfig(repository.root)).config.rules.map((rule) => ({
       ...effectOf(rule, rows, warnings),
       stopped_by_gate: findings.filter((finding) => gateOf(finding) === RULE_GATE_PREFIX + rule.id).length,
     }));

@@ -1,9 +1,10 @@
+import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { retirementEdits } from "../../../report/rules/adopt.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { command } from "../../command.ts";
 import { repeatFlags } from "../../shared_flags.ts";
-import { applyEdits, configOf, EDIT_FLAGS } from "./common.ts";
+import { applyEdits, EDIT_FLAGS } from "./common.ts";
 
 export default command({
   brief: "Remove an adopted rule",
@@ -13,7 +14,7 @@ export default command({
     refuseInsideCall(session);
     const repository = await session.repository(flags.repo);
     const { root } = repository;
-    const config = await configOf(repository);
+    const config = await loadConfig(repository.root);
     const rule = config.config.rules.find((other) => other.id.toLowerCase() === id.toLowerCase());
     if (!rule) {
       throw new Failure(

@@ -1,3 +1,4 @@
+import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir } from "../../../git/repository.ts";
 import type { Proposal } from "../../../record/formats/proposals.ts";
@@ -12,7 +13,7 @@ import { catchInterruption } from "../../interruption.ts";
 import { EXIT } from "../../session.ts";
 import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
 import type { Line } from "../../terminal.ts";
-import { configOf, rowsOf } from "./common.ts";
+import { rowsOf } from "./common.ts";
 
 const REMEDIES = {
   pattern: "A pattern gate",
@@ -35,7 +36,7 @@ export default command({
     const { rows, warnings } = await rowsOf(session, repository);
     const settings = userSettings(session).values;
     const minCount = flags["min-count"] ?? 2;
-    const adopted = (await configOf(repository)).config.rules;
+    const adopted = (await loadConfig(repository.root)).config.rules;
     const occurrences = occurrencesIn(rows, readLedgerFile(loops.ledgerPath));
     using interruption = catchInterruption();
     const caller = openCaller(session, repository, { agent: flags.agent, signal: interruption.signal });
