@@ -48,8 +48,12 @@ export function signatureOf(info: Deno.FileInfo | undefined): string {
   return info ? `:${info.size}:${info.ino}:${info.mode}:${info.mtime?.getTime()}:${info.ctime?.getTime()}` : "";
 }
 
+/** When a file was last written. Deno gives `ctime`, which no program can set back, only in whole seconds. */
+export function changedAt({ mtime, ctime }: Deno.FileInfo): number {
+  return Math.max(mtime?.getTime() ?? Infinity, ctime?.getTime() ?? 0);
+}
+
 /** The signature, once any further change is sure to alter it. */
 export function settledSignature(info: Deno.FileInfo | undefined): string | undefined {
-  const changedAt = Math.max(info?.mtime?.getTime() ?? Infinity, info?.ctime?.getTime() ?? 0);
-  return Date.now() - changedAt > SETTLED_MS ? signatureOf(info) : undefined;
+  return info && Date.now() - changedAt(info) > SETTLED_MS ? signatureOf(info) : undefined;
 }

@@ -11,9 +11,15 @@ export class Failure extends Error {
   }
 }
 
+/** Deno keeps `/dev`, `/proc` and `/sys` for programs that have every permission. */
+export function isSystemPathRefusal(error: unknown): boolean {
+  return error instanceof Deno.errors.NotCapable && error.message.startsWith("Requires all access");
+}
+
 /** The first line of an error's message, without the system call that Deno appends. */
 export function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
+  if (isSystemPathRefusal(error)) return "it is a system path, which Deno does not open";
   return message.replace(/ \(os error \d+\).*/s, "").split("\n", 1)[0] ?? message;
 }
 

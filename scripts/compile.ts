@@ -1,12 +1,12 @@
-// Usage: deno task compile [--target TRIPLE] [--output FILE]
 // It compiles the bundle, which holds every asset and dependency, so that no node_modules is embedded.
 
-import { parseArgs } from "node:util";
 import { PERMISSIONS } from "../lib/cli/permissions.ts";
+import { readOptions } from "./options.ts";
 
-const { values: { target, output } } = parseArgs({
-  options: { target: { type: "string" }, output: { type: "string", default: "dist/rereview" } },
-});
+const { target, output = "dist/rereview" } = readOptions(
+  ["target", "output"],
+  "deno task compile [--target TRIPLE] [--output FILE]",
+);
 const { success, stderr } = new Deno.Command(Deno.execPath(), {
   args: [
     "compile",

@@ -1,21 +1,22 @@
-// Usage: deno task install [--root FOLDER]
 // It copies the bundle and this Deno, so that neither the clone nor npx's cache is needed afterwards.
 
 import { delimiter, join, resolve } from "node:path";
-import { parseArgs } from "node:util";
 import { PERMISSIONS } from "../lib/cli/permissions.ts";
 import { shellWord } from "../lib/wording.ts";
+import { readOptions } from "./options.ts";
 
 const onWindows = Deno.build.os === "windows";
 
-function chooseRoot(path: readonly string[]): string {
-  const named = parseArgs({ options: { root: { type: "string" } } }).values.root ?? Deno.env.get("DENO_INSTALL_ROOT");
+function chooseFolders(path: readonly string[]): { bin: string; own: string } {
+  const under = (root: string) => ({ bin: join(root, "bin"), own: join(root, "share", "rereview") });
+  const named = readOptions(["root"], "deno task install [--root FOLDER]").root ?? Deno.env.get("DENO_INSTALL_ROOT");
   // A task runs in the clone, wherever it was typed.
-  if (named) return resolve(Deno.env.get("INIT_CWD") ?? ".", named);
+  if (named) return under(resolve(Deno.env.get("INIT_CWD") ?? ".", named));
   const home = Deno.env.get("HOME") ?? Deno.env.get("USERPROFILE");
   if (!home) throw new Error("There is no home folder");
-  const usual = [join(home, ".local"), join(home, ".deno")];
-  return [...usual, home].find((root) => path.includes(join(root, "bin"))) ?? usual[0]!;
+  const usual = under(join(home, ".local"));
+  const onPath = [usual.bin, join(home, ".deno", "bin"), join(home, "bin")].find((bin) => path.includes(bin));
+  return { ...usual, bin: onPath ?? usual.bin };
 }
 
 /** A hook may be running the old file. */
@@ -26,8 +27,7 @@ function replace(path: string, write: (draft: string) => void): void {
 
 function install(): void {
   const path = (Deno.env.get("PATH") ?? "").split(delimiter).filter(Boolean).map((folder) => resolve(folder));
-  const root = chooseRoot(path);
-  const [bin, own] = [join(root, "bin"), join(root, "share", "rereview")];
+  const { bin, own } = chooseFolders(path);
   for (const folder of [bin, own]) Deno.mkdirSync(folder, { recursive: true });
   // As .mjs it is a module even below a package.json that says otherwise.
   const [deno, bundle] = [join(own, onWindows ? "deno.exe" : "deno"), join(own, "rereview.mjs")];

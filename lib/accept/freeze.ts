@@ -1,6 +1,6 @@
 import { loadConfig } from "../config/load.ts";
 import { digestText } from "../digest.ts";
-import { exists, pathInside, realPath } from "../disk.ts";
+import { exists, inspectPath, pathInside, realPath } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { listTree } from "../git/history.ts";
 import { LIMITS } from "../limits.ts";
@@ -36,7 +36,7 @@ export async function readTerms(
     maxBytes: LIMITS.charterBytes,
   });
   const text = new Redactor(repository.programEnv).text(typed.replace(/\r\n?/g, "\n"));
-  const path = pathInside(root, realPath(request.charter)!);
+  const path = pathInside(root, realPath(request.charter) ?? "");
   const { live, config } = await observe(workspace, request, {
     loop: request.base ? undefined : workspace.loops.readLoop(),
   });
@@ -116,7 +116,9 @@ export async function freeze(
 export async function driftFrom({ terms, workspace: { repository } }: Docket): Promise<string[]> {
   const amend = 'The frozen one stands, unless you run "rereview accept amend --reason WHY"';
   const config = await loadConfig(repository.root).catch(() => undefined);
-  const typed = exists(terms.source) ? await Deno.readTextFile(terms.source).catch(() => undefined) : undefined;
+  // Reading a pipe again would wait for ever.
+  const isFile = inspectPath(realPath(terms.source) ?? terms.source)?.isFile;
+  const typed = isFile ? await Deno.readTextFile(terms.source).catch(() => undefined) : undefined;
   const isEdited = typed !== undefined &&
     new Redactor(repository.programEnv).text(typed.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n")) !== terms.text;
   return [

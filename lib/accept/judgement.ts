@@ -131,8 +131,16 @@ export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
     verdict: "PASS",
     blocker: null,
     reason: `${criteria.length > 1 ? `All ${criteria.length} criteria are` : "The criterion is"} met${how}`,
-    next: "Commit it as it is; to share the verdict, run: rereview accept publish",
+    next: `${commitAdvice(hearing)}; to share the verdict, run: rereview accept publish`,
   };
+}
+
+function commitAdvice(hearing: Hearing): string {
+  const isSplit = hearing.desk.live.content.some(({ staged }) => staged !== undefined);
+  const commit = isSplit
+    ? 'The index holds other versions, so "git add" the files on disk, and commit them'
+    : "Commit it as it is";
+  return hearing.changes("outside").length > 0 ? `${commit}, though the PASS covers only the scope` : commit;
 }
 
 /** A round makes progress when something that stood in the way of the one before is gone. */

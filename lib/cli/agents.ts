@@ -1,13 +1,16 @@
 import { INSIDE_CALL } from "../agent/call.ts";
 import { Caller } from "../agent/caller.ts";
-import { type AgentChoice, loadSettings, parseSetting, type Settings } from "../config/settings.ts";
+import { AGENT_NAMES, type AgentChoice, loadSettings, parseSetting, type Settings } from "../config/settings.ts";
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
-import { text } from "./command.ts";
+import { suggesting, text } from "./command.ts";
 import type { Session } from "./session.ts";
 
 export const AGENT_FLAG = {
-  agent: text("NAME", "claude, codex, gemini, or the path of your own command (default: the setting agent)"),
+  agent: suggesting(
+    AGENT_NAMES,
+    text("NAME", "claude, codex, gemini, or the path of your own command (default: the setting agent)"),
+  ),
 };
 
 const warned = new WeakSet<Session>();

@@ -13,7 +13,14 @@ export interface Command<F extends Flags = Flags> {
   brief: string;
   description?: string;
   flags: F;
-  positional?: { placeholder: string; brief: string; maximum?: number; choices?: readonly string[] };
+  positional?: {
+    placeholder: string;
+    brief: string;
+    maximum?: number;
+    choices?: readonly string[];
+    /** For completion: the words that may follow one of `choices`. */
+    after?: Readonly<Record<string, readonly string[]>>;
+  };
   /** Returns the exit code. */
   run(session: Session, flags: Values<F>, positionals: string[]): number | Promise<number>;
 }
@@ -46,6 +53,11 @@ export function positive(brief: string): Flag<number | undefined> {
     throw new Error("it must be a whole number from 1 up");
   };
   return { parameter: { kind: "parsed", parse, optional: true, placeholder: "N", brief: `N: ${brief}` } };
+}
+
+/** Takes any value, but completion offers these. */
+export function suggesting<T>(values: readonly string[], { parameter }: Flag<T>): Flag<T> {
+  return { parameter: { ...parameter, values } };
 }
 
 /** Accepted for old scripts, and left out of the help. */

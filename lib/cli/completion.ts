@@ -36,7 +36,14 @@ function placesOf(commands: ReadonlyMap<string, Command>): Place[] {
       { name, brief: String(brief), values: kind === "boolean" ? undefined : (values as string[] | undefined) ?? [] }
     )),
   }));
-  return [...leaves, ...Object.keys(GROUPS).map(below), below("")];
+  const further = [...commands].flatMap(([name, { positional }]) =>
+    Object.entries(positional?.after ?? {}).map(([word, next]): Place => ({
+      path: `${name} ${word}`,
+      words: next.map((word) => [word, ""]),
+      flags: [],
+    }))
+  );
+  return [...further, ...leaves, ...Object.keys(GROUPS).map(below), below("")];
 }
 
 /** Sets `offers` from `typed`, the words before the cursor, in a syntax that bash and zsh share. */
@@ -80,15 +87,17 @@ export function completionScript(shell: typeof SHELLS[number], commands: Readonl
   if (shell === "fish") return `${fishScript(places)}\n`;
   return shell === "bash"
     ? `_rereview() {
-  local offers typed="\${COMP_WORDS[*]:1:COMP_CWORD-1} "
+  local offers typed="\${COMP_WORDS[*]:1:COMP_CWORD-1} " word=\${COMP_WORDS[COMP_CWORD]#=}
+  typed=\${typed%= }
 ${offersScript(places)}
-  COMPREPLY=($(compgen -W "$offers" -- "\${COMP_WORDS[COMP_CWORD]}"))
+  COMPREPLY=($(compgen -W "$offers" -- "$word"))
 }
 complete -o default -F _rereview rereview
 `
     : `#compdef rereview
 _rereview() {
   local offers typed="\${words[2,CURRENT-1]} "
+  if compset -P 1 '--*='; then typed+="\${IPREFIX%=} "; fi
 ${offersScript(places)}
   compadd -- \${=offers} || _files
 }

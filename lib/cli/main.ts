@@ -1,4 +1,4 @@
-import { Failure, reasonOf } from "../failure.ts";
+import { Failure, isSystemPathRefusal, reasonOf } from "../failure.ts";
 import { EXIT, nextLine, Session } from "./session.ts";
 
 const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status", "review", "packet", "findings", "hook"];
@@ -41,6 +41,9 @@ async function startStatusEarly(args: readonly string[], session: Session): Prom
 
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  if (isSystemPathRefusal(error)) {
+    return new Failure("usage", `Cannot use that path: ${reasonOf(error)}`, "Name an ordinary file");
+  }
   if (error instanceof Deno.errors.NotCapable) {
     return new Failure("usage", reasonOf(error), "Run Deno with --allow-read --allow-write --allow-env --allow-run");
   }

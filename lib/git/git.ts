@@ -1,6 +1,6 @@
 import { Failure, reasonOf } from "../failure.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
-import type { Environment } from "../process/find_program.ts";
+import { type Environment, ON_WINDOWS } from "../process/find_program.ts";
 import { drain, feed } from "../process/run_program.ts";
 import { decodeNames, encodeNames } from "./names.ts";
 
@@ -9,6 +9,8 @@ export interface GitOptions {
   env?: Environment;
   /** `key=value` settings for this call. */
   config?: readonly string[];
+  /** It locks a file in `.git`. A kill of this process's group spares it, or the lock would stay and block the user. */
+  takesLock?: boolean;
 }
 
 export interface GitResult {
@@ -75,6 +77,7 @@ export class Git {
           cwd: this.cwd,
           env: options.env ? { ...this.env, ...options.env } : this.env,
           clearEnv: true,
+          detached: !!options.takesLock && !ON_WINDOWS,
           stdin: options.stdin === undefined ? "null" : "piped",
           stdout: "piped",
           stderr: "piped",

@@ -40,8 +40,9 @@ export async function setOwnConfig(
   values: Readonly<Record<string, string>> | null,
 ): Promise<void> {
   const git = plainGit(repository);
-  if (!values) await git.attempt(["config", "--local", "--remove-section", "rereview"]);
-  for (const [key, value] of Object.entries(values ?? {})) {
-    await git.run(["config", "--local", "--replace-all", `rereview.${key}`, value]);
+  const write = (...args: string[]) => git.run(["config", "--local", ...args], { takesLock: true });
+  if (!values && await git.answer(["config", "--local", "--get-regexp", "^rereview[.][^.]*$"])) {
+    await write("--remove-section", "rereview");
   }
+  for (const [key, value] of Object.entries(values ?? {})) await write("--replace-all", `rereview.${key}`, value);
 }

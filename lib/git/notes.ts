@@ -9,7 +9,10 @@ export async function addNoteLine({ git }: Repository, { key, line }: { key: str
   const blob = (await git.text(["hash-object", "-w", "--stdin"], { stdin: `${key}\n` })).trim();
   const earlier = await git.answer(["notes", "--ref", NOTES_REF, "show", blob]) ?? "";
   if (earlier.split("\n").includes(line)) return;
-  await git.run(["notes", "--ref", NOTES_REF, "add", "--force", "--file=-", blob], { stdin: `${earlier}\n${line}\n` });
+  await git.run(["notes", "--ref", NOTES_REF, "add", "--force", "--file=-", blob], {
+    stdin: `${earlier}\n${line}\n`,
+    takesLock: true,
+  });
 }
 
 export async function readNoteLines(store: ObjectStore): Promise<string[]> {

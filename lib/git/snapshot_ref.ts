@@ -51,7 +51,7 @@ function breakLock(repository: Repository, ref: string): void {
 
 export async function deleteRef(repository: Repository, ref: string): Promise<void> {
   breakLock(repository, ref);
-  await repository.git.run(["update-ref", "-d", ref]);
+  await repository.git.run(["update-ref", "-d", ref], { takesLock: true });
 }
 
 export async function snapshotRefs(repository: Repository): Promise<string[]> {

@@ -7,11 +7,16 @@ import { LIMITS, MIB } from "../limits.ts";
 
 export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
 
-/** Replaces `path` in one step, so that a kill or a full disk leaves the old content or the new. */
 export function writeAtomically(path: string, text: string | Uint8Array, mode = 0o600): void {
+  const bytes = typeof text === "string" ? new TextEncoder().encode(text) : text;
+  replaceWith(path, (draft) => Deno.writeFileSync(draft, bytes, { mode }));
+}
+
+/** Replaces `path` in one step, so that a kill or a full disk leaves the old content or the new. */
+export function replaceWith(path: string, write: (draft: string) => void): void {
   const draft = `${path}.${Deno.pid}.tmp`;
   try {
-    Deno.writeFileSync(draft, typeof text === "string" ? new TextEncoder().encode(text) : text, { mode });
+    write(draft);
     Deno.renameSync(draft, path);
   } catch (error) {
     if (inspectPath(draft)) Deno.removeSync(draft);
@@ -28,7 +33,7 @@ export function replaceUsersFile(path: string, text: string, newMode = 0o644): v
   const real = realPath(path) ?? path;
   const info = inspectPath(real);
   // The rename would put a file in the place of a device, a pipe or a broken link.
-  if (info && !info.isFile) throw new Failure("usage", `${path} is not a regular file`, "Name a file, or remove it");
+  if (info && !info.isFile) throw new Failure("usage", `${path} is not a regular file`, "Name an ordinary file");
   const mode = (info?.mode ?? newMode) & 0o777;
   const isMarked = info && Deno.readTextFileSync(real).startsWith("\ufeff");
   Deno.mkdirSync(dirname(real), { recursive: true });

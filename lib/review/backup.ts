@@ -1,4 +1,4 @@
-import { exists, inspectPath } from "../disk.ts";
+import { changedAt, exists, inspectPath } from "../disk.ts";
 import type { DirtyPath } from "../git/dirty_paths.ts";
 import { isUtf8Name } from "../git/names.ts";
 import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../record/files.ts";
@@ -98,8 +98,8 @@ export class Backup {
 
   /** After a kill: true for a file that was written when the fix was no longer running. */
   isLaterWork(path: string): boolean {
-    const written = inspectPath(`${this.workspace.repository.root}/${path}`)?.ctime?.getTime() ?? 0;
-    return written > inspectPath(this.#manifestPath)!.mtime!.getTime() + 2 * HEARTBEAT_MS;
+    const info = inspectPath(`${this.workspace.repository.root}/${path}`);
+    return !!info && changedAt(info) > inspectPath(this.#manifestPath)!.mtime!.getTime() + 2 * HEARTBEAT_MS;
   }
 
   get #manifestPath(): string {

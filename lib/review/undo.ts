@@ -1,9 +1,9 @@
-import { exists, inspectPath, pathInside, realPath } from "../disk.ts";
+import { exists, inspectPath, pathInside, realPath, remove } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { listTree } from "../git/history.ts";
 import { type IndexEntry, ScratchIndex } from "../git/scratch_index.ts";
 import { isBlob, MODE } from "../git/version.ts";
-import { PRIVATE_FOLDER } from "../record/files.ts";
+import { PRIVATE_FOLDER, replaceWith } from "../record/files.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { Backup } from "./backup.ts";
@@ -76,7 +76,8 @@ export async function undoFix(workspace: Workspace, { force }: { force: boolean 
         undone.warnings.push(`${path} is left as it is: there is no copy of it to put back`);
         continue;
       }
-      if (info) setAside(`${root}/${path}`, `${undone.replaced_copies}/${path}`);
+      if (info?.isFile) keepCopy(`${root}/${path}`, `${undone.replaced_copies}/${path}`);
+      if (wasAbsent(path) || info?.isDirectory) remove(`${root}/${path}`);
       if (!wasAbsent(path)) putBack(`${root}/${path}`, before.get(path)!);
       else removeNewFolders(root, path, manifest.started_at);
       undone[wasAbsent(path) ? "removed" : "restored"].push(path);
@@ -117,17 +118,17 @@ function isEmptyTree(folder: string): boolean {
   );
 }
 
-function setAside(path: string, copy: string): void {
-  if (inspectPath(path)!.isFile && !exists(copy)) {
-    Deno.mkdirSync(parentOf(copy), PRIVATE_FOLDER);
-    Deno.copyFileSync(path, copy);
-  }
-  Deno.removeSync(path, { recursive: true });
+function keepCopy(path: string, copy: string): void {
+  if (exists(copy)) return;
+  Deno.mkdirSync(parentOf(copy), PRIVATE_FOLDER);
+  replaceWith(copy, (draft) => Deno.copyFileSync(path, draft));
 }
 
 function putBack(path: string, { digest, copy }: { digest: string; copy: string }): void {
   Deno.mkdirSync(parentOf(path), { recursive: true });
-  if (digest.startsWith("link ")) return Deno.symlinkSync(digest.slice("link ".length), path);
-  Deno.copyFileSync(copy, path);
-  if (Deno.build.os !== "windows") Deno.chmodSync(path, parseInt(digest.split(" ")[1]!, 8));
+  replaceWith(path, (draft) => {
+    if (digest.startsWith("link ")) return Deno.symlinkSync(digest.slice("link ".length), draft);
+    Deno.copyFileSync(copy, draft);
+    if (Deno.build.os !== "windows") Deno.chmodSync(draft, parseInt(digest.split(" ")[1]!, 8));
+  });
 }

@@ -232,7 +232,7 @@ scenario("after a killed fix, an undo does not take later work", async (box) => 
   child.kill("SIGKILL");
   repo.write({ "../hold": "" });
   await child.output();
-  repo.sh("sleep 1; echo mine > later.js");
+  repo.sh("sleep 0.6; echo mine > later.js");
   assert.match(repo.expect(3, "review", "--undo").stderr, /later\.js/);
   assert.equal(repo.read("later.js"), "mine\n");
 });

@@ -130,3 +130,18 @@ scenario("enable names the agent, and uninstall removes all but the records", (b
   repo.expect(0, "uninstall", "--purge");
   assert.deepEqual(records(repo), []);
 });
+
+scenario("disable fails while git's config is locked, and uninstall still knows the repository", (box) => {
+  const repo = trackedRepo(box).write({ ".git/config.lock": "" });
+  assert.match(repo.expect(4, "disable").stderr, /could not lock config file/);
+  repo.write({ ".git/config.lock": null }).expect(0, "uninstall");
+  assert.equal(repo.exec(["git", "config", "rereview.enabled"]).code, 1);
+  repo.expect(0, "disable");
+});
+
+scenario("uninstall leaves the skills that git tracks", (box) => {
+  const repo = box.repo();
+  repo.sh("rereview init --skills; git add .claude rereview.jsonc; git commit -qm Skills");
+  assert.equal(box.at("home").json(0, "uninstall").warnings.filter((text) => text.startsWith("Git tracks")).length, 5);
+  assert.equal(repo.git("status", "--porcelain"), "");
+});

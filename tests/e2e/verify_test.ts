@@ -88,3 +88,21 @@ scenario("a PASS is withdrawn when a finding is confirmed in a file that it cove
   repo.write({ "../charter.md": `${CHARTER}- More\n` });
   accept(2, "init", "--charter", "../charter.md");
 });
+
+scenario("the step after a PASS says what a commit must take, and what the PASS leaves out", (box) => {
+  const charter = `${CHARTER}\n## Scope\n- src/\n`;
+  const { repo, accept } = underAcceptance(box, "broken\n", { charter });
+  repo.sh("git add src; echo adds explained > src/a.js");
+  assert.match(accept(0, "review").next, /^The index holds other versions/);
+  repo.sh("git add src");
+  assert.match(accept(0, "review").next, /^Commit it as it is;/);
+  repo.write({ "other.txt": "other\n" });
+  assert.match(accept(0, "review").next, /covers only the scope/);
+});
+
+scenario("a charter may come through a pipe, and a system path is refused with its cause", (box) => {
+  const repo = box.repo();
+  repo.must(["bash", "-c", "rereview accept init --charter <(printf 'Acceptance criteria:\\n- It works\\n')"]);
+  assert.equal(repo.json(0, "accept", "status").criteria[0].text, "It works");
+  assert.match(repo.expect(2, "report", "--out", "/dev/stdout").stderr, /system path.*\nNext: Name an ordinary file/);
+});

@@ -1,7 +1,6 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { scenario, until } from "../support/sandbox.ts";
-import { argvOf, assertRunsAgain, SEED, World, WRITERS } from "./world.ts";
+import { argvOf, assertRecovers, SEED, World, WRITERS } from "./world.ts";
 
 const KILLS = 200;
 const KILLS_EACH = Math.ceil(KILLS / WRITERS.length);
@@ -39,9 +38,7 @@ for (const [position, writer] of WRITERS.entries()) {
       if (code === 137) kills++;
       else seconds *= 0.85;
       await world.assertNothingRuns();
-      assert.deepEqual(world.usersState(writer.edits), before);
-      assertRunsAgain(world, writer);
-      world.assertSound();
+      assertRecovers(world, writer, before);
     }
   });
 }

@@ -1,26 +1,31 @@
-// Each limit of docs/limits.md: at ten times the usual size, and past the limit. The caps catch a blow-up, and are no
+// Each limit of docs/limits.md: at ten times the usual size, and past the limit. The caps, two minutes and 2 GiB, catch a blow-up, and are no
 // measure of speed.
 
 import assert from "node:assert/strict";
-import { numbered, PERMISSIONS, scenario } from "../support/sandbox.ts";
+import { numbered, scenario } from "../support/sandbox.ts";
+import { scriptedAgent } from "../support/scripted_agent.ts";
 import { AgentSession, counts, records, trackedRepo } from "../support/tracking.ts";
 
 const MIB = 1024 * 1024;
 
-/** Runs with 512 MB of heap and two minutes, and returns the JSON. */
+const CAPS = ["timeout", "120", "prlimit", `--data=${2048 * MIB}`];
+
+/** Runs under the caps, and returns the JSON. */
 function capped(repo, code, ...args) {
-  const result = repo.exec([
-    "timeout",
-    "120",
-    ...repo.box.argv(["--v8-flags=--max-old-space-size=512", ...PERMISSIONS]),
-    ...args,
-    "--json",
-  ]);
+  const result = repo.exec([...CAPS, ...repo.box.argv(), ...args, "--json"]);
   assert.equal(result.code, code, result.stderr.slice(-2000) + result.stdout.slice(0, 2000));
   assert.doesNotMatch(result.stderr, /Internal error/);
   return result.json;
 }
 
+/** A tracked repository whose hooks run under the caps too. */
+function cappedHooks(box) {
+  const repo = trackedRepo(box);
+  repo.sh(`sed -i '$s/^/${CAPS.join(" ")} /' ~/.rereview/hook.sh`);
+  return repo;
+}
+
+const chainOf = (repo) => JSON.parse(repo.sh("cat ~/.rereview/chains/*/chain.json"));
 const touch = (repo, count) => repo.sh(`mkdir -p many; cd many; seq ${count} | xargs touch`);
 const silentAgent = (
   box,
@@ -53,7 +58,9 @@ scenario("limits: renames and arguments", (box) => {
     id: "space",
     argv: ["__builtin__:whitespace"],
   });
-  repo.sh("mv old new; sed -i '$a more' new/*");
+  repo.sh("git mv old new; sed -i '$a more' new/*; git checkout -q new/*-7.txt; git add -A");
+  const renamed = capped(repo, 0, "snapshot").entries.staged.filter((entry) => entry.old_path);
+  assert.deepEqual(renamed.map(({ status }) => status), ["R100"]);
   capped(repo, 0, "gate");
   const batches = repo.read("../batches").trim().split("\n").map(Number);
   assert.deepEqual([batches.length > 1, batches.reduce((a, b) => a + b)], [true, 3000]);
@@ -64,8 +71,9 @@ scenario("limits: a gate's output and diagnostics", (box) => {
     box.repo(undefined, crypto.randomUUID()).gates({ id: "loud", argv: ["sh", "-c", `${script}; exit 1`], ...more })
       .write({ "a.txt": "a\n" });
   const parser = { type: "regex-lines", pattern: "(?P<file>[^:]+):(?P<line>\\d+): (?P<message>.*)" };
-  const many = capped(gate("seq 50000 | sed 's/^/a.txt:1: /'; printf 'a.txt:1: %09000d\\n' 1", { parser }), 1, "gate");
+  const many = capped(gate("printf 'a.txt:1: %09000d\\n' 1; seq 50000 | sed 's/^/a.txt:1: /'", { parser }), 1, "gate");
   assert.deepEqual([many.gates[0].diagnostics_count, many.diagnostics.length], [50_001, 5000]);
+  assert.equal(many.diagnostics[0].message.length, 4000);
   assert.equal(capped(gate("yes a.txt:1: x | head -c 40000000", { parser }), 4, "gate").gates[0].outcome, "errored");
   assert.equal(capped(gate("yes | head -c 300000000"), 1, "gate").gates[0].stdout_truncated, true);
 });
@@ -118,7 +126,7 @@ scenario("limits: a charter", (box) => {
 });
 
 scenario("limits: tracking", (box) => {
-  const repo = trackedRepo(box);
+  const repo = cappedHooks(box);
   const session = new AgentSession(repo).turn("Write", { "a.txt": numbered(100_000) });
   session.turn("x".repeat(MIB), "sed -i '0~10s/$/ changed/' a.txt");
   repo.commit();
@@ -131,4 +139,89 @@ scenario("limits: tracking", (box) => {
   assert.equal(capped(repo, 0, "status").tracking.chain.files.length, 5000);
   session.prompt("x".repeat(17 * MIB));
   assert.match(repo.read(`${box.home}/.rereview/logs/hooks.log`), /over the limit/);
+});
+
+scenario("limits: findings in one repair, and fixed ones that are kept", (box) => {
+  const agent = scriptedAgent(box, ({ role }, { write }) => {
+    if (role !== "producer") return { findings: [] };
+    write("a.txt", "tidy\n");
+    return { summary: "Done" };
+  });
+  const repo = box.repo().write({ "a.txt": numbered(2000).replaceAll("\n", " \n") });
+  assert.equal(capped(repo, 0, "review", "--fix", ...agent.flag).findings.length, 2000);
+  assert.equal(agent.calls("producer")[0].packet.findings.length, 200);
+  capped(repo, 0, "review", "--restart");
+  const { closed } = JSON.parse(repo.sh("cat ~/.rereview/loops/*/ledger.json"));
+  assert.deepEqual([closed.length, closed.at(-1).id], [1000, "F-2000"]);
+});
+
+scenario("limits: a rule's pattern", (box) => {
+  const check = (code, pattern, text) =>
+    capped(
+      box.repo(undefined, `repo${code}`).gates({ id: "rule", argv: ["__builtin__:pattern", pattern] }).write({
+        "a.txt": text,
+      }),
+      code,
+      "gate",
+    );
+  assert.equal(check(1, "line 99999$", numbered(100_000)).diagnostics[0].line, 99_999);
+  assert.match(check(4, "^(a+)+$", `${"a".repeat(60)}!\n`).gates[0].reason, /over 2 seconds/);
+});
+
+scenario("limits: the size of untracked files in a tracking snapshot", (box) => {
+  const repo = cappedHooks(box);
+  new AgentSession(repo).turn(
+    "Generate",
+    "truncate -s 4M large.bin; for n in $(seq 40); do truncate -s 2M $n.bin; done",
+  );
+  const { tracks, left_out } = chainOf(repo);
+  assert.deepEqual([tracks.length, left_out.length, left_out.at(-1)], [32, 9, "large.bin"]);
+});
+
+scenario("limits: a transcript, prompts and sessions", (box) => {
+  const repo = cappedHooks(box);
+  const session = new AgentSession(repo).prompt("Write");
+  const said = (text) => `\n${JSON.stringify({ type: "user", message: { content: text } })}\n`;
+  const append = (text) => Deno.writeTextFileSync(session.transcript, text, { append: true });
+  append(said("Too far back"));
+  repo.sh(`yes "$(printf %09999d 0)" | head -c 300M >> '${session.transcript}'`);
+  append(said("At the end"));
+  session.stop();
+  assert.deepEqual(chainOf(repo).prompts.map(({ text }) => text), ["Write", "At the end"]);
+
+  append(numbered(5000).trimEnd().split("\n").map(said).join(""));
+  session.stop();
+  for (let number = 1; number <= 25; number++) new AgentSession(repo, `other-${number}`).send("SessionStart");
+  const { prompts, sessions } = chainOf(repo);
+  assert.deepEqual([prompts.length, prompts.at(-1).text, sessions.length, sessions[0].id], [
+    500,
+    "line 5000",
+    20,
+    "other-6",
+  ]);
+});
+
+scenario("limits: missed moves of HEAD", (box) => {
+  const repo = cappedHooks(box);
+  const recordsAfter = (moves) => {
+    new AgentSession(repo).turn("Write", { [`${moves}.txt`]: `${moves}\n` });
+    repo.sh(
+      `git add -A; for n in $(seq ${moves}); do git -c core.hooksPath=/dev/null commit -q --allow-empty -m $n; done`,
+    );
+    return capped(repo, 0, "settle").records.length;
+  };
+  assert.deepEqual([100, 520, 1].map(recordsAfter), [1, 0, 1]);
+});
+
+scenario("limits: follow-up rework", (box) => {
+  const repo = cappedHooks(box);
+  const session = new AgentSession(repo);
+  for (let number = 1; number <= 31; number++) {
+    session.turn("Write", { [`${number}.txt`]: `work ${number}\n` });
+    repo.commit({}, `Work ${number}`);
+  }
+  repo.commit({ "1.txt": "redone\n", "2.txt": "redone too\n" });
+  assert.deepEqual(records(repo).filter((record) => counts(record).follow_up).map(({ subject }) => subject), [
+    "Work 2",
+  ]);
 });

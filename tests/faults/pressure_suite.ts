@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { scenario } from "../support/sandbox.ts";
 import { AgentSession, counts, records } from "../support/tracking.ts";
-import { argvOf, assertRunsAgain, World, WRITERS } from "./world.ts";
+import { argvOf, assertRecovers, World, WRITERS } from "./world.ts";
 
 for (const freePages of [0, 3, 12]) {
   scenario(`a disk with ${freePages * 4} kB left loses nothing, and every command works once there is room`, (box) => {
@@ -23,9 +23,7 @@ for (const freePages of [0, 3, 12]) {
           `${argv.join(" ")}: exit ${code}\n${stdout}${stderr}`,
         );
         refusals += +(code === 4);
-        assert.deepEqual(world.usersState(writer.edits), before);
-        assertRunsAgain(world, writer);
-        world.assertSound();
+        assertRecovers(world, writer, before);
       }
       assert.ok(refusals > 0);
     } finally {
@@ -67,10 +65,13 @@ for (const worktrees of [1, 4]) {
             `echo three >> ${name}; git add ${name}; git -c core.hooksPath=/dev/null commit -qm ${name} ${name}; echo ${round} > open.txt`,
           );
         }
-        const before = world.usersState();
-        const hooks = ["SessionStart", "SessionEnd", "SessionStart", "SessionEnd"].map((event) =>
-          world.hook(event, { session_id: "other", cwd: undefined })
-        );
+        const usersStates = () => places.map((place) => world.usersState([], place));
+        const before = usersStates();
+        const hook = (event, id) => world.hook(event, { session_id: id, cwd: undefined, prompt: "Explain" });
+        const turn = (
+          id,
+        ) => ["sh", "-ec", ["UserPromptSubmit", "Stop"].map((event) => `'${hook(event, id).join("' '")}'`).join("\n")];
+        const hooks = [hook("SessionStart", "a"), hook("SessionEnd", "b"), turn("c"), turn("d")];
         const all = [...AT_ONCE.map((line) => [...box.argv(), ...line.split(" ")]), ...hooks];
         const results = await Promise.all(
           all.map((argv, at) => places[(at + round) % places.length].command(argv).output()),
@@ -83,7 +84,7 @@ for (const worktrees of [1, 4]) {
           );
         }
         await world.assertNothingRuns();
-        assert.deepEqual(world.usersState(), before);
+        assert.deepEqual(usersStates(), before);
         world.assertSound();
         assert.deepEqual(
           records(world.repo).map(counts),

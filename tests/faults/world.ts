@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { numbered, until } from "../support/sandbox.ts";
+import { finding } from "../support/scripted_agent.ts";
 import { AgentSession, assertPatchesApply, counts, records } from "../support/tracking.ts";
 
 export const SEED = Number(Deno.env.get("SEED") ?? 20261225);
@@ -60,22 +61,31 @@ export class World {
   }
 
   hook(event, more = {}) {
+    const name = `${event}-${more.session_id}.json`;
     const payload = this.box.at(".").write({
-      [`${event}.json`]: { session_id: this.session.id, hook_event_name: event, cwd: this.repo.root, ...more },
-    }).path(`${event}.json`);
+      [name]: { session_id: this.session.id, hook_event_name: event, cwd: this.repo.root, ...more },
+    }).path(name);
     return ["sh", "-c", 'exec "$@" < "$0"', payload, ...this.box.argv(), "hook", "claude"];
   }
 
-  /** The user's files, index, branches and stash, byte for byte. `except` are files that the command is there to edit. */
-  usersState(except = []) {
-    const files = this.repo.sh(
+  /** The user's files, index, branches and stash, byte for byte. `edited` are those that the command is there to edit. */
+  usersState(edits = [], place = this.repo) {
+    const files = place.sh(
       "find . -path ./.git -prune -o -path ./.rereview -prune -o -type f -print0 | sort -z | xargs -0 sha256sum",
     ).split("\n");
-    const isOwn = (line) => !except.some((name) => line.includes(`./${name}`));
-    return [
-      files.filter(isOwn),
-      this.repo.sh("sha256sum .git/index; git for-each-ref refs/heads refs/stash; git symbolic-ref HEAD"),
-    ];
+    const isEdited = (line) => edits.some((name) => line.includes(`./${name}`));
+    const refs = "git for-each-ref refs/heads refs/stash; git symbolic-ref HEAD";
+    return {
+      kept: [
+        files.filter((line) => !isEdited(line)),
+        place.sh(`sha256sum "$(git rev-parse --git-path index)"; ${refs}`),
+      ],
+      edited: new Map(
+        files.filter((line) => isEdited(line) && !line.endsWith(".tmp")).map((
+          line,
+        ) => [line.slice(66), line.slice(0, 64)]),
+      ),
+    };
   }
 
   async assertNothingRuns() {
@@ -86,6 +96,8 @@ export class World {
   assertSound() {
     const { repo } = this;
     assert.equal(repo.sh("git fsck --no-dangling --strict 2>&1"), "");
+    // A lock on a snapshot's ref blocks nobody, and the next snapshot breaks it.
+    assert.equal(repo.sh("find .git -name '*.lock' ! -path '.git/refs/rereview/*'"), "");
     repo.expect(0, "status");
     const all = records(repo).filter(({ subject }) => subject.startsWith("work"));
     assert.deepEqual(
@@ -111,7 +123,24 @@ const proposed = (world) => {
   world.rule = adopted ?? world.repo.json(0, "rules", "suggest").proposals[0].id;
 };
 
-/** Every command that writes. `prepare` gives it work, and `edits` are the user's files that it is meant to change. */
+const spaced = (world) => {
+  world.repo.write({ "spaced.txt": `${++world.edits} \n` }).gate(1);
+  world.finding = world.repo.json(0, "findings").findings[0].id;
+};
+const disputed = (world) => {
+  const { box, repo } = world;
+  box.tool("fussy", `cat >/dev/null; echo '${JSON.stringify({ findings: [finding("kept.txt", 1)] })}'`);
+  world.edit();
+  repo.run("accept", "review", "--agent", `${box.folder}/bin/fussy`);
+  world.finding = repo.json(0, "accept", "status").findings.at(-1).id;
+};
+const isUntracked = ({ repo }) => assert.equal(repo.exec(["git", "config", "rereview.enabled"]).code, 1);
+const reinstall = run("rereview setup --agent claude; rereview enable");
+
+/**
+ * Every command that writes. `prepare` gives it work, `edits` are the user's files that it is meant to change, and
+ * `then` follows a run to its end.
+ */
 export const WRITERS = [
   { args: "snapshot", prepare: edit },
   { args: "gate --no-cache", prepare: edit },
@@ -127,15 +156,36 @@ export const WRITERS = [
   { args: "submit --risk Untried", prepare: edit },
   {
     args: (world) => `findings dismiss ${world.finding} --reason Fine`,
-    prepare(world) {
-      world.repo.write({ "spaced.txt": `${++world.edits} \n` }).gate(1);
-      world.finding = world.repo.json(0, "findings").findings[0].id;
-    },
+    prepare: spaced,
     then: run("rm spaced.txt; rereview gate"),
   },
+  {
+    args: (world) => `findings reopen ${world.finding}`,
+    prepare: both(spaced, ({ repo, finding }) => repo.expect(0, "findings", "dismiss", finding, "--reason", "Fine")),
+    then: run("rm spaced.txt; rereview gate"),
+  },
+  {
+    args: (world) => `submit --packet ${world.packet} --file ${world.box.folder}/reply.json`,
+    prepare: both(edit, (world) => {
+      world.box.at(".").write({ "reply.json": REPLY });
+      world.packet = world.repo.json(0, "packet", "--restart").packet_id;
+    }),
+  },
+  {
+    args: (world) => `accept init --charter ${world.box.folder}/charter.md --max-rounds 999`,
+    prepare: run("rm -r ~/.rereview/loops/*/accept"),
+  },
+  { args: "accept resume", prepare: edit },
+  { args: "accept review --fix", prepare: run('echo "$$ " > fixable.txt'), edits: ["fixable.txt"] },
+  { args: (world) => `accept dispose ${world.finding} rejected --reason Fine`, prepare: disputed },
   { args: "accept review", prepare: edit },
   { args: "accept extend --reason More", prepare: edit },
   { args: "accept amend --profile generic --reason Other", prepare: edit },
+  {
+    args: "accept amend --approve",
+    prepare: ({ box, repo }) =>
+      repo.sh(`echo "<!-- $$ -->" >> '${box.folder}/charter.md'; rereview accept amend --reason Other`),
+  },
   { args: "accept publish", prepare: both(edit, run("rereview accept review")) },
   { hook: ["UserPromptSubmit", { prompt: "Go on" }], prepare: edit, then: forget },
   { hook: ["Stop"], prepare: both((world) => world.session.prompt("Go"), edit), then: forget },
@@ -162,13 +212,22 @@ export const WRITERS = [
   },
   { args: "config set max_calls 30", prepare: edit },
   { args: "init --skills", prepare: edit, edits: [".claude", ".agents"], then: run("rm -r .claude .agents") },
+  {
+    args: "init --force --output new.jsonc",
+    prepare: run("echo old > new.jsonc"),
+    edits: ["new.jsonc"],
+    then: run("rm new.jsonc"),
+  },
+  { args: "setup --remove --agent codex", prepare: run("rereview setup --agent codex") },
   { args: "setup --agent codex", prepare: run("rereview setup --remove --agent codex") },
   { args: "enable", prepare: run("rereview disable") },
-  { args: "disable", prepare: both(run("rereview enable"), commit), then: run("rereview enable") },
+  { args: "disable", prepare: both(run("rereview enable"), commit), then: both(isUntracked, run("rereview enable")) },
+  { args: "uninstall", prepare: both(reinstall, commit), then: both(isUntracked, reinstall) },
+  // Last, since it deletes the records.
   {
-    args: "uninstall",
-    prepare: both(run("rereview setup --agent claude; rereview enable"), commit),
-    then: run("rereview setup --agent claude; rereview enable"),
+    args: "uninstall --purge",
+    prepare: both(edit, run("rereview snapshot; rereview report --all")),
+    then: both(isUntracked, reinstall, (world) => world.commits = 0),
   },
 ];
 
@@ -178,10 +237,24 @@ export function argvOf(world, { args, hook }) {
     : [...world.box.argv(), ...(typeof args === "string" ? args : args(world)).split(" ")];
 }
 
-/** The command must work when it is run again, or say that its work is already done. */
-export function assertRunsAgain(world, writer) {
+/**
+ * After a fault, each file is as it was `before`, or as the command was to leave it. The command must then work, or say
+ * that its work is already done.
+ */
+export function assertRecovers(world, writer, before) {
+  const afterFault = world.usersState(writer.edits);
+  assert.deepEqual(afterFault.kept, before.kept);
   const { code, stdout, stderr } = world.repo.exec(argvOf(world, writer));
-  const isDone = code === 2 && /already adopted|no adopted rule|no fix to undo/.test(stderr);
+  const isDone = code === 2 &&
+    /already adopted|no adopted rule|no fix to undo|No (proposal|packet).* awaits/.test(stderr);
   assert.ok(code === 0 || isDone, `${argvOf(world, writer).slice(-4).join(" ")}: exit ${code}\n${stdout}${stderr}`);
+  const { edited } = world.usersState(writer.edits);
+  for (const name of [...before.edited.keys(), ...afterFault.edited.keys()]) {
+    assert.ok(
+      [before.edited.get(name), edited.get(name)].includes(afterFault.edited.get(name)),
+      `${name} was half written`,
+    );
+  }
   writer.then?.(world);
+  world.assertSound();
 }

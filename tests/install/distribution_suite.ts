@@ -110,9 +110,11 @@ scenario("the release workflow passes actionlint", (box) => {
 
 const OFFERS = {
   bash: (words) =>
-    `source <(rereview completion bash); COMP_WORDS=(rereview ${words}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _rereview; printf '%s\\n' "\${COMPREPLY[@]}"`,
+    `source <(rereview completion bash); COMP_WORDS=(rereview ${
+      words.replace("=", " = ")
+    }); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _rereview; printf '%s\\n' "\${COMPREPLY[@]}"`,
   zsh: (words) =>
-    `compdef() { :; }; compadd() { print -l -- \${(M)@:#$words[-1]*}; }; source <(rereview completion zsh); words=(rereview ${words}); CURRENT=$#words; _rereview`,
+    `compdef() { :; }; compset() { [[ $words[-1] == *=* ]] && IPREFIX=\${words[-1]%=*}=; }; compadd() { print -l -- \${(M)@:#\${words[-1]#*=}*}; }; source <(rereview completion zsh); words=(rereview ${words}); CURRENT=$#words; _rereview`,
   fish: (words) => `rereview completion fish | source; complete -C 'rereview ${words}' | cut -f1`,
 };
 
@@ -125,6 +127,9 @@ for (const [shell, script] of Object.entries(OFFERS)) {
         "review --dry": "--dry-run",
         "accept extend --rou": "--rounds",
         "report --format ht": "html",
+        "report --format=ht": shell === "fish" ? "--format=html" : "html",
+        "review --agent gem": "gemini",
+        "config set max_": "max_calls",
       })
     ) {
       assert.equal(box.at("home").must([shell, "-c", script(typed)]), offered);

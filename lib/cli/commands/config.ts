@@ -27,6 +27,7 @@ export default command({
     brief: "set, get or unset",
     maximum: 3,
     choices: Object.keys(ACTIONS),
+    after: { get: SETTING_KEYS, set: SETTING_KEYS, unset: SETTING_KEYS },
   },
   flags: JSON_FLAG,
   async run(session, flags, [action = "list", ...words]) {

@@ -9,7 +9,7 @@ import { readInstalled } from "../../track/install/registry.ts";
 import { enableRepository } from "../../track/install/repository.ts";
 import { shellWord } from "../../wording.ts";
 import { refuseInsideCall, userSettings } from "../agents.ts";
-import { command, text, toggle } from "../command.ts";
+import { command, suggesting, text, toggle } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
@@ -19,7 +19,10 @@ export default command({
   brief: "Track this repository: what review changes between an agent's first version and the commit",
   description: "It sets the git config flag rereview.enabled, and adds a line to the post-commit hook.",
   flags: {
-    agent: text("NAME", "Store this as the setting agent (default, if that is unset: the one that setup was run for)"),
+    agent: suggesting(
+      AGENT_NAMES,
+      text("NAME", "Store this as the setting agent (default, if that is unset: the one that setup was run for)"),
+    ),
     guard: toggle(
       "Hold the agent at its stop while gates fail or findings are open, and approve the gate config for that",
     ),

@@ -67,7 +67,7 @@ export default command({
 
 async function readReply(session: Session, file: string): Promise<unknown> {
   const maxBytes = LIMITS.parsedOutputBytes;
-  const text = file === "-"
+  const text = file === "-" || file === "/dev/stdin"
     ? await session.input(maxBytes)
     : readText(session.path(file), { what: "reply", mend: "Check the path given to --file", maxBytes });
   if (text === undefined) {
