@@ -148,7 +148,8 @@ export const WRITERS = [
   { args: "review --fix --restart", prepare: run('echo "$$ " > fixable.txt'), edits: ["fixable.txt"] },
   {
     args: "review --undo --force",
-    prepare: run('echo "$$ " > fixable.txt; rereview review --fix --restart'),
+    // With older backups, a second undo would go further back.
+    prepare: run('rm -rf ~/.rereview/loops/*/backups; echo "$$ " > fixable.txt; rereview review --fix --restart'),
     edits: ["fixable.txt"],
     then: run("git checkout fixable.txt"),
   },
@@ -252,7 +253,7 @@ export function assertRecovers(world, writer, before) {
   for (const name of [...before.edited.keys(), ...afterFault.edited.keys()]) {
     assert.ok(
       [before.edited.get(name), edited.get(name)].includes(afterFault.edited.get(name)),
-      `${name} was half written`,
+      `${argvOf(world, writer).slice(-3).join(" ")} left ${name} half written`,
     );
   }
   writer.then?.(world);
