@@ -188,6 +188,21 @@ const ruleEditor = (call, { write, finding, verdicts, n }) => {
   return { summary: "Done" };
 };
 
+scenario("each further undo goes one --fix further back", (box) => {
+  const agent = scriptedAgent(box, bugHunter);
+  const repo = box.repo().write({ "a.js": "BUG\n" });
+  repo.review(0, ...agent.flag, "--fix");
+  repo.write({ "a.js": "ok\nBUG\n" }).review(0, ...agent.flag, "--fix");
+  assert.equal(repo.read("a.js"), "ok\nok\n");
+  repo.expect(0, "review", "--undo");
+  assert.equal(repo.read("a.js"), "ok\nBUG\n");
+  // The second line was typed after the first fix.
+  repo.expect(3, "review", "--undo");
+  repo.write({ "a.js": "ok\n" }).expect(0, "review", "--undo");
+  assert.equal(repo.read("a.js"), "BUG\n");
+  repo.expect(2, "review", "--undo");
+});
+
 scenario("a stop for consent, and the undo, follow the edit to another branch", (box) => {
   const agent = scriptedAgent(box, ruleEditor);
   const repo = box.repo({ "AGENTS.md": "No bugs\n" }).write({ "a.js": "BUG\n" });
