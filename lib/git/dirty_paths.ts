@@ -7,7 +7,7 @@ import { listTree } from "./history.ts";
 import { isSwitchedOn, readSettings } from "./local_config.ts";
 import { isUtf8Name } from "./names.ts";
 import { openRepository } from "./repository.ts";
-import { type Scan, scanWorktree, type TrackedChange } from "./scan.ts";
+import { type Scan, scanWorktree } from "./scan.ts";
 import { type IndexEntry, readIndex, ScratchIndex } from "./scratch_index.ts";
 import { byPath, MODE, sameVersion, type Version, zeroOid } from "./version.ts";
 
@@ -30,7 +30,7 @@ export interface DirtyPath {
 /** Turns git's list of suspects into exact versions. */
 export async function readDirtyPaths(scan: Scan, hasher: FileHasher): Promise<DirtyPath[]> {
   refuseTooMany(scan.tracked.length + scan.untracked.length);
-  const { edits, attributeFiles } = await uncoverHidden(scan, hasher);
+  const { edits, submodules, attributeFiles } = await uncoverHidden(scan, hasher);
   const headTree = scan.tracked.some((row) => row.unmerged) ? await listTree(hasher.repository, scan.head) : undefined;
 
   const paths = new Map<string, DirtyPath>();
@@ -49,10 +49,11 @@ export async function readDirtyPaths(scan: Scan, hasher: FileHasher): Promise<Di
     else if (row.diskMode === MODE.gitlink) nested.push(entry);
     else if (row.diskMode) toHash.push({ path: row.path, index: row.index, mode: row.diskMode });
   }
-  for (const { path, index } of edits) {
+  for (const [path, index] of [...edits, ...submodules]) {
     if (!paths.has(path)) paths.set(path, { path, head: index, index, disk: index });
-    toHash.push({ path, index });
   }
+  for (const [path, index] of edits) toHash.push({ path, index });
+  for (const [path] of submodules) nested.push(entryFor(path));
   for (const name of scan.untracked) {
     const entry = Object.assign(entryFor(name.replace(/\/$/, "")), { untracked: true });
     if (name.endsWith("/")) nested.push(entry);
@@ -92,11 +93,11 @@ export function refuseTooMany(changedFiles: number): void {
   );
 }
 
-/** Finds the edits that `assume-unchanged` and `skip-worktree` keep from `git status`. */
+/** Finds the edits and submodules that `assume-unchanged` and `skip-worktree` keep from `git status`. */
 async function uncoverHidden(
   scan: Scan,
   { repository, options }: FileHasher,
-): Promise<{ edits: Pick<TrackedChange, "path" | "index">[]; attributeFiles: IndexEntry[] }> {
+): Promise<{ edits: IndexEntry[]; submodules: IndexEntry[]; attributeFiles: IndexEntry[] }> {
   const folders = new Map<string, boolean>();
   const onDisk = (path: string): boolean => {
     // A sparse checkout leaves out whole folders, so most of its paths need no look of their own.
@@ -108,18 +109,22 @@ async function uncoverHidden(
   const suspects = scan.hidden.filter(({ path, skipWorktree }) => !skipWorktree || !sparse || onDisk(path));
   const absentAttributes = scan.hidden
     .filter(({ path, skipWorktree }) => skipWorktree && /(^|\/)\.gitattributes$/.test(path) && !onDisk(path));
-  if (suspects.length + absentAttributes.length === 0) return { edits: [], attributeFiles: [] };
+  if (suspects.length + absentAttributes.length === 0) return { edits: [], submodules: [], attributeFiles: [] };
 
   const index = await readIndex(repository.git);
   const entriesOf = (rows: { path: string }[]) =>
     rows.flatMap(({ path }): IndexEntry[] => index.has(path) ? [[path, index.get(path)!]] : []);
+  const hidden = entriesOf(suspects);
+  const isSubmodule = ([path, { mode }]: IndexEntry) =>
+    mode === MODE.gitlink && inspectPath(`${repository.root}/${path}`)?.isDirectory;
   const modified = await options.store.withScratch(async (path) => {
     const unflagged = new ScratchIndex(path, repository.git);
-    await unflagged.put(entriesOf(suspects).filter(([, { mode }]) => mode !== MODE.gitlink));
+    await unflagged.put(hidden.filter((entry) => !isSubmodule(entry)));
     return await unflagged.modified();
   });
   return {
-    edits: modified.map((path) => ({ path, index: index.get(path)! })),
+    edits: modified.map((path) => [path, index.get(path)!]),
+    submodules: hidden.filter(isSubmodule),
     attributeFiles: entriesOf(absentAttributes),
   };
 }

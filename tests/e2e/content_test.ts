@@ -149,6 +149,26 @@ scenario("a sparse checkout's absent files are not deletions", (box) => {
   assert.deepEqual(repo.write({ "out/b": "2\n" }).snapshot().must_reload, ["in/a", "out/b"]);
 });
 
+for (const flag of ["--assume-unchanged", "--skip-worktree"]) {
+  scenario(`a submodule marked ${flag} is read all the same`, (box) => {
+    const library = box.repo({ "lib.txt": "1\n" }, "library");
+    const repo = box.repo();
+    repo.git("submodule", "add", "-q", library.root, "vendor");
+    repo.commit();
+    repo.git("update-index", flag, "vendor");
+    const after = (script) => {
+      repo.sh(script);
+      return listed(repo.snapshot(), "unstaged");
+    };
+    assert.deepEqual(after("true"), []);
+    assert.deepEqual(after("echo 2 > vendor/lib.txt"), ["M vendor"]);
+    assert.deepEqual(after("git -C vendor commit -qam Two"), ["M vendor"]);
+    assert.deepEqual(after("rm -rf vendor"), ["D vendor"]);
+    assert.deepEqual(after("echo file > vendor"), ["T vendor"]);
+    assert.deepEqual(after("rm vendor; mkdir vendor"), []);
+  });
+}
+
 scenario("work inside a submodule changes the snapshot, and is named (pitfall 10)", (box) => {
   const library = box.repo({ "lib.txt": "1\n" }, "library");
   const repo = box.repo();
