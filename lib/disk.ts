@@ -30,6 +30,10 @@ export function remove(path: string): void {
   if (exists(path)) Deno.removeSync(path, { recursive: true });
 }
 
+export function isFile(path: string): boolean {
+  return inspectPath(realPath(path) ?? path)?.isFile ?? false;
+}
+
 export function isFolder(path: string): boolean {
   return inspectPath(realPath(path) ?? path)?.isDirectory ?? false;
 }

@@ -6,7 +6,7 @@ import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Environment } from "../process/find_program.ts";
-import { PRIVATE_FOLDER, readText, replaceUsersFile } from "../record/files.ts";
+import { editUsersFile, PRIVATE_FOLDER, readText } from "../record/files.ts";
 import { chooseFrom } from "../wording.ts";
 import { JsoncDocument } from "./jsonc.ts";
 
@@ -146,5 +146,5 @@ export async function storeSetting(home: string, key: SettingKey, value: unknown
   const text = readSettingsFile(home)?.text ?? '{\n  "schema": 1\n}\n';
   const edits = modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   Deno.mkdirSync(home, PRIVATE_FOLDER);
-  replaceUsersFile(`${home}/config.json`, applyEdits(text, edits), 0o600);
+  editUsersFile(`${home}/config.json`, applyEdits(text, edits), 0o600);
 }

@@ -1,7 +1,7 @@
 import { dirname } from "pathe";
 import * as v from "valibot";
 import { canonicalJson } from "../digest.ts";
-import { inspectPath, realPath } from "../disk.ts";
+import { inspectPath, isFile, realPath } from "../disk.ts";
 import { Failure, type FailureKind, reasonOf } from "../failure.ts";
 import { LIMITS, MIB } from "../limits.ts";
 
@@ -28,16 +28,21 @@ export function replaceWith(path: string, write: (draft: string) => void): void 
   }
 }
 
-/** Keeps the file's permissions and byte-order mark, and writes through a link, as dotfile managers need. */
+/** For an edit of what was read from `path`: it keeps the byte-order mark too. */
+export function editUsersFile(path: string, text: string, newMode?: number): void {
+  const isMarked = isFile(path) && Deno.readTextFileSync(path).startsWith("\ufeff");
+  replaceUsersFile(path, isMarked ? `\ufeff${text}` : text, newMode);
+}
+
+/** Keeps the file's permissions, and writes through a link, as dotfile managers need. */
 export function replaceUsersFile(path: string, text: string, newMode = 0o644): void {
   const real = realPath(path) ?? path;
   const info = inspectPath(real);
   // The rename would put a file in the place of a device, a pipe or a broken link.
   if (info && !info.isFile) throw new Failure("usage", `${path} is not a regular file`, "Name an ordinary file");
   const mode = (info?.mode ?? newMode) & 0o777;
-  const isMarked = info && Deno.readTextFileSync(real).startsWith("\ufeff");
   Deno.mkdirSync(dirname(real), { recursive: true });
-  writeAtomically(real, isMarked ? `\ufeff${text}` : text, mode);
+  writeAtomically(real, text, mode);
   if (Deno.build.os !== "windows") Deno.chmodSync(real, mode);
 }
 

@@ -107,6 +107,14 @@ scenario("a file is written through a link, and never takes the place of a pipe 
   assert.match(repo.read("kept.md"), /^# What review changed/);
 });
 
+scenario("a generated file does not inherit the byte-order mark of the one that it replaces", (box) => {
+  const skill = ".claude/skills/rereview-loop/SKILL.md";
+  const repo = box.repo().write({ "old.json": "\ufeff{}", "gates.json": "\ufeff{}", [skill]: "\ufeffmine" });
+  repo.expect(0, "report", "--out", "old.json");
+  repo.expect(0, "init", "--force", "--skills", "--output", "gates.json");
+  assert.equal(repo.sh(`head -qc1 old.json gates.json ${skill}`), "{{-");
+});
+
 scenario("CSV and JSONL keep text as text, and --from counts a shared record once", (box) => {
   const here = box.at("home");
   writeDemoRecords(`${box.home}/.rereview`, 4, { dress: (text) => `=1+1,"${text}"\x1b[2J` });

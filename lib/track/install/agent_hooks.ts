@@ -6,7 +6,7 @@ import type { AgentName } from "../../config/settings.ts";
 import { digestText } from "../../digest.ts";
 import { exists, namesIn, remove } from "../../disk.ts";
 import { LIMITS } from "../../limits.ts";
-import { readText, replaceUsersFile } from "../../record/files.ts";
+import { editUsersFile, readText, replaceUsersFile } from "../../record/files.ts";
 import { agentCommand } from "./launcher.ts";
 import { readInstalled, register, unregister } from "./registry.ts";
 
@@ -32,7 +32,7 @@ function rewrite({ name: path, text: old }: JsoncDocument, text: string): Edited
   let backup: string | null = null;
   for (let number = 1; exists(path) && (!backup || exists(backup)); number++) backup = `${path}.rereview-${number}.bak`;
   if (backup) Deno.copyFileSync(path, backup);
-  replaceUsersFile(path, text);
+  editUsersFile(path, text);
   return { changed: true, backup };
 }
 

@@ -1,6 +1,6 @@
 import { pathInside, remove } from "../../../disk.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
-import { replaceUsersFile } from "../../../record/files.ts";
+import { editUsersFile } from "../../../record/files.ts";
 import { readRows, type Row } from "../../../report/rows.ts";
 import { describeEdit, type FileEdit } from "../../../report/rules/adopt.ts";
 import { recordFolders, recordsFolder } from "../../../track/records.ts";
@@ -27,7 +27,7 @@ export function applyEdits(
   const isDry = flags["dry-run"];
   for (const { path, after } of isDry ? [] : edits) {
     if (after === "") remove(path);
-    else replaceUsersFile(path, after);
+    else editUsersFile(path, after);
   }
   const shown = edits.map((edit) => ({ file: pathInside(root, edit.path)!, diff: describeEdit(edit) }));
   const text = (): Line[] => [
