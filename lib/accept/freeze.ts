@@ -1,6 +1,6 @@
 import { loadConfig } from "../config/load.ts";
 import { digestText } from "../digest.ts";
-import { exists, inspectPath, pathInside, realPath } from "../disk.ts";
+import { exists, isFile, pathInside, realPath } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { listTree } from "../git/history.ts";
 import { LIMITS } from "../limits.ts";
@@ -117,8 +117,7 @@ export async function driftFrom({ terms, workspace: { repository } }: Docket): P
   const amend = 'The frozen one stands, unless you run "rereview accept amend --reason WHY"';
   const config = await loadConfig(repository.root).catch(() => undefined);
   // Reading a pipe again would wait for ever.
-  const isFile = inspectPath(realPath(terms.source) ?? terms.source)?.isFile;
-  const typed = isFile ? await Deno.readTextFile(terms.source).catch(() => undefined) : undefined;
+  const typed = isFile(terms.source) ? await Deno.readTextFile(terms.source).catch(() => undefined) : undefined;
   const isEdited = typed !== undefined &&
     new Redactor(repository.programEnv).text(typed.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n")) !== terms.text;
   return [

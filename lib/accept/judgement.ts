@@ -3,6 +3,7 @@
 import type { Entry, GateEvidence, Judgement, Verdict } from "../record/formats/acceptance.ts";
 import { SELF } from "../review/coverage.ts";
 import { gateOf } from "../review/gate_findings.ts";
+import { splitPaths } from "../snapshot/live_change.ts";
 import { count, someOf } from "../wording.ts";
 import type { Docket } from "./docket.ts";
 import type { Hearing } from "./hearing.ts";
@@ -136,7 +137,7 @@ export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
 }
 
 function commitAdvice(hearing: Hearing): string {
-  const isSplit = hearing.desk.live.content.some(({ staged }) => staged !== undefined);
+  const isSplit = splitPaths(hearing.desk.live.content).length > 0;
   const commit = isSplit
     ? 'The index holds other versions, so "git add" the files on disk, and commit them'
     : "Commit it as it is";

@@ -3,7 +3,7 @@
 import { sameVersion } from "../git/version.ts";
 import { count, shellWord } from "../wording.ts";
 import { describeBase } from "./base.ts";
-import type { LiveChange } from "./live_change.ts";
+import { type LiveChange, splitPaths } from "./live_change.ts";
 import type { Observation } from "./observe.ts";
 
 /** Both are null when the change holds no commit by design: its base is HEAD itself. */
@@ -42,7 +42,7 @@ export function commitStep({ content, paths }: LiveChange): string {
     sameVersion(head, disk) && sameVersion(head, index)
   );
   if (isCommitted) return "push it";
-  const split = content.filter((item) => item.staged !== undefined).map(({ path }) => shellWord(path));
+  const split = splitPaths(content).map(shellWord);
   return split.length ? `stage the checked files with "git add ${split.join(" ")}", and commit them` : "commit it";
 }
 

@@ -87,6 +87,11 @@ export function newestVersion(state: PathState, { scopes }: Mode): Version | nul
   return scopes.includes("staged") ? state.index : state.head;
 }
 
+/** The files whose staged version differs from the one on disk. */
+export function splitPaths(content: readonly ContentItem[]): string[] {
+  return content.filter((item) => item.staged !== undefined).map((item) => item.path);
+}
+
 function contentItem(state: PathState, mode: Mode): ContentItem | undefined {
   const item: ContentItem = { from: state.base, path: state.path, to: newestVersion(state, mode) };
   // A dirty submodule differs from its index entry by its fingerprint alone.
@@ -122,7 +127,7 @@ function caveats(states: readonly PathState[], content: readonly ContentItem[]):
       `HEAD holds changes that only the worktree undoes, and nothing checks them; commit the undo before you push: ${paths}`,
     );
   }
-  const split = content.filter((item) => item.staged !== undefined).map((item) => item.path);
+  const split = splitPaths(content);
   if (split.length) {
     warnings.push(
       `The staged version differs from the file on disk, and a commit would take the staged one: ${someOf(split)}`,

@@ -4,7 +4,7 @@ import { type LeftOut, type PatchPlan, planPatch } from "../git/patch.ts";
 import { type Change, MODE, sameVersion } from "../git/version.ts";
 import type { Scope } from "../record/formats/content.ts";
 import { chooseFrom, someOf } from "../wording.ts";
-import { changesIn, coveredScopes } from "./live_change.ts";
+import { changesIn, coveredScopes, splitPaths } from "./live_change.ts";
 import type { Observation } from "./observe.ts";
 import { changesSince, hasBecomeIgnored } from "./since.ts";
 import { Slicer, UNCATEGORIZED } from "./slices.ts";
@@ -54,7 +54,7 @@ export async function planDiff(
   if (plan.shownInFull.length) {
     warnings.push(`Shown in full, because the earlier version is not stored: ${someOf(plan.shownInFull)}`);
   }
-  if (scope === "all" && live.content.some((item) => item.staged !== undefined)) {
+  if (scope === "all" && splitPaths(live.content).length > 0) {
     warnings.push("To see the staged versions, run: rereview diff --scope staged");
   }
   return { ...plan, sincePass: since?.pass ?? null, warnings };

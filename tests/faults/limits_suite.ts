@@ -1,5 +1,5 @@
-// Each limit of docs/limits.md: at ten times the usual size, and past the limit. The caps, two minutes and 2 GiB, catch a blow-up, and are no
-// measure of speed.
+// Each limit of docs/limits.md: at ten times the usual size, and past the limit. The caps, two minutes and 2 GiB,
+// catch a blow-up, and are no measure of speed.
 
 import assert from "node:assert/strict";
 import { numbered, scenario } from "../support/sandbox.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname } from "pathe";
-import { exists, inspectPath, namesIn, pathInside, realPath, remove } from "../../disk.ts";
+import { exists, inspectPath, isFile, namesIn, pathInside, realPath, remove } from "../../disk.ts";
 import { hooksFolder } from "../../git/local_config.ts";
 import { commonDir, type Repository } from "../../git/repository.ts";
 import { replaceUsersFile } from "../../record/files.ts";
@@ -42,7 +42,7 @@ export async function hookPlace(repository: Repository): Promise<HookPlace> {
 }
 
 function textOf(path: string): string {
-  return inspectPath(realPath(path) ?? path)?.isFile ? Deno.readTextFileSync(path) : "";
+  return isFile(path) ? Deno.readTextFileSync(path) : "";
 }
 
 export function hasHookLine(script: string): boolean {
