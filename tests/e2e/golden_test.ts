@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { runGoldenSession } from "../support/golden_session.ts";
+import { CHECKOUT, scenario } from "../support/sandbox.ts";
+
+const FOLDER = `${CHECKOUT}/tests/fixtures/golden`;
+
+/** Where `now` breaks with `released`. A later release may add keys. */
+function breaches(released, now, place) {
+  const isNested = typeof released === "object" && released !== null && typeof now === "object" && now !== null;
+  if (!isNested || (Array.isArray(released) && released.length !== now.length)) {
+    return released === now ? [] : [`${place}: was ${JSON.stringify(released)}, is ${JSON.stringify(now)}`];
+  }
+  return Object.keys(released).flatMap((key) => breaches(released[key], now[key], `${place}.${key}`));
+}
+
+scenario("every released command keeps its exit code, its JSON keys and their values", (box) => {
+  const now = runGoldenSession(box);
+  for (const { name } of Deno.readDirSync(FOLDER)) {
+    assert.deepEqual(breaches(JSON.parse(Deno.readTextFileSync(`${FOLDER}/${name}`)), now, name), []);
+  }
+});
