@@ -6,14 +6,17 @@ import { CHECKOUT, Folder, scenario } from "./support/sandbox.ts";
 const LAYERS = [
   "cli",
   "report",
+  "install",
+  "guard",
   "track",
   "accept",
   "review",
+  "evidence",
   "agent",
   "gate",
   "snapshot",
   "config",
-  "record",
+  "store",
   "git",
   "process",
 ];

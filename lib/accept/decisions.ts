@@ -1,11 +1,11 @@
 // What only a person decides: amendments, more rounds, and overruling the owner.
 
 import { Failure } from "../failure.ts";
-import type { Acceptance, Disposition, Terms } from "../record/formats/acceptance.ts";
+import type { Acceptance, Disposition, Terms } from "../store/formats/acceptance.ts";
 import { count } from "../wording.ts";
-import type { Docket } from "./docket.ts";
+import type { Docket } from "./verdict/acceptance_store.ts";
 import { isSameTerms } from "./freeze.ts";
-import { dispose, findEntry, InvalidRuling } from "./registry.ts";
+import { dispose, findEntry, InvalidRuling } from "./round/dispositions.ts";
 
 type Proposal = Acceptance["proposals"][number];
 

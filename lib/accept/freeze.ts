@@ -4,14 +4,14 @@ import { exists, isFile, pathInside, realPath } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { listTree } from "../git/history.ts";
 import { LIMITS } from "../limits.ts";
-import { formatJson, readText } from "../record/files.ts";
-import type { Profile, Terms } from "../record/formats/acceptance.ts";
-import { Redactor } from "../record/redaction.ts";
+import { formatJson, readText } from "../store/files.ts";
+import type { Profile, Terms } from "../store/formats/acceptance.ts";
+import { Redactor } from "../store/redaction.ts";
 import { type ChangeRequest, observe } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { chooseFrom } from "../wording.ts";
-import { parseCharter } from "./charter.ts";
-import { Docket } from "./docket.ts";
+import { parseCharter } from "./charter/parse_charter.ts";
+import { Docket } from "./verdict/acceptance_store.ts";
 
 export interface TermsRequest extends ChangeRequest {
   /** Absolute. */

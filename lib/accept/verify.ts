@@ -4,12 +4,12 @@ import { Failure } from "../failure.ts";
 import { listTree, resolveCommit } from "../git/history.ts";
 import { addNoteLine, NOTES_REF, readNoteLines } from "../git/notes.ts";
 import { sameVersion } from "../git/version.ts";
-import { type Verdict, VerdictSchema } from "../record/formats/acceptance.ts";
+import { type Verdict, VerdictSchema } from "../store/formats/acceptance.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { count, someOf } from "../wording.ts";
-import { contentId, differences, type Files, hashesOf, withChanges, withoutCharter } from "./content.ts";
-import { Docket } from "./docket.ts";
-import { inScope } from "./scope.ts";
+import { contentId, differences, type Files, hashesOf, withChanges, withoutCharter } from "./verdict/content.ts";
+import { Docket } from "./verdict/acceptance_store.ts";
+import { inScope } from "./charter/scope.ts";
 
 export interface Verification {
   state: Verdict["verdict"] | "STALE" | "NONE";

@@ -1,5 +1,5 @@
 import type { AgentChoice } from "../config/settings.ts";
-import { Redactor } from "../record/redaction.ts";
+import { Redactor } from "../store/redaction.ts";
 import type { AgentCall, Answer, CallContext, Driver } from "./driver.ts";
 import { ownCommand } from "./own_command.ts";
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { describeIssue } from "../record/files.ts";
-import type { Caller } from "./caller.ts";
+import { describeIssue } from "../store/files.ts";
+import type { Caller } from "./client.ts";
 import { type AgentCall, type CallError, TRY_AGAIN } from "./driver.ts";
 
 export const Said = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));

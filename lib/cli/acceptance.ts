@@ -1,12 +1,12 @@
-import type { Docket } from "../accept/docket.ts";
+import type { Docket } from "../accept/verdict/acceptance_store.ts";
 import { driftFrom } from "../accept/freeze.ts";
-import { Hearing } from "../accept/hearing.ts";
-import { proceed, type Proceeding, type ProceedRequest } from "../accept/proceed.ts";
+import { Hearing } from "../accept/round/context.ts";
+import { proceed, type Proceeding, type ProceedRequest } from "../accept/round/run_acceptance.ts";
 import { lacksNetwork } from "../agent/call.ts";
-import { type Caller, describeCost, totalCost } from "../agent/caller.ts";
+import { type Caller, describeCost, totalCost } from "../agent/client.ts";
 import { builtinOf } from "../config/schema.ts";
 import { Failure } from "../failure.ts";
-import { refuseInvalid } from "../review/reply.ts";
+import { refuseInvalid } from "../review/packets/reply.ts";
 import { SELF } from "../review/coverage.ts";
 import { count } from "../wording.ts";
 import { EXIT, type OutputFlags, type Session } from "./session.ts";

@@ -1,5 +1,5 @@
 import { INSIDE_CALL } from "../agent/call.ts";
-import { Caller } from "../agent/caller.ts";
+import { Caller } from "../agent/client.ts";
 import { AGENT_NAMES, type AgentChoice, loadSettings, parseSetting, type Settings } from "../config/settings.ts";
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";

@@ -1,5 +1,5 @@
 import type { Environment } from "../process/find_program.ts";
-import type { StoredRecord } from "../track/records.ts";
+import type { StoredRecord } from "../track/records/record_store.ts";
 import { userSettings } from "./agents.ts";
 import { selfCommand } from "./self.ts";
 import type { Session } from "./session.ts";

@@ -1,11 +1,11 @@
 import type { HookEvent } from "../agent/hook_event.ts";
-import type { AgentSession } from "../record/formats/chain.ts";
-import type { Checkout } from "../snapshot/checkout.ts";
+import type { AgentSession } from "../store/formats/chain.ts";
+import type { Checkout } from "../snapshot/open_repository.ts";
 import { Workspace } from "../snapshot/workspace.ts";
-import { OpenChain } from "../track/chain.ts";
-import { judgeStop } from "../track/guard.ts";
+import { OpenChain } from "../track/chain/open_chain.ts";
+import { judgeStop } from "../guard/judge_stop.ts";
 import { log } from "../track/log.ts";
-import { catchUp } from "../track/turns.ts";
+import { catchUp } from "../track/chain/turns.ts";
 import { openCaller, userSettings } from "./agents.ts";
 import { catchInterruption } from "./interruption.ts";
 import type { Session } from "./session.ts";

@@ -6,15 +6,15 @@ import { exists, isFolder, realPath } from "../disk.ts";
 import { describeFailure, Failure, reasonOf } from "../failure.ts";
 import { OutsideGit } from "../git/repository.ts";
 import { LIMITS } from "../limits.ts";
-import type { AgentSession } from "../record/formats/chain.ts";
-import { Redactor } from "../record/redaction.ts";
-import type { Checkout } from "../snapshot/checkout.ts";
-import { chainFolder, OpenChain } from "../track/chain.ts";
-import { PROBE } from "../track/install/launcher.ts";
+import type { AgentSession } from "../store/formats/chain.ts";
+import { Redactor } from "../store/redaction.ts";
+import type { Checkout } from "../snapshot/open_repository.ts";
+import { chainFolder, OpenChain } from "../track/chain/open_chain.ts";
+import { PROBE } from "../install/launcher.ts";
 import { log } from "../track/log.ts";
-import type { StoredRecord } from "../track/records.ts";
-import { isEnabled } from "../track/standing.ts";
-import { catchUp, noteEvent } from "../track/turns.ts";
+import type { StoredRecord } from "../track/records/record_store.ts";
+import { isEnabled } from "../track/tracking_status.ts";
+import { catchUp, noteEvent } from "../track/chain/turns.ts";
 import type { Session } from "./session.ts";
 
 /** `source` is `commit`, or an agent's name. */

@@ -1,7 +1,7 @@
 import { lacksNetwork } from "../agent/call.ts";
-import type { Caller } from "../agent/caller.ts";
+import type { Caller } from "../agent/client.ts";
 import { builtinOf } from "../config/schema.ts";
-import type { DeskRequest } from "../review/desk.ts";
+import type { DeskRequest } from "../review/context.ts";
 import type { ReviewRequest } from "../review/engine.ts";
 import type { Commands } from "../review/outcome.ts";
 import { targetName } from "../review/target.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "pathe";
 import { Failure } from "../failure.ts";
-import type { ConfigRequest } from "../record/formats/loop.ts";
+import type { ConfigRequest } from "../store/formats/loop.ts";
 import type { ChangeRequest } from "../snapshot/observe.ts";
 import { Workspace } from "../snapshot/workspace.ts";
 import { shellWord } from "../wording.ts";

@@ -1,10 +1,10 @@
 import { type AgentFolders, agentFolders } from "../agent/hook_settings.ts";
 import type { AgentName } from "../config/settings.ts";
 import { Failure, reasonOf } from "../failure.ts";
-import type { Checkout } from "../snapshot/checkout.ts";
-import { OpenChain } from "../track/chain.ts";
-import { isEnabled } from "../track/standing.ts";
-import { catchUp } from "../track/turns.ts";
+import type { Checkout } from "../snapshot/open_repository.ts";
+import { OpenChain } from "../track/chain/open_chain.ts";
+import { isEnabled } from "../track/tracking_status.ts";
+import { catchUp } from "../track/chain/turns.ts";
 import { userSettings } from "./agents.ts";
 import type { Session } from "./session.ts";
 

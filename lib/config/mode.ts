@@ -1,5 +1,5 @@
 import { Failure } from "../failure.ts";
-import { type Scope, SCOPES } from "../record/formats/content.ts";
+import { type Scope, SCOPES } from "../store/formats/content.ts";
 import { chooseFrom } from "../wording.ts";
 import type { Config, ModeDefinition } from "./schema.ts";
 import { DEFAULT_MODE } from "./validate.ts";

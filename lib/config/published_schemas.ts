@@ -1,18 +1,13 @@
-import { AcceptanceSchema, ProfileSchema, VerdictSchema } from "../record/formats/acceptance.ts";
-import { CacheSchema } from "../record/formats/cache.ts";
-import { ChainSchema } from "../record/formats/chain.ts";
-import { DiagnosticSchema } from "../record/formats/gate_result.ts";
-import { LedgerSchema } from "../record/formats/ledger.ts";
-import { LoopSchema } from "../record/formats/loop.ts";
-import { RunRecordSchema, SnapshotSchema } from "../record/formats/pass.ts";
-import { ProposalsSchema } from "../record/formats/proposals.ts";
-import { BackupSchema, ReviewStateSchema } from "../record/formats/review_state.ts";
-import {
-  AnalysisSchema,
-  InstallsSchema,
-  RecordMetaSchema,
-  ReportMarkSchema,
-} from "../record/formats/tracked_record.ts";
+import { AcceptanceSchema, ProfileSchema, VerdictSchema } from "../store/formats/acceptance.ts";
+import { CacheSchema } from "../store/formats/cache.ts";
+import { ChainSchema } from "../store/formats/chain.ts";
+import { DiagnosticSchema } from "../store/formats/gate_result.ts";
+import { LedgerSchema } from "../store/formats/ledger.ts";
+import { LoopSchema } from "../store/formats/loop.ts";
+import { RunRecordSchema, SnapshotSchema } from "../store/formats/pass.ts";
+import { ProposalsSchema } from "../store/formats/proposals.ts";
+import { BackupSchema, ReviewStateSchema } from "../store/formats/review_state.ts";
+import { AnalysisSchema, InstallsSchema, RecordMetaSchema, ReportMarkSchema } from "../store/formats/tracked_record.ts";
 import { ConfigSchema } from "./schema.ts";
 import { SettingsSchema } from "./settings.ts";
 

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { LIMITS } from "../limits.ts";
-import { SCOPES } from "../record/formats/content.ts";
-import { SEVERITIES } from "../record/formats/gate_result.ts";
-import { FINDING_SEVERITIES } from "../record/formats/ledger.ts";
-import { RULE_KINDS } from "../record/formats/proposals.ts";
-import { CATEGORIES } from "../record/formats/tracked_record.ts";
+import { SCOPES } from "../store/formats/content.ts";
+import { SEVERITIES } from "../store/formats/gate_result.ts";
+import { FINDING_SEVERITIES } from "../store/formats/ledger.ts";
+import { RULE_KINDS } from "../store/formats/proposals.ts";
+import { CATEGORIES } from "../store/formats/tracked_record.ts";
 
 export const PARSER_TYPES = [
   "exit-code",

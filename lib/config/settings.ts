@@ -6,7 +6,7 @@ import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Environment } from "../process/find_program.ts";
-import { editUsersFile, PRIVATE_FOLDER, readText } from "../record/files.ts";
+import { editUsersFile, PRIVATE_FOLDER, readText } from "../store/files.ts";
 import { chooseFrom } from "../wording.ts";
 import { JsoncDocument } from "./jsonc.ts";
 

@@ -1,6 +1,6 @@
 import { encodeNames } from "../git/names.ts";
-import type { Diagnostic, Severity } from "../record/formats/gate_result.ts";
-import type { Check } from "./check.ts";
+import type { Diagnostic, Severity } from "../store/formats/gate_result.ts";
+import type { Check } from "./run_all.ts";
 import { type GateRun, isFailing } from "./run_gate.ts";
 
 const SARIF_LEVELS: Readonly<Record<Severity, string>> = {

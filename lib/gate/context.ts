@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../record/formats/gate_result.ts";
+import type { Diagnostic } from "../store/formats/gate_result.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";

@@ -38,7 +38,7 @@ export function notRun(exitCode: number, broken?: string): Execution {
 export async function execute(gate: Gate, command: CommandLine, context: GateContext): Promise<Execution> {
   const builtin = builtinOf(gate);
   if (builtin) {
-    const { runBuiltin } = await import("./builtins/mod.ts");
+    const { runBuiltin } = await import("./builtins/run_builtin.ts");
     const run = await runBuiltin(builtin, gate, context);
     const lines = run.found.slice(0, 200).map(({ file, line, message }) =>
       `${[file, line].filter(Boolean).join(":")}: ${message}\n`
@@ -107,7 +107,7 @@ async function interpret(
     if (stdout.truncated || stderr.truncated) {
       return broke(exitCode, `its output is over the limit of ${LIMITS.parsedOutputBytes / MIB} MiB`);
     }
-    const { readReport } = await import("./parsers/mod.ts");
+    const { readReport } = await import("./parsers/parse_output.ts");
     return { exitCode, ...readReport({ ...text, exitCode }, { ...gate.parser, type }, gate.findings_exit_codes) };
   }
   if (exitCode === 0) return { exitCode, found: [] };

@@ -3,7 +3,7 @@ import { inspectPath } from "../disk.ts";
 import { diffLines, type FileDiff } from "../git/line_diff.ts";
 import { MODE, sameVersion } from "../git/version.ts";
 import { LIMITS } from "../limits.ts";
-import type { Diagnostic } from "../record/formats/gate_result.ts";
+import type { Diagnostic } from "../store/formats/gate_result.ts";
 import { changesIn } from "../snapshot/live_change.ts";
 import type { GateContext } from "./context.ts";
 

@@ -1,6 +1,6 @@
 import { canonicalJson } from "../digest.ts";
 import { Failure } from "../failure.ts";
-import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
+import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
 import { warningsOf } from "../snapshot/describe.ts";
 import { footingOf } from "../snapshot/earlier_pass.ts";
 import { type Followed, followLoop } from "../snapshot/follow.ts";
@@ -9,7 +9,7 @@ import { recordPass } from "../snapshot/pass.ts";
 import { changesSince } from "../snapshot/since.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
-import { type Check, checkContent, type CheckOptions, checkWarnings } from "./check.ts";
+import { type Check, checkContent, type CheckOptions, checkWarnings } from "./run_all.ts";
 import type { Excuses } from "./context.ts";
 import { loopAfter, recordAfter } from "./remember.ts";
 

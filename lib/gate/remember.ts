@@ -1,8 +1,8 @@
-import type { GateResult } from "../record/formats/gate_result.ts";
-import type { GateMemory, Loop } from "../record/formats/loop.ts";
-import type { RunRecord } from "../record/formats/pass.ts";
+import type { GateResult } from "../store/formats/gate_result.ts";
+import type { GateMemory, Loop } from "../store/formats/loop.ts";
+import type { RunRecord } from "../store/formats/pass.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
-import type { Check } from "./check.ts";
+import type { Check } from "./run_all.ts";
 
 /** Tools quote source, so their output is shown but never stored. */
 function withoutOutput(result: GateResult): GateResult {

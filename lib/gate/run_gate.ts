@@ -1,8 +1,8 @@
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { sameVersion } from "../git/version.ts";
 import { LIMITS } from "../limits.ts";
-import { type Diagnostic, type GateResult, type Outcome, SEVERITIES } from "../record/formats/gate_result.ts";
-import { Redactor } from "../record/redaction.ts";
+import { type Diagnostic, type GateResult, type Outcome, SEVERITIES } from "../store/formats/gate_result.ts";
+import { Redactor } from "../store/redaction.ts";
 import { changesIn } from "../snapshot/live_change.ts";
 import { count, someOf } from "../wording.ts";
 import { type CommandLine, gateEnvironment, gateFolder, isGitDiff } from "./command_line.ts";

@@ -1,7 +1,7 @@
 // @ts-types="@types/d3-dsv"
 import { csvFormatRows } from "d3-dsv";
-import { LINE_KINDS } from "../record/formats/tracked_record.ts";
-import { noLines } from "../track/measure.ts";
+import { LINE_KINDS } from "../store/formats/tracked_record.ts";
+import { noLines } from "../track/lines/measure.ts";
 import type { Row } from "./rows.ts";
 
 type Value = string | number | boolean | null;

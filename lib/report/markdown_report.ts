@@ -1,5 +1,5 @@
 import { type Cell, markdownTable, markdownText } from "../markdown.ts";
-import type { Tally } from "../record/formats/tracked_record.ts";
+import type { Tally } from "../store/formats/tracked_record.ts";
 import { count, someOf } from "../wording.ts";
 import { describeSpending, headline, type Report, reworkBySource } from "./report.ts";
 import { describePeriod } from "./rules/effect.ts";

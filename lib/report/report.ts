@@ -1,4 +1,4 @@
-import type { Tally } from "../record/formats/tracked_record.ts";
+import type { Tally } from "../store/formats/tracked_record.ts";
 import { count } from "../wording.ts";
 import type { Row } from "./rows.ts";
 import type { RuleEffect } from "./rules/effect.ts";

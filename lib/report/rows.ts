@@ -1,14 +1,14 @@
 import { exists } from "../disk.ts";
-import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "../record/files.ts";
+import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "../store/files.ts";
 import {
   type AnalysedChange,
   type Analysis,
   type RecordMeta,
   ReportMarkSchema,
   type Tally,
-} from "../record/formats/tracked_record.ts";
-import { sizeOf } from "../track/measure.ts";
-import { loadRecords, type StoredRecord } from "../track/records.ts";
+} from "../store/formats/tracked_record.ts";
+import { sizeOf } from "../track/lines/measure.ts";
+import { loadRecords, type StoredRecord } from "../track/records/record_store.ts";
 import { shellWord } from "../wording.ts";
 
 /** A record, as small as a report can have it. */

@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import summarizerPrompt from "../../adapters/prompts/summarizer.md" with { type: "text" };
-import type { Caller } from "../agent/caller.ts";
+import type { Caller } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import { listing, quoter } from "../agent/quoting.ts";
 import { ask, Said } from "../agent/reply_format.ts";
 import { digestValue } from "../digest.ts";
-import { Redactor } from "../record/redaction.ts";
+import { Redactor } from "../store/redaction.ts";
 import { sum } from "./rows.ts";
 import type { Problem } from "./totals.ts";
 

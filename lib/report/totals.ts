@@ -1,5 +1,5 @@
-import type { AnalysedChange, Lines, Tally } from "../record/formats/tracked_record.ts";
-import { sumLines } from "../track/measure.ts";
+import type { AnalysedChange, Lines, Tally } from "../store/formats/tracked_record.ts";
+import { sumLines } from "../track/lines/measure.ts";
 import { type Row, sum } from "./rows.ts";
 
 const FILES_LISTED = 15;

@@ -1,10 +1,10 @@
 import { matchAny } from "../config/glob.ts";
-import type { Check } from "../gate/check.ts";
-import type { ReviewState, Ticket } from "../record/formats/review_state.ts";
+import type { Check } from "../gate/run_all.ts";
+import type { ReviewState, Ticket } from "../store/formats/review_state.ts";
 import { changesIn } from "../snapshot/live_change.ts";
 import { changesSince, type Since } from "../snapshot/since.ts";
-import type { Desk } from "./desk.ts";
-import type { Material } from "./material.ts";
+import type { Desk } from "./context.ts";
+import type { Material } from "./packets/reviewable_diff.ts";
 import type { Reviewer } from "./reviewers.ts";
 
 /** Who answered a packet that came back through `submit`. */

@@ -1,22 +1,22 @@
 // The loop: gates, reviewers, and with `fix` a producer and another round. It tracks convergence, and gives no verdict.
 
-import type { Caller } from "../agent/caller.ts";
+import type { Caller } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import type { Gate } from "../config/schema.ts";
-import { type Check, driftedPaths, driftWarnings } from "../gate/check.ts";
-import type { Finding } from "../record/formats/ledger.ts";
+import { type Check, driftedPaths, driftWarnings } from "../gate/run_all.ts";
+import type { Finding } from "../store/formats/ledger.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
-import { askReviewers } from "./ask_reviewers.ts";
-import { Backup } from "./backup.ts";
-import { awaitingConsent } from "./consent.ts";
+import { askReviewers } from "./packets/ask_reviewers.ts";
+import { Backup } from "./fix/backup.ts";
+import { awaitingConsent } from "./fix/consent.ts";
 import { dropOutdatedCoverage, SELF } from "./coverage.ts";
-import { Desk, type DeskRequest } from "./desk.ts";
-import { COVERAGE_SOURCE, recordUnshown } from "./gate_findings.ts";
-import { isOpen, type Ledger } from "./ledger.ts";
-import { gatherMaterial } from "./material.ts";
+import { Desk, type DeskRequest } from "./context.ts";
+import { COVERAGE_SOURCE, recordUnshown } from "../evidence/gate_findings.ts";
+import { isOpen, type Ledger } from "../evidence/ledger.ts";
+import { gatherMaterial } from "./packets/reviewable_diff.ts";
 import { type Commands, conclude, consentOutcome, emptyOutcome, errorOutcome, type Facts } from "./outcome.ts";
-import { planPackets } from "./packets.ts";
-import { type AroundFix, repair } from "./repair.ts";
+import { planPackets } from "./packets/plan.ts";
+import { type AroundFix, repair } from "./fix/repair.ts";
 import { basisOf, finish, type ReviewResult } from "./result.ts";
 import { beginRound, currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
 import { runGates } from "./run_gates.ts";

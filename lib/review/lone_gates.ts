@@ -4,8 +4,8 @@ import type { Excuses } from "../gate/context.ts";
 import type { GatedChange } from "../gate/gate_change.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
-import { describeWaiver, excusesFrom, recordGateFindings, waivers } from "./gate_findings.ts";
-import { Ledger, viewOf } from "./ledger.ts";
+import { describeWaiver, excusesFrom, recordGateFindings, waivers } from "../evidence/gate_findings.ts";
+import { Ledger, viewOf } from "../evidence/ledger.ts";
 
 export function excusesFor(workspace: Workspace, observation: Observation): Excuses {
   return excusesFrom(new Ledger(viewOf(workspace, observation)));

@@ -1,13 +1,13 @@
 import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
-import { type Check, driftedPaths } from "../gate/check.ts";
-import type { Finding } from "../record/formats/ledger.ts";
-import type { ReviewStatus } from "../record/formats/review_state.ts";
+import { type Check, driftedPaths } from "../gate/run_all.ts";
+import type { Finding } from "../store/formats/ledger.ts";
+import type { ReviewStatus } from "../store/formats/review_state.ts";
 import { commitStep, NOTHING_CHANGED } from "../snapshot/describe.ts";
 import { count, someOf } from "../wording.ts";
-import type { Desk } from "./desk.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Material } from "./material.ts";
-import type { Plan } from "./packets.ts";
+import type { Desk } from "./context.ts";
+import type { Ledger } from "../evidence/ledger.ts";
+import type { Material } from "./packets/reviewable_diff.ts";
+import type { Plan } from "./packets/plan.ts";
 import { isFromReviewer } from "./reviewer_findings.ts";
 import { currentRound, findStall, isSpent, maxRounds, type Stall } from "./rounds.ts";
 

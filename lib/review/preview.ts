@@ -3,8 +3,8 @@ import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { acceptedAgents, type ReviewRequest } from "./engine.ts";
-import { byteLength } from "./material.ts";
-import { reviewerPromptFor } from "./prompt.ts";
+import { byteLength } from "./packets/reviewable_diff.ts";
+import { reviewerPromptFor } from "./packets/prompt.ts";
 import { pendingPackets } from "./self_review.ts";
 
 export interface PlannedCall {

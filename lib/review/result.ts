@@ -1,17 +1,17 @@
-import { type CallRecord, totalCost } from "../agent/caller.ts";
+import { type CallRecord, totalCost } from "../agent/client.ts";
 import { digestValue } from "../digest.ts";
-import type { Check } from "../gate/check.ts";
-import type { GateResult } from "../record/formats/gate_result.ts";
-import type { ReviewState } from "../record/formats/review_state.ts";
+import type { Check } from "../gate/run_all.ts";
+import type { GateResult } from "../store/formats/gate_result.ts";
+import type { ReviewState } from "../store/formats/review_state.ts";
 import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { someOf } from "../wording.ts";
 import { type CoverageReport, reportCoverage, SELF } from "./coverage.ts";
-import type { Desk } from "./desk.ts";
-import { type FindingView, viewFindings } from "./finding_view.ts";
-import { describeWaiver, gateOf, waivers } from "./gate_findings.ts";
-import type { Material } from "./material.ts";
+import type { Desk } from "./context.ts";
+import { type FindingView, viewFindings } from "../evidence/finding_view.ts";
+import { describeWaiver, gateOf, waivers } from "../evidence/gate_findings.ts";
+import type { Material } from "./packets/reviewable_diff.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Plan } from "./packets.ts";
+import type { Plan } from "./packets/plan.ts";
 import { isFromReviewer } from "./reviewer_findings.ts";
 import { closeRounds, maxRounds, roundsUsed } from "./rounds.ts";
 

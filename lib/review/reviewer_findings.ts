@@ -1,11 +1,11 @@
 import { PathResolver } from "../gate/placement.ts";
-import type { Finding } from "../record/formats/ledger.ts";
-import type { Ticket } from "../record/formats/review_state.ts";
-import { Redactor } from "../record/redaction.ts";
+import type { Finding } from "../store/formats/ledger.ts";
+import type { Ticket } from "../store/formats/review_state.ts";
+import { Redactor } from "../store/redaction.ts";
 import { someOf } from "../wording.ts";
-import { COVERAGE_SOURCE, gateOf } from "./gate_findings.ts";
-import { isOpen, isWorse, type Ledger, type NewFinding } from "./ledger.ts";
-import { type Details, InvalidReply, type Reply, type Row } from "./reply.ts";
+import { COVERAGE_SOURCE, gateOf } from "../evidence/gate_findings.ts";
+import { isOpen, isWorse, type Ledger, type NewFinding } from "../evidence/ledger.ts";
+import { type Details, InvalidReply, type Reply, type Row } from "./packets/reply.ts";
 
 const TEXT_LENGTH = 4000;
 

@@ -15,7 +15,7 @@ import { digestValue } from "../digest.ts";
 import { inspectPath, pathInside, realPath } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
-import { readText } from "../record/files.ts";
+import { readText } from "../store/files.ts";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 

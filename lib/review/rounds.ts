@@ -1,10 +1,10 @@
 import { diffLines } from "../git/line_diff.ts";
-import type { Finding } from "../record/formats/ledger.ts";
-import type { Round } from "../record/formats/review_state.ts";
+import type { Finding } from "../store/formats/ledger.ts";
+import type { Round } from "../store/formats/review_state.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { someOf } from "../wording.ts";
-import type { Desk } from "./desk.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Desk } from "./context.ts";
+import type { Ledger } from "../evidence/ledger.ts";
 
 /** Findings this close together are about one region. */
 const REGION_LINES = 5;

@@ -1,8 +1,8 @@
 import type { Gate } from "../config/schema.ts";
-import { type Check, checkContent, checkWarnings } from "../gate/check.ts";
+import { type Check, checkContent, checkWarnings } from "../gate/run_all.ts";
 import { loopAfter, recordAfter } from "../gate/remember.ts";
-import type { Desk } from "./desk.ts";
-import { excusesFrom, recordGateFindings } from "./gate_findings.ts";
+import type { Desk } from "./context.ts";
+import { excusesFrom, recordGateFindings } from "../evidence/gate_findings.ts";
 
 export interface GateOptions {
   useCache: boolean;

@@ -1,16 +1,16 @@
 // An agent that reviews in its own shell takes a packet, and submits its reply.
 
 import { Failure } from "../failure.ts";
-import { gateStandings } from "../gate/standing.ts";
-import { Redactor } from "../record/redaction.ts";
+import { gateStandings } from "../gate/gate_status.ts";
+import { Redactor } from "../store/redaction.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
-import { acceptReply, addRisks } from "./ask_reviewers.ts";
+import { acceptReply, addRisks } from "./packets/ask_reviewers.ts";
 import { dropOutdatedCoverage, SELF } from "./coverage.ts";
-import { Desk, type DeskRequest } from "./desk.ts";
-import { gatherMaterial } from "./material.ts";
-import { type Assignment, planPackets } from "./packets.ts";
-import { refuseInvalid } from "./reply.ts";
+import { Desk, type DeskRequest } from "./context.ts";
+import { gatherMaterial } from "./packets/reviewable_diff.ts";
+import { type Assignment, planPackets } from "./packets/plan.ts";
+import { refuseInvalid } from "./packets/reply.ts";
 import { currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
 import { allStates } from "./state.ts";
 

@@ -1,8 +1,8 @@
 import { digestText } from "../digest.ts";
 import { exists } from "../disk.ts";
-import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../record/files.ts";
-import { type ReviewState, ReviewStateSchema } from "../record/formats/review_state.ts";
-import type { LoopStore } from "../record/loop_store.ts";
+import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../store/files.ts";
+import { type ReviewState, ReviewStateSchema } from "../store/formats/review_state.ts";
+import type { LoopStore } from "../store/loop_store.ts";
 import { shellWord } from "../wording.ts";
 
 async function pathFor(loops: LoopStore, target: string | null): Promise<string> {

@@ -1,7 +1,7 @@
 import { Failure } from "../failure.ts";
 import { commitsBetween, fullRefName, isAncestor, mergeBase, rebasedCopies, resolveCommit } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Pin } from "../record/formats/loop.ts";
+import type { Pin } from "../store/formats/loop.ts";
 import { shellWord } from "../wording.ts";
 import type { Branches } from "./default_branch.ts";
 

@@ -1,7 +1,7 @@
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Loop } from "../record/formats/loop.ts";
-import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
+import type { Loop } from "../store/formats/loop.ts";
+import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
 import type { Footing } from "./observe.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { diffLines, type FileDiff } from "../git/line_diff.ts";
 import { isRegularFile, MODE, type Version } from "../git/version.ts";
-import { type Scope, SCOPES } from "../record/formats/content.ts";
-import type { Entry } from "../record/formats/pass.ts";
+import { type Scope, SCOPES } from "../store/formats/content.ts";
+import type { Entry } from "../store/formats/pass.ts";
 import { changesIn, type LiveChange, type PathState } from "./live_change.ts";
 import type { Slicer } from "./slices.ts";
 import type { Workspace } from "./workspace.ts";

@@ -1,4 +1,4 @@
-import type { ConfigRequest, Loop } from "../record/formats/loop.ts";
+import type { ConfigRequest, Loop } from "../store/formats/loop.ts";
 import { type ChangeRequest, type Footing, type Observation, observe } from "./observe.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -2,7 +2,7 @@ import type { Mode } from "../config/mode.ts";
 import { digestValue } from "../digest.ts";
 import { type DirtyPath, refuseTooMany } from "../git/dirty_paths.ts";
 import { byPath, type Change, sameVersion, type Version } from "../git/version.ts";
-import { type ContentItem, type Scope, SCOPES } from "../record/formats/content.ts";
+import { type ContentItem, type Scope, SCOPES } from "../store/formats/content.ts";
 import { count, shellWord, someOf } from "../wording.ts";
 import type { Base } from "./base.ts";
 import type { WorktreeState } from "./workspace.ts";

@@ -2,7 +2,7 @@ import { Failure } from "../failure.ts";
 import { readAttributes } from "../git/attributes.ts";
 import { type LeftOut, type PatchPlan, planPatch } from "../git/patch.ts";
 import { type Change, MODE, sameVersion } from "../git/version.ts";
-import type { Scope } from "../record/formats/content.ts";
+import type { Scope } from "../store/formats/content.ts";
 import { chooseFrom, someOf } from "../wording.ts";
 import { changesIn, coveredScopes, splitPaths } from "./live_change.ts";
 import type { Observation } from "./observe.ts";

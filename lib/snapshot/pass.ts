@@ -1,9 +1,9 @@
 import { digestValue } from "../digest.ts";
 import { Failure } from "../failure.ts";
-import type { ConfigRequest, GateMemory, Loop } from "../record/formats/loop.ts";
-import type { RunRecord, SnapshotDocument } from "../record/formats/pass.ts";
-import { newRunId } from "../record/loop_store.ts";
-import { Redactor } from "../record/redaction.ts";
+import type { ConfigRequest, GateMemory, Loop } from "../store/formats/loop.ts";
+import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
+import { newRunId } from "../store/loop_store.ts";
+import { Redactor } from "../store/redaction.ts";
 import { someOf } from "../wording.ts";
 import { baselineOf, extentOf, nextAfterSnapshot, warningsOf } from "./describe.ts";
 import { footingOf } from "./earlier_pass.ts";

@@ -1,6 +1,6 @@
 import type { LoadedConfig } from "../config/load.ts";
 import { canonicalJson } from "../digest.ts";
-import type { RunRecord } from "../record/formats/pass.ts";
+import type { RunRecord } from "../store/formats/pass.ts";
 import type { SliceGroup, Slicer } from "./slices.ts";
 
 export interface ReuseFacts {

@@ -2,7 +2,7 @@ import { inspectPath } from "../disk.ts";
 import { listTree } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 import { byPath, type Change, sameVersion } from "../git/version.ts";
-import type { RunRecord } from "../record/formats/pass.ts";
+import type { RunRecord } from "../store/formats/pass.ts";
 import { type LiveChange, newestVersion } from "./live_change.ts";
 
 /** How the live change differs from an earlier pass. What a pull brought in is no part of it. */

@@ -6,9 +6,9 @@ import { ObjectStore } from "../git/object_store.ts";
 import type { Repository } from "../git/repository.ts";
 import { scanWorktree, type Status } from "../git/scan.ts";
 import { isBlob, sameVersion } from "../git/version.ts";
-import { LoopStore } from "../record/loop_store.ts";
-import { openStateFolder, type StateFolder, type StateOptions } from "../record/state_folder.ts";
-import { type Checkout, started } from "./checkout.ts";
+import { LoopStore } from "../store/loop_store.ts";
+import { openStateFolder, type StateFolder, type StateOptions } from "../store/state_folder.ts";
+import { type Checkout, started } from "./open_repository.ts";
 
 export interface WorktreeState {
   head: string | null;

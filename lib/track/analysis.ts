@@ -1,17 +1,17 @@
 import * as v from "valibot";
 import analystPrompt from "../../adapters/prompts/analyst.md" with { type: "text" };
-import type { Caller } from "../agent/caller.ts";
+import type { Caller } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import { quoter } from "../agent/quoting.ts";
 import { ask, oneOf, Said } from "../agent/reply_format.ts";
 import type { Settings } from "../config/settings.ts";
 import { digestValue } from "../digest.ts";
-import { REVIEW_ACTORS } from "../record/formats/chain.ts";
-import { type AnalysedChange, AVOIDABLE_BY, CATEGORIES, type RecordMeta } from "../record/formats/tracked_record.ts";
-import { Redactor } from "../record/redaction.ts";
-import { followUpFiles } from "./follow_up.ts";
-import { sizeOf } from "./measure.ts";
-import { readRecordFile, type StoredRecord, updateRecord, withoutBinary } from "./records.ts";
+import { REVIEW_ACTORS } from "../store/formats/chain.ts";
+import { type AnalysedChange, AVOIDABLE_BY, CATEGORIES, type RecordMeta } from "../store/formats/tracked_record.ts";
+import { Redactor } from "../store/redaction.ts";
+import { followUpFiles } from "./chain/follow_up.ts";
+import { sizeOf } from "./lines/measure.ts";
+import { readRecordFile, type StoredRecord, updateRecord, withoutBinary } from "./records/record_store.ts";
 
 const TEXT_LENGTH = 2000;
 

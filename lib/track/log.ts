@@ -1,6 +1,6 @@
 import { inspectPath } from "../disk.ts";
 import { MIB } from "../limits.ts";
-import { PRIVATE_FOLDER } from "../record/files.ts";
+import { PRIVATE_FOLDER } from "../store/files.ts";
 
 /** Adds a line to `logs/NAME.log`, which is kept small. Where that fails too, there is nobody left to tell. */
 export function log(home: string, name: "hooks" | "analysis" | "guard", text: string): void {

@@ -5,13 +5,13 @@ import { changesOfEach, readLog } from "../git/log.ts";
 import { openAnyWorktree, openRepository } from "../git/repository.ts";
 import { deleteRef } from "../git/snapshot_ref.ts";
 import type { Environment } from "../process/find_program.ts";
-import { checkoutOf } from "../snapshot/checkout.ts";
-import { movesWithoutReflog, replay } from "./advance.ts";
-import { contentOf } from "./capture.ts";
-import { chainFolders, OpenChain, readChain, refOf } from "./chain.ts";
-import type { StoredRecord } from "./records.ts";
-import { hasAgentWork } from "./track.ts";
-import { catchUp } from "./turns.ts";
+import { checkoutOf } from "../snapshot/open_repository.ts";
+import { movesWithoutReflog, replay } from "./chain/advance.ts";
+import { contentOf } from "./chain/capture.ts";
+import { chainFolders, OpenChain, readChain, refOf } from "./chain/open_chain.ts";
+import type { StoredRecord } from "./records/record_store.ts";
+import { hasAgentWork } from "./lines/file_history.ts";
+import { catchUp } from "./chain/turns.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseCharter } from "../../lib/accept/charter.ts";
+import { parseCharter } from "../../lib/accept/charter/parse_charter.ts";
 
 const parse = (text) =>
   parseCharter(text, {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { strictSchema } from "../../lib/agent/codex.ts";
-import { REVIEWER_REPLY_SCHEMA } from "../../lib/review/reply.ts";
+import { REVIEWER_REPLY_SCHEMA } from "../../lib/review/packets/reply.ts";
 import { CHECKOUT, scenario } from "../support/sandbox.ts";
 
 const CAPTURES = [

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseCharter } from "../../lib/accept/charter.ts";
+import { parseCharter } from "../../lib/accept/charter/parse_charter.ts";
 import { parseHookEvent } from "../../lib/agent/hook_event.ts";
 import { withHooks, withoutHooks } from "../../lib/agent/hook_settings.ts";
 import { readTranscript } from "../../lib/agent/transcript.ts";
@@ -12,13 +12,13 @@ import { compilePythonRegex } from "../../lib/config/python_regex.ts";
 import { PARSER_TYPES } from "../../lib/config/schema.ts";
 import { validateConfig } from "../../lib/config/validate.ts";
 import { Failure } from "../../lib/failure.ts";
-import { readReport } from "../../lib/gate/parsers/mod.ts";
+import { readReport } from "../../lib/gate/parsers/parse_output.ts";
 import { decodeNames, encodeNames } from "../../lib/git/names.ts";
-import { Redactor } from "../../lib/record/redaction.ts";
+import { Redactor } from "../../lib/store/redaction.ts";
 import { patchLines } from "../../lib/report/rules/archive.ts";
 import { parseSince } from "../../lib/report/since.ts";
-import { InvalidReply, parseReviewerReply } from "../../lib/review/reply.ts";
-import { agentCommand } from "../../lib/track/install/launcher.ts";
+import { InvalidReply, parseReviewerReply } from "../../lib/review/packets/reply.ts";
+import { agentCommand } from "../../lib/install/launcher.ts";
 import { CHECKOUT, scenario } from "../support/sandbox.ts";
 import { SEED } from "./world.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readReport } from "../../lib/gate/parsers/mod.ts";
+import { readReport } from "../../lib/gate/parsers/parse_output.ts";
 
 function read(type, report, exitCode = 0) {
   const stdout = typeof report === "string" ? report : JSON.stringify(report);

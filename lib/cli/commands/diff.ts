@@ -2,7 +2,7 @@ import { Failure } from "../../failure.ts";
 import { decodeNames } from "../../git/names.ts";
 import { filePatches, writePatch } from "../../git/patch.ts";
 import { concatBytes } from "../../process/captured_stream.ts";
-import { SCOPES } from "../../record/formats/content.ts";
+import { SCOPES } from "../../store/formats/content.ts";
 import { extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import { planDiff } from "../../snapshot/live_diff.ts";

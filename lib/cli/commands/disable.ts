@@ -1,4 +1,4 @@
-import { disableRepository } from "../../track/install/repository.ts";
+import { disableRepository } from "../../install/repository.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";

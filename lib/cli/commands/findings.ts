@@ -1,9 +1,9 @@
 import { Failure } from "../../failure.ts";
-import { Redactor } from "../../record/redaction.ts";
-import { findingsAsMarkdown, findingsAsSarif } from "../../review/export.ts";
-import { viewFindings } from "../../review/finding_view.ts";
-import { describeWaiver, waivers } from "../../review/gate_findings.ts";
-import { Ledger, type LedgerView, viewOf } from "../../review/ledger.ts";
+import { Redactor } from "../../store/redaction.ts";
+import { findingsAsMarkdown, findingsAsSarif } from "../../evidence/export.ts";
+import { viewFindings } from "../../evidence/finding_view.ts";
+import { describeWaiver, waivers } from "../../evidence/gate_findings.ts";
+import { Ledger, type LedgerView, viewOf } from "../../evidence/ledger.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import { chooseFrom, count, shellWord } from "../../wording.ts";
 import { refuseInsideCall } from "../agents.ts";

@@ -1,11 +1,11 @@
 import { dirname } from "pathe";
 import { builtinOf } from "../../config/schema.ts";
 import { exists } from "../../disk.ts";
-import { type Check, driftedPaths } from "../../gate/check.ts";
+import { type Check, driftedPaths } from "../../gate/run_all.ts";
 import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
-import { readRecord } from "../../record/files.ts";
-import type { GateResult } from "../../record/formats/gate_result.ts";
-import { type SnapshotDocument, SnapshotSchema } from "../../record/formats/pass.ts";
+import { readRecord } from "../../store/files.ts";
+import type { GateResult } from "../../store/formats/gate_result.ts";
+import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
 import { commitStep, extentOf, NOTHING_CHANGED } from "../../snapshot/describe.ts";
 import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";

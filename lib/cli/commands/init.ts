@@ -1,11 +1,11 @@
-import { installSkills } from "../../config/init/skills.ts";
+import { installSkills } from "../../install/skills.ts";
 import { writeConfig } from "../../config/init/write_config.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../../config/load.ts";
 import { AGENT_NAMES, loadSettings } from "../../config/settings.ts";
 import { digestText } from "../../digest.ts";
 import { exists, pathInside } from "../../disk.ts";
 import { findProgram } from "../../process/find_program.ts";
-import { register } from "../../track/install/registry.ts";
+import { register } from "../../install/registry.ts";
 import { count, shellWord } from "../../wording.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";

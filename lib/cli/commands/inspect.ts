@@ -1,9 +1,9 @@
 import { resolve } from "pathe";
 import { Failure } from "../../failure.ts";
-import { readRecord } from "../../record/files.ts";
-import { type RunRecord, RunRecordSchema, type SnapshotDocument, SnapshotSchema } from "../../record/formats/pass.ts";
-import { LoopStore } from "../../record/loop_store.ts";
-import { openStateFolder } from "../../record/state_folder.ts";
+import { readRecord } from "../../store/files.ts";
+import { type RunRecord, RunRecordSchema, type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
+import { LoopStore } from "../../store/loop_store.ts";
+import { openStateFolder } from "../../store/state_folder.ts";
 import { choice, command, text, type Values } from "../command.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
 import { JSON_FLAG, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";

@@ -1,4 +1,4 @@
-import { markFirstVersion } from "../../track/mark.ts";
+import { markFirstVersion } from "../../track/chain/mark.ts";
 import { count } from "../../wording.ts";
 import { command, text } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";

@@ -1,10 +1,10 @@
-import { Docket } from "../../accept/docket.ts";
-import { Caller } from "../../agent/caller.ts";
+import { Docket } from "../../accept/verdict/acceptance_store.ts";
+import { Caller } from "../../agent/client.ts";
 import { Failure } from "../../failure.ts";
 import { acceptedAgents, lockReviews } from "../../review/engine.ts";
 import { emptyOutcome } from "../../review/outcome.ts";
-import { instructionsFor, reviewerPromptFor } from "../../review/prompt.ts";
-import { REVIEWER_REPLY_SCHEMA } from "../../review/reply.ts";
+import { instructionsFor, reviewerPromptFor } from "../../review/packets/prompt.ts";
+import { REVIEWER_REPLY_SCHEMA } from "../../review/packets/reply.ts";
 import { maxRounds } from "../../review/rounds.ts";
 import { issue, pendingPackets } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";

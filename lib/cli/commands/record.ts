@@ -1,8 +1,8 @@
 import { Failure } from "../../failure.ts";
-import { checkoutOf } from "../../snapshot/checkout.ts";
+import { checkoutOf } from "../../snapshot/open_repository.ts";
 import { Workspace } from "../../snapshot/workspace.ts";
-import { recordPastCommits } from "../../track/past_commits.ts";
-import { summaryOf } from "../../track/standing.ts";
+import { recordPastCommits } from "../../track/records/past_commits.ts";
+import { summaryOf } from "../../track/tracking_status.ts";
 import { command, text } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { EXIT } from "../session.ts";

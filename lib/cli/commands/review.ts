@@ -1,8 +1,8 @@
 import { Failure } from "../../failure.ts";
 import { lockReviews, review, type ReviewRequest } from "../../review/engine.ts";
 import { preview } from "../../review/preview.ts";
-import type { AroundFix } from "../../review/repair.ts";
-import { undoFix } from "../../review/undo.ts";
+import type { AroundFix } from "../../review/fix/repair.ts";
+import { undoFix } from "../../review/fix/undo.ts";
 import { NOTHING_CHANGED } from "../../snapshot/describe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";

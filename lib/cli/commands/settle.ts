@@ -1,5 +1,5 @@
-import { summaryOf } from "../../track/standing.ts";
-import { catchUp } from "../../track/turns.ts";
+import { summaryOf } from "../../track/tracking_status.ts";
+import { catchUp } from "../../track/chain/turns.ts";
 import { count } from "../../wording.ts";
 import { command } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";

@@ -9,9 +9,9 @@ import {
   removeAgentHooks,
   removeSkill,
   skillPath,
-} from "../../track/install/agent_hooks.ts";
-import { writeLauncher } from "../../track/install/launcher.ts";
-import { readInstalled } from "../../track/install/registry.ts";
+} from "../../install/agent_hooks.ts";
+import { writeLauncher } from "../../install/launcher.ts";
+import { readInstalled } from "../../install/registry.ts";
 import { choice, command, toggle } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT, type Session } from "../session.ts";

@@ -1,5 +1,5 @@
-import { readRecord } from "../../record/files.ts";
-import { RunRecordSchema } from "../../record/formats/pass.ts";
+import { readRecord } from "../../store/files.ts";
+import { RunRecordSchema } from "../../store/formats/pass.ts";
 import { type Snapshot, takePass } from "../../snapshot/pass.ts";
 import { count, someOf } from "../../wording.ts";
 import { command, hidden, positive, text, toggle } from "../command.ts";

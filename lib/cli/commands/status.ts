@@ -1,12 +1,12 @@
 import { canonicalJson } from "../../digest.ts";
-import { type GateStanding, gateStandings } from "../../gate/standing.ts";
-import { reviewStanding } from "../../review/standing.ts";
+import { type GateStanding, gateStandings } from "../../gate/gate_status.ts";
+import { reviewStanding } from "../../review/review_status.ts";
 import { commitStep, extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
-import { guardStanding, NEEDS_APPROVAL } from "../../track/guard.ts";
-import { isEnabled, trackingStanding } from "../../track/standing.ts";
+import { guardStanding, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
+import { isEnabled, trackingStanding } from "../../track/tracking_status.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";

@@ -1,11 +1,11 @@
-import { Docket } from "../../accept/docket.ts";
-import { PACKET_PREFIX } from "../../accept/roles.ts";
-import { Caller } from "../../agent/caller.ts";
+import { Docket } from "../../accept/verdict/acceptance_store.ts";
+import { PACKET_PREFIX } from "../../accept/round/roles.ts";
+import { Caller } from "../../agent/client.ts";
 import { replyFromText } from "../../agent/driver.ts";
 import { pathInside, realPath } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { LIMITS, MIB } from "../../limits.ts";
-import { readText } from "../../record/files.ts";
+import { readText } from "../../store/files.ts";
 import { lockReviews, review } from "../../review/engine.ts";
 import { submit, targetOfPacket } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";

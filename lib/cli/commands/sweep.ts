@@ -1,4 +1,4 @@
-import { summaryOf } from "../../track/standing.ts";
+import { summaryOf } from "../../track/tracking_status.ts";
 import { sweepChains } from "../../track/sweep.ts";
 import { count } from "../../wording.ts";
 import { userSettings } from "../agents.ts";

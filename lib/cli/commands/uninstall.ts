@@ -1,4 +1,4 @@
-import { planUninstall, uninstall } from "../../track/install/uninstall.ts";
+import { planUninstall, uninstall } from "../../install/uninstall.ts";
 import { command, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG, repeatFlags } from "../shared_flags.ts";

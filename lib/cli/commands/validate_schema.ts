@@ -4,7 +4,7 @@ import { JsoncDocument } from "../../config/jsonc.ts";
 import { loadConfig, USUAL_CONFIG } from "../../config/load.ts";
 import { jsonSchemaOf, PUBLISHED_SCHEMAS, SCHEMA_NAMES } from "../../config/published_schemas.ts";
 import { Failure } from "../../failure.ts";
-import { describeIssue, readText } from "../../record/files.ts";
+import { describeIssue, readText } from "../../store/files.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
 import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";

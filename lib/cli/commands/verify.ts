@@ -1,5 +1,5 @@
-import { differences } from "../../accept/content.ts";
-import { worktreeFiles } from "../../accept/hearing.ts";
+import { differences } from "../../accept/verdict/content.ts";
+import { worktreeFiles } from "../../accept/round/context.ts";
 import { verify } from "../../accept/verify.ts";
 import { Failure } from "../../failure.ts";
 import { listTree, requireCommit } from "../../git/history.ts";

@@ -1,7 +1,7 @@
-import { describeScope } from "../../accept/scope.ts";
-import { INDEPENDENCE } from "../../accept/verdict_page.ts";
-import type { Terms, Verdict } from "../../record/formats/acceptance.ts";
-import { describePlace } from "../../review/finding_view.ts";
+import { describeScope } from "../../accept/charter/scope.ts";
+import { INDEPENDENCE } from "../../accept/verdict/page.ts";
+import type { Terms, Verdict } from "../../store/formats/acceptance.ts";
+import { describePlace } from "../../evidence/finding_view.ts";
 import type { Colour, Line } from "../terminal.ts";
 
 const COLOURS: Readonly<Record<string, Colour>> = {

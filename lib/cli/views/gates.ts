@@ -1,6 +1,6 @@
-import type { Check } from "../../gate/check.ts";
+import type { Check } from "../../gate/run_all.ts";
 import type { GateRun } from "../../gate/run_gate.ts";
-import type { Diagnostic, GateResult, Outcome } from "../../record/formats/gate_result.ts";
+import type { Diagnostic, GateResult, Outcome } from "../../store/formats/gate_result.ts";
 import { count } from "../../wording.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { capped } from "./change.ts";

@@ -1,9 +1,9 @@
-import { describeCost } from "../../agent/caller.ts";
-import type { ReviewStatus } from "../../record/formats/review_state.ts";
-import { describePlace, type FindingView } from "../../review/finding_view.ts";
-import { gateOf, isWholeGate } from "../../review/gate_findings.ts";
+import { describeCost } from "../../agent/client.ts";
+import type { ReviewStatus } from "../../store/formats/review_state.ts";
+import { describePlace, type FindingView } from "../../evidence/finding_view.ts";
+import { gateOf, isWholeGate } from "../../evidence/gate_findings.ts";
 import type { ReviewResult } from "../../review/result.ts";
-import type { ReviewStanding } from "../../review/standing.ts";
+import type { ReviewStanding } from "../../review/review_status.ts";
 import { count, someOf } from "../../wording.ts";
 import { EXIT, type OutputFlags, type Session } from "../session.ts";
 import type { Colour, Line } from "../terminal.ts";

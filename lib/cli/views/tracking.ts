@@ -1,5 +1,5 @@
 import { signed } from "../../report/markdown_report.ts";
-import type { RecordSummary, TrackingStanding } from "../../track/standing.ts";
+import type { RecordSummary, TrackingStanding } from "../../track/tracking_status.ts";
 import { count } from "../../wording.ts";
 import type { Line } from "../terminal.ts";
 

@@ -4,7 +4,7 @@ import { Failure } from "../../failure.ts";
 import type { Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
 import { LIMITS } from "../../limits.ts";
-import { readText, replaceUsersFile } from "../../record/files.ts";
+import { readText, replaceUsersFile } from "../../store/files.ts";
 import { chooseFrom } from "../../wording.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../load.ts";

@@ -1,5 +1,5 @@
 import type { AddedLine } from "../../git/line_diff.ts";
-import { KEY_BLOCK_START, PROVIDER_TOKENS, SECRET_WORD, URL_PASSWORD } from "../../record/secret_shapes.ts";
+import { KEY_BLOCK_START, PROVIDER_TOKENS, SECRET_WORD, URL_PASSWORD } from "../../store/secret_shapes.ts";
 
 /** Says what is wrong with one added line. A message never quotes the line. */
 export type LineCheck = (line: AddedLine, path: string) => { rule: string; message: string } | undefined;

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { ParserOptions } from "../../config/schema.ts";
-import { describeIssue } from "../../record/files.ts";
-import { SEVERITIES, type Severity } from "../../record/formats/gate_result.ts";
+import { describeIssue } from "../../store/files.ts";
+import { SEVERITIES, type Severity } from "../../store/formats/gate_result.ts";
 
 /** A problem as a tool reported it, before its path is resolved. */
 export interface Reported {

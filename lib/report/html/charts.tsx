@@ -6,7 +6,7 @@ import { scaleLinear } from "d3-scale";
 // @ts-types="@types/d3-time"
 import { timeDay, timeMonday, timeMonth, timeYear } from "d3-time";
 import type { ComponentChildren, VNode } from "preact";
-import { sizeOf } from "../../track/measure.ts";
+import { sizeOf } from "../../track/lines/measure.ts";
 import { type Row, sum } from "../rows.ts";
 
 const MOST_COLUMNS = 32;

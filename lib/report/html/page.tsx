@@ -4,7 +4,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { MIB } from "../../limits.ts";
-import type { Redactor } from "../../record/redaction.ts";
+import type { Redactor } from "../../store/redaction.ts";
 import { count } from "../../wording.ts";
 import { describeSpending, percent, type Report } from "../report.ts";
 import type { Period, RuleEffect } from "../rules/effect.ts";

@@ -2,9 +2,9 @@
 /** @jsxImportSource preact */
 
 import type { VNode } from "preact";
-import type { Redactor } from "../../record/redaction.ts";
-import { followUpFiles } from "../../track/follow_up.ts";
-import { readRecordFile, withoutBinary } from "../../track/records.ts";
+import type { Redactor } from "../../store/redaction.ts";
+import { followUpFiles } from "../../track/chain/follow_up.ts";
+import { readRecordFile, withoutBinary } from "../../track/records/record_store.ts";
 import { signed } from "../markdown_report.ts";
 import type { Row } from "../rows.ts";
 

@@ -7,8 +7,8 @@ import { validateConfig } from "../../config/validate.ts";
 import { exists, pathInside, realPath } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
-import { readText } from "../../record/files.ts";
-import type { Proposal } from "../../record/formats/proposals.ts";
+import { readText } from "../../store/files.ts";
+import type { Proposal } from "../../store/formats/proposals.ts";
 
 const INSTRUCTION_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 

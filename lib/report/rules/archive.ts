@@ -2,9 +2,9 @@
 
 import { matchAny } from "../../config/glob.ts";
 import { isRuleSource, matchingLines } from "../../config/pattern.ts";
-import type { Backtest } from "../../record/formats/proposals.ts";
-import { followUpFiles } from "../../track/follow_up.ts";
-import { readRecordFile } from "../../track/records.ts";
+import type { Backtest } from "../../store/formats/proposals.ts";
+import { followUpFiles } from "../../track/chain/follow_up.ts";
+import { readRecordFile } from "../../track/records/record_store.ts";
 import type { Row } from "../rows.ts";
 
 const RECORDS_AT_ONCE = 200;

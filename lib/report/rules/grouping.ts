@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import rulesPrompt from "../../../adapters/prompts/rules.md" with { type: "text" };
-import type { Caller } from "../../agent/caller.ts";
+import type { Caller } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
 import { listing, quoter } from "../../agent/quoting.ts";
 import { ask, oneOf, Said } from "../../agent/reply_format.ts";
 import { expandBraces, matchAny } from "../../config/glob.ts";
 import { digestValue } from "../../digest.ts";
-import { type Proposal, RULE_KINDS } from "../../record/formats/proposals.ts";
-import { Redactor } from "../../record/redaction.ts";
+import { type Proposal, RULE_KINDS } from "../../store/formats/proposals.ts";
+import { Redactor } from "../../store/redaction.ts";
 import { newestWithin } from "../themes.ts";
 import { commonest } from "../totals.ts";
 import { readArchived } from "./archive.ts";

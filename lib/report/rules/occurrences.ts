@@ -1,8 +1,8 @@
 import { dirname } from "pathe";
 import { RULE_GATE_PREFIX } from "../../config/schema.ts";
-import type { LedgerFile } from "../../record/formats/ledger.ts";
-import type { AnalysedChange } from "../../record/formats/tracked_record.ts";
-import { COVERAGE_SOURCE, gateOf, isWholeGate } from "../../review/gate_findings.ts";
+import type { LedgerFile } from "../../store/formats/ledger.ts";
+import type { AnalysedChange } from "../../store/formats/tracked_record.ts";
+import { COVERAGE_SOURCE, gateOf, isWholeGate } from "../../evidence/gate_findings.ts";
 import type { Row } from "../rows.ts";
 import { isDefect, problemsOf } from "../totals.ts";
 

@@ -1,6 +1,6 @@
 import { decideProposal, describeAmendment, propose } from "../../../accept/decisions.ts";
 import { readTerms } from "../../../accept/freeze.ts";
-import { loadProfile } from "../../../accept/profile.ts";
+import { loadProfile } from "../../../accept/charter/profile.ts";
 import { command, toggle } from "../../command.ts";
 import { changeRequest, refuseBoth } from "../../shared_flags.ts";
 import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";

@@ -1,6 +1,6 @@
-import { Docket } from "../../../accept/docket.ts";
+import { Docket } from "../../../accept/verdict/acceptance_store.ts";
 import { driftFrom } from "../../../accept/freeze.ts";
-import { acceptanceStanding } from "../../../accept/standing.ts";
+import { acceptanceStanding } from "../../../accept/acceptance_status.ts";
 import { Failure } from "../../../failure.ts";
 import { lockReviews } from "../../../review/engine.ts";
 import { nextHere } from "../../acceptance.ts";

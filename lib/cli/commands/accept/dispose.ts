@@ -1,6 +1,6 @@
 import { overrule } from "../../../accept/decisions.ts";
 import { Failure } from "../../../failure.ts";
-import { DISPOSITIONS } from "../../../record/formats/acceptance.ts";
+import { DISPOSITIONS } from "../../../store/formats/acceptance.ts";
 import { command, text } from "../../command.ts";
 import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";
 

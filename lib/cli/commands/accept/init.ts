@@ -1,8 +1,8 @@
 import template from "../../../../adapters/charter.md" with { type: "text" };
 import { freeze, readTerms } from "../../../accept/freeze.ts";
-import { loadProfile } from "../../../accept/profile.ts";
+import { loadProfile } from "../../../accept/charter/profile.ts";
 import { exists } from "../../../disk.ts";
-import { replaceUsersFile } from "../../../record/files.ts";
+import { replaceUsersFile } from "../../../store/files.ts";
 import { lockReviews } from "../../../review/engine.ts";
 import { shellWord } from "../../../wording.ts";
 import { refuseInsideCall } from "../../agents.ts";

@@ -1,4 +1,4 @@
-import { Docket } from "../../../accept/docket.ts";
+import { Docket } from "../../../accept/verdict/acceptance_store.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
 import { openWorkspace } from "../../shared_flags.ts";

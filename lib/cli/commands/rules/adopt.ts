@@ -1,7 +1,7 @@
 import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir } from "../../../git/repository.ts";
-import { RULE_KINDS } from "../../../record/formats/proposals.ts";
+import { RULE_KINDS } from "../../../store/formats/proposals.ts";
 import { adoptionEdits, ruleFrom } from "../../../report/rules/adopt.ts";
 import { readProposals } from "../../../report/rules/suggest.ts";
 import { refuseInsideCall, userSettings } from "../../agents.ts";

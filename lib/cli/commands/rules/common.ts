@@ -1,9 +1,9 @@
 import { pathInside, remove } from "../../../disk.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
-import { editUsersFile } from "../../../record/files.ts";
+import { editUsersFile } from "../../../store/files.ts";
 import { readRows, type Row } from "../../../report/rows.ts";
 import { describeEdit, type FileEdit } from "../../../report/rules/adopt.ts";
-import { recordFolders, recordsFolder } from "../../../track/records.ts";
+import { recordFolders, recordsFolder } from "../../../track/records/record_store.ts";
 import { sweepChains } from "../../../track/sweep.ts";
 import { toggle, type Values } from "../../command.ts";
 import { EXIT, type Session } from "../../session.ts";

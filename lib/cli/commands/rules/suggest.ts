@@ -1,11 +1,11 @@
 import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir } from "../../../git/repository.ts";
-import type { Proposal } from "../../../record/formats/proposals.ts";
+import type { Proposal } from "../../../store/formats/proposals.ts";
 import { groupByMeaning, groupPlainly } from "../../../report/rules/grouping.ts";
 import { occurrencesIn } from "../../../report/rules/occurrences.ts";
 import { propose, storeProposals } from "../../../report/rules/suggest.ts";
-import { readLedgerFile } from "../../../review/ledger.ts";
+import { readLedgerFile } from "../../../evidence/ledger.ts";
 import { count } from "../../../wording.ts";
 import { AGENT_FLAG, openCaller, userSettings } from "../../agents.ts";
 import { command, positive, toggle } from "../../command.ts";

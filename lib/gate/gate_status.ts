@@ -1,0 +1,31 @@
+import type { Outcome } from "../store/formats/gate_result.ts";
+import { selectGates } from "../snapshot/gate_selection.ts";
+import type { Observation } from "../snapshot/observe.ts";
+import { cacheKey } from "./cache_key.ts";
+import { buildCommandLine } from "./command_line.ts";
+
+export interface GateStanding {
+  id: string;
+  /** `stale`: it ran, but on other content. */
+  outcome: Outcome | "stale" | "not-run";
+  /** It stands in the way: it is blocking, and has not passed on this content. */
+  open: boolean;
+}
+
+/** What the loop knows of each planned gate for the live content. Nothing is run. */
+export function gateStandings({ config, live, loop, last }: Observation): Promise<GateStanding[]> {
+  const finalPass = last?.final_pass ?? false;
+  return Promise.all(
+    selectGates(config.config.gates, live, finalPass).planned.map(async (gate): Promise<GateStanding> => {
+      const memory = loop?.gates.find(({ result }) => result.id === gate.id);
+      if (!memory) return { id: gate.id, outcome: "not-run", open: gate.blocking };
+      const current =
+        memory.key === await cacheKey(gate, live, { command: buildCommandLine(gate, live, {}), finalPass });
+      return {
+        id: gate.id,
+        outcome: current ? memory.result.outcome : "stale",
+        open: current ? memory.result.status === "failed" : gate.blocking,
+      };
+    }),
+  );
+}

@@ -1,0 +1,77 @@
+import { dirname } from "pathe";
+import skill from "../../adapters/skills/rereview-track/SKILL.md" with { type: "text" };
+import { type AgentFolders, withHooks, withoutHooks } from "../agent/hook_settings.ts";
+import { JsoncDocument } from "../config/jsonc.ts";
+import type { AgentName } from "../config/settings.ts";
+import { digestText } from "../digest.ts";
+import { exists, namesIn, remove } from "../disk.ts";
+import { LIMITS } from "../limits.ts";
+import { editUsersFile, readText, replaceUsersFile } from "../store/files.ts";
+import { agentCommand } from "./launcher.ts";
+import { readInstalled, register, unregister } from "./registry.ts";
+
+export function skillPath({ skills }: AgentFolders): string {
+  return `${skills}/rereview-track/SKILL.md`;
+}
+
+export function readAgentSettings(path: string): JsoncDocument {
+  const text = exists(path)
+    ? readText(path, { what: "settings file", mend: "Mend it", maxBytes: LIMITS.configBytes })
+    : "";
+  return new JsoncDocument(path, text.trim() ? text : "{}\n");
+}
+
+export interface Edited {
+  changed: boolean;
+  backup: string | null;
+}
+
+/** Keeps a copy first. An earlier copy is never overwritten. */
+function rewrite({ name: path, text: old }: JsoncDocument, text: string): Edited {
+  if (text === old) return { changed: false, backup: null };
+  let backup: string | null = null;
+  for (let number = 1; exists(path) && (!backup || exists(backup)); number++) backup = `${path}.rereview-${number}.bak`;
+  if (backup) Deno.copyFileSync(path, backup);
+  editUsersFile(path, text);
+  return { changed: true, backup };
+}
+
+export async function installAgentHooks(home: string, agent: AgentName, folders: AgentFolders): Promise<Edited> {
+  const document = readAgentSettings(folders.settings);
+  const text = withHooks(document, { agent, command: agentCommand(home, agent) });
+  await register(home, { kind: "agent-hooks", path: folders.settings, created: !exists(folders.settings) });
+  return rewrite(document, text);
+}
+
+export async function removeAgentHooks(home: string, path: string): Promise<Edited> {
+  const document = readAgentSettings(path);
+  const text = withoutHooks(document);
+  const isOurs = text.trim() === "{}" && readInstalled(home).some((entry) => entry.path === path && entry.created);
+  if (isOurs) remove(path);
+  const edited = isOurs ? { changed: true, backup: null } : rewrite(document, text);
+  await unregister(home, path);
+  return edited;
+}
+
+async function isAsWritten(home: string, path: string): Promise<boolean> {
+  const digest = await digestText(Deno.readTextFileSync(path));
+  return digest === await digestText(skill) ||
+    readInstalled(home).some((entry) => entry.path === path && entry.digest === digest);
+}
+
+/** False when the user has edited it, and it stays as it is. */
+export async function installSkill(home: string, path: string): Promise<boolean> {
+  if (exists(path) && !await isAsWritten(home, path)) return false;
+  await register(home, { kind: "skill", path, digest: await digestText(skill) });
+  replaceUsersFile(path, skill);
+  return true;
+}
+
+/** False when the user has edited it, and it stays. */
+export async function removeSkill(home: string, path: string): Promise<boolean> {
+  const goes = !exists(path) || await isAsWritten(home, path);
+  if (goes) remove(path);
+  if (namesIn(dirname(path)).length === 0) remove(dirname(path));
+  await unregister(home, path);
+  return goes;
+}

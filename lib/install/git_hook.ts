@@ -1,0 +1,91 @@
+import { basename, dirname } from "pathe";
+import { exists, inspectPath, isFile, namesIn, pathInside, realPath, remove } from "../disk.ts";
+import { hooksFolder } from "../git/local_config.ts";
+import { commonDir, type Repository } from "../git/repository.ts";
+import { replaceUsersFile } from "../store/files.ts";
+import { IF_ENABLED, PROBE } from "./launcher.ts";
+import { readInstalled, register, unregister } from "./registry.ts";
+
+/** It names no path, reads no input and cannot fail, so it is harmless in a hook that a team shares. */
+export const HOOK_LINE =
+  `${IF_ENABLED} && sh "$(git config rereview.hook)" commit </dev/null >/dev/null 2>&1 || true; [ -z "\${${PROBE}:-}" ] || exit 0 # rereview`;
+
+const OWN_LINE = /^git config --bool --get rereview\.enabled .*\r?\n?/m;
+const SHELL = /^#!.*\b(ba|da|z|k)?sh\b/;
+const SHEBANG = "#!/bin/sh\n";
+
+/** Beside the hooks folder, so that a hook keeps its name, and a relative link its meaning. */
+function asidePath(hook: string): string {
+  return `${dirname(hook)}.before-rereview/post-commit`;
+}
+const RUN_ASIDE = 'hook="$(dirname "$0").before-rereview/post-commit"\n[ ! -x "$hook" ] || exec "$hook" "$@"\n';
+
+export interface HookPlace {
+  /** What git runs. */
+  entry: string;
+  /** Where our line belongs. Husky makes its own folder anew on every install. */
+  script: string;
+  /** `outside`: other repositories share it. */
+  where: "git" | "worktree" | "outside";
+}
+
+export async function hookPlace(repository: Repository): Promise<HookPlace> {
+  const named = await hooksFolder(repository);
+  const folder = realPath(named) ?? named;
+  const isIn = (parent: string) => pathInside(realPath(parent) ?? parent, folder) !== undefined;
+  const isHusky = basename(folder) === "_" && basename(dirname(folder)) === ".husky";
+  return {
+    entry: `${folder}/post-commit`,
+    script: `${isHusky ? dirname(folder) : folder}/post-commit`,
+    where: isIn(commonDir(repository)) ? "git" : isIn(repository.root) ? "worktree" : "outside",
+  };
+}
+
+function textOf(path: string): string {
+  return isFile(path) ? Deno.readTextFileSync(path) : "";
+}
+
+export function hasHookLine(script: string): boolean {
+  return OWN_LINE.test(textOf(script));
+}
+
+/** True when nothing of the user's runs before our line, so that a probe starts none of their commands. */
+export function startsWithHookLine(script: string): boolean {
+  return textOf(script).replace(/^#!.*\n/, "").startsWith(HOOK_LINE);
+}
+
+/** Returns false when the hook is not ours to edit. */
+export async function installGitHook(home: string, { entry, script, where }: HookPlace): Promise<boolean> {
+  if (hasHookLine(script)) {
+    if (where === "git") await register(home, { kind: "git-hook", path: script });
+    return true;
+  }
+  const [info, text] = [inspectPath(script), textOf(script)];
+  const isRun = script !== entry || Deno.build.os === "windows" || ((info?.mode ?? 0) & 0o100) !== 0;
+  const isShell = (SHELL.test(text) || !text.startsWith("#!")) && !/[\0\ufffd]/.test(text);
+  const movesAside = !!info && !(info.isFile && isRun && isShell);
+  if (where === "outside" || (movesAside && (where !== "git" || exists(asidePath(script))))) return false;
+
+  await register(home, { kind: "git-hook", path: script, created: !info });
+  if (movesAside) {
+    Deno.mkdirSync(dirname(asidePath(script)), { recursive: true });
+    Deno.renameSync(script, asidePath(script));
+  }
+  // First, since a hook may end in `exit` or `exec`.
+  const edited = info && !movesAside
+    ? text.replace(/^(#!.*\n?)?/, (shebang) => `${shebang && `${shebang.trimEnd()}\n`}${HOOK_LINE}\n`)
+    : `${SHEBANG}${HOOK_LINE}\n${movesAside ? RUN_ASIDE : ""}`;
+  replaceUsersFile(script, edited, 0o755);
+  return true;
+}
+
+export async function removeGitHook(home: string, script: string): Promise<void> {
+  const rest = textOf(script).replace(OWN_LINE, "");
+  if (rest === SHEBANG + RUN_ASIDE && exists(asidePath(script))) {
+    Deno.renameSync(asidePath(script), script);
+    if (namesIn(dirname(asidePath(script))).length === 0) remove(dirname(asidePath(script)));
+  } else if (rest === SHEBANG && readInstalled(home).some(({ path, created }) => path === script && created)) {
+    remove(script);
+  } else if (hasHookLine(script)) replaceUsersFile(script, rest);
+  await unregister(home, script);
+}

@@ -1,0 +1,41 @@
+// Every hook runs one small script in the home folder. So a hook's own text never changes, which Codex's trust needs,
+// and a program that has moved can only leave a line in the log.
+
+import { PRIVATE_FOLDER, writeAtomically } from "../store/files.ts";
+import { shellWord } from "../wording.ts";
+
+/** Names a file that a hook writes to, in place of its work, to show that it was reached. */
+export const PROBE = "REREVIEW_PROBE";
+
+export const IF_ENABLED = "git config --bool --get rereview.enabled true >/dev/null 2>&1";
+
+export function launcherPath(home: string): string {
+  return `${home}/hook.sh`;
+}
+
+export function logPath(home: string): string {
+  return `${home}/logs/hooks.log`;
+}
+
+/** `self` is the command line that starts this program. */
+export function writeLauncher(home: string, self: readonly string[]): void {
+  Deno.mkdirSync(`${home}/logs`, PRIVATE_FOLDER);
+  writeAtomically(
+    launcherPath(home),
+    [
+      "# Written by rereview setup and rereview enable.",
+      `export REREVIEW_HOME=${shellWord(home)} DENO_NO_UPDATE_CHECK=1`,
+      `[ -d "$REREVIEW_HOME/logs" ] || mkdir -m 700 "$REREVIEW_HOME/logs"`,
+      `[ -f ${shellWord(logPath(home))} ] || (umask 077; : >>${shellWord(logPath(home))})`,
+      `${self.map(shellWord).join(" ")} hook "$@" 2>>${shellWord(logPath(home))}`,
+      "",
+    ].join("\n"),
+  );
+}
+
+/** Runs in sh, bash, zsh and fish alike, and always exits 0. Where tracking is off, Deno is never started. */
+export function agentCommand(home: string, agent: string): string {
+  // Claude Code's hooks follow its `cd`, which may lead out of the project in which the turn began.
+  const orInProject = agent === "claude" ? ` || ${IF_ENABLED.replace("git", 'git -C "$CLAUDE_PROJECT_DIR"')}` : "";
+  return `${IF_ENABLED}${orInProject} && sh ${shellWord(launcherPath(home))} ${agent} 2>/dev/null || cat >/dev/null`;
+}

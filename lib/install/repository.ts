@@ -1,0 +1,71 @@
+import { pathInside } from "../disk.ts";
+import { Failure } from "../failure.ts";
+import { setOwnConfig } from "../git/local_config.ts";
+import { commonDir, type Repository } from "../git/repository.ts";
+import { deleteRef, snapshotRefs } from "../git/snapshot_ref.ts";
+import type { Checkout } from "../snapshot/open_repository.ts";
+import { OpenChain } from "../track/chain/open_chain.ts";
+import { sweepChains, type Swept } from "../track/sweep.ts";
+import { catchUp } from "../track/chain/turns.ts";
+import { hasHookLine, HOOK_LINE, hookPlace, installGitHook, removeGitHook } from "./git_hook.ts";
+import { launcherPath } from "./launcher.ts";
+import { readInstalled, register, unregister } from "./registry.ts";
+
+export async function enableRepository(
+  home: string,
+  checkout: Checkout,
+  { guard }: { guard: string | undefined },
+): Promise<{ hook: string | null; warnings: string[] }> {
+  const { repository } = checkout;
+  await register(home, { kind: "repository", path: commonDir(repository) });
+  await setOwnConfig(repository, {
+    hook: launcherPath(home),
+    enabled: "true",
+    ...guard === undefined ? {} : { guard },
+  });
+  const place = await hookPlace(repository);
+  const wasThere = hasHookLine(place.script);
+  const installed = await installGitHook(home, place);
+  // What is dirty now, an edited hook included, is not an agent's.
+  using open = await OpenChain.open(home, { ...checkout, status: undefined });
+  await catchUp(open);
+  await open.save();
+  const why = place.where === "outside" ? "other repositories may share it" : "it is not a plain shell script";
+  const warnings = !installed
+    ? [
+      `${place.script} is left alone, because ${why}. Commits are still settled, but later. To settle them at once, have it run: ${HOOK_LINE}`,
+    ]
+    : place.where === "worktree" && !wasThere
+    ? [
+      `Edited ${
+        pathInside(repository.root, place.script)
+      }, which is in the worktree. You can commit it: the line does nothing for anyone who has not enabled rereview`,
+    ]
+    : [];
+  return { hook: installed ? place.script : null, warnings };
+}
+
+/** Settles what has been committed, then drops the flag, the hook, the chains and their refs. Records stay. */
+export async function disableRepository(home: string, repository: Repository): Promise<Swept> {
+  const common = commonDir(repository);
+  const swept = await sweepChains({ home, env: repository.programEnv, staleDays: 0, scope: "sweep", only: common });
+  if (swept.warnings.length > 0) {
+    throw new Failure(
+      "broken",
+      `Tracking stays on, since a commit may not be settled yet. ${swept.warnings[0]}`,
+      "Mend that, then run this again",
+    );
+  }
+  await setOwnConfig(repository, null);
+  for (const ref of await snapshotRefs(repository)) await deleteRef(repository, ref);
+  const { script } = await hookPlace(repository);
+  const isHere = (path: string) =>
+    path === script || [common, repository.root].some((folder) => pathInside(folder, path));
+  for (const { kind, path } of readInstalled(home)) {
+    if (kind !== "git-hook" || !isHere(path)) continue;
+    await removeGitHook(home, path);
+    if (!pathInside(common, path)) swept.warnings.push(`Took the line out of ${path}, which is in the worktree`);
+  }
+  await unregister(home, common);
+  return swept;
+}

@@ -1,0 +1,21 @@
+import { sha256Hex, sha256OfFile } from "../../digest.ts";
+import { inspectPath } from "../../disk.ts";
+import { MIB } from "../../limits.ts";
+
+export const ABSENT = "absent";
+/** A folder, or a file that cannot be read. */
+export const OPAQUE = "opaque";
+
+/** Tells one state of a path from another, byte for byte, whatever git's filters would make of it. */
+export async function rawDigest(path: string): Promise<string> {
+  const info = inspectPath(path);
+  if (!info) return ABSENT;
+  if (info.isSymlink) return `link ${Deno.readLinkSync(path)}`;
+  try {
+    if (!info.isFile) return OPAQUE;
+    const hash = info.size > MIB ? await sha256OfFile(path) : await sha256Hex(Deno.readFileSync(path));
+    return `file ${((info.mode ?? 0o644) & 0o777).toString(8)} ${hash}`;
+  } catch {
+    return OPAQUE;
+  }
+}

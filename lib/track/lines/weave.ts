@@ -1,0 +1,92 @@
+// A weave holds every line that any version of a file had, in order, each with the version that brought it and the one
+// that dropped it. Attribution, partial commits and rebases are all a matter of picking lines from it.
+
+import { type Hunk, hunksBetween, type VersionPair } from "../../git/hunks.ts";
+import type { ObjectStore } from "../../git/object_store.ts";
+import { MODE, type Version } from "../../git/version.ts";
+import { concatBytes } from "../../process/captured_stream.ts";
+
+export const NEVER = Infinity;
+
+export interface Strand {
+  text: Uint8Array;
+  /** Positions in the list of versions. */
+  born: number;
+  died: number;
+}
+
+/** A weave for each list of versions. Undefined where one of them is not text. */
+export async function weaveAll(
+  store: ObjectStore,
+  histories: readonly (readonly (Version | null)[])[],
+): Promise<(Strand[] | undefined)[]> {
+  const pairs = histories.flatMap((versions) => versions.slice(1).map((to, at): VersionPair => [versions[at]!, to]));
+  const allHunks = await hunksBetween(store, pairs);
+  let next = 0;
+  const steps = histories.map(({ length }) => allHunks.slice(next, next += length - 1));
+  const isText = (position: number) => steps[position]!.every(Boolean);
+  const blobs = await store.readBlobs(
+    histories.flatMap((versions, position) =>
+      isText(position) ? versions.flatMap((version) => version?.oid ?? []) : []
+    ),
+  );
+  const linesOf = (version: Version | null) => splitLines((version && blobs.get(version.oid)) ?? new Uint8Array());
+  return histories.map((versions, position) => {
+    if (!isText(position)) return undefined;
+    const original = linesOf(versions[0]!).map((text) => ({ text, born: 0, died: NEVER }));
+    return steps[position]!.reduce(
+      (strands, hunks, at) => interweave(strands, hunks!, { lines: linesOf(versions[at + 1]!), born: at + 1 }),
+      original,
+    );
+  });
+}
+
+function splitLines(bytes: Uint8Array): Uint8Array[] {
+  const lines: Uint8Array[] = [];
+  for (let at = 0; at < bytes.length;) lines.push(bytes.subarray(at, at = bytes.indexOf(10, at) + 1 || bytes.length));
+  return lines;
+}
+
+function interweave(
+  strands: readonly Strand[],
+  hunks: readonly Hunk[],
+  { lines, born }: { lines: Uint8Array[]; born: number },
+): Strand[] {
+  const woven: Strand[] = [];
+  let [position, alive] = [0, 0];
+  for (const { at, removed, newAt, added } of hunks) {
+    for (; position < strands.length && (alive < at + removed || strands[position]!.died !== NEVER); position++) {
+      const strand = strands[position]!;
+      if (strand.died === NEVER && alive++ >= at) strand.died = born;
+      woven.push(strand);
+    }
+    for (const text of lines.slice(newAt, newAt + added)) woven.push({ text, born, died: NEVER });
+  }
+  return woven.concat(strands.slice(position));
+}
+
+export function aliveAt(strands: readonly Strand[], position: number): Strand[] {
+  return strands.filter(({ born, died }) => born <= position && died > position);
+}
+
+export function textOf({ text }: Strand): string {
+  return new TextDecoder().decode(text);
+}
+
+/** Makes new versions out of strands. Their ids are filled in by `store`, with one git process for them all. */
+export class Drafts {
+  readonly #drafts: { version: Version; bytes: Uint8Array }[] = [];
+
+  /** `like` gives the mode, and says whether a file with no lines exists. */
+  of(strands: readonly Strand[], like: Version | null): Version | null {
+    if (!like && strands.length === 0) return null;
+    const version = { mode: like?.mode ?? MODE.file, oid: "" };
+    this.#drafts.push({ version, bytes: concatBytes(strands.map(({ text }) => text)) });
+    return version;
+  }
+
+  async store(objects: ObjectStore): Promise<void> {
+    const oids = await objects.writeBlobs(this.#drafts.map(({ bytes }) => bytes));
+    this.#drafts.forEach(({ version }, position) => version.oid = oids[position]!);
+  }
+}
