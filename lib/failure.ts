@@ -6,7 +6,7 @@ export type FailureKind = "invalid" | "usage" | "stale" | "broken";
 
 /** An expected refusal. It always carries the step that gets the user out. */
 export class Failure extends Error {
-  constructor(readonly kind: FailureKind, message: string, readonly mend: string) {
+  constructor(readonly kind: FailureKind, message: string, readonly hint: string) {
     super(message);
   }
 }
@@ -26,5 +26,5 @@ export function reasonOf(error: unknown): string {
 /** An expected refusal and its mend, for a list of warnings. Any other error is thrown on. */
 export function describeFailure(error: unknown): string {
   if (!(error instanceof Failure)) throw error;
-  return `${error.message}. ${error.mend}`;
+  return `${error.message}. ${error.hint}`;
 }

@@ -1,11 +1,11 @@
 import type { Verdict } from "../store/formats/acceptance.ts";
 import { gateOf } from "../evidence/gate_findings.ts";
 import { contentId, hashesOf, withoutCharter } from "./verdict/content.ts";
-import type { Docket } from "./verdict/acceptance_store.ts";
+import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { worktreeFiles } from "./round/context.ts";
 import { EXTEND } from "./verdict/decide.ts";
 
-export interface AcceptanceStanding
+export interface AcceptanceStatus
   extends Pick<Verdict, "reason" | "next" | "criteria" | "findings" | "independence" | "max_rounds" | "round"> {
   state: "READY" | "CRITIC" | "REPAIR" | "EVALUATE" | Verdict["verdict"];
   /** Null unless it is about the content as it stands. */
@@ -16,14 +16,14 @@ export interface AcceptanceStanding
 }
 
 /** Runs nothing, and stores nothing. */
-export async function acceptanceStanding(docket: Docket): Promise<AcceptanceStanding> {
-  const { terms, state, revision } = docket;
-  const { files } = await worktreeFiles(docket.workspace);
+export async function acceptanceStatus(acceptance: AcceptanceStore): Promise<AcceptanceStatus> {
+  const { terms, state, revision } = acceptance;
+  const { files } = await worktreeFiles(acceptance.workspace);
   const content = contentId(await hashesOf(withoutCharter(files, terms.file), terms.scope));
-  const verdicts = docket.verdicts();
+  const verdicts = acceptance.verdicts();
   const given = verdicts.find(({ covers }) => contentId(covers) === content);
   const entries = state.findings.map(({ reported_on: _, ...entry }) => entry);
-  const common = { round: docket.roundsUsed, max_rounds: state.max_rounds, stale: !given && verdicts.length > 0 };
+  const common = { round: acceptance.roundsUsed, max_rounds: state.max_rounds, stale: !given && verdicts.length > 0 };
   if (given) {
     const { verdict, reason, criteria, independence } = given;
     // A person has decided something since, which the verdict does not know of.
@@ -42,12 +42,12 @@ export async function acceptanceStanding(docket: Docket): Promise<AcceptanceStan
       criteria,
       independence,
       findings,
-      page_path: docket.pathsOf(given).page_path,
+      page_path: acceptance.pathsOf(given).page_path,
     };
   }
   const last = state.rounds.at(-1);
   const round = last?.content === content && last.revision === revision ? last : undefined;
-  const isSpent = !round && docket.roundsUsed >= state.max_rounds;
+  const isSpent = !round && acceptance.roundsUsed >= state.max_rounds;
   const isCutShort = round || state.before_repair;
   return {
     ...common,

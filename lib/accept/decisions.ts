@@ -3,15 +3,15 @@
 import { Failure } from "../failure.ts";
 import type { Acceptance, Disposition, Terms } from "../store/formats/acceptance.ts";
 import { count } from "../wording.ts";
-import type { Docket } from "./verdict/acceptance_store.ts";
+import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { isSameTerms } from "./freeze.ts";
 import { dispose, findEntry, InvalidRuling } from "./round/dispositions.ts";
 
 type Proposal = Acceptance["proposals"][number];
 
-export function propose(docket: Docket, { terms, reason }: { terms: Terms; reason: string }): Proposal {
-  const { proposals } = docket.state;
-  if (isSameTerms(terms, docket.terms)) {
+export function propose(acceptance: AcceptanceStore, { terms, reason }: { terms: Terms; reason: string }): Proposal {
+  const { proposals } = acceptance.state;
+  if (isSameTerms(terms, acceptance.terms)) {
     throw new Failure(
       "usage",
       "The charter, profile, baseline and gate config are all as they were frozen",
@@ -20,21 +20,21 @@ export function propose(docket: Docket, { terms, reason }: { terms: Terms; reaso
   }
   const proposal: Proposal = {
     id: `CP-${String(proposals.length + 1).padStart(3, "0")}`,
-    reason: docket.redact(reason),
+    reason: acceptance.redact(reason),
     terms,
     decision: "pending",
   };
   proposals.push(proposal);
-  docket.note("proposed", `${proposal.id}: ${reason}`);
+  acceptance.note("proposed", `${proposal.id}: ${reason}`);
   return proposal;
 }
 
 /** With no id, the latest that is pending. */
 export function decideProposal(
-  docket: Docket,
+  acceptance: AcceptanceStore,
   { id, decision }: { id: string | undefined; decision: "approved" | "rejected" },
 ): Proposal {
-  const { proposals, revisions } = docket.state;
+  const { proposals, revisions } = acceptance.state;
   const number = id && Number(id.replace(/^CP-?/i, ""));
   const proposal = proposals.findLast((other, at) =>
     other.decision === "pending" && (id === undefined || at + 1 === number)
@@ -48,7 +48,7 @@ export function decideProposal(
   }
   proposal.decision = decision;
   if (decision === "approved") revisions.push(proposal.terms);
-  docket.note(decision, decision === "approved" ? `${proposal.id} is revision ${revisions.length}` : proposal.id);
+  acceptance.note(decision, decision === "approved" ? `${proposal.id} is revision ${revisions.length}` : proposal.id);
   return proposal;
 }
 
@@ -73,19 +73,22 @@ export function describeAmendment(from: Terms, to: Terms): string[] {
   ];
 }
 
-export function extendRounds(docket: Docket, { rounds, reason }: { rounds: number; reason: string }): void {
-  const { state } = docket;
-  state.max_rounds = Math.max(state.max_rounds, docket.roundsUsed) + rounds;
-  state.extended_at = docket.roundsUsed;
+export function extendRounds(
+  acceptance: AcceptanceStore,
+  { rounds, reason }: { rounds: number; reason: string },
+): void {
+  const { state } = acceptance;
+  state.max_rounds = Math.max(state.max_rounds, acceptance.roundsUsed) + rounds;
+  state.extended_at = acceptance.roundsUsed;
   for (const round of state.rounds) round.idle_repairs = 0;
-  docket.note("extended", `By ${count(rounds, "round")}, to ${state.max_rounds}: ${reason}`);
+  acceptance.note("extended", `By ${count(rounds, "round")}, to ${state.max_rounds}: ${reason}`);
 }
 
 export function overrule(
-  docket: Docket,
+  acceptance: AcceptanceStore,
   ruling: { id: string; disposition: Disposition; reason: string; duplicate_of?: string },
 ): void {
-  const entry = findEntry(docket, ruling.id);
+  const entry = findEntry(acceptance, ruling.id);
   if (!entry) {
     throw new Failure(
       "usage",
@@ -94,10 +97,10 @@ export function overrule(
     );
   }
   try {
-    dispose(docket, entry, { ...ruling, by: "person" });
+    dispose(acceptance, entry, { ...ruling, by: "person" });
   } catch (error) {
     if (!(error instanceof InvalidRuling)) throw error;
     throw new Failure("usage", error.message, "Name the finding that it repeats with --duplicate-of ID");
   }
-  if (entry.status === "confirmed") docket.withdrawPasses(entry.id, () => true);
+  if (entry.status === "confirmed") acceptance.withdrawPasses(entry.id, () => true);
 }

@@ -11,7 +11,7 @@ import { type ChangeRequest, observe } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { chooseFrom } from "../wording.ts";
 import { parseCharter } from "./charter/parse_charter.ts";
-import { Docket } from "./verdict/acceptance_store.ts";
+import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 
 export interface TermsRequest extends ChangeRequest {
   /** Absolute. */
@@ -32,7 +32,7 @@ export async function readTerms(
   const { profile } = request;
   const typed = readText(request.charter, {
     what: "charter",
-    mend: "Get a template with: rereview accept init",
+    hint: "Get a template with: rereview accept init",
     maxBytes: LIMITS.charterBytes,
   });
   const text = new Redactor(repository.programEnv).text(typed.replace(/\r\n?/g, "\n"));
@@ -40,7 +40,7 @@ export async function readTerms(
   const { live, config } = await observe(workspace, request, {
     loop: request.base ? undefined : workspace.loops.readLoop(),
   });
-  const gates = config.config.gates.map(({ id }) => id);
+  const gates = config.values.gates.map(({ id }) => id);
   const { warnings, ...charter } = parseCharter(text, {
     name: path ?? request.charter,
     gates,
@@ -76,7 +76,7 @@ export async function readTerms(
   };
   return {
     terms,
-    maxRounds: config.config.review.max_rounds,
+    maxRounds: config.values.review.max_rounds,
     warnings: [...warnings, ...config.warnings, ...live.base.warnings],
   };
 }
@@ -89,9 +89,9 @@ export function isSameTerms(a: Terms, b: Terms): boolean {
 export async function freeze(
   workspace: Workspace,
   { terms, maxRounds }: { terms: Terms; maxRounds: number },
-): Promise<Docket> {
+): Promise<AcceptanceStore> {
   const { branch, head } = workspace.repository;
-  const running = await Docket.current(workspace);
+  const running = await AcceptanceStore.current(workspace);
   if (running && isSameTerms(running.terms, terms)) return running;
   const isOver = running?.verdicts()[0]?.verdict === "PASS" &&
     (running.terms.digest !== terms.digest || running.terms.baseline !== terms.baseline);
@@ -103,17 +103,17 @@ export async function freeze(
     );
   }
   const id = `${new Date().toISOString().replace(/\D/g, "")}-${crypto.randomUUID().slice(0, 8)}`;
-  const docket = new Docket(workspace, {
+  const acceptance = new AcceptanceStore(workspace, {
     ...{ schema: 1, id, branch, head, revisions: [terms], proposals: [], max_rounds: maxRounds, extended_at: 0 },
     ...{ rounds: [], findings: [], before_repair: null, fixing: false, verdicts: 0, history: [] },
   });
-  docket.note("frozen", `${terms.title}, with ${terms.criteria.length} criteria and ${maxRounds} rounds`);
-  docket.save();
-  return docket;
+  acceptance.note("frozen", `${terms.title}, with ${terms.criteria.length} criteria and ${maxRounds} rounds`);
+  acceptance.save();
+  return acceptance;
 }
 
 /** A warning for each frozen thing that the worktree has another version of. */
-export async function driftFrom({ terms, workspace: { repository } }: Docket): Promise<string[]> {
+export async function driftFrom({ terms, workspace: { repository } }: AcceptanceStore): Promise<string[]> {
   const amend = 'The frozen one stands, unless you run "rereview accept amend --reason WHY"';
   const config = await loadConfig(repository.root).catch(() => undefined);
   // Reading a pipe again would wait for ever.

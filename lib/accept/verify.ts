@@ -8,7 +8,7 @@ import { type Verdict, VerdictSchema } from "../store/formats/acceptance.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { count, someOf } from "../wording.ts";
 import { contentId, differences, type Files, hashesOf, withChanges, withoutCharter } from "./verdict/content.ts";
-import { Docket } from "./verdict/acceptance_store.ts";
+import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { inScope } from "./charter/scope.ts";
 
 export interface Verification {
@@ -25,21 +25,21 @@ export interface Verification {
 }
 
 /** Shares the latest verdict, whatever it is, so that a FAIL can also take a published PASS back. */
-export async function publish(docket: Docket): Promise<Verdict> {
-  const [verdict] = docket.verdicts();
+export async function publish(acceptance: AcceptanceStore): Promise<Verdict> {
+  const [verdict] = acceptance.verdicts();
   if (!verdict) throw new Failure("broken", "There is no verdict to publish", "rereview accept review");
-  await addNoteLine(docket.workspace.repository, {
+  await addNoteLine(acceptance.workspace.repository, {
     key: `rereview content ${contentId(verdict.covers)}`,
     line: canonicalJson(verdict),
   });
-  docket.note("published", `Verdict ${verdict.number}, ${verdict.verdict}`);
-  docket.save();
+  acceptance.note("published", `Verdict ${verdict.number}, ${verdict.verdict}`);
+  acceptance.save();
   return verdict;
 }
 
 /** Newest first. What is known here of an acceptance outranks its notes, and its latest revision the earlier ones. */
 async function knownVerdicts(workspace: Workspace, warnings: string[]): Promise<Verdict[]> {
-  const dockets = Docket.all(workspace);
+  const dockets = AcceptanceStore.all(workspace);
   const notes = (await readNoteLines(workspace.objects)).map((line) => parseAs(VerdictSchema, line));
   const unreadable = notes.filter((note) => !note).length;
   if (unreadable > 0) {
@@ -50,7 +50,7 @@ async function knownVerdicts(workspace: Workspace, warnings: string[]): Promise<
   const standing = [...published.values()].flatMap((group) =>
     group.filter(({ charter }) => group.every((other) => other.charter.revision <= charter.revision))
   );
-  return [...dockets.flatMap((docket) => docket.verdicts()), ...standing].sort((a, b) =>
+  return [...dockets.flatMap((acceptance) => acceptance.verdicts()), ...standing].sort((a, b) =>
     Date.parse(b.at) - Date.parse(a.at) || b.number - a.number
   );
 }
@@ -63,7 +63,7 @@ export async function verify(
 ): Promise<Verification> {
   const warnings: string[] = [];
   const verdicts = await knownVerdicts(workspace, warnings);
-  const current = await Docket.current(workspace);
+  const current = await AcceptanceStore.current(workspace);
   const hashes = new Map<string, ReturnType<typeof hashesOf>>();
   const hashesFor = ({ covers: { scope, charter_file } }: Verdict) => {
     const key = canonicalJson([scope, charter_file]);

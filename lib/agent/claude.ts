@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Driver, lastWordsOf, mayWrite, mendFor, parseAs, runAgentProgram, TRY_AGAIN } from "./driver.ts";
+import { type Driver, hintFor, lastWordsOf, mayWrite, parseAs, runAgentProgram, TRY_AGAIN } from "./driver.ts";
 
 const READING_TOOLS = "Read,Grep,Glob";
 
@@ -33,7 +33,7 @@ export const claude: Driver = async ({ role, prompt, schema }, context) => {
   const run = await runAgentProgram(argv, context, { stdin: prompt, env });
   if ("error" in run) return run;
   const envelope = parseAs(Envelope, run.stdout);
-  if (!envelope) return { error: lastWordsOf(run), mend: "Check that claude -p works, and is up to date" };
+  if (!envelope) return { error: lastWordsOf(run), hint: "Check that claude -p works, and is up to date" };
 
   const counts = Object.entries(envelope.usage).flatMap(([name, value]) =>
     name.endsWith("_tokens") && typeof value === "number" ? [value] : []
@@ -42,9 +42,9 @@ export const claude: Driver = async ({ role, prompt, schema }, context) => {
   // Neither the exit code nor `subtype` can be trusted: a 401 is a "success", and an interrupt exits 0.
   if (envelope.is_error || run.code !== 0) {
     const said = [envelope.result, ...envelope.errors].filter(Boolean).join("; ") || lastWordsOf(run);
-    const mend = mendFor(`${envelope.api_error_status} ${said}`, "Log in with: claude auth login");
-    return { ...usage, error: `It failed: ${said.slice(0, 500)}`, mend };
+    const hint = hintFor(`${envelope.api_error_status} ${said}`, "Log in with: claude auth login");
+    return { ...usage, error: `It failed: ${said.slice(0, 500)}`, hint };
   }
   if (envelope.structured_output !== undefined) return { ...usage, reply: envelope.structured_output };
-  return { ...usage, error: `Its reply is invalid: it is prose: ${envelope.result.slice(0, 300)}`, mend: TRY_AGAIN };
+  return { ...usage, error: `Its reply is invalid: it is prose: ${envelope.result.slice(0, 300)}`, hint: TRY_AGAIN };
 };

@@ -15,7 +15,7 @@ export interface CallRecord {
   error: string | null;
 }
 
-export interface CallerOptions {
+export interface AgentClientOptions {
   /** Where the agent runs, and its whole environment. */
   root: string;
   env: Environment;
@@ -27,14 +27,14 @@ export interface CallerOptions {
 }
 
 /** Makes one command's agent calls, within its cap, and keeps the account of them. */
-export class Caller {
+export class AgentClient {
   readonly calls: CallRecord[] = [];
 
-  constructor(readonly options: CallerOptions) {}
+  constructor(readonly options: AgentClientOptions) {}
 
   /** For a command that must call nobody, whatever the settings say. */
-  static withNoAgent(signal?: AbortSignal): Caller {
-    return new Caller({ root: "", env: {}, settings: { max_calls: 0, agent_timeout: 0 }, signal });
+  static withNoAgent(signal?: AbortSignal): AgentClient {
+    return new AgentClient({ root: "", env: {}, settings: { max_calls: 0, agent_timeout: 0 }, signal });
   }
 
   agentFor(role: Role): AgentChoice | undefined {
@@ -65,7 +65,7 @@ export class Caller {
     if (this.calls.length >= settings.max_calls) {
       return {
         error: `This command has made its ${count(settings.max_calls, "call")} (the setting max_calls)`,
-        mend: "What was answered is kept. Check the cost",
+        hint: "What was answered is kept. Check the cost",
       };
     }
     const agent = this.agentFor(call.role)!;

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { isJsonObject } from "../config/jsonc.ts";
-import { type Driver, lastWordsOf, mayWrite, mendFor, parseAs, replyFromText, runAgentProgram } from "./driver.ts";
+import { type Driver, hintFor, lastWordsOf, mayWrite, parseAs, replyFromText, runAgentProgram } from "./driver.ts";
 
 const Event = v.object({
   type: v.string(),
@@ -28,7 +28,7 @@ export const codex: Driver = async ({ role, prompt, schema }, context) => {
   const end = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed");
   if (end?.type !== "turn.completed" || run.code !== 0) {
     const error = end?.error ? `It failed: ${end.error.message.slice(0, 500)}` : lastWordsOf(run);
-    return { error, mend: mendFor(error, "Log in with: codex login") };
+    return { error, hint: hintFor(error, "Log in with: codex login") };
   }
   const message = events.findLast(({ type, item }) => type === "item.completed" && item?.type === "agent_message");
   return {

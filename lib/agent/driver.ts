@@ -34,7 +34,7 @@ export interface CallError {
   /** The real reason, in the agent's own words where it gave any. */
   error: string;
   /** What the user does about it, before running the command again. */
-  mend: string;
+  hint: string;
 }
 
 /** `reply` is JSON, but not yet checked against the schema. */
@@ -72,19 +72,19 @@ export async function runAgentProgram(
   const { ending, stdout, stderr } = run;
   switch (ending.kind) {
     case "not-started":
-      return { error: `It could not start: ${ending.reason}`, mend: "Mend that, or choose another with --agent" };
+      return { error: `It could not start: ${ending.reason}`, hint: "Mend that, or choose another with --agent" };
     case "timed-out":
       return {
         error: `It timed out after ${Math.round(timeoutMs / 1000)} s${lastWords(run)}`,
-        mend: "Check the network, or allow more time with: rereview config set agent_timeout SECONDS",
+        hint: "Check the network, or allow more time with: rereview config set agent_timeout SECONDS",
       };
     case "interrupted":
-      return { error: "It was interrupted", mend: TRY_AGAIN };
+      return { error: "It was interrupted", hint: TRY_AGAIN };
     case "signalled":
-      return { error: `It was killed by ${ending.signal}${lastWords(run)}`, mend: TRY_AGAIN };
+      return { error: `It was killed by ${ending.signal}${lastWords(run)}`, hint: TRY_AGAIN };
     case "exited":
       if (stdout.truncated) {
-        return { error: `It printed over ${LIMITS.parsedOutputBytes / MIB} MiB`, mend: TRY_AGAIN };
+        return { error: `It printed over ${LIMITS.parsedOutputBytes / MIB} MiB`, hint: TRY_AGAIN };
       }
       return { code: ending.code, stdout: stdout.text(), stderr: stderr.tail() };
   }
@@ -100,7 +100,7 @@ export function lastWordsOf({ code, stdout, stderr }: Finished): string {
   return `It exited with ${code}: ${endOf(stderr) || endOf(stdout) || "it printed nothing"}`;
 }
 
-export function mendFor(complaint: string, logIn: string): string {
+export function hintFor(complaint: string, logIn: string): string {
   if (/\b429\b|quota|rate.?limit|usage limit|credit/i.test(complaint)) {
     return "Wait for the quota to return, or choose another agent with --agent";
   }
@@ -127,6 +127,6 @@ export function replyFromText(text: string): { reply: unknown } | CallError {
     const error = trimmed
       ? `Its reply is invalid: it is not JSON: ${trimmed.replace(/\s+/g, " ").slice(0, 300)}`
       : "Its reply is invalid: it is empty";
-    return { error, mend: TRY_AGAIN };
+    return { error, hint: TRY_AGAIN };
   }
 }

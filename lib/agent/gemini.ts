@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Driver, lastWordsOf, mayWrite, mendFor, parseAs, replyFromText, runAgentProgram } from "./driver.ts";
+import { type Driver, hintFor, lastWordsOf, mayWrite, parseAs, replyFromText, runAgentProgram } from "./driver.ts";
 
 const UNTRUSTED_FOLDER = 55;
 
@@ -22,7 +22,7 @@ export const gemini: Driver = async ({ role, prompt, schema }, context) => {
   if (run.code === UNTRUSTED_FOLDER) {
     return {
       error: "It does not trust this folder",
-      mend: "Trust the folder in an interactive gemini, or set GEMINI_CLI_TRUST_WORKSPACE=true",
+      hint: "Trust the folder in an interactive gemini, or set GEMINI_CLI_TRUST_WORKSPACE=true",
     };
   }
   // An error's envelope comes at the end of stderr, after whatever was logged.
@@ -31,7 +31,7 @@ export const gemini: Driver = async ({ role, prompt, schema }, context) => {
   if (!envelope || envelope.error || run.code !== 0) {
     const { message, code = run.code } = envelope?.error ?? {};
     const error = message ? `It failed with ${code}: ${message.replace(/\s+/g, " ").slice(0, 500)}` : lastWordsOf(run);
-    return { error, mend: mendFor(error, "Log in by running gemini, or set GEMINI_API_KEY") };
+    return { error, hint: hintFor(error, "Log in by running gemini, or set GEMINI_API_KEY") };
   }
   const models = Object.values(envelope.stats?.models ?? {});
   return {

@@ -6,6 +6,6 @@ export function ownCommand(argv: readonly string[]): Driver {
     const run = await runAgentProgram(argv, context, { stdin: `${JSON.stringify(call)}\n` });
     if ("error" in run) return run;
     if (run.code === 0) return replyFromText(run.stdout);
-    return { error: lastWordsOf(run), mend: `Mend ${argv[0]}` };
+    return { error: lastWordsOf(run), hint: `Mend ${argv[0]}` };
   };
 }

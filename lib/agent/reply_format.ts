@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { describeIssue } from "../store/files.ts";
-import type { Caller } from "./client.ts";
+import type { AgentClient } from "./client.ts";
 import { type AgentCall, type CallError, TRY_AGAIN } from "./driver.ts";
 
-export const Said = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
+export const NonEmptyText = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 
 /** One of `words`, in any letter case, and with a space, `-` or `_` between its parts. */
 export function oneOf<const T extends string>(words: readonly T[]): v.GenericSchema<string, T> {
@@ -29,14 +29,14 @@ function checkReply<S extends v.GenericSchema>(
   const parsed = v.safeParse(format, reply, { abortEarly: true });
   return parsed.success
     ? { reply: parsed.output }
-    : { error: `Its reply is invalid: ${describeIssue(parsed.issues[0])}`, mend: TRY_AGAIN };
+    : { error: `Its reply is invalid: ${describeIssue(parsed.issues[0])}`, hint: TRY_AGAIN };
 }
 
 /** Makes a call whose reply must fit `format`. */
 export async function ask<S extends v.GenericSchema>(
-  caller: Caller,
+  client: AgentClient,
   { format, subject, ...call }: Omit<AgentCall, "schema"> & { format: S; subject: string },
 ): Promise<{ reply: v.InferOutput<S> } | CallError> {
-  const answer = await caller.call({ ...call, schema: await replySchemaOf(format) }, subject);
+  const answer = await client.call({ ...call, schema: await replySchemaOf(format) }, subject);
   return "error" in answer ? answer : checkReply(format, answer.reply);
 }

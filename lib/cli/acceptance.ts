@@ -1,9 +1,9 @@
-import type { Docket } from "../accept/verdict/acceptance_store.ts";
+import type { AcceptanceStore } from "../accept/verdict/acceptance_store.ts";
 import { driftFrom } from "../accept/freeze.ts";
-import { Hearing } from "../accept/round/context.ts";
-import { proceed, type Proceeding, type ProceedRequest } from "../accept/round/run_acceptance.ts";
+import { AcceptanceContext } from "../accept/round/context.ts";
+import { type AcceptanceRequest, type AcceptanceResult, runAcceptance } from "../accept/round/run_acceptance.ts";
 import { lacksNetwork } from "../agent/call.ts";
-import { type Caller, describeCost, totalCost } from "../agent/client.ts";
+import { type AgentClient, describeCost, totalCost } from "../agent/client.ts";
 import { builtinOf } from "../config/schema.ts";
 import { Failure } from "../failure.ts";
 import { refuseInvalid } from "../review/packets/reply.ts";
@@ -31,31 +31,31 @@ export function nextHere(next: string, flags: Flags): string {
   return /rereview [^"]*("WHY")?$/.test(next) ? next + repeatFlags(flags, ["repo", "cache-dir"]) : next;
 }
 
-export function runAcceptance(
+export function runFromCommand(
   session: Session,
-  docket: Docket,
-  request: Pick<ProceedRequest, "how" | "caller"> & Partial<ProceedRequest>,
-): Promise<Proceeding> {
-  return proceed(docket, {
+  acceptance: AcceptanceStore,
+  request: Pick<AcceptanceRequest, "how" | "client"> & Partial<AcceptanceRequest>,
+): Promise<AcceptanceResult> {
+  return runAcceptance(acceptance, {
     fix: false,
     approveFix: false,
     offline: lacksNetwork(session.env),
-    signal: request.caller.options.signal,
-    aroundFix: (work) => asAutomaticFix(session, docket.workspace, work),
+    signal: request.client.options.signal,
+    aroundFix: (work) => asAutomaticFix(session, acceptance.workspace, work),
     onGateStart: (gate) => builtinOf(gate) || session.progress(`gate ${gate.id}: running`),
     ...request,
   });
 }
 
 /** Returns the exit code. */
-export async function printProceeding(
+export async function printAcceptanceResult(
   session: Session,
   flags: Flags,
-  { verdict, hearing: { docket }, check, warnings }: Proceeding,
-  caller: Caller,
+  { verdict, hearing: { acceptance }, check, warnings }: AcceptanceResult,
+  client: AgentClient,
 ): Promise<number> {
-  const { calls } = caller;
-  const paths = docket.pathsOf(verdict);
+  const { calls } = client;
+  const paths = acceptance.pathsOf(verdict);
   const json = {
     ...verdict,
     ...paths,
@@ -63,10 +63,10 @@ export async function printProceeding(
     next: nextHere(verdict.next, flags),
     calls,
     cost_usd: totalCost(calls),
-    warnings: [...warnings, ...await driftFrom(docket)],
+    warnings: [...warnings, ...await driftFrom(acceptance)],
   };
   const text = () => [
-    ...termsLines(docket.terms, docket.revision),
+    ...termsLines(acceptance.terms, acceptance.revision),
     ...check?.runs.flatMap(({ result }) => gateSummaryLines(result, new Set([result.id]))) ?? [],
     ...evidenceLines(verdict),
     ...calls.length > 0 ? [`${count(calls.length, "agent call")}: ${describeCost(calls)}`] : [],
@@ -81,11 +81,11 @@ export async function printProceeding(
 export async function printQuestion(
   session: Session,
   flags: Flags,
-  { docket, caller }: { docket: Docket; caller: Caller },
+  { acceptance, client }: { acceptance: AcceptanceStore; client: AgentClient },
 ): Promise<number> {
-  const proceeding = await runAcceptance(session, docket, { how: "shell", caller });
+  const proceeding = await runFromCommand(session, acceptance, { how: "shell", client });
   const [question] = proceeding.awaited;
-  if (!question) return await printProceeding(session, flags, proceeding, caller);
+  if (!question) return await printAcceptanceResult(session, flags, proceeding, client);
   const { id, role, prompt, schema, packet } = question;
   const json = {
     ...packet,
@@ -94,7 +94,7 @@ export async function printQuestion(
     instructions: prompt.split(/\n\n# (?:Packet|The charter)/)[0],
     schema,
     pending: proceeding.awaited.length,
-    warnings: docket.terms.allows_degraded
+    warnings: acceptance.terms.allows_degraded
       ? []
       : ["The charter does not allow degraded independence, so a reply from your own shell cannot lead to a PASS"],
     next: nextHere(`rereview submit --packet ${id} --file -`, flags),
@@ -107,10 +107,15 @@ export async function printQuestion(
 export async function submitAnswer(
   session: Session,
   flags: Flags,
-  { docket, caller, packetId, json }: { docket: Docket; caller: Caller; packetId: string; json: unknown },
+  { acceptance, client, packetId, json }: {
+    acceptance: AcceptanceStore;
+    client: AgentClient;
+    packetId: string;
+    json: unknown;
+  },
 ): Promise<number> {
   const again = nextHere("rereview packet --accept", flags);
-  const hearing = await Hearing.open(docket);
+  const hearing = await AcceptanceContext.open(acceptance);
   if (!hearing.round || !packetId.includes(hearing.content.slice(0, 12))) {
     throw new Failure(
       "stale",
@@ -118,7 +123,7 @@ export async function submitAnswer(
       again,
     );
   }
-  const before = await runAcceptance(session, docket, { how: "shell", caller });
+  const before = await runFromCommand(session, acceptance, { how: "shell", client });
   const question = before.awaited.find(({ id }) => id === packetId);
   if (!question) {
     throw new Failure("usage", `No packet ${packetId} awaits a reply; it may have been answered already`, again);
@@ -126,7 +131,7 @@ export async function submitAnswer(
   await question.answer(json, SELF).catch(refuseInvalid);
   before.hearing.round!.counts = true;
   await before.hearing.save();
-  const after = await runAcceptance(session, docket, { how: "shell", caller });
-  const code = await printProceeding(session, flags, after, caller);
+  const after = await runFromCommand(session, acceptance, { how: "shell", client });
+  const code = await printAcceptanceResult(session, flags, after, client);
   return after.awaited.length > 0 ? EXIT.done : code;
 }

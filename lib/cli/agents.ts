@@ -1,5 +1,5 @@
 import { INSIDE_CALL } from "../agent/call.ts";
-import { Caller } from "../agent/client.ts";
+import { AgentClient } from "../agent/client.ts";
 import { AGENT_NAMES, type AgentChoice, loadSettings, parseSetting, type Settings } from "../config/settings.ts";
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
@@ -23,12 +23,12 @@ export function userSettings(session: Session): Settings {
 }
 
 /** The agents that this user has named, by flag or in their settings. */
-export function openCaller(
+export function openAgentClient(
   session: Session,
   { root, programEnv }: Pick<Repository, "root" | "programEnv">,
   { agent, signal }: { agent?: string; signal?: AbortSignal },
-): Caller {
-  return new Caller({
+): AgentClient {
+  return new AgentClient({
     root,
     env: programEnv,
     settings: userSettings(session).values,

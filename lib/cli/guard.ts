@@ -1,19 +1,19 @@
 import type { HookEvent } from "../agent/hook_event.ts";
 import type { AgentSession } from "../store/formats/chain.ts";
-import type { Checkout } from "../snapshot/open_repository.ts";
+import type { OpenRepository } from "../snapshot/open_repository.ts";
 import { Workspace } from "../snapshot/workspace.ts";
 import { OpenChain } from "../track/chain/open_chain.ts";
 import { judgeStop } from "../guard/judge_stop.ts";
 import { log } from "../track/log.ts";
 import { catchUp } from "../track/chain/turns.ts";
-import { openCaller, userSettings } from "./agents.ts";
+import { openAgentClient, userSettings } from "./agents.ts";
 import { catchInterruption } from "./interruption.ts";
 import type { Session } from "./session.ts";
 
 /** The one case in which a hook prints: a single line, with no key that Codex does not know. */
 export async function guardStop(
   session: Session,
-  { home, checkout, event, stopping }: { home: string; checkout: Checkout; event: HookEvent; stopping: AgentSession },
+  { home, opened, event, stopping }: { home: string; opened: OpenRepository; event: HookEvent; stopping: AgentSession },
 ): Promise<void> {
   if (!stopping.changed || event.background) return;
   // With no id, its holds could not be told from another session's.
@@ -21,9 +21,9 @@ export async function guardStop(
   if (stopping.in_doubt && !stopping.wrote) {
     return log(home, "guard", `Nothing shows that the session ${stopping.id} made the change`);
   }
-  const fresh = { ...checkout, status: undefined };
+  const fresh = { ...opened, status: undefined };
   using interruption = catchInterruption();
-  const hasReviewer = openCaller(session, checkout.repository, {}).agentFor("reviewer") !== undefined;
+  const hasReviewer = openAgentClient(session, opened.repository, {}).agentFor("reviewer") !== undefined;
   const ruling = await judgeStop(await Workspace.open(fresh, { home }), {
     hasReviewer,
     turnBase: stopping.head,

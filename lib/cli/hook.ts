@@ -8,7 +8,7 @@ import { OutsideGit } from "../git/repository.ts";
 import { LIMITS } from "../limits.ts";
 import type { AgentSession } from "../store/formats/chain.ts";
 import { Redactor } from "../store/redaction.ts";
-import type { Checkout } from "../snapshot/open_repository.ts";
+import type { OpenRepository } from "../snapshot/open_repository.ts";
 import { chainFolder, OpenChain } from "../track/chain/open_chain.ts";
 import { PROBE } from "../install/launcher.ts";
 import { log } from "../track/log.ts";
@@ -24,22 +24,22 @@ export async function runHook(session: Session, source = "claude"): Promise<void
   try {
     if (env[PROBE]) return Deno.writeTextFileSync(env[PROBE], "");
     if (env[INSIDE_CALL]) return;
-    if (source === "commit") return await track(session, { home, checkout: await session.checkout(undefined) });
+    if (source === "commit") return await track(session, { home, opened: await session.openRepository(undefined) });
     const input = await session.input(LIMITS.hookInputBytes);
     if (input === undefined) throw new Error("the hook's input is over the limit");
     const event = parseHookEvent(source, input);
     if (!event) return;
     const folder = event.cwd && event.cwd !== Deno.cwd() && isFolder(event.cwd) ? event.cwd : undefined;
-    const here = await session.checkout(folder).catch(unlessOutsideGit);
+    const here = await session.openRepository(folder).catch(unlessOutsideGit);
     // The turn may have begun in the project's folder, before the agent changed to another.
     const project = source === "claude" && event.kind !== "prompt" && event.kind !== "start" && env.CLAUDE_PROJECT_DIR;
     if (project && isFolder(project) && realPath(project) !== here?.repository.root) {
-      const there = await session.checkout(project).catch(unlessOutsideGit);
+      const there = await session.openRepository(project).catch(unlessOutsideGit);
       if (there && there.repository.root !== here?.repository.root) {
-        await track(session, { home, checkout: there, event: { ...event, kind: "halt" } });
+        await track(session, { home, opened: there, event: { ...event, kind: "halt" } });
       }
     }
-    if (here) await track(session, { home, checkout: here, event });
+    if (here) await track(session, { home, opened: here, event });
   } catch (error) {
     const text = error instanceof Failure ? describeFailure(error) : reasonOf(error);
     log(home, "hooks", new Redactor(env).text(`${source}: ${text}`));
@@ -52,15 +52,15 @@ function unlessOutsideGit(error: unknown): undefined {
 
 async function track(
   session: Session,
-  { home, checkout, event }: { home: string; checkout: Checkout; event?: HookEvent },
+  { home, opened, event }: { home: string; opened: OpenRepository; event?: HookEvent },
 ): Promise<void> {
-  const { root, programEnv: env } = checkout.repository;
-  if (!isEnabled(await checkout.settings)) return;
+  const { root, programEnv: env } = opened.repository;
+  if (!isEnabled(await opened.settings)) return;
   if (!event && !exists(`${await chainFolder(home, root)}/chain.json`)) return;
   const settled: StoredRecord[] = [];
   let stopping: AgentSession | undefined;
   {
-    using open = await OpenChain.open(home, checkout);
+    using open = await OpenChain.open(home, opened);
     if (event) stopping = await noteEvent(open, event);
     else await catchUp(open);
     await open.save();
@@ -73,7 +73,7 @@ async function track(
     settled.push(...swept.settled);
   }
   if (settled.length > 0) (await import("./detached_analysis.ts")).analyseDetached(session, settled, env);
-  if (event?.kind === "stop" && (await checkout.settings).get("rereview.guard")) {
-    await (await import("./guard.ts")).guardStop(session, { home, checkout, event, stopping: stopping! });
+  if (event?.kind === "stop" && (await opened.settings).get("rereview.guard")) {
+    await (await import("./guard.ts")).guardStop(session, { home, opened, event, stopping: stopping! });
   }
 }

@@ -16,10 +16,10 @@ export async function main(given: readonly string[]): Promise<number> {
     const { runApplication } = await import("./application.ts");
     return await runApplication(args, session);
   } catch (error) {
-    const { kind, message, mend } = asFailure(error);
-    session.err.lines([["rereview: ", ["red", "error: "], message], nextLine(mend)]);
+    const { kind, message, hint } = asFailure(error);
+    session.err.lines([["rereview: ", ["red", "error: "], message], nextLine(hint)]);
     if (session.env.REREVIEW_DEBUG && error instanceof Error) session.err.write(`${error.stack}\n`);
-    if (given.includes("--json")) session.out.json({ error: message, next: mend });
+    if (given.includes("--json")) session.out.json({ error: message, next: hint });
     return EXIT[kind];
   }
 }
@@ -36,7 +36,7 @@ async function startStatusEarly(args: readonly string[], session: Session): Prom
   if (!READS_THE_WORKTREE.includes(args[0] ?? "") || args.includes("--help") || args.includes("-h")) return;
   const repo = args.includes("--repo") ? args[args.lastIndexOf("--repo") + 1] : undefined;
   // The command asks again, and reports any failure after its flags have been checked.
-  await session.checkout(repo).catch(() => {});
+  await session.openRepository(repo).catch(() => {});
 }
 
 function asFailure(error: unknown): Failure {

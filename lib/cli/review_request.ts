@@ -1,7 +1,7 @@
 import { lacksNetwork } from "../agent/call.ts";
-import type { Caller } from "../agent/client.ts";
+import type { AgentClient } from "../agent/client.ts";
 import { builtinOf } from "../config/schema.ts";
-import type { DeskRequest } from "../review/context.ts";
+import type { SubjectRequest } from "../review/context.ts";
 import type { ReviewRequest } from "../review/engine.ts";
 import type { Commands } from "../review/outcome.ts";
 import { targetName } from "../review/target.ts";
@@ -21,7 +21,7 @@ export const SUBJECT_FLAGS = {
 
 type SubjectValues = Partial<Values<typeof SUBJECT_FLAGS>> & Values<typeof CHANGE_FLAGS>;
 
-export function deskRequest(session: Session, { repository }: Workspace, flags: SubjectValues): DeskRequest {
+export function subjectRequest(session: Session, { repository }: Workspace, flags: SubjectValues): SubjectRequest {
   refuseBoth(flags, "spec", "no-spec");
   return {
     ...changeRequest(session, flags),
@@ -43,14 +43,14 @@ export function commandsFor(flags: Readonly<Record<string, unknown>>): Commands 
 /** A review that only reports. */
 export function reviewRequest(
   session: Session,
-  subject: DeskRequest,
-  { caller, commands }: { caller: Caller; commands: Commands },
+  subject: SubjectRequest,
+  { client, commands }: { client: AgentClient; commands: Commands },
 ): ReviewRequest {
   return {
     ...subject,
-    caller,
+    client,
     commands,
-    signal: caller.options.signal,
+    signal: client.options.signal,
     offline: lacksNetwork(session.env),
     fix: false,
     only: [],

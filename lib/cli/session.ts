@@ -4,7 +4,7 @@ import { Failure } from "../failure.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
-import { type Checkout, openCheckout } from "../snapshot/open_repository.ts";
+import { openAndStartScan, type OpenRepository } from "../snapshot/open_repository.ts";
 import { type Line, Stream } from "./terminal.ts";
 
 export const EXIT = { done: 0, problems: 1, invalid: 1, usage: 2, stale: 3, broken: 4 } as const;
@@ -26,7 +26,7 @@ export class Session {
   readonly env: Environment = Deno.env.toObject();
   readonly out = new Stream(Deno.stdout, this.env);
   readonly err = new Stream(Deno.stderr, this.env);
-  readonly #checkouts = new Map<string | undefined, Promise<Checkout>>();
+  readonly #checkouts = new Map<string | undefined, Promise<OpenRepository>>();
 
   /** A path from the command line, made absolute. */
   path(given: string): string {
@@ -53,9 +53,9 @@ export class Session {
   }
 
   /** Opens the repository and starts its scan, once. */
-  async checkout(repo: string | undefined): Promise<Checkout> {
+  async openRepository(repo: string | undefined): Promise<OpenRepository> {
     if (!this.#checkouts.has(repo)) {
-      this.#checkouts.set(repo, openCheckout(this.#folder(repo), { env: this.env, named: repo !== undefined }));
+      this.#checkouts.set(repo, openAndStartScan(this.#folder(repo), { env: this.env, named: repo !== undefined }));
     }
     return await this.#checkouts.get(repo)!;
   }

@@ -46,9 +46,9 @@ export function changeRequest({ env }: Session, flags: Values<typeof CHANGE_FLAG
 }
 
 export async function openWorkspace(session: Session, flags: Values<typeof STATE_FLAGS>): Promise<Workspace> {
-  const checkout = await session.checkout(flags.repo);
-  const cacheDir = flags["cache-dir"] && resolve(checkout.repository.root, flags["cache-dir"]);
-  return await Workspace.open(checkout, { home: session.home, cacheDir });
+  const opened = await session.openRepository(flags.repo);
+  const cacheDir = flags["cache-dir"] && resolve(opened.repository.root, flags["cache-dir"]);
+  return await Workspace.open(opened, { home: session.home, cacheDir });
 }
 
 /** The flags among `names` as they were given, for a next step that can be pasted. */

@@ -1,7 +1,7 @@
 import { type AgentFolders, agentFolders } from "../agent/hook_settings.ts";
 import type { AgentName } from "../config/settings.ts";
 import { Failure, reasonOf } from "../failure.ts";
-import type { Checkout } from "../snapshot/open_repository.ts";
+import type { OpenRepository } from "../snapshot/open_repository.ts";
 import { OpenChain } from "../track/chain/open_chain.ts";
 import { isEnabled } from "../track/tracking_status.ts";
 import { catchUp } from "../track/chain/turns.ts";
@@ -15,17 +15,17 @@ export function foldersOf(session: Session, agent: AgentName): AgentFolders {
 }
 
 export async function openTrackedChain(session: Session, repo: string | undefined): Promise<OpenChain> {
-  const checkout = await session.checkout(repo);
-  if (!isEnabled(await checkout.settings)) {
+  const opened = await session.openRepository(repo);
+  if (!isEnabled(await opened.settings)) {
     throw new Failure("usage", "Tracking is off in this repository", "rereview enable");
   }
-  return await OpenChain.open(session.requireHome(), checkout);
+  return await OpenChain.open(session.requireHome(), opened);
 }
 
 /** Tells the chain that what `work` edits is rereview's own doing. Tracking never stops a review. */
 export async function asAutomaticFix<T>(
   session: Session,
-  { repository, settings }: Checkout,
+  { repository, settings }: OpenRepository,
   work: () => Promise<T>,
 ): Promise<T> {
   const { home } = session;

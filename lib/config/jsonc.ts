@@ -35,8 +35,8 @@ export class JsoncDocument {
   }
 
   #parse(): JsonObject {
-    const refuse = (line: number, problem: string, mend: string): never => {
-      throw new Failure("usage", `${this.name}:${line + 1}: ${problem}`, mend);
+    const refuse = (line: number, problem: string, hint: string): never => {
+      throw new Failure("usage", `${this.name}:${line + 1}: ${problem}`, hint);
     };
     const top: unknown[] = [];
     const open: (JsonObject | unknown[])[] = [top];

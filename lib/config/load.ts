@@ -29,7 +29,7 @@ export interface Provenance {
 export interface LoadedConfig {
   /** Null for the built-in config. */
   path: string | null;
-  config: Config;
+  values: Config;
   /** As written, with the override merged in and no defaults. */
   effective: JsonObject;
   hash: string;
@@ -56,10 +56,10 @@ export async function loadConfig(root: string, request = USUAL_CONFIG): Promise<
     return `${(overridden ? override : main).locate(path)}: ${formatKeyPath(path)} ${problem}`;
   };
   const validated = validateConfig(effective);
-  if ("error" in validated) throw new Failure("usage", describe(validated.error), validated.error.mend);
+  if ("error" in validated) throw new Failure("usage", describe(validated.error), validated.error.hint);
   const { config } = validated;
   config.gates.push(...config.rules.flatMap(gateFor));
-  warnings.push(...validated.warnings.map((warning) => `${describe(warning)}. ${warning.mend}`));
+  warnings.push(...validated.warnings.map((warning) => `${describe(warning)}. ${warning.hint}`));
 
   const ruleFile = (name: string) => pathInside(root, name) ?? normalisePath(name);
   effective.rule_files = config.rule_files = [...new Set([...config.rule_files, ...request.ruleFiles].map(ruleFile))];
@@ -74,7 +74,7 @@ export async function loadConfig(root: string, request = USUAL_CONFIG): Promise<
     local_override_disabled: available && !applied,
     local_override_path: available ? overridePath : null,
   };
-  return { path, config, effective, hash, ruleHashes, provenance, warnings, describe };
+  return { path, values: config, effective, hash, ruleHashes, provenance, warnings, describe };
 }
 
 function findConfig(root: string, requested: string | undefined, warnings: string[]): string | null {
@@ -88,10 +88,10 @@ function findConfig(root: string, requested: string | undefined, warnings: strin
 }
 
 function readConfigFile(root: string, path: string): JsoncDocument {
-  const mend = "Check the path and the file, or write a new config with: rereview init";
+  const hint = "Check the path and the file, or write a new config with: rereview init";
   return new JsoncDocument(
     pathInside(root, path) ?? path,
-    readText(path, { what: "config", mend, maxBytes: LIMITS.configBytes }),
+    readText(path, { what: "config", hint, maxBytes: LIMITS.configBytes }),
   );
 }
 
@@ -106,8 +106,8 @@ function merge(base: JsonObject, override: JsonObject): JsonObject {
 }
 
 export function readRuleFile(root: string, name: string, listedIn = "the config"): string {
-  const mend = `Create it, or take it out of "rule_files" in ${listedIn} or out of --rule-file`;
-  return readText(`${root}/${name}`, { what: "rule file", mend, maxBytes: LIMITS.ruleFileBytes }).replace(
+  const hint = `Create it, or take it out of "rule_files" in ${listedIn} or out of --rule-file`;
+  return readText(`${root}/${name}`, { what: "rule file", hint, maxBytes: LIMITS.ruleFileBytes }).replace(
     /\r\n?/g,
     "\n",
   );
@@ -125,7 +125,7 @@ async function hashRuleFiles(
 /** A warning for each glob that matches none of `files`. A policy's globs name what should not exist, so they are spared. */
 export function unmatchedGlobs(loaded: LoadedConfig, files: readonly string[]): string[] {
   if (!loaded.path) return [];
-  return [...globsOf(loaded.config)]
+  return [...globsOf(loaded.values)]
     .filter(({ path, glob }) =>
       !path.includes("policy") && valueAt(loaded.effective, path) === glob && !files.some(matchAny([glob]))
     )
@@ -133,7 +133,7 @@ export function unmatchedGlobs(loaded: LoadedConfig, files: readonly string[]): 
       const better = [`${normalisePath(glob)}/**`, `**/${normalisePath(glob)}`].find((other) =>
         files.some(matchAny([other]))
       );
-      const mend = better ? `Did you mean "${better}"?` : "Mend it, or remove it";
-      return `${loaded.describe({ path, problem: `"${glob}" matches no file`, mend })}. ${mend}`;
+      const hint = better ? `Did you mean "${better}"?` : "Mend it, or remove it";
+      return `${loaded.describe({ path, problem: `"${glob}" matches no file`, hint })}. ${hint}`;
     });
 }

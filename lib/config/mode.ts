@@ -12,8 +12,8 @@ export interface Mode extends Omit<ModeDefinition, "scope"> {
 export function resolveMode(config: Config, id: string = DEFAULT_MODE): Mode {
   const defined = Object.hasOwn(config.modes, id) ? config.modes[id] : undefined;
   if (!defined && id !== DEFAULT_MODE) {
-    const mend = `${chooseFrom(id, [...Object.keys(config.modes), DEFAULT_MODE])} (set with --mode)`;
-    throw new Failure("usage", `Unknown mode "${id}"`, mend);
+    const hint = `${chooseFrom(id, [...Object.keys(config.modes), DEFAULT_MODE])} (set with --mode)`;
+    throw new Failure("usage", `Unknown mode "${id}"`, hint);
   }
   const { scope, ...rest } = defined ?? { scope: ["all"] };
   return { ...rest, id, scopes: SCOPES.filter((name) => scope.includes(name) || scope.includes("all")) };

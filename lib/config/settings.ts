@@ -101,7 +101,7 @@ export function loadSettings({ home, env, cwd }: SettingsPlace): Settings {
 function readSettingsFile(home: string | undefined): JsoncDocument | undefined {
   const path = `${home}/config.json`;
   if (!home || !exists(path)) return undefined;
-  const text = readText(path, { what: "settings file", mend: "Mend or delete it", maxBytes: LIMITS.configBytes });
+  const text = readText(path, { what: "settings file", hint: "Mend or delete it", maxBytes: LIMITS.configBytes });
   return new JsoncDocument(path, text.trim() ? text : "{}");
 }
 

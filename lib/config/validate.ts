@@ -14,7 +14,7 @@ export const DEFAULT_MODE = "default";
 export interface ConfigProblem {
   path: KeyPath;
   problem: string;
-  mend: string;
+  hint: string;
 }
 
 export type Validated = { config: Config; warnings: ConfigProblem[] } | { error: ConfigProblem };
@@ -40,18 +40,18 @@ function explain(issue: v.BaseIssue<unknown>, unknown: readonly ConfigProblem[])
   if (issue.input === undefined) {
     const parent = String(path.slice(0, -1));
     const typo = unknown.find((other) =>
-      String(other.path.slice(0, -1)) === parent && other.mend.includes(`"${path.at(-1)}"`)
+      String(other.path.slice(0, -1)) === parent && other.hint.includes(`"${path.at(-1)}"`)
     );
-    return { path, problem: "is missing", mend: typo ? `Rename "${typo.path.at(-1)}" to "${path.at(-1)}"` : "Add it" };
+    return { path, problem: "is missing", hint: typo ? `Rename "${typo.path.at(-1)}" to "${path.at(-1)}"` : "Add it" };
   }
   if (issue.kind === "validation") {
-    return { path, problem: issue.message, mend: `Change it from ${JSON.stringify(issue.input)}` };
+    return { path, problem: issue.message, hint: `Change it from ${JSON.stringify(issue.input)}` };
   }
   const expected = issue.expected ?? "";
   const problem = `cannot be ${JSON.stringify(issue.input).slice(0, 60)}`;
-  if (issue.type !== "picklist") return { path, problem, mend: `Make it ${TYPE_NAMES[expected] ?? expected}` };
+  if (issue.type !== "picklist") return { path, problem, hint: `Make it ${TYPE_NAMES[expected] ?? expected}` };
   const choices = [...expected.matchAll(/"(.*?)"/g)].map((match) => match[1]!);
-  return { path, problem, mend: chooseFrom(String(issue.input), choices) };
+  return { path, problem, hint: chooseFrom(String(issue.input), choices) };
 }
 
 /** The parts of a valibot schema that say where keys may stand. */
@@ -74,8 +74,8 @@ function* unknownKeys(value: unknown, schema: object, path: KeyPath): Generator<
     if (shape) yield* unknownKeys(member, shape, [...path, key]);
     else if (entries && !/^([$_]|x-|\/\/|(description|comment)$)/.test(key)) {
       const closest = closestWord(key, Object.keys(entries));
-      const mend = closest ? `Did you mean "${closest}"?` : "Remove it, or start its name with _";
-      yield { path: [...path, key], problem: "is not a known key, and is ignored", mend };
+      const hint = closest ? `Did you mean "${closest}"?` : "Remove it, or start its name with _";
+      yield { path: [...path, key], problem: "is not a known key, and is ignored", hint };
     }
   }
 }
@@ -90,7 +90,7 @@ function* misspeltPlaceholders({ gates }: Config): Generator<ConfigProblem> {
       yield {
         path: ["gates", index, "argv"],
         problem: `has ${typed}, which is passed on as it is`,
-        mend: `Did you mean {${meant}}?`,
+        hint: `Did you mean {${meant}}?`,
       };
     }
   }
@@ -99,8 +99,8 @@ function* misspeltPlaceholders({ gates }: Config): Generator<ConfigProblem> {
 function* crossChecks(config: Config): Generator<ConfigProblem> {
   for (const [id, { scope, requires_merge_base }] of Object.entries(config.modes)) {
     if (requires_merge_base && !scope.includes("merge_base_to_head") && !scope.includes("all")) {
-      const mend = 'Add "merge_base_to_head" to the scope';
-      yield { path: ["modes", id, "requires_merge_base"], problem: "needs the branch scope", mend };
+      const hint = 'Add "merge_base_to_head" to the scope';
+      yield { path: ["modes", id, "requires_merge_base"], problem: "needs the branch scope", hint };
     }
   }
   yield* checkDependencies("slices", config.slices);
@@ -109,7 +109,7 @@ function* crossChecks(config: Config): Generator<ConfigProblem> {
   yield* checkDependencies("rules", config.rules.map(({ id }) => ({ id, depends_on: [] })));
   for (const [index, { kind, pattern }] of config.rules.entries()) {
     const problem = pattern === undefined ? kind === "pattern" && "is missing" : patternProblem(pattern);
-    if (problem) yield { path: ["rules", index, "pattern"], problem, mend: "Make it a JavaScript regular expression" };
+    if (problem) yield { path: ["rules", index, "pattern"], problem, hint: "Make it a JavaScript regular expression" };
   }
   yield* checkCycles(config.gates);
   for (const [index, gate] of config.gates.entries()) {
@@ -120,7 +120,7 @@ function* crossChecks(config: Config): Generator<ConfigProblem> {
       yield {
         path,
         problem: `has over ${LIMITS.globAlternatives} alternatives`,
-        mend: "Use * in place of some braces",
+        hint: "Use * in place of some braces",
       };
     }
   }
@@ -132,7 +132,7 @@ function* checkDependencies(
 ): Generator<ConfigProblem> {
   const ids = new Set<string>();
   for (const [index, { id }] of list.entries()) {
-    if (ids.has(id)) yield { path: [key, index, "id"], problem: `repeats "${id}"`, mend: "Give each its own id" };
+    if (ids.has(id)) yield { path: [key, index, "id"], problem: `repeats "${id}"`, hint: "Give each its own id" };
     ids.add(id);
   }
   for (const [index, { depends_on }] of list.entries()) {
@@ -141,7 +141,7 @@ function* checkDependencies(
     yield {
       path: [key, index, "depends_on"],
       problem: `names the unknown "${unknown}"`,
-      mend: chooseFrom(unknown, [...ids]),
+      hint: chooseFrom(unknown, [...ids]),
     };
   }
 }
@@ -155,45 +155,45 @@ function* checkCycles(gates: readonly Gate[]): Generator<ConfigProblem> {
   const stuck = gates.filter((gate) => !ordered.has(gate.id));
   if (stuck.length === 0) return;
   const problem = `forms a cycle among ${stuck.map((gate) => gate.id).join(", ")}`;
-  yield { path: ["gates", gates.indexOf(stuck[0]!), "depends_on"], problem, mend: "Remove one of the dependencies" };
+  yield { path: ["gates", gates.indexOf(stuck[0]!), "depends_on"], problem, hint: "Remove one of the dependencies" };
 }
 
 function* checkGate(gate: Gate, config: Config): Generator<ConfigProblem> {
   const [program = ""] = gate.argv;
   const modes = [...Object.keys(config.modes), DEFAULT_MODE];
   for (const mode of gate.modes.filter((id) => !modes.includes(id))) {
-    yield { path: ["modes"], problem: `names the unknown mode "${mode}"`, mend: chooseFrom(mode, modes) };
+    yield { path: ["modes"], problem: `names the unknown mode "${mode}"`, hint: chooseFrom(mode, modes) };
   }
-  if (program === "") yield { path: ["argv"], problem: "starts with an empty name", mend: "Name the program first" };
+  if (program === "") yield { path: ["argv"], problem: "starts with an empty name", hint: "Name the program first" };
   if (program.startsWith(BUILTIN_PREFIX) && !builtinOf(gate)) {
-    const mend = chooseFrom(program, BUILTINS.map((name) => BUILTIN_PREFIX + name));
-    yield { path: ["argv"], problem: `names the unknown built-in "${program}"`, mend };
+    const hint = chooseFrom(program, BUILTINS.map((name) => BUILTIN_PREFIX + name));
+    yield { path: ["argv"], problem: `names the unknown built-in "${program}"`, hint };
   }
   if (builtinOf(gate) === "policy" && !gate.policy) {
-    yield { path: ["policy"], problem: "is missing", mend: 'Add it, as in {"forbid_changed_paths": ["vendor/**"]}' };
+    yield { path: ["policy"], problem: "is missing", hint: 'Add it, as in {"forbid_changed_paths": ["vendor/**"]}' };
   }
   const badPattern = builtinOf(gate) === "pattern" &&
     (gate.argv[1] ? patternProblem(gate.argv[1]) : "names no pattern");
   if (badPattern) {
-    yield { path: ["argv"], problem: badPattern, mend: 'Write it as ["__builtin__:pattern", "REGEX", "MESSAGE"]' };
+    yield { path: ["argv"], problem: badPattern, hint: 'Write it as ["__builtin__:pattern", "REGEX", "MESSAGE"]' };
   }
   if (gate.argv.some((word, index) => word.includes("{files}") && (word !== "{files}" || index === 0))) {
-    const mend =
+    const hint =
       'Make "{files}" an argument of its own; for a shell, use ["sh", "-c", "tool \\"$@\\"", "sh", "{files}"]';
-    yield { path: ["argv"], problem: "has {files} inside another argument", mend };
+    yield { path: ["argv"], problem: "has {files} inside another argument", hint };
   }
   if (/^([/\\]|[A-Za-z]:)/.test(gate.cwd) || normalisePath(gate.cwd).split("/").includes("..")) {
-    yield { path: ["cwd"], problem: "must lie inside the repository", mend: "Write it relative to the root" };
+    yield { path: ["cwd"], problem: "must lie inside the repository", hint: "Write it relative to the root" };
   }
   if (gate.parser.type !== "regex-lines") return;
   const path = ["parser", "pattern"];
   if (!gate.parser.pattern) {
-    return yield { path, problem: "is missing", mend: "Add the pattern that matches a finding" };
+    return yield { path, problem: "is missing", hint: "Add the pattern that matches a finding" };
   }
   try {
     compilePythonRegex(gate.parser.pattern);
   } catch (error) {
-    yield { path, problem: `does not compile: ${reasonOf(error).split(": ").at(-1)}`, mend: "Mend the pattern" };
+    yield { path, problem: `does not compile: ${reasonOf(error).split(": ").at(-1)}`, hint: "Mend the pattern" };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Gate } from "../config/schema.ts";
-import type { Check } from "../gate/run_all.ts";
-import type { Excuses } from "../gate/context.ts";
+import type { GateRunSummary } from "../gate/run_all.ts";
+import type { Suppressions } from "../gate/context.ts";
 import { isFailing } from "../gate/run_gate.ts";
 import type { Diagnostic } from "../store/formats/gate_result.ts";
 import type { Finding } from "../store/formats/ledger.ts";
@@ -29,7 +29,7 @@ export function describeWaiver(finding: Finding): string {
 const exactly = ({ source, rule, location, problem }: NewFinding) =>
   JSON.stringify([source, rule, location.file, location.line, problem]);
 
-export function excusesFrom(ledger: Ledger): Excuses {
+export function excusesFrom(ledger: Ledger): Suppressions {
   const dismissed = new Set(ledger.everything().filter((finding) => finding.dismissed).map(exactly));
   return {
     waived: new Map(
@@ -54,7 +54,7 @@ function asFinding(gateId: string, { severity, message, rule, file, line }: Diag
 /** A gate's finding is fixed only when the gate has given a verdict without it, or no longer applies. */
 export function recordGateFindings(
   ledger: Ledger,
-  { runs, complete, rewritten }: Check,
+  { runs, complete, rewritten }: GateRunSummary,
   { gates, finalPass }: { gates: readonly Gate[]; finalPass: boolean },
 ): void {
   if (rewritten.length > 0) return;

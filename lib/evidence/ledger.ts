@@ -28,7 +28,7 @@ export interface LedgerView {
 }
 
 export function viewOf(workspace: Workspace, { live, loop, config }: Observation): LedgerView {
-  return { workspace, live, loop: loop?.id, target: null, blockAt: config.config.review.block_severity };
+  return { workspace, live, loop: loop?.id, target: null, blockAt: config.values.review.block_severity };
 }
 
 export type NewFinding =
@@ -44,9 +44,9 @@ export function isWorse(a: FindingSeverity, b: FindingSeverity): boolean {
 }
 
 export function readLedgerFile(path: string): LedgerFile {
-  const mend = `Restore it, or give up its findings and dismissals with: rm ${shellWord(path)}`;
+  const hint = `Restore it, or give up its findings and dismissals with: rm ${shellWord(path)}`;
   return exists(path)
-    ? readRecord(path, LedgerSchema, { what: "ledger", kind: "broken", mend })
+    ? readRecord(path, LedgerSchema, { what: "ledger", kind: "broken", hint })
     : { schema: 1, next_number: 1, findings: [] };
 }
 

@@ -1,6 +1,6 @@
 import { encodeNames } from "../git/names.ts";
 import type { Diagnostic, Severity } from "../store/formats/gate_result.ts";
-import type { Check } from "./run_all.ts";
+import type { GateRunSummary } from "./run_all.ts";
 import { type GateRun, isFailing } from "./run_gate.ts";
 
 const SARIF_LEVELS: Readonly<Record<Severity, string>> = {
@@ -12,7 +12,7 @@ const SARIF_LEVELS: Readonly<Record<Severity, string>> = {
 const SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
 
 export interface CiReport {
-  check: Check;
+  check: GateRunSummary;
   version: string;
   snapshotId: string;
   /** Why the run as a whole gave no verdict. */
@@ -42,7 +42,7 @@ export function toSarif({ check, version, snapshotId, problem, warnings }: CiRep
   });
 }
 
-function allWarnings({ runs }: Check, general: readonly string[]): string[] {
+function allWarnings({ runs }: GateRunSummary, general: readonly string[]): string[] {
   return [...new Set([...general, ...runs.flatMap(({ result }) => result.warnings)])];
 }
 

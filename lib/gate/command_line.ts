@@ -31,8 +31,8 @@ export function buildCommandLine(gate: Gate, live: LiveChange, env: Environment)
   const words = gate.argv.map((word) =>
     word.replace(/\{(baseline|merge_base|base|snapshot_id)\}/g, (placeholder, name) => {
       if (values[name] === null) {
-        const mend = live.base.commit ? "use {base}, or pass --base REV" : "make a first commit";
-        problem = `${placeholder} has no value, because the change covers no branch; ${mend}`;
+        const hint = live.base.commit ? "use {base}, or pass --base REV" : "make a first commit";
+        problem = `${placeholder} has no value, because the change covers no branch; ${hint}`;
       }
       return values[name] ?? placeholder;
     })

@@ -4,7 +4,7 @@ import type { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 
 /** What a person has let pass. */
-export interface Excuses {
+export interface Suppressions {
   /** Gates that are not run, each with the reason. */
   waived: ReadonlyMap<string, string>;
   isDismissed(gateId: string, diagnostic: Diagnostic): boolean;
@@ -18,6 +18,6 @@ export interface GateContext {
   finalPass: boolean;
   ciMode: boolean;
   allowUntrusted: boolean;
-  excuses?: Excuses;
+  suppressions?: Suppressions;
   signal?: AbortSignal;
 }

@@ -2,27 +2,27 @@ import { canonicalJson } from "../digest.ts";
 import { Failure } from "../failure.ts";
 import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
 import { warningsOf } from "../snapshot/describe.ts";
-import { footingOf } from "../snapshot/earlier_pass.ts";
+import { baseSelectionOf } from "../snapshot/earlier_pass.ts";
 import { type Followed, followLoop } from "../snapshot/follow.ts";
 import type { ChangeRequest } from "../snapshot/observe.ts";
 import { recordPass } from "../snapshot/pass.ts";
 import { changesSince } from "../snapshot/since.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
-import { type Check, checkContent, type CheckOptions, checkWarnings } from "./run_all.ts";
-import type { Excuses } from "./context.ts";
+import { type GateRunOptions, type GateRunSummary, gateRunWarnings, runAllGates } from "./run_all.ts";
+import type { Suppressions } from "./context.ts";
 import { loopAfter, recordAfter } from "./remember.ts";
 
-export interface GateRequest extends ChangeRequest, CheckOptions {
+export interface GateRequest extends ChangeRequest, GateRunOptions {
   /** The pass to record against, when it is not simply the latest. */
   snapshot?: SnapshotDocument;
   requireFreshTree: boolean;
-  excusesFor?(observation: Followed): Promise<Excuses>;
+  suppressionsFor?(observation: Followed): Promise<Suppressions>;
 }
 
 export interface GatedChange {
   observation: Followed;
-  check: Check;
+  check: GateRunSummary;
   /** The run record that now holds the results. */
   record: RunRecord | undefined;
   finalPass: boolean;
@@ -37,7 +37,7 @@ const FRESH_SNAPSHOT = "Create a fresh snapshot: rereview snapshot";
 export async function gateChange(workspace: Workspace, request: GateRequest): Promise<GatedChange> {
   const { loops, repository } = workspace;
   const { snapshot, ciMode } = request;
-  const from = snapshot && footingOf(snapshot, { repository, loop: undefined, flag: "--snapshot" });
+  const from = snapshot && baseSelectionOf(snapshot, { repository, loop: undefined, flag: "--snapshot" });
   const config = ciMode ? { ...request.config, noLocalOverride: true } : request.config;
   if (snapshot && !from) {
     throw new Failure("stale", "This snapshot is from review-fix-loop, whose hashes differ", FRESH_SNAPSHOT);
@@ -59,10 +59,10 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   }
 
   const finalPass = request.finalPass || (taken?.final_pass ?? false);
-  const check = await checkContent(workspace, observation, {
+  const check = await runAllGates(workspace, observation, {
     ...request,
     finalPass,
-    excuses: await request.excusesFor?.(observation),
+    suppressions: await request.suppressionsFor?.(observation),
   });
   const record = request.signal?.aborted ? undefined : await loops.folder.locked(async () => {
     // Another command may have moved the loop on while the gates ran.
@@ -83,7 +83,7 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
     return updated;
   });
   workspace.saveCache();
-  const warnings = [...warningsOf(observation), ...checkWarnings(check)];
+  const warnings = [...warningsOf(observation), ...gateRunWarnings(check)];
   if (changedSinceSnapshot.length) {
     warnings.push(`Changed since pass ${taken!.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);
   }

@@ -1,22 +1,22 @@
-import type { Outcome } from "../store/formats/gate_result.ts";
+import type { GateOutcome } from "../store/formats/gate_result.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import { cacheKey } from "./cache_key.ts";
 import { buildCommandLine } from "./command_line.ts";
 
-export interface GateStanding {
+export interface GateStatus {
   id: string;
   /** `stale`: it ran, but on other content. */
-  outcome: Outcome | "stale" | "not-run";
+  outcome: GateOutcome | "stale" | "not-run";
   /** It stands in the way: it is blocking, and has not passed on this content. */
   open: boolean;
 }
 
 /** What the loop knows of each planned gate for the live content. Nothing is run. */
-export function gateStandings({ config, live, loop, last }: Observation): Promise<GateStanding[]> {
+export function gateStatuses({ config, live, loop, last }: Observation): Promise<GateStatus[]> {
   const finalPass = last?.final_pass ?? false;
   return Promise.all(
-    selectGates(config.config.gates, live, finalPass).planned.map(async (gate): Promise<GateStanding> => {
+    selectGates(config.values.gates, live, finalPass).planned.map(async (gate): Promise<GateStatus> => {
       const memory = loop?.gates.find(({ result }) => result.id === gate.id);
       if (!memory) return { id: gate.id, outcome: "not-run", open: gate.blocking };
       const current =

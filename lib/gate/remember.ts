@@ -2,7 +2,7 @@ import type { GateResult } from "../store/formats/gate_result.ts";
 import type { GateMemory, Loop } from "../store/formats/loop.ts";
 import type { RunRecord } from "../store/formats/pass.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
-import type { Check } from "./run_all.ts";
+import type { GateRunSummary } from "./run_all.ts";
 
 /** Tools quote source, so their output is shown but never stored. */
 function withoutOutput(result: GateResult): GateResult {
@@ -10,11 +10,11 @@ function withoutOutput(result: GateResult): GateResult {
 }
 
 /** True when the check vouches for exactly the content that is there now. */
-export function isFullPass({ status, complete, created }: Check): boolean {
+export function isFullPass({ status, complete, created }: GateRunSummary): boolean {
   return status === "passed" && complete && created.length === 0;
 }
 
-export function loopAfter(loop: Loop, check: Check, live: LiveChange): Loop {
+export function loopAfter(loop: Loop, check: GateRunSummary, live: LiveChange): Loop {
   const latest = check.runs.map(({ key, result, diagnostics }): GateMemory => {
     const gaveNoVerdict = result.outcome === "errored" || result.outcome === "skipped";
     const earlier = gaveNoVerdict ? loop.gates.find((memory) => memory.result.id === result.id)?.open_slices ?? [] : [];
@@ -37,7 +37,7 @@ export function loopAfter(loop: Loop, check: Check, live: LiveChange): Loop {
   return { ...loop, gates: [...others, ...latest], clean };
 }
 
-export function recordAfter(record: RunRecord, check: Check, live: LiveChange): RunRecord {
+export function recordAfter(record: RunRecord, check: GateRunSummary, live: LiveChange): RunRecord {
   const ran = new Set(check.runs.map(({ gate }) => gate.id));
   // Results of other gates stand only while they are about the same content.
   const keepsOthers = !check.complete && record.gates_snapshot_id === live.id;

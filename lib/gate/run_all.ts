@@ -15,20 +15,20 @@ import type { GateContext } from "./context.ts";
 import { type GateRun, runGate, trustWarning } from "./run_gate.ts";
 import { runInOrder } from "./schedule.ts";
 
-export interface CheckOptions
-  extends Pick<GateContext, "finalPass" | "ciMode" | "allowUntrusted" | "excuses" | "signal"> {
+export interface GateRunOptions
+  extends Pick<GateContext, "finalPass" | "ciMode" | "allowUntrusted" | "suppressions" | "signal"> {
   /** Run just these, whatever changed, and the planned gates that they depend on. */
   ids: readonly string[];
   useCache: boolean;
   /** Results from a moment ago, on this same content, that need no second run. */
-  alreadyRun?: Check["runs"];
+  alreadyRun?: GateRunSummary["runs"];
   onStart?(gate: Gate): void;
 }
 
-export type CheckStatus = "passed" | "failed" | "errored" | "stale" | "empty" | "no-gates";
+export type GateRunStatus = "passed" | "failed" | "errored" | "stale" | "empty" | "no-gates";
 
-export interface Check {
-  status: CheckStatus;
+export interface GateRunSummary {
+  status: GateRunStatus;
   runs: (GateRun & { key: string })[];
   passedOver: { id: string; reason: string }[];
   /** Every planned gate took part. */
@@ -40,19 +40,19 @@ export interface Check {
 }
 
 /** Runs the gates against the observed content, and then makes sure that it is still that content. */
-export async function checkContent(
+export async function runAllGates(
   workspace: Workspace,
   observation: Observation,
-  options: CheckOptions,
-): Promise<Check> {
-  const { live, config: { config }, loop } = observation;
+  options: GateRunOptions,
+): Promise<GateRunSummary> {
+  const { live, config: { values: config }, loop } = observation;
   const { planned, passedOver } = selectGates(config.gates, live, options.finalPass);
   const chosen = options.ids.length ? withDependencies(options.ids, { all: config.gates, planned }) : planned;
   const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices) };
   const remembered = options.useCache && !options.finalPass && !options.ciMode ? loop?.gates ?? [] : [];
   const blind = await gatesWithNoInputs(workspace, { gates: chosen, live });
 
-  const runs = await runInOrder<Check["runs"][number]>(chosen, async (gate, finished) => {
+  const runs = await runInOrder<GateRunSummary["runs"][number]>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
     if (done) return done;
     const command = buildCommandLine(gate, live, workspace.repository.programEnv);
@@ -61,7 +61,7 @@ export async function checkContent(
     const hit = !blockedBy && !blind.includes(gate) &&
       remembered.find((memory) => memory.key === key && memory.result.outcome === "passed");
     if (hit) return { ...recall(hit, gate, context), key };
-    if (!blockedBy && command.batches.length > 0 && !options.excuses?.waived.has(gate.id)) options.onStart?.(gate);
+    if (!blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id)) options.onStart?.(gate);
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 
@@ -105,11 +105,11 @@ function ranTool({ gate, result }: GateRun): boolean {
 }
 
 /** The files that changed or appeared while the gates ran. */
-export function driftedPaths(check: Check | undefined): string[] {
+export function driftedPaths(check: GateRunSummary | undefined): string[] {
   return check ? [...check.rewritten, ...check.created] : [];
 }
 
-export function driftWarnings({ runs, rewritten, created }: Check): string[] {
+export function driftWarnings({ runs, rewritten, created }: GateRunSummary): string[] {
   const changed = `The content changed while ${someOf(runs.filter(ranTool).map(({ gate }) => gate.id))} ran`;
   return [
     ...rewritten.length ? [`${changed}, so the results are about the earlier content: ${someOf(rewritten)}`] : [],
@@ -119,7 +119,7 @@ export function driftWarnings({ runs, rewritten, created }: Check): string[] {
   ];
 }
 
-export function checkWarnings(check: Check): string[] {
+export function gateRunWarnings(check: GateRunSummary): string[] {
   return [...check.warnings, ...driftWarnings(check)];
 }
 
@@ -137,7 +137,7 @@ async function driftBetween(
   workspace: Workspace,
   before: LiveChange,
   after: LiveChange,
-): Promise<Pick<Check, "rewritten" | "created">> {
+): Promise<Pick<GateRunSummary, "rewritten" | "created">> {
   const { paths } = await changesSince(
     workspace.repository,
     { base: before.base.commit, content: before.content },
@@ -148,7 +148,7 @@ async function driftBetween(
   return { rewritten: paths.filter((path) => !isNew(path)), created: paths.filter(isNew) };
 }
 
-function statusOf(runs: readonly GateRun[], live: LiveChange, rewritten: readonly string[]): CheckStatus {
+function statusOf(runs: readonly GateRun[], live: LiveChange, rewritten: readonly string[]): GateRunStatus {
   const failing = runs.map(({ result }) => result).filter(({ status }) => status === "failed");
   if (failing.some(({ outcome }) => outcome === "errored")) return "errored";
   if (failing.length > 0) return "failed";

@@ -1,7 +1,7 @@
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { sameVersion } from "../git/version.ts";
 import { LIMITS } from "../limits.ts";
-import { type Diagnostic, type GateResult, type Outcome, SEVERITIES } from "../store/formats/gate_result.ts";
+import { type Diagnostic, type GateOutcome, type GateResult, SEVERITIES } from "../store/formats/gate_result.ts";
 import { Redactor } from "../store/redaction.ts";
 import { changesIn } from "../snapshot/live_change.ts";
 import { count, someOf } from "../wording.ts";
@@ -44,7 +44,7 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
   const builtin = builtinOf(gate) !== undefined;
   const trust = { trusted: builtin || gate.trusted, allow_in_ci: builtin || gate.allow_in_ci };
   const refused = context.ciMode && !(trust.trusted && trust.allow_in_ci);
-  const waiver = context.excuses?.waived.get(gate.id);
+  const waiver = context.suppressions?.waived.get(gate.id);
   const skipped = refused ? undefined : whySkipped({ waiver, blockedBy, hasFiles: command.batches.length > 0 });
   const execution = refused
     ? notRun(NO_EXIT_CODE.refused, 'in CI a command needs "trusted": true and "allow_in_ci": true')
@@ -62,7 +62,9 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
     });
   }
   const { kept: reported, filtered } = await sortOut(gate, execution.found, { context, redactor });
-  const kept = reported.filter((diagnostic) => execution.broken || !context.excuses?.isDismissed(gate.id, diagnostic));
+  const kept = reported.filter((diagnostic) =>
+    execution.broken || !context.suppressions?.isDismissed(gate.id, diagnostic)
+  );
   const warnings = [...execution.warnings, ...skipped || execution.broken ? [] : unreadVersions(gate, context)];
   if (kept.length < reported.length) {
     warnings.push(`${count(reported.length - kept.length, "finding is", "findings are")} dismissed`);
@@ -75,7 +77,7 @@ export async function runGate(gate: Gate, context: GateContext, { command, block
 
   const fails = kept.some((diagnostic) => isFailing(diagnostic, gate));
   const noteworthy = warnings.length > 0 || kept.some(({ severity }) => severity !== "none");
-  const verdict: Outcome = fails ? "failed" : noteworthy ? "warned" : "passed";
+  const verdict: GateOutcome = fails ? "failed" : noteworthy ? "warned" : "passed";
   const outcome = execution.broken ? "errored" : skipped ? "skipped" : verdict;
   const result: GateResult = {
     id: gate.id,

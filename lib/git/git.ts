@@ -84,10 +84,10 @@ export class Git {
         }),
       );
     } catch (error) {
-      const mend = error instanceof Deno.errors.NotCapable
+      const hint = error instanceof Deno.errors.NotCapable
         ? "Give Deno --allow-run"
         : "Install git 2.32 or later, and put it on the PATH";
-      throw new Failure("broken", `Cannot start git: ${reasonOf(error)}`, mend);
+      throw new Failure("broken", `Cannot start git: ${reasonOf(error)}`, hint);
     }
   }
 }

@@ -158,8 +158,8 @@ function notAWorktree(folder: string, complaint: string): Failure {
       "Run this among the checked-out files, or pass --repo FOLDER",
     );
   }
-  const mend = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
-  return new OutsideGit("usage", `${folder} is not inside a git worktree`, mend);
+  const hint = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
+  return new OutsideGit("usage", `${folder} is not inside a git worktree`, hint);
 }
 
 function belongsToAnother(indexFile: string, gitDir: string): boolean {

@@ -4,12 +4,12 @@ import { GUARD_MARK } from "../agent/hook_event.ts";
 import { loadConfig, type LoadedConfig, USUAL_CONFIG } from "../config/load.ts";
 import { digestValue } from "../digest.ts";
 import { isAncestor } from "../git/history.ts";
-import { Desk } from "../review/context.ts";
+import { ReviewContext } from "../review/context.ts";
 import { lockReviews } from "../review/engine.ts";
 import { describePlace } from "../evidence/finding_view.ts";
 import { gateOf } from "../evidence/gate_findings.ts";
 import { runGates } from "../review/run_gates.ts";
-import { reviewStanding } from "../review/review_status.ts";
+import { reviewStatus } from "../review/review_status.ts";
 import { asLatestPass } from "../snapshot/follow.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { count, someOf } from "../wording.ts";
@@ -30,7 +30,7 @@ export async function approveConfig(root: string): Promise<{ approval: string; c
 export const NEEDS_APPROVAL =
   "The gate config has changed since it was approved, so the guard holds nobody. Read it, then run: rereview enable --guard";
 
-export async function guardStanding(
+export async function guardStatus(
   root: string,
   gitSettings: ReadonlyMap<string, string>,
 ): Promise<"off" | "on" | "unapproved"> {
@@ -46,7 +46,7 @@ export async function judgeStop(
   { hasReviewer, turnBase, signal }: { hasReviewer: boolean; turnBase: string | null; signal: AbortSignal },
 ): Promise<GuardRuling> {
   const approval = (await workspace.settings).get("rereview.guard");
-  if (await guardStanding(workspace.repository.root, await workspace.settings) !== "on") {
+  if (await guardStatus(workspace.repository.root, await workspace.settings) !== "on") {
     return { letGo: NEEDS_APPROVAL };
   }
   using _lock = await lockReviews(workspace);
@@ -56,11 +56,11 @@ export async function judgeStop(
   const startedAt = turnBase && repository.head && await isAncestor(repository, turnBase, repository.head)
     ? turnBase
     : undefined;
-  const desk = await Desk.open(workspace, { config: USUAL_CONFIG, mode, startedAt, target: null });
+  const desk = await ReviewContext.open(workspace, { config: USUAL_CONFIG, mode, startedAt, target: null });
   // This is the very config that would run, so none can be swapped in after the check.
   if (await approvalOf(desk.config) !== approval) return { letGo: NEEDS_APPROVAL };
   if (desk.isEmpty) return { passed: true };
-  const { status } = (await reviewStanding(workspace, desk.observation)).review;
+  const { status } = (await reviewStatus(workspace, desk.observation)).review;
   if (status === "clean") return { passed: true };
   if (status === "error" || status === "limit" || status === "stalled") {
     return { letGo: `The review of this content ended as ${status}, which only a person can mend` };

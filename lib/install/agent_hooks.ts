@@ -16,7 +16,7 @@ export function skillPath({ skills }: AgentFolders): string {
 
 export function readAgentSettings(path: string): JsoncDocument {
   const text = exists(path)
-    ? readText(path, { what: "settings file", mend: "Mend it", maxBytes: LIMITS.configBytes })
+    ? readText(path, { what: "settings file", hint: "Mend it", maxBytes: LIMITS.configBytes })
     : "";
   return new JsoncDocument(path, text.trim() ? text : "{}\n");
 }

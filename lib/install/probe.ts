@@ -31,22 +31,22 @@ async function fires(argv: string[], { home, repository }: { home: string; repos
   return fired;
 }
 
-function silence(home: string, mend: string): string {
+function silence(home: string, hint: string): string {
   const log = exists(logPath(home)) ? Deno.readTextFileSync(logPath(home)).trimEnd().split("\n").at(-1) : "";
-  return `does not reach rereview${log ? ` (the log ends: ${log})` : ""}. Run: ${mend}`;
+  return `does not reach rereview${log ? ` (the log ends: ${log})` : ""}. Run: ${hint}`;
 }
 
 export async function checkGitHook(home: string, repository: Repository): Promise<HookCheck> {
   const { entry, script, where } = await hookPlace(repository);
   const check = { hook: "post-commit", path: script };
   if (!hasHookLine(script)) {
-    const mend = where === "outside"
+    const hint = where === "outside"
       ? `Add this line to it: ${HOOK_LINE}`
       : "A hook manager may have replaced it. Run: rereview enable";
     return {
       ...check,
       fires: false,
-      problem: `${script} does not call rereview, so commits are settled late. ${mend}`,
+      problem: `${script} does not call rereview, so commits are settled late. ${hint}`,
     };
   }
   if (!startsWithHookLine(script)) {
@@ -57,8 +57,8 @@ export async function checkGitHook(home: string, repository: Repository): Promis
     };
   }
   const fired = await fires(ON_WINDOWS ? ["sh", entry] : [entry], { home, repository });
-  const mend = inspectPath(entry) ? "rereview enable" : "your hook manager's install command";
-  return { ...check, fires: fired, problem: fired ? undefined : `${entry} ${silence(home, mend)}` };
+  const hint = inspectPath(entry) ? "rereview enable" : "your hook manager's install command";
+  return { ...check, fires: fired, problem: fired ? undefined : `${entry} ${silence(home, hint)}` };
 }
 
 /** Undefined for an agent that has none of our hooks. */

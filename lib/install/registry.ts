@@ -6,9 +6,9 @@ import { shellWord } from "../wording.ts";
 
 export function readInstalled(home: string): Installed[] {
   const path = `${home}/installed.json`;
-  const mend = `Run "rm ${shellWord(path)}", then "rereview setup", and "rereview enable" in each repository`;
+  const hint = `Run "rm ${shellWord(path)}", then "rereview setup", and "rereview enable" in each repository`;
   return exists(path)
-    ? readRecord(path, InstallsSchema, { what: "list of installed files", kind: "broken", mend }).installed
+    ? readRecord(path, InstallsSchema, { what: "list of installed files", kind: "broken", hint }).installed
     : [];
 }
 

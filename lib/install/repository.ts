@@ -3,7 +3,7 @@ import { Failure } from "../failure.ts";
 import { setOwnConfig } from "../git/local_config.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
 import { deleteRef, snapshotRefs } from "../git/snapshot_ref.ts";
-import type { Checkout } from "../snapshot/open_repository.ts";
+import type { OpenRepository } from "../snapshot/open_repository.ts";
 import { OpenChain } from "../track/chain/open_chain.ts";
 import { sweepChains, type Swept } from "../track/sweep.ts";
 import { catchUp } from "../track/chain/turns.ts";
@@ -13,10 +13,10 @@ import { readInstalled, register, unregister } from "./registry.ts";
 
 export async function enableRepository(
   home: string,
-  checkout: Checkout,
+  opened: OpenRepository,
   { guard }: { guard: string | undefined },
 ): Promise<{ hook: string | null; warnings: string[] }> {
-  const { repository } = checkout;
+  const { repository } = opened;
   await register(home, { kind: "repository", path: commonDir(repository) });
   await setOwnConfig(repository, {
     hook: launcherPath(home),
@@ -27,7 +27,7 @@ export async function enableRepository(
   const wasThere = hasHookLine(place.script);
   const installed = await installGitHook(home, place);
   // What is dirty now, an edited hook included, is not an agent's.
-  using open = await OpenChain.open(home, { ...checkout, status: undefined });
+  using open = await OpenChain.open(home, { ...opened, status: undefined });
   await catchUp(open);
   await open.save();
   const why = place.where === "outside" ? "other repositories may share it" : "it is not a plain shell script";

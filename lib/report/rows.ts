@@ -98,8 +98,8 @@ export function sum<T>(items: readonly T[], amountOf: (item: T) => number): numb
 /** Where the previous default report ended. Empty before the first. */
 export function readReportMark(home: string): string {
   const path = `${home}/reports/previous.json`;
-  const mend = `Start from the first record again with: rm ${shellWord(path)}`;
-  return exists(path) ? readRecord(path, ReportMarkSchema, { what: "report mark", kind: "broken", mend }).until : "";
+  const hint = `Start from the first record again with: rm ${shellWord(path)}`;
+  return exists(path) ? readRecord(path, ReportMarkSchema, { what: "report mark", kind: "broken", hint }).until : "";
 }
 
 export function moveReportMark(home: string, until: string): void {

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import summarizerPrompt from "../../adapters/prompts/summarizer.md" with { type: "text" };
-import type { Caller } from "../agent/client.ts";
+import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import { listing, quoter } from "../agent/quoting.ts";
-import { ask, Said } from "../agent/reply_format.ts";
+import { ask, NonEmptyText } from "../agent/reply_format.ts";
 import { digestValue } from "../digest.ts";
 import { Redactor } from "../store/redaction.ts";
 import { sum } from "./rows.ts";
@@ -11,7 +11,7 @@ import type { Problem } from "./totals.ts";
 
 const SummarizerReply = v.object({
   themes: v.pipe(
-    v.array(v.object({ title: Said, records: v.array(v.string()), remedy: v.string() })),
+    v.array(v.object({ title: NonEmptyText, records: v.array(v.string()), remedy: v.string() })),
     v.maxLength(100),
   ),
 });
@@ -33,7 +33,7 @@ export function newestWithin<T extends object>(items: readonly T[], limit: numbe
 /** The model only groups and names. An id that it makes up counts for nothing. */
 export async function findThemes(
   problems: readonly Problem[],
-  { caller, limit, warnings }: { caller: Caller; limit: number; warnings: string[] },
+  { client, limit, warnings }: { client: AgentClient; limit: number; warnings: string[] },
 ): Promise<Theme[] | CallError> {
   const listed = newestWithin(
     problems.map(({ row, file, category, summary, root_cause, avoidable_by }) => ({
@@ -53,10 +53,10 @@ export async function findThemes(
   }
   const prompt = `${summarizerPrompt}\n${quoter(await digestValue(listed))("problems", listing(listed))}\n`;
   const packet = { records: [...new Set(listed.map(({ record }) => record))], problems: listed };
-  const answer = await ask(caller, { role: "summarizer", prompt, packet, format: SummarizerReply, subject: "themes" });
+  const answer = await ask(client, { role: "summarizer", prompt, packet, format: SummarizerReply, subject: "themes" });
   if ("error" in answer) return answer;
   const byRecord = Map.groupBy(problems, ({ row }) => row.id);
-  const redactor = new Redactor(caller.options.env);
+  const redactor = new Redactor(client.options.env);
   return answer.reply.themes.map(({ title, remedy, records }) => {
     const known = [...new Set(records)].filter((id) => byRecord.has(id));
     const lines = sum(known.flatMap((id) => byRecord.get(id)!), ({ lines }) => lines);

@@ -10,11 +10,11 @@ import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { Ledger, type LedgerView, viewOf } from "../evidence/ledger.ts";
 import { reopenReturned } from "./reviewer_findings.ts";
-import { assemblePanel, type Commission, type Panel } from "./reviewers.ts";
+import { assemblePanel, type ReviewerOverrides, type ReviewerSet } from "./reviewers.ts";
 import { loadState, saveState } from "./state.ts";
 import { readTarget } from "./target.ts";
 
-export interface DeskRequest extends ChangeRequest {
+export interface SubjectRequest extends ChangeRequest {
   /** Root-relative. Null for the change. */
   target: string | null;
   /** Absolute; null to drop the loop's spec, undefined to keep it. */
@@ -25,7 +25,7 @@ export interface DeskRequest extends ChangeRequest {
 }
 
 /** Everything about one version of the subject under review. A fix calls for a new desk. */
-export class Desk {
+export class ReviewContext {
   readonly slicer: Slicer;
   readonly warnings: string[];
 
@@ -35,9 +35,9 @@ export class Desk {
     /** The change, or the target presented as one. */
     readonly live: LiveChange,
     readonly state: ReviewState,
-    readonly panel: Panel,
+    readonly panel: ReviewerSet,
   ) {
-    this.slicer = new Slicer(this.config.config.slices);
+    this.slicer = new Slicer(this.config.values.slices);
     const edited = this.editedRules;
     this.warnings = [
       ...state.target === null ? warningsOf(observation) : [...this.config.warnings, ...live.warnings],
@@ -46,7 +46,7 @@ export class Desk {
     ];
   }
 
-  static async open(workspace: Workspace, request: DeskRequest): Promise<Desk> {
+  static async open(workspace: Workspace, request: SubjectRequest): Promise<ReviewContext> {
     const { loops } = workspace;
     const { target, readOnly } = request;
     const observation = await loops.folder.locked(async (): Promise<Observation> => {
@@ -59,7 +59,7 @@ export class Desk {
       const { loop } = await recordPass(workspace, seen, { config: request.config });
       return { ...seen, loop, last: loops.readRun(loop.last_run) };
     });
-    const desk = await Desk.at(workspace, observation, request);
+    const desk = await ReviewContext.at(workspace, observation, request);
     if (readOnly) return desk;
     await Ledger.adoptOrphans(desk.#view);
     await desk.updateLedger(reopenReturned);
@@ -70,8 +70,8 @@ export class Desk {
   static async at(
     workspace: Workspace,
     observation: Observation,
-    request: Pick<DeskRequest, "target" | "spec" | "restart"> & { commission?: Commission },
-  ): Promise<Desk> {
+    request: Pick<SubjectRequest, "target" | "spec" | "restart"> & { commission?: ReviewerOverrides },
+  ): Promise<ReviewContext> {
     const { loops, repository } = workspace;
     const { target, commission } = request;
     const live = target === null ? observation.live : await readTarget(workspace, target, observation.live);
@@ -91,7 +91,7 @@ export class Desk {
       isTarget: target !== null,
       commission,
     });
-    return new Desk(workspace, observation, live, state, panel);
+    return new ReviewContext(workspace, observation, live, state, panel);
   }
 
   get config(): LoadedConfig {

@@ -1,17 +1,17 @@
 import { matchAny } from "../config/glob.ts";
-import type { Check } from "../gate/run_all.ts";
-import type { ReviewState, Ticket } from "../store/formats/review_state.ts";
+import type { GateRunSummary } from "../gate/run_all.ts";
+import type { PacketReceipt, ReviewState } from "../store/formats/review_state.ts";
 import { changesIn } from "../snapshot/live_change.ts";
 import { changesSince, type Since } from "../snapshot/since.ts";
-import type { Desk } from "./context.ts";
-import type { Material } from "./packets/reviewable_diff.ts";
+import type { ReviewContext } from "./context.ts";
+import type { ReviewableDiff } from "./packets/reviewable_diff.ts";
 import type { Reviewer } from "./reviewers.ts";
 
 /** Who answered a packet that came back through `submit`. */
 export const SELF = "self";
 
 /** Drops what was reviewed under other instructions, or by an agent that `accepts` does not take. */
-export function dropOutdatedCoverage({ state, panel }: Desk, accepts: (agent: string) => boolean): void {
+export function dropOutdatedCoverage({ state, panel }: ReviewContext, accepts: (agent: string) => boolean): void {
   const holds = ({ reviewer, basis, by }: ReviewState["coverage"][number]) =>
     panel.reviewers.some((other) => other.id === reviewer && other.basis === basis) && by.every(accepts);
   if (state.coverage.every(holds)) return;
@@ -19,12 +19,12 @@ export function dropOutdatedCoverage({ state, panel }: Desk, accepts: (agent: st
   state.answered_parts = [];
 }
 
-export function readBy({ state }: Desk, reviewer: Reviewer): ReviewState["coverage"][number] | undefined {
+export function readBy({ state }: ReviewContext, reviewer: Reviewer): ReviewState["coverage"][number] | undefined {
   return state.coverage.find((entry) => entry.reviewer === reviewer.id);
 }
 
 /** What this reviewer has not read as it now stands. */
-export function unreadBy(desk: Desk, reviewer: Reviewer, { overLimit }: Material): Promise<Since> {
+export function unreadBy(desk: ReviewContext, reviewer: Reviewer, { overLimit }: ReviewableDiff): Promise<Since> {
   const isDue = ({ path }: { path: string }) => reviewer.covers(path) && !overLimit.has(path);
   const read = readBy(desk, reviewer)?.content.filter(isDue) ?? [];
   // Each file may have been read against another base, so none is named.
@@ -34,7 +34,7 @@ export function unreadBy(desk: Desk, reviewer: Reviewer, { overLimit }: Material
   });
 }
 
-export function markRead({ state, live }: Desk, ticket: Ticket, by: string): void {
+export function markRead({ state, live }: ReviewContext, ticket: PacketReceipt, by: string): void {
   let entry = state.coverage.find(({ reviewer }) => reviewer === ticket.reviewer);
   if (!entry) state.coverage.push(entry = { reviewer: ticket.reviewer, basis: ticket.basis, by: [], content: [] });
   if (!entry.by.includes(by)) entry.by.push(by);
@@ -55,8 +55,8 @@ export interface CoverageReport {
 }
 
 export function reportCoverage(
-  desk: Desk,
-  facts: { material: Material; unread: ReadonlySet<string>; check: Check | undefined },
+  desk: ReviewContext,
+  facts: { material: ReviewableDiff; unread: ReadonlySet<string>; check: GateRunSummary | undefined },
 ): CoverageReport {
   const { material, unread, check } = facts;
   const unshown = new Set(material.unshown.map(({ path }) => path));

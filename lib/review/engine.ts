@@ -1,16 +1,16 @@
 // The loop: gates, reviewers, and with `fix` a producer and another round. It tracks convergence, and gives no verdict.
 
-import type { Caller } from "../agent/client.ts";
+import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import type { Gate } from "../config/schema.ts";
-import { type Check, driftedPaths, driftWarnings } from "../gate/run_all.ts";
+import { driftedPaths, driftWarnings, type GateRunSummary } from "../gate/run_all.ts";
 import type { Finding } from "../store/formats/ledger.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { askReviewers } from "./packets/ask_reviewers.ts";
 import { Backup } from "./fix/backup.ts";
 import { awaitingConsent } from "./fix/consent.ts";
 import { dropOutdatedCoverage, SELF } from "./coverage.ts";
-import { Desk, type DeskRequest } from "./context.ts";
+import { ReviewContext, type SubjectRequest } from "./context.ts";
 import { COVERAGE_SOURCE, recordUnshown } from "../evidence/gate_findings.ts";
 import { isOpen, type Ledger } from "../evidence/ledger.ts";
 import { gatherMaterial } from "./packets/reviewable_diff.ts";
@@ -21,8 +21,8 @@ import { basisOf, finish, type ReviewResult } from "./result.ts";
 import { beginRound, currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
 import { runGates } from "./run_gates.ts";
 
-export interface ReviewRequest extends DeskRequest {
-  caller: Caller;
+export interface ReviewRequest extends SubjectRequest {
+  client: AgentClient;
   /** No agent can be reached from here. */
   offline: boolean;
   fix: boolean;
@@ -48,22 +48,26 @@ export function lockReviews(workspace: Workspace, progress?: (text: string) => v
 
 /** Whose reading counts. A self-review does not stand in for an agent that was named for this very run. */
 export function acceptedAgents(
-  { caller, offline }: Pick<ReviewRequest, "caller" | "offline">,
+  { client, offline }: Pick<ReviewRequest, "client" | "offline">,
 ): (by: string) => boolean {
-  const identity = caller.identity("reviewer");
-  return (by) => identity === undefined || by === identity || (by === SELF && (offline || !caller.options.named));
+  const identity = client.identity("reviewer");
+  return (by) => identity === undefined || by === identity || (by === SELF && (offline || !client.options.named));
 }
 
 /** The caller holds `lockReviews`. `opened` is a desk that it has already worked at. */
-export async function review(workspace: Workspace, request: ReviewRequest, opened?: Desk): Promise<ReviewResult> {
-  const { commands, caller, aroundFix } = request;
-  const { calls } = caller;
-  let desk = opened ?? await Desk.open(workspace, request);
+export async function review(
+  workspace: Workspace,
+  request: ReviewRequest,
+  opened?: ReviewContext,
+): Promise<ReviewResult> {
+  const { commands, client, aroundFix } = request;
+  const { calls } = client;
+  let desk = opened ?? await ReviewContext.open(workspace, request);
   const carried: string[] = [];
-  const reopen = async (check: Check | undefined) => {
+  const reopen = async (check: GateRunSummary | undefined) => {
     if (desk.state.loop) await desk.save();
     if (check) carried.push(...driftWarnings(check));
-    desk = await Desk.open(workspace, { ...request, restart: false });
+    desk = await ReviewContext.open(workspace, { ...request, restart: false });
     desk.warnings.push(...carried);
   };
   if (request.maxRounds) extend(desk, request.maxRounds);
@@ -100,7 +104,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
       ...desk.state.target === null ? [] : desk.live.content.map(({ path }) => path),
     ]);
     const { after, error, needConsent } = await repair(desk, facts.toFix, {
-      caller,
+      client,
       backup,
       aroundFix,
       check: facts.check,
@@ -113,19 +117,19 @@ export async function review(workspace: Workspace, request: ReviewRequest, opene
   }
 }
 
-function hasDrifted(check: Check | undefined): boolean {
+function hasDrifted(check: GateRunSummary | undefined): boolean {
   return driftedPaths(check).length > 0;
 }
 
-function letsReviewersIn(check: Check | undefined): boolean {
+function letsReviewersIn(check: GateRunSummary | undefined): boolean {
   return check?.status !== "failed" && check?.status !== "errored";
 }
 
 /** Learns all that can be learnt about the content on the desk: gates, then reviewers, then the final gates. */
-async function assess(desk: Desk, request: ReviewRequest): Promise<Facts> {
+async function assess(desk: ReviewContext, request: ReviewRequest): Promise<Facts> {
   const { state, live, config } = desk;
-  const { useCache, signal, commands, caller } = request;
-  const identity = caller.identity("reviewer");
+  const { useCache, signal, commands, client } = request;
+  const identity = client.identity("reviewer");
   const agent = !identity ? "none" : request.offline ? "offline" : "ready";
   dropOutdatedCoverage(desk, acceptedAgents(request));
   toFixFrom(desk.readLedger(), request.only);
@@ -141,13 +145,13 @@ async function assess(desk: Desk, request: ReviewRequest): Promise<Facts> {
   const mayAsk = (letsReviewersIn(check) || request.keepGoing) && !hasDrifted(check) &&
     (!isSpent(desk) || currentRound(desk)) && !signal?.aborted;
   if (agent === "ready" && mayAsk && plan.assignments.length > 0) {
-    errors = await askReviewers(desk, plan.assignments, caller);
+    errors = await askReviewers(desk, plan.assignments, client);
     plan = await planPackets(desk, material, desk.readLedger());
   }
   if (state.coverage.length > 0) await desk.updateLedger((ledger) => recordUnshown(ledger, material.unshown));
 
   // Only a final_always gate's own findings may be open: this is the one run that can close them.
-  const finalGates = config.config.gates.filter((gate) => gate.final_always).map(({ id }) => `gate:${id}`);
+  const finalGates = config.values.gates.filter((gate) => gate.final_always).map(({ id }) => `gate:${id}`);
   const looksDone = errors.length === 0 && (plan.assignments.length === 0 || agent === "none") &&
     letsReviewersIn(check) && !hasDrifted(check) &&
     desk.readLedger().blocking().every(({ source }) => finalGates.includes(source));

@@ -1,13 +1,13 @@
 // `gate`, run by itself, shares the ledger with reviews.
 
-import type { Excuses } from "../gate/context.ts";
+import type { Suppressions } from "../gate/context.ts";
 import type { GatedChange } from "../gate/gate_change.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { describeWaiver, excusesFrom, recordGateFindings, waivers } from "../evidence/gate_findings.ts";
 import { Ledger, viewOf } from "../evidence/ledger.ts";
 
-export function excusesFor(workspace: Workspace, observation: Observation): Excuses {
+export function suppressionsFor(workspace: Workspace, observation: Observation): Suppressions {
   return excusesFrom(new Ledger(viewOf(workspace, observation)));
 }
 
@@ -17,7 +17,7 @@ export function enterInLedger(workspace: Workspace, gated: GatedChange): Promise
   // The run may just have opened the loop.
   const view = { ...viewOf(workspace, observation), loop: observation.loop?.id ?? record?.loop?.id };
   return Ledger.update(view, (ledger) => {
-    recordGateFindings(ledger, check, { gates: observation.config.config.gates, finalPass });
+    recordGateFindings(ledger, check, { gates: observation.config.values.gates, finalPass });
     return waivers(ledger).map(describeWaiver);
   });
 }

@@ -1,18 +1,18 @@
 import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
-import { type Check, driftedPaths } from "../gate/run_all.ts";
+import { driftedPaths, type GateRunSummary } from "../gate/run_all.ts";
 import type { Finding } from "../store/formats/ledger.ts";
-import type { ReviewStatus } from "../store/formats/review_state.ts";
+import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { commitStep, NOTHING_CHANGED } from "../snapshot/describe.ts";
 import { count, someOf } from "../wording.ts";
-import type { Desk } from "./context.ts";
+import type { ReviewContext } from "./context.ts";
 import type { Ledger } from "../evidence/ledger.ts";
-import type { Material } from "./packets/reviewable_diff.ts";
+import type { ReviewableDiff } from "./packets/reviewable_diff.ts";
 import type { Plan } from "./packets/plan.ts";
 import { isFromReviewer } from "./reviewer_findings.ts";
 import { currentRound, findStall, isSpent, maxRounds, type Stall } from "./rounds.ts";
 
 export interface Outcome {
-  status: ReviewStatus;
+  status: ReviewOutcomeName;
   reason: string;
   next: string;
   stall?: Stall["kind"];
@@ -26,10 +26,10 @@ export interface Commands {
 }
 
 export interface Facts {
-  desk: Desk;
+  desk: ReviewContext;
   ledger: Ledger;
-  check: Check | undefined;
-  material: Material;
+  check: GateRunSummary | undefined;
+  material: ReviewableDiff;
   /** What is still unanswered. */
   plan: Plan;
   errors: readonly CallError[];
@@ -39,7 +39,7 @@ export interface Facts {
   commands: Commands;
 }
 
-export function emptyOutcome({ state }: Desk): Outcome {
+export function emptyOutcome({ state }: ReviewContext): Outcome {
   return state.target === null
     ? { status: "empty", reason: "There is no change to review", next: NOTHING_CHANGED.replace("snapshot", "review") }
     : {
@@ -60,11 +60,11 @@ export function consentOutcome(paths: readonly string[], { review }: Commands): 
 }
 
 export function errorOutcome(errors: readonly CallError[], { review }: Commands): Outcome {
-  const mend = errors.find(({ mend }) => mend !== TRY_AGAIN)?.mend;
+  const hint = errors.find(({ hint }) => hint !== TRY_AGAIN)?.hint;
   return {
     status: "error",
     reason: errors.map(({ error }) => error).join(". "),
-    next: mend ? `${mend}, then run: ${review}` : review,
+    next: hint ? `${hint}, then run: ${review}` : review,
   };
 }
 
@@ -75,14 +75,14 @@ export function conclude(facts: Facts): Outcome {
   if (broken) {
     return errorOutcome([{
       error: `The gate ${broken.id} gave no verdict: ${broken.reason}`,
-      mend: 'Mend it ("rereview doctor" checks the set-up)',
+      hint: 'Mend it ("rereview doctor" checks the set-up)',
     }], commands);
   }
   const drifted = driftedPaths(check);
   if (drifted.length > 0) {
     const error = `The gates keep changing the content: ${someOf(drifted)}`;
     return errorOutcome(
-      [{ error, mend: "List generated files in .gitignore, or make the gate check without writing" }],
+      [{ error, hint: "List generated files in .gitignore, or make the gate check without writing" }],
       commands,
     );
   }

@@ -26,14 +26,14 @@ export interface Preview extends Extent {
 
 /** The calls of a review's first round, if its gates pass. Nothing is run or stored. */
 export async function preview(workspace: Workspace, request: ReviewRequest): Promise<Preview> {
-  const { caller, offline } = request;
+  const { client, offline } = request;
   const { desk, assignments, overBudget } = await pendingPackets(workspace, {
     ...request,
     readOnly: true,
     accepts: acceptedAgents(request),
   });
   const { live, config } = desk;
-  const [reviewer, producer] = [caller.identity("reviewer"), request.fix && caller.identity("producer")];
+  const [reviewer, producer] = [client.identity("reviewer"), request.fix && client.identity("producer")];
   const reviews = assignments.map((assignment): PlannedCall => ({
     role: "reviewer",
     agent: reviewer!,
@@ -49,12 +49,12 @@ export async function preview(workspace: Workspace, request: ReviewRequest): Pro
   const repairs: PlannedCall[] = producer && !offline && live.content.length > 0
     ? [{ role: "producer", agent: producer, subject: "if findings are open", files: [], prompt_bytes: null }]
     : [];
-  const { max_calls: cap } = caller.options.settings;
+  const { max_calls: cap } = client.options.settings;
   return {
     ...extentOf(live),
     snapshot_id: live.id,
     mode: live.mode.id,
-    planned_gates: request.target ? [] : selectGates(config.config.gates, live, true).planned.map(({ id }) => id),
+    planned_gates: request.target ? [] : selectGates(config.values.gates, live, true).planned.map(({ id }) => id),
     calls: [...noCalls ? [] : reviews, ...repairs],
     warnings: [
       ...desk.warnings,

@@ -1,15 +1,15 @@
 import { type CallRecord, totalCost } from "../agent/client.ts";
 import { digestValue } from "../digest.ts";
-import type { Check } from "../gate/run_all.ts";
+import type { GateRunSummary } from "../gate/run_all.ts";
 import type { GateResult } from "../store/formats/gate_result.ts";
 import type { ReviewState } from "../store/formats/review_state.ts";
 import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { someOf } from "../wording.ts";
 import { type CoverageReport, reportCoverage, SELF } from "./coverage.ts";
-import type { Desk } from "./context.ts";
+import type { ReviewContext } from "./context.ts";
 import { type FindingView, viewFindings } from "../evidence/finding_view.ts";
 import { describeWaiver, gateOf, waivers } from "../evidence/gate_findings.ts";
-import type { Material } from "./packets/reviewable_diff.ts";
+import type { ReviewableDiff } from "./packets/reviewable_diff.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Plan } from "./packets/plan.ts";
 import { isFromReviewer } from "./reviewer_findings.ts";
@@ -33,20 +33,20 @@ export interface ReviewResult
 }
 
 export interface Evidence {
-  check?: Check;
-  material?: Material;
+  check?: GateRunSummary;
+  material?: ReviewableDiff;
   plan?: Plan;
   calls: CallRecord[];
 }
 
 /** Changes with anything, besides the content, that a result rests on. */
-export function basisOf({ panel }: Desk): Promise<string> {
+export function basisOf({ panel }: ReviewContext): Promise<string> {
   return digestValue(panel.reviewers.map(({ id, basis }) => [id, basis]));
 }
 
 /** Stores the outcome where later commands look for it, and describes it. */
 export async function finish(
-  desk: Desk,
+  desk: ReviewContext,
   outcome: Outcome,
   { check, material, plan, calls }: Evidence,
 ): Promise<ReviewResult> {
@@ -111,7 +111,7 @@ export async function finish(
 }
 
 function updateLoop(
-  desk: Desk,
+  desk: ReviewContext,
   result: ReviewResult,
   { openFiles, allRead }: { openFiles: string[]; allRead: boolean },
 ): Promise<void> {

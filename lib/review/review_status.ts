@@ -1,17 +1,17 @@
 import { describeFailure } from "../failure.ts";
-import type { ReviewStatus } from "../store/formats/review_state.ts";
+import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { SELF } from "./coverage.ts";
-import { Desk } from "./context.ts";
+import { ReviewContext } from "./context.ts";
 import { describeWaiver, gateOf, waivers } from "../evidence/gate_findings.ts";
 import { isOpen, Ledger, viewOf } from "../evidence/ledger.ts";
 import { basisOf } from "./result.ts";
 import { maxRounds, roundsUsed } from "./rounds.ts";
 
-export interface ReviewStanding {
+export interface ReviewStatus {
   /** `stale`: the content, the rules or the findings have changed since the last review. */
-  status: ReviewStatus | "stale" | "not-run";
+  status: ReviewOutcomeName | "stale" | "not-run";
   rounds: number;
   max_rounds: number;
   self_reviewed: boolean;
@@ -21,13 +21,13 @@ export interface ReviewStanding {
 }
 
 /** What the loop knows of the review of the live change. Nothing is run. `next` is left out for a loop of gates alone. */
-export async function reviewStanding(
+export async function reviewStatus(
   workspace: Workspace,
   observation: Observation,
-): Promise<{ review: ReviewStanding; warnings: string[]; next?: string }> {
+): Promise<{ review: ReviewStatus; warnings: string[]; next?: string }> {
   const ledger = new Ledger(viewOf(workspace, observation));
   const warnings = waivers(ledger).map(describeWaiver);
-  const desk = await Desk.at(workspace, observation, { target: null }).catch((error) => {
+  const desk = await ReviewContext.at(workspace, observation, { target: null }).catch((error) => {
     warnings.push(describeFailure(error));
     return undefined;
   });
@@ -36,10 +36,10 @@ export async function reviewStanding(
   const holds = last && last.snapshot_id === observation.live.id && last.basis === await basisOf(desk) &&
     !(["clean", "gates-passed"].includes(last.status) && blocking.length > 0) &&
     !(last.status === "findings" && blocking.length === 0);
-  const review: ReviewStanding = {
+  const review: ReviewStatus = {
     status: holds ? last.status : last || !desk ? "stale" : "not-run",
     rounds: desk ? roundsUsed(desk) : 0,
-    max_rounds: desk ? maxRounds(desk) : observation.config.config.review.max_rounds,
+    max_rounds: desk ? maxRounds(desk) : observation.config.values.review.max_rounds,
     self_reviewed: desk?.state.coverage.some(({ by }) => by.includes(SELF)) ?? false,
     open_findings: ledger.current().filter(isOpen).map(({ id }) => id),
     blocking_findings: blocking.map(({ id }) => id),

@@ -1,6 +1,6 @@
 import { PathResolver } from "../gate/placement.ts";
 import type { Finding } from "../store/formats/ledger.ts";
-import type { Ticket } from "../store/formats/review_state.ts";
+import type { PacketReceipt } from "../store/formats/review_state.ts";
 import { Redactor } from "../store/redaction.ts";
 import { someOf } from "../wording.ts";
 import { COVERAGE_SOURCE, gateOf } from "../evidence/gate_findings.ts";
@@ -24,7 +24,7 @@ export function reopenReturned(ledger: Ledger): void {
 export function recordReply(
   ledger: Ledger,
   reply: Reply,
-  { ticket, self }: { ticket: Ticket; self: boolean },
+  { ticket, self }: { ticket: PacketReceipt; self: boolean },
 ): string[] {
   const { live } = ledger.view;
   const reportedOn = { snapshot_id: ticket.snapshot_id, basis: ticket.basis };

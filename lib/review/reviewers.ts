@@ -34,7 +34,7 @@ export interface Reviewer {
   basis: string;
 }
 
-export interface Panel {
+export interface ReviewerSet {
   /** The first one also answers for findings whose own reviewer has left. */
   reviewers: Reviewer[];
   spec: Document | undefined;
@@ -44,7 +44,7 @@ export interface Panel {
 }
 
 /** A review for a caller that brings its own spec and reviewers, and counts its own rounds. */
-export interface Commission {
+export interface ReviewerOverrides {
   id: string;
   spec: Document;
   /** A built-in reviewer has no prompt. */
@@ -61,14 +61,14 @@ export interface PanelRequest {
   /** Absolute. */
   specPath: string | null;
   isTarget: boolean;
-  commission?: Commission;
+  commission?: ReviewerOverrides;
 }
 
 export async function assemblePanel(
   { root, config, paths, specPath, isTarget, commission }: PanelRequest,
-): Promise<Panel> {
+): Promise<ReviewerSet> {
   const warnings: string[] = [];
-  const ruleFiles = config.config.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
+  const ruleFiles = config.values.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
   const candidates = withImports(root, instructionCandidates(paths));
   const instructions = candidates.flatMap((name) => {
     const real = realPath(`${root}/${name}`);
@@ -77,7 +77,7 @@ export async function assemblePanel(
     warnings.push(`${name} links to a file outside the repository, so no reviewer is given it`);
     return [];
   });
-  const adopted = config.config.rules.map(({ id, text, paths }) =>
+  const adopted = config.values.rules.map(({ id, text, paths }) =>
     `- ${id}${paths ? ` (in ${paths.join(", ")})` : ""}: ${text}`
   ).join("\n");
   const standards = [...ruleFiles, ...instructions, ...adopted ? [{ name: "adopted rules", text: adopted }] : []]
@@ -102,8 +102,8 @@ export async function assemblePanel(
       ? { id, ...known[id]!, covers }
       : { id: `reviewer:${id}`, brief: domainPrompt, requirements: [{ name: id, text: prompt }, ...specs], covers }
   );
-  const promptFiles = config.config.reviewers.map(({ prompt }) => normalisePath(prompt));
-  const domain = config.config.reviewers.map(({ id, when_paths }, index) => ({
+  const promptFiles = config.values.reviewers.map(({ prompt }) => normalisePath(prompt));
+  const domain = config.values.reviewers.map(({ id, when_paths }, index) => ({
     id: `reviewer:${id}`,
     brief: domainPrompt,
     requirements: [
@@ -127,7 +127,7 @@ export async function assemblePanel(
   const specFile = specPath && pathInside(root, specPath);
   const ruleSources = [
     ...configFiles,
-    ...config.config.rule_files,
+    ...config.values.rule_files,
     ...candidates,
     ...promptFiles,
     ...specFile ? [specFile] : [],
@@ -166,8 +166,8 @@ function withImports(root: string, names: readonly string[]): string[] {
 }
 
 function readDocument(path: string, { name, what }: { name: string; what: string }): Document {
-  const mend = what === "spec"
+  const hint = what === "spec"
     ? "Name another with --spec, or run: rereview review --no-spec"
     : "Mend the file, or its path in the config";
-  return { name, text: readText(path, { what, mend, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
+  return { name, text: readText(path, { what, hint, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
 }

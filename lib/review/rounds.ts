@@ -3,7 +3,7 @@ import type { Finding } from "../store/formats/ledger.ts";
 import type { Round } from "../store/formats/review_state.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { someOf } from "../wording.ts";
-import type { Desk } from "./context.ts";
+import type { ReviewContext } from "./context.ts";
 import type { Ledger } from "../evidence/ledger.ts";
 
 /** Findings this close together are about one region. */
@@ -15,27 +15,27 @@ export interface Stall {
   reason: string;
 }
 
-export function maxRounds({ state, config }: Desk): number {
-  return state.max_rounds ?? config.config.review.max_rounds;
+export function maxRounds({ state, config }: ReviewContext): number {
+  return state.max_rounds ?? config.values.review.max_rounds;
 }
 
 /** The round that is about the content on the desk, if it has begun. */
-export function currentRound({ state, live }: Desk): Round | undefined {
+export function currentRound({ state, live }: ReviewContext): Round | undefined {
   const last = state.rounds.at(-1);
   return last?.snapshot_id === live.id ? last : undefined;
 }
 
-export function roundsUsed(desk: Desk): number {
+export function roundsUsed(desk: ReviewContext): number {
   return desk.state.closed && !currentRound(desk) ? 0 : desk.state.rounds.length;
 }
 
 /** No further version of the content may be reviewed. */
-export function isSpent(desk: Desk): boolean {
+export function isSpent(desk: ReviewContext): boolean {
   return !desk.state.closed && desk.state.rounds.length >= maxRounds(desk);
 }
 
 /** Sets the limit on a person's word, which also waves a stall on. */
-export function extend(desk: Desk, limit: number): void {
+export function extend(desk: ReviewContext, limit: number): void {
   const { state } = desk;
   if (limit === state.max_rounds) return;
   state.extensions.push({ at: new Date().toISOString(), max_rounds: limit, rounds_used: roundsUsed(desk) });
@@ -44,13 +44,13 @@ export function extend(desk: Desk, limit: number): void {
   if (round) Object.assign(round, { waved_on: true, given_up: [] });
 }
 
-export function closeRounds({ state }: Desk): void {
+export function closeRounds({ state }: ReviewContext): void {
   state.closed = true;
   state.max_rounds = null;
 }
 
 /** A round is one version of the content that a reviewer answered for, or that the producer was given. */
-export async function beginRound(desk: Desk): Promise<Round> {
+export async function beginRound(desk: ReviewContext): Promise<Round> {
   const { state, live, workspace } = desk;
   if (state.closed) Object.assign(state, { closed: false, rounds: [], residual_risks: [] });
   const current = currentRound(desk);
@@ -72,7 +72,7 @@ export async function beginRound(desk: Desk): Promise<Round> {
 }
 
 /** Why more rounds are unlikely to help. Only worth asking while blocking findings are open. */
-export function findStall(desk: Desk, ledger: Ledger, toFix: readonly Finding[]): Stall | undefined {
+export function findStall(desk: ReviewContext, ledger: Ledger, toFix: readonly Finding[]): Stall | undefined {
   const { rounds } = desk.state;
   const round = currentRound(desk);
   if (!round) return undefined;

@@ -1,7 +1,7 @@
 import type { Gate } from "../config/schema.ts";
-import { type Check, checkContent, checkWarnings } from "../gate/run_all.ts";
+import { type GateRunSummary, gateRunWarnings, runAllGates } from "../gate/run_all.ts";
 import { loopAfter, recordAfter } from "../gate/remember.ts";
-import type { Desk } from "./context.ts";
+import type { ReviewContext } from "./context.ts";
 import { excusesFrom, recordGateFindings } from "../evidence/gate_findings.ts";
 
 export interface GateOptions {
@@ -9,20 +9,20 @@ export interface GateOptions {
   signal?: AbortSignal;
   onStart?(gate: Gate): void;
   /** Makes this the final pass, which adds the `final_always` gates to these results. */
-  after?: Check;
+  after?: GateRunSummary;
 }
 
 /** Runs the gates for a review, and enters what they find in the loop and the ledger. */
-export async function runGates(desk: Desk, { after, ...options }: GateOptions): Promise<Check> {
+export async function runGates(desk: ReviewContext, { after, ...options }: GateOptions): Promise<GateRunSummary> {
   const { workspace, observation, live, config } = desk;
   const { loops } = workspace;
   // The engine always ends on a final pass, so a policy that asks for one has nothing to object to.
-  const gates = config.config.gates.map((gate) =>
+  const gates = config.values.gates.map((gate) =>
     gate.policy ? { ...gate, policy: { ...gate.policy, require_final_pass: false } } : gate
   );
-  const check = await checkContent(workspace, {
+  const check = await runAllGates(workspace, {
     ...observation,
-    config: { ...config, config: { ...config.config, gates } },
+    config: { ...config, values: { ...config.values, gates } },
   }, {
     ...options,
     ids: [],
@@ -30,10 +30,10 @@ export async function runGates(desk: Desk, { after, ...options }: GateOptions): 
     alreadyRun: after?.runs.filter(({ gate, result }) => !gate.final_always || !result.cached),
     ciMode: false,
     allowUntrusted: true,
-    excuses: excusesFrom(desk.readLedger()),
+    suppressions: excusesFrom(desk.readLedger()),
   });
   if (options.signal?.aborted) return check;
-  desk.warnings.push(...checkWarnings(check));
+  desk.warnings.push(...gateRunWarnings(check));
   await loops.folder.locked(() => {
     const loop = loops.readLoop();
     if (!loop || loop.id !== observation.loop?.id) return;

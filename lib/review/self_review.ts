@@ -1,42 +1,42 @@
 // An agent that reviews in its own shell takes a packet, and submits its reply.
 
 import { Failure } from "../failure.ts";
-import { gateStandings } from "../gate/gate_status.ts";
+import { gateStatuses } from "../gate/gate_status.ts";
 import { Redactor } from "../store/redaction.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { acceptReply, addRisks } from "./packets/ask_reviewers.ts";
 import { dropOutdatedCoverage, SELF } from "./coverage.ts";
-import { Desk, type DeskRequest } from "./context.ts";
+import { ReviewContext, type SubjectRequest } from "./context.ts";
 import { gatherMaterial } from "./packets/reviewable_diff.ts";
-import { type Assignment, planPackets } from "./packets/plan.ts";
+import { planPackets, type ReviewTask } from "./packets/plan.ts";
 import { refuseInvalid } from "./packets/reply.ts";
 import { currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
 import { allStates } from "./state.ts";
 
-export interface PendingRequest extends DeskRequest {
+export interface PendingRequest extends SubjectRequest {
   accepts(agent: string): boolean;
   maxRounds?: number;
   useCache: boolean;
 }
 
 export interface Pending {
-  desk: Desk;
-  assignments: Assignment[];
+  desk: ReviewContext;
+  assignments: ReviewTask[];
   /** The round budget forbids them. */
   overBudget: boolean;
 }
 
 /** The packets that await an answer. */
 export async function pendingPackets(workspace: Workspace, request: PendingRequest): Promise<Pending> {
-  const desk = await Desk.open(workspace, request);
+  const desk = await ReviewContext.open(workspace, request);
   if (request.maxRounds) extend(desk, request.maxRounds);
   dropOutdatedCoverage(desk, request.useCache ? request.accepts : () => false);
   const { assignments } = desk.live.content.length
     ? await planPackets(desk, await gatherMaterial(desk), desk.readLedger())
     : { assignments: [] };
   const failed = request.target === null
-    ? (await gateStandings(desk.observation)).filter(({ outcome }) => outcome === "failed" || outcome === "errored")
+    ? (await gateStatuses(desk.observation)).filter(({ outcome }) => outcome === "failed" || outcome === "errored")
     : [];
   if (failed.length) {
     desk.warnings.push(
@@ -49,7 +49,7 @@ export async function pendingPackets(workspace: Workspace, request: PendingReque
 }
 
 /** Remembers what a reply to the packet will vouch for. */
-export async function issue(desk: Desk, { ticket }: Assignment): Promise<void> {
+export async function issue(desk: ReviewContext, { ticket }: ReviewTask): Promise<void> {
   const others = desk.state.issued.filter(({ packet_id }) => packet_id !== ticket.packet_id);
   desk.state.issued = [...others.slice(-50), ticket];
   await desk.save();
@@ -73,10 +73,10 @@ export interface Submission {
 /** Records a reply, fixes and risks; or, when any of it is refused, nothing. Returns the desk that they were entered at. */
 export async function submit(
   workspace: Workspace,
-  request: DeskRequest,
+  request: SubjectRequest,
   { reply, replyFile, fixes, risks, packetCommand }: Submission,
-): Promise<Desk> {
-  let desk = await Desk.open(workspace, { ...request, readOnly: reply !== undefined });
+): Promise<ReviewContext> {
+  let desk = await ReviewContext.open(workspace, { ...request, readOnly: reply !== undefined });
   if (reply) {
     const { packetId, json } = reply;
     const ticket = desk.state.issued.find(({ packet_id }) => packet_id === packetId);
@@ -110,7 +110,7 @@ export async function submit(
       throw new Failure("usage", "The round budget is spent", `${packetCommand} --max-rounds ${maxRounds(desk) + 1}`);
     }
     const checked = desk.live.id;
-    desk = await Desk.open(workspace, request);
+    desk = await ReviewContext.open(workspace, request);
     if (desk.live.id !== checked) {
       throw new Failure("stale", "The content changed just now, so nothing was recorded", packetCommand);
     }

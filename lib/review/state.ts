@@ -15,7 +15,7 @@ function readState(path: string): ReviewState {
   return readRecord(path, ReviewStateSchema, {
     what: "review state",
     kind: "broken",
-    mend: `Have everything reviewed again with: rm ${shellWord(path)}`,
+    hint: `Have everything reviewed again with: rm ${shellWord(path)}`,
   });
 }
 

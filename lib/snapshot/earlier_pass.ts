@@ -2,16 +2,16 @@ import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Loop } from "../store/formats/loop.ts";
 import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
-import type { Footing } from "./observe.ts";
+import type { BaseSelection } from "./observe.ts";
 
 /**
  * Checks that a snapshot or run record that the user named belongs to this worktree's running loop, and returns where
  * to measure from. A file from review-fix-loop names no loop, and gives nothing to go on.
  */
-export function footingOf(
+export function baseSelectionOf(
   earlier: RunRecord | SnapshotDocument,
   where: { repository: Repository; loop: Loop | undefined; flag: string },
-): Footing | undefined {
+): BaseSelection | undefined {
   const { repository, loop, flag } = where;
   const origin = earlier.loop;
   if (!origin) return undefined;

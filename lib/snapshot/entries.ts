@@ -1,7 +1,7 @@
 import { diffLines, type FileDiff } from "../git/line_diff.ts";
 import { isRegularFile, MODE, type Version } from "../git/version.ts";
 import { type Scope, SCOPES } from "../store/formats/content.ts";
-import type { Entry } from "../store/formats/pass.ts";
+import type { SnapshotEntry } from "../store/formats/pass.ts";
 import { changesIn, type LiveChange, type PathState } from "./live_change.ts";
 import type { Slicer } from "./slices.ts";
 import type { Workspace } from "./workspace.ts";
@@ -11,7 +11,7 @@ export async function describeScopes(
   { objects, knownLines }: Workspace,
   live: LiveChange,
   slicer: Slicer,
-): Promise<Record<Scope, Entry[]>> {
+): Promise<Record<Scope, SnapshotEntry[]>> {
   const diffs = await diffLines(objects, SCOPES.map((scope) => changesIn(live, scope)), { known: knownLines });
   const entries = SCOPES.map((scope, index) => [
     scope,
@@ -22,7 +22,10 @@ export async function describeScopes(
   return Object.fromEntries(entries);
 }
 
-function toEntry(file: FileDiff, { scope, state, slice }: { scope: Scope; state: PathState; slice: string }): Entry {
+function toEntry(
+  file: FileDiff,
+  { scope, state, slice }: { scope: Scope; state: PathState; slice: string },
+): SnapshotEntry {
   const { path, to } = file;
   const onDisk = scope === "unstaged" || scope === "untracked";
   const status = statusOf(file, scope, state);

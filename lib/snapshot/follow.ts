@@ -1,5 +1,5 @@
 import type { ConfigRequest, Loop } from "../store/formats/loop.ts";
-import { type ChangeRequest, type Footing, type Observation, observe } from "./observe.ts";
+import { type BaseSelection, type ChangeRequest, type Observation, observe } from "./observe.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Followed extends Observation {
@@ -9,7 +9,7 @@ export interface Followed extends Observation {
 
 export interface FollowOptions {
   /** Measure as this pass did, rather than as the loop's latest. */
-  from?: Footing;
+  from?: BaseSelection;
 }
 
 /** Fills in what `request` is silent on from the latest pass, so that nobody repeats a flag. */

@@ -32,7 +32,7 @@ export async function planDiff(
   if (scope !== "all" && !coveredScopes(live.mode).includes(scope)) {
     throw new Failure("usage", `The mode ${live.mode.id} does not cover the ${scope} scope`, "Add --mode default");
   }
-  const slicer = new Slicer(config.config.slices);
+  const slicer = new Slicer(config.values.slices);
   const known = [...slicer.slices.map(({ id }) => id), UNCATEGORIZED];
   for (const id of slices) {
     if (!known.includes(id)) throw new Failure("usage", `Unknown slice "${id}"`, chooseFrom(id, known));

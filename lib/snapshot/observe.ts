@@ -25,7 +25,7 @@ export interface ChangeRequest {
 }
 
 /** Where a change is measured from, as an earlier pass left it. */
-export interface Footing {
+export interface BaseSelection {
   mode: string;
   pin: Pin;
   revision: string | null;
@@ -48,7 +48,7 @@ export interface Observation {
 export interface ObserveOptions {
   loop: Loop | undefined;
   /** Measure as this pass did, and do not let the loop end. */
-  continuing?: Footing;
+  continuing?: BaseSelection;
 }
 
 /** Reads the live change, and works out whether the stored loop still runs. It changes no loop. */
@@ -60,23 +60,24 @@ export async function observe(
   const { repository } = workspace;
   const reading = started(workspace.readWorktree());
   const config = await loadConfig(repository.root, request.config);
-  const mode = resolveMode(config.config, request.mode);
+  const mode = resolveMode(config.values, request.mode);
   const settings = await workspace.settings;
   const operation = operationInProgress(repository);
   const [branches, mergeHead] = await Promise.all([
-    findBranches(repository, { settings, declared: request.targetBranch ?? config.config.default_branch }),
+    findBranches(repository, { settings, declared: request.targetBranch ?? config.values.default_branch }),
     operation === "merge" ? resolveCommit(repository, "MERGE_HEAD") : null,
   ]);
 
-  const measure = async (footing: Footing | undefined) => {
+  const measure = async (baseSelection: BaseSelection | undefined) => {
     const coversBranch = mode.scopes.includes("merge_base_to_head");
     const revision = request.base ?? (coversBranch ? request.baseline : undefined) ??
-      (footing?.mode === mode.id ? footing.revision : null);
+      (baseSelection?.mode === mode.id ? baseSelection.revision : null);
     const base = await resolveBase(repository, {
       branches,
       revision: revision ?? (coversBranch ? mode.baseline : undefined),
       coversBranch,
-      pin: footing?.pin ?? (request.startedAt ? { commit: request.startedAt, fork: null, revision: null } : undefined),
+      pin: baseSelection?.pin ??
+        (request.startedAt ? { commit: request.startedAt, fork: null, revision: null } : undefined),
       mergeHead,
       userEmail: settings.get("user.email"),
     });

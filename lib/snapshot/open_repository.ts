@@ -5,13 +5,13 @@ import { type OpenOptions, openRepository, presumedGit, type Repository } from "
 import { readStatus, type Status } from "../git/scan.ts";
 
 /** A repository whose `git status` is already under way, so that git works while the rest of the program loads. */
-export interface Checkout {
+export interface OpenRepository {
   repository: Repository;
   status?: Promise<Status>;
   settings: Promise<ReadonlyMap<string, string>>;
 }
 
-export async function openCheckout(folder: string, options: OpenOptions): Promise<Checkout> {
+export async function openAndStartScan(folder: string, options: OpenOptions): Promise<OpenRepository> {
   // On two cores, this process is using the other one.
   const begin = (git: Git) => started(readStatus(git, { split: navigator.hardwareConcurrency > 2 }));
   // Most commands run at the root, where the status need not wait for git to confirm that.
@@ -23,7 +23,7 @@ export async function openCheckout(folder: string, options: OpenOptions): Promis
 }
 
 /** For a command that may never read the worktree. */
-export function checkoutOf(repository: Repository): Checkout {
+export function withoutScan(repository: Repository): OpenRepository {
   return { repository, settings: started(readSettings(repository)) };
 }
 

@@ -6,7 +6,7 @@ import { newRunId } from "../store/loop_store.ts";
 import { Redactor } from "../store/redaction.ts";
 import { someOf } from "../wording.ts";
 import { baselineOf, extentOf, nextAfterSnapshot, warningsOf } from "./describe.ts";
-import { footingOf } from "./earlier_pass.ts";
+import { baseSelectionOf } from "./earlier_pass.ts";
 import { describeScopes } from "./entries.ts";
 import { selectGates } from "./gate_selection.ts";
 import { type ChangeRequest, type Observation, observe } from "./observe.ts";
@@ -41,7 +41,7 @@ export function takePass(workspace: Workspace, request: PassRequest): Promise<Sn
       );
     }
     const given = previous &&
-      footingOf(previous, { repository: workspace.repository, loop, flag: "--previous-run-record" });
+      baseSelectionOf(previous, { repository: workspace.repository, loop, flag: "--previous-run-record" });
     const continuing = previous || request.pass ? loop ?? given : undefined;
     const observation = await observe(workspace, request, { loop, continuing });
     return (await recordPass(workspace, observation, { ...request, previous })).snapshot;
@@ -88,7 +88,7 @@ export async function recordPass(
     clean: running?.clean ?? null,
   };
 
-  const slicer = new Slicer(config.config.slices);
+  const slicer = new Slicer(config.values.slices);
   const [entries, sinceLast, sinceReviewed] = await Promise.all([
     describeScopes(workspace, live, slicer),
     before && changesSince(repository, before, live),
@@ -128,7 +128,7 @@ export async function recordPass(
     reloaded_slices: reloaded.map(({ id }) => id).sort(),
     reused_slices: groups.map(({ id }) => id).filter((id) => !invalidated.has(id)).sort(),
     reuse_forbidden_slices: pass === 1 ? {} : Object.fromEntries(invalidated),
-    planned_gates: selectGates(config.config.gates, live, finalPass).planned.map(({ id }) => id),
+    planned_gates: selectGates(config.values.gates, live, finalPass).planned.map(({ id }) => id),
     ...config.provenance,
     ...loops.runPaths(runId),
   };
@@ -171,7 +171,7 @@ export async function recordPass(
     stop_decision: "continue",
   };
   if (previous?.content && !loops.readRun(previous.run_id)) loops.writeRecord(previous);
-  const redactor = new Redactor(repository.programEnv, ...config.config.gates.map(({ env }) => env));
+  const redactor = new Redactor(repository.programEnv, ...config.values.gates.map(({ env }) => env));
   loops.writeRun({ snapshot, record, config: redactor.json(config.effective) });
   // The loop file comes last: a kill before it leaves only a run that nothing points to.
   loops.writeLoop(loop);

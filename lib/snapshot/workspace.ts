@@ -8,7 +8,7 @@ import { scanWorktree, type Status } from "../git/scan.ts";
 import { isBlob, sameVersion } from "../git/version.ts";
 import { LoopStore } from "../store/loop_store.ts";
 import { openStateFolder, type StateFolder, type StateOptions } from "../store/state_folder.ts";
-import { type Checkout, started } from "./open_repository.ts";
+import { type OpenRepository, started } from "./open_repository.ts";
 
 export interface WorktreeState {
   head: string | null;
@@ -26,10 +26,10 @@ export class Workspace {
   #firstStatus: Promise<Status> | undefined;
   #hasher: FileHasher | undefined;
 
-  private constructor(checkout: Checkout, readonly loops: LoopStore, readonly objects: ObjectStore) {
-    this.repository = checkout.repository;
-    this.settings = checkout.settings;
-    this.#firstStatus = checkout.status;
+  private constructor(opened: OpenRepository, readonly loops: LoopStore, readonly objects: ObjectStore) {
+    this.repository = opened.repository;
+    this.settings = opened.settings;
+    this.#firstStatus = opened.status;
     const cache = loops.readCache();
     const packs = objects.packs();
     this.#knownVersions = new Memo(cache?.packs.every((name) => packs.includes(name)) ? cache.versions : {});
@@ -37,14 +37,14 @@ export class Workspace {
     this.knownLines = new Memo(cache?.lines);
   }
 
-  static async open(checkout: Checkout, options: StateOptions): Promise<Workspace> {
-    return await Workspace.in(await openStateFolder(checkout.repository, options), checkout);
+  static async open(opened: OpenRepository, options: StateOptions): Promise<Workspace> {
+    return await Workspace.in(await openStateFolder(opened.repository, options), opened);
   }
 
-  static async in(folder: StateFolder, checkout: Checkout): Promise<Workspace> {
-    const { repository } = checkout;
+  static async in(folder: StateFolder, opened: OpenRepository): Promise<Workspace> {
+    const { repository } = opened;
     const objects = new ObjectStore(`${folder.path}/store`, repository);
-    return new Workspace(checkout, await LoopStore.open(folder, repository), objects);
+    return new Workspace(opened, await LoopStore.open(folder, repository), objects);
   }
 
   /** After a wait, the status that was begun at the start describes the past. */

@@ -53,7 +53,7 @@ export function formatJson(value: unknown): string {
 export interface ReadOptions {
   /** What the file is, as in "run record". */
   what: string;
-  mend: string;
+  hint: string;
   kind?: FailureKind;
   maxBytes?: number;
 }
@@ -61,14 +61,14 @@ export interface ReadOptions {
 /** Reads a UTF-8 file, with or without a byte-order mark. */
 export function readText(
   path: string,
-  { what, mend, kind = "usage", maxBytes = LIMITS.recordBytes }: ReadOptions,
+  { what, hint, kind = "usage", maxBytes = LIMITS.recordBytes }: ReadOptions,
 ): string {
   let bytes: Uint8Array;
   try {
     if (Deno.statSync(path).size > maxBytes) throw new Error(`it is over the limit of ${maxBytes / MIB} MiB`);
     bytes = Deno.readFileSync(path);
   } catch (error) {
-    throw new Failure(kind, `Cannot read the ${what} ${path}: ${reasonOf(error)}`, mend);
+    throw new Failure(kind, `Cannot read the ${what} ${path}: ${reasonOf(error)}`, hint);
   }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -79,8 +79,8 @@ export function readText(
 
 /** Reads a JSON file, and checks it against its format. */
 export function readRecord<S extends v.GenericSchema>(path: string, schema: S, options: ReadOptions): v.InferOutput<S> {
-  const refusal = (problem: string, mend = options.mend) =>
-    new Failure(options.kind ?? "usage", `${path} is not a ${options.what}: ${problem}`, mend);
+  const refusal = (problem: string, hint = options.hint) =>
+    new Failure(options.kind ?? "usage", `${path} is not a ${options.what}: ${problem}`, hint);
   const text = readText(path, options);
   let json: unknown;
   try {

@@ -7,7 +7,7 @@ import { type Loop, LoopSchema } from "./formats/loop.ts";
 import { type RunRecord, RunRecordSchema, type SnapshotDocument } from "./formats/pass.ts";
 import type { StateFolder } from "./state_folder.ts";
 
-const START_AGAIN = { kind: "broken", mend: "Start a new loop with: rereview snapshot --restart" } as const;
+const START_AGAIN = { kind: "broken", hint: "Start a new loop with: rereview snapshot --restart" } as const;
 
 export interface RunFiles {
   snapshot: SnapshotDocument;

@@ -62,17 +62,17 @@ export async function folderKey(name: string, path: string): Promise<string> {
 
 /** Opens a folder that may lie in the worktree. It ignores itself, so it must hold nothing of the user's. */
 async function openChosen(repository: Repository, path: string, carryOverFrom?: string): Promise<StateFolder> {
-  const mend = "Pass --cache-dir with a new or empty folder";
+  const hint = "Pass --cache-dir with a new or empty folder";
   const inside = pathInside(repository.root, realPath(path) ?? path) ?? pathInside(repository.root, path);
   if (inside === "" || (inside && await tracksAnything(repository, inside))) {
-    throw new Failure("usage", `${path} holds tracked files, so it cannot hold rereview's state`, mend);
+    throw new Failure("usage", `${path} holds tracked files, so it cannot hold rereview's state`, hint);
   }
   if (path.endsWith(`/${FALLBACK_FOLDER}`) && inspectPath(path)?.isSymlink) {
-    throw new Failure("usage", `${path} is a link, so it cannot hold rereview's state`, mend);
+    throw new Failure("usage", `${path} is a link, so it cannot hold rereview's state`, hint);
   }
   const foreign = foreignEntry(path);
   if (foreign && inside) {
-    throw new Failure("usage", `${path} holds ${foreign}, which rereview's state would hide from review`, mend);
+    throw new Failure("usage", `${path} holds ${foreign}, which rereview's state would hide from review`, hint);
   }
   const isNew = !exists(`${path}/lock`);
   const problem = tryToPrepare(path, { ignoreItself: !foreign, copyFrom: isNew ? carryOverFrom : undefined });

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import analystPrompt from "../../adapters/prompts/analyst.md" with { type: "text" };
-import type { Caller } from "../agent/client.ts";
+import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import { quoter } from "../agent/quoting.ts";
-import { ask, oneOf, Said } from "../agent/reply_format.ts";
+import { ask, NonEmptyText, oneOf } from "../agent/reply_format.ts";
 import type { Settings } from "../config/settings.ts";
 import { digestValue } from "../digest.ts";
 import { REVIEW_ACTORS } from "../store/formats/chain.ts";
@@ -20,7 +20,7 @@ const AnalystReply = v.object({
     v.array(v.object({
       file: v.string(),
       category: oneOf(CATEGORIES),
-      summary: Said,
+      summary: NonEmptyText,
       evidence: v.string(),
       root_cause: v.string(),
       avoidable_by: oneOf(AVOIDABLE_BY),
@@ -32,9 +32,13 @@ const AnalystReply = v.object({
 type Limits = Pick<Settings["values"], "patch_limit" | "feedback_limit">;
 
 /** Has the analyst classify what review changed. A failure is noted in the record, and loses nothing. */
-export async function analyse(record: StoredRecord, caller: Caller, limits: Limits): Promise<CallError | undefined> {
+export async function analyse(
+  record: StoredRecord,
+  client: AgentClient,
+  limits: Limits,
+): Promise<CallError | undefined> {
   const { meta } = record;
-  const redactor = new Redactor(caller.options.env);
+  const redactor = new Redactor(client.options.env);
   const { material, truncated } = gather(record, { ...limits, redactor });
   const facts = { commit: meta.commit, files: meta.files, truncated };
   const quote = quoter(await digestValue(material));
@@ -44,12 +48,12 @@ export async function analyse(record: StoredRecord, caller: Caller, limits: Limi
     ...Object.entries(material).flatMap(([name, text]) => text ? quote(name, text) : []),
   ].join("\n\n");
   const packet = { record: meta.id, ...facts, ...material };
-  const callsBefore = caller.calls.length;
-  const answer = await ask(caller, { role: "analyst", prompt, packet, format: AnalystReply, subject: meta.id });
+  const callsBefore = client.calls.length;
+  const answer = await ask(client, { role: "analyst", prompt, packet, format: AnalystReply, subject: meta.id });
 
   const stored = await updateRecord(record.folder, ({ meta: now, analysis }) => {
     analysis.calls.push(
-      ...caller.calls.slice(callsBefore).map(({ agent, duration_ms, cost_usd, tokens }) => ({
+      ...client.calls.slice(callsBefore).map(({ agent, duration_ms, cost_usd, tokens }) => ({
         agent,
         duration_ms,
         cost_usd,

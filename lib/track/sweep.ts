@@ -5,7 +5,7 @@ import { changesOfEach, readLog } from "../git/log.ts";
 import { openAnyWorktree, openRepository } from "../git/repository.ts";
 import { deleteRef } from "../git/snapshot_ref.ts";
 import type { Environment } from "../process/find_program.ts";
-import { checkoutOf } from "../snapshot/open_repository.ts";
+import { withoutScan } from "../snapshot/open_repository.ts";
 import { movesWithoutReflog, replay } from "./chain/advance.ts";
 import { contentOf } from "./chain/capture.ts";
 import { chainFolders, OpenChain, readChain, refOf } from "./chain/open_chain.ts";
@@ -60,7 +60,7 @@ async function sweepChain(
   // With no repository, its disk may only be unplugged.
   let drops = scope !== "settle" && isStale();
   if (repository) {
-    using open = await OpenChain.open(home, checkoutOf(repository), root);
+    using open = await OpenChain.open(home, withoutScan(repository), root);
     drops = isGone || (scope !== "settle" && isStale());
     if (isGone) await settleRemoved(open);
     else await catchUp(open, { snapshot: false });

@@ -14,7 +14,7 @@ export interface RecordSummary extends Pick<RecordMeta, "id" | "commit" | "subje
   analysis: Analysis["status"];
 }
 
-export interface TrackingStanding {
+export interface TrackingStatus {
   enabled: boolean;
   chain: {
     base: string | null;
@@ -42,13 +42,13 @@ export function summaryOf(
 }
 
 /** Only reads. What is damaged is named in `warnings`. */
-export async function trackingStanding(
+export async function trackingStatus(
   repository: Repository,
   { home, enabled, warnings }: { home: string | undefined; enabled: boolean; warnings: string[] },
-): Promise<TrackingStanding> {
+): Promise<TrackingStatus> {
   if (!home) return { enabled, chain: null, records: [] };
   const folders = recordFolders(await recordsFolder(home, commonDir(repository))).slice(-RECORDS_SHOWN).reverse();
-  const standing: TrackingStanding = {
+  const standing: TrackingStatus = {
     enabled,
     chain: null,
     records: [...loadRecords(folders, warnings)].map(summaryOf),

@@ -45,7 +45,7 @@ function allowsDegraded(line: string): boolean {
 }
 
 function readCriteria(sections: readonly Section[], { name, gates }: CharterContext, warnings: string[]): Criterion[] {
-  const refuse = (problem: string, mend: string) => new Failure("usage", `${name} ${problem}`, mend);
+  const refuse = (problem: string, hint: string) => new Failure("usage", `${name} ${problem}`, hint);
   const example = 'such as "- AC-1: Bad dates are refused (gate: tests)"';
   const within = sectionsUnder(
     sections,

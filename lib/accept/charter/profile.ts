@@ -23,7 +23,7 @@ export function loadProfile(name: string, { home, path }: { home: string | undef
   const builtIn = BUILT_IN.get(name.toLowerCase());
   const file = ownFile ? `${home}/profiles/${ownFile}` : !builtIn && exists(path) && !isFolder(path) ? path : undefined;
   const text = file
-    ? readText(file, { what: "profile", mend: "Check its path", maxBytes: LIMITS.configBytes })
+    ? readText(file, { what: "profile", hint: "Check its path", maxBytes: LIMITS.configBytes })
     : builtIn;
   if (text === undefined) {
     throw new Failure("usage", `Unknown profile "${name}"`, chooseFrom(name, [...BUILT_IN.keys(), ...own.map(idOf)]));

@@ -7,12 +7,12 @@ import { PRIVATE_FOLDER, writeAtomically } from "../../store/files.ts";
 import type { AcceptanceRound, Covered } from "../../store/formats/acceptance.ts";
 import { SCOPES } from "../../store/formats/content.ts";
 import { StateFolder } from "../../store/state_folder.ts";
-import { Desk } from "../../review/context.ts";
+import { ReviewContext } from "../../review/context.ts";
 import type { Base } from "../../snapshot/base.ts";
 import { assembleChange, type LiveChange } from "../../snapshot/live_change.ts";
 import { Workspace } from "../../snapshot/workspace.ts";
 import { baselineFiles, contentId, coverageOf, type Files, withChanges } from "../verdict/content.ts";
-import type { Docket } from "../verdict/acceptance_store.ts";
+import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { namedGates } from "../verdict/decide.ts";
 import { reconcile } from "./dispositions.ts";
 import { inScope } from "../charter/scope.ts";
@@ -31,10 +31,10 @@ export async function worktreeFiles(workspace: Workspace): Promise<{ files: File
 }
 
 /** One version of the content, laid before the frozen terms. A repair calls for a new hearing. */
-export class Hearing {
+export class AcceptanceContext {
   private constructor(
-    readonly docket: Docket,
-    readonly desk: Desk,
+    readonly acceptance: AcceptanceStore,
+    readonly desk: ReviewContext,
     readonly covers: Covered,
     private readonly atBaseline: Files,
   ) {}
@@ -43,9 +43,9 @@ export class Hearing {
    * The engine works in a folder of the acceptance's own, under one name on every branch. So no dismissal, waiver or
    * cached result of the everyday loop is evidence here.
    */
-  static async open(docket: Docket): Promise<Hearing> {
-    const { terms, workspace: { repository, settings } } = docket;
-    const folder = `${docket.folder}/engine`;
+  static async open(acceptance: AcceptanceStore): Promise<AcceptanceContext> {
+    const { terms, workspace: { repository, settings } } = acceptance;
+    const folder = `${acceptance.folder}/engine`;
     Deno.mkdirSync(folder, PRIVATE_FOLDER);
     const workspace = await Workspace.in(new StateFolder(folder), {
       repository: { ...repository, branch: null },
@@ -58,15 +58,15 @@ export class Hearing {
       noLocalOverride: true,
     });
     // Whether a file is staged or committed must not decide which gates see it.
-    const gates = loaded.config.gates.map((gate): Gate => ({
+    const gates = loaded.values.gates.map((gate): Gate => ({
       ...gate,
       scope: gate.argv[0] === `${BUILTIN_PREFIX}untracked-whitespace` ? gate.scope : "all",
     }));
     // A gate that is someone's evidence must be able to fail.
-    for (const gate of gates.filter(({ id }) => namedGates(docket).includes(id))) {
+    for (const gate of gates.filter(({ id }) => namedGates(acceptance).includes(id))) {
       Object.assign(gate, { blocking: true, fail_level: gate.fail_level === "none" ? "error" : gate.fail_level });
     }
-    const config = { ...loaded, warnings: [], config: { ...loaded.config, gates } };
+    const config = { ...loaded, warnings: [], config: { ...loaded.values, gates } };
 
     const atBaseline = await baselineFiles(repository, terms.baseline);
     const base: Base = {
@@ -88,7 +88,7 @@ export class Hearing {
     const covers = await coverageOf(terms, { atBaseline, files: filesOf(live, atBaseline) });
     const isCharter = (path: string) =>
       path === terms.file?.path && !covers.changes.some(([changed]) => changed === path);
-    const desk = await Desk.at(workspace, {
+    const desk = await ReviewContext.at(workspace, {
       config,
       live,
       reread,
@@ -99,7 +99,7 @@ export class Hearing {
     }, {
       target: null,
       commission: {
-        id: docket.state.id,
+        id: acceptance.state.id,
         spec: { name: "charter", text: terms.text },
         reviewers: terms.profile.reviewers.map((reviewer) =>
           typeof reviewer === "string" ? { id: reviewer } : reviewer
@@ -107,7 +107,7 @@ export class Hearing {
         covers: (path) => inScope(terms.scope, path) && !isCharter(path),
       },
     });
-    return new Hearing(docket, desk, covers, atBaseline);
+    return new AcceptanceContext(acceptance, desk, covers, atBaseline);
   }
 
   get content(): string {
@@ -120,19 +120,19 @@ export class Hearing {
 
   /** The round that is about this content, if it has begun. */
   get round(): AcceptanceRound | undefined {
-    const last = this.docket.state.rounds.at(-1);
-    return last?.content === this.content && last.revision === this.docket.revision ? last : undefined;
+    const last = this.acceptance.state.rounds.at(-1);
+    return last?.content === this.content && last.revision === this.acceptance.revision ? last : undefined;
   }
 
   async hasChanged(): Promise<boolean> {
     const files = filesOf(await this.desk.reread(), this.atBaseline);
-    return contentId(await coverageOf(this.docket.terms, { atBaseline: this.atBaseline, files })) !== this.content;
+    return contentId(await coverageOf(this.acceptance.terms, { atBaseline: this.atBaseline, files })) !== this.content;
   }
 
   /** Brings the ledger and the registry into step, and stores both. */
   async save(): Promise<void> {
-    await this.desk.updateLedger((ledger) => reconcile(this.docket, ledger, this.covers.inside));
-    this.docket.save();
+    await this.desk.updateLedger((ledger) => reconcile(this.acceptance, ledger, this.covers.inside));
+    this.acceptance.save();
   }
 }
 

@@ -1,32 +1,32 @@
 // The findings as acceptance sees them. The engine's ledger says what reviewers report; only rulings here close anything.
 
 import { exists } from "../../disk.ts";
-import type { Disposition, Entry } from "../../store/formats/acceptance.ts";
+import type { AcceptanceFinding, Disposition } from "../../store/formats/acceptance.ts";
 import type { FindingSeverity } from "../../store/formats/ledger.ts";
 import { COVERAGE_SOURCE, gateOf } from "../../evidence/gate_findings.ts";
 import { isOpen, isWorse, type Ledger } from "../../evidence/ledger.ts";
-import type { Docket } from "../verdict/acceptance_store.ts";
+import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { inScope } from "../charter/scope.ts";
 
 export class InvalidRuling extends Error {}
 
-export function findEntry({ state }: Docket, id: string): Entry | undefined {
+export function findEntry({ state }: AcceptanceStore, id: string): AcceptanceFinding | undefined {
   const numberOf = (text: string) => Number(/^(?:F-?)?(\d+)$/i.exec(text.trim())?.[1]);
   return state.findings.find((entry) => numberOf(entry.id) === numberOf(id));
 }
 
 /** The finding that answers for `entry`: itself, or the one that it repeats. */
-function canonical(docket: Docket, entry: Entry): Entry {
-  return entry.status === "duplicate" ? canonical(docket, findEntry(docket, entry.duplicate_of!)!) : entry;
+function canonical(acceptance: AcceptanceStore, entry: AcceptanceFinding): AcceptanceFinding {
+  return entry.status === "duplicate" ? canonical(acceptance, findEntry(acceptance, entry.duplicate_of!)!) : entry;
 }
 
-export function blocks({ status, severity, source }: Entry, blockAt: FindingSeverity): boolean {
+export function blocks({ status, severity, source }: AcceptanceFinding, blockAt: FindingSeverity): boolean {
   return status === "confirmed" && (source === COVERAGE_SOURCE || !isWorse(blockAt, severity));
 }
 
 export function dispose(
-  docket: Docket,
-  entry: Entry,
+  acceptance: AcceptanceStore,
+  entry: AcceptanceFinding,
   { disposition, reason, duplicate_of, by }: {
     disposition: Disposition;
     reason: string;
@@ -34,12 +34,12 @@ export function dispose(
     by: string;
   },
 ): void {
-  let original: Entry | undefined;
+  let original: AcceptanceFinding | undefined;
   if (disposition === "duplicate") {
-    const named = [duplicate_of ?? "", ...reason.match(/F-\d+/gi) ?? []].map((id) => findEntry(docket, id)).find((
+    const named = [duplicate_of ?? "", ...reason.match(/F-\d+/gi) ?? []].map((id) => findEntry(acceptance, id)).find((
       other,
     ) => other && other !== entry);
-    original = named && canonical(docket, named);
+    original = named && canonical(acceptance, named);
     if (!original || original === entry) {
       throw new InvalidRuling(`${entry.id} is called a duplicate, but of no other finding`);
     }
@@ -48,28 +48,31 @@ export function dispose(
     if (original.status === "resolved") original.status = "confirmed";
     original.reported_on = [...new Set([...original.reported_on, ...entry.reported_on])];
   }
-  const isOutside = disposition === "confirmed" && by !== "person" && !isRepairable(docket, entry);
+  const isOutside = disposition === "confirmed" && by !== "person" && !isRepairable(acceptance, entry);
   Object.assign(entry, {
     status: isOutside ? "out-of-scope" : disposition,
-    because: isOutside ? `${entry.location.file} is outside the charter's scope` : docket.redact(reason),
+    because: isOutside ? `${entry.location.file} is outside the charter's scope` : acceptance.redact(reason),
     by: isOutside ? "code" : by,
     duplicate_of: original?.id ?? null,
   });
-  docket.note(entry.status, `${entry.id}, by ${entry.by}: ${entry.because}`);
+  acceptance.note(entry.status, `${entry.id}, by ${entry.by}: ${entry.because}`);
 }
 
 /** A file that does not exist may be a reviewer's slip, and that must not take the finding out of scope. */
-export function isRepairable({ terms, workspace }: Docket, { location: { file } }: Pick<Entry, "location">): boolean {
+export function isRepairable(
+  { terms, workspace }: AcceptanceStore,
+  { location: { file } }: Pick<AcceptanceFinding, "location">,
+): boolean {
   return file === null || inScope(terms.scope, file) || !exists(`${workspace.repository.root}/${file}`);
 }
 
 /** Takes in what the reviewers have reported on `content`, and tells the ledger what has been ruled. */
-export function reconcile(docket: Docket, ledger: Ledger, content: string): void {
-  const { findings } = docket.state;
+export function reconcile(acceptance: AcceptanceStore, ledger: Ledger, content: string): void {
+  const { findings } = acceptance.state;
   const reported = ledger.current().filter((finding) => gateOf(finding) === undefined);
   for (
     const { id, source, severity, location, problem, reason } of reported.filter((finding) =>
-      isOpen(finding) && !findEntry(docket, finding.id)
+      isOpen(finding) && !findEntry(acceptance, finding.id)
     )
   ) {
     // No owner can vouch for a file that nobody could read.

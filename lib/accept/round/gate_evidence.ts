@@ -1,11 +1,11 @@
 import type { Gate } from "../../config/schema.ts";
-import { type Check, checkContent, checkWarnings, driftedPaths } from "../../gate/run_all.ts";
+import { driftedPaths, type GateRunSummary, gateRunWarnings, runAllGates } from "../../gate/run_all.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { recordGateFindings } from "../../evidence/gate_findings.ts";
 import { selectGates } from "../../snapshot/gate_selection.ts";
 import { someOf } from "../../wording.ts";
-import type { Hearing } from "./context.ts";
-import { blocked, namedGates, type Ruling } from "../verdict/decide.ts";
+import type { AcceptanceContext } from "./context.ts";
+import { blocked, type Decision, namedGates } from "../verdict/decide.ts";
 
 export interface GateOptions {
   signal?: AbortSignal;
@@ -14,21 +14,21 @@ export interface GateOptions {
 
 /** Runs the gates afresh, as a final pass, and keeps their results in the round unless they broke. */
 export async function gatherGateEvidence(
-  hearing: Hearing,
+  hearing: AcceptanceContext,
   { signal, onGateStart }: GateOptions,
-): Promise<{ check: Check; ruling?: Ruling }> {
-  const { desk, docket } = hearing;
+): Promise<{ check: GateRunSummary; ruling?: Decision }> {
+  const { desk, acceptance } = hearing;
   const round = hearing.round!;
-  const { gates } = desk.config.config;
-  const named = namedGates(docket);
+  const { gates } = desk.config.values;
+  const named = namedGates(acceptance);
   const ids = [...selectGates(gates, desk.live, true).planned.map(({ id }) => id), ...named];
-  const check = await checkContent(desk.workspace, desk.observation, {
+  const check = await runAllGates(desk.workspace, desk.observation, {
     ...{ ids, useCache: false, finalPass: true, ciMode: false, allowUntrusted: true },
     signal,
     onStart: onGateStart,
   });
   round.gates = null;
-  desk.warnings.push(...checkWarnings(check));
+  desk.warnings.push(...gateRunWarnings(check));
   const results = check.runs.map(({ result }) => result);
   const broken = results.find(({ outcome, blocking }) => outcome === "errored" && blocking);
   const drifted = driftedPaths(check);

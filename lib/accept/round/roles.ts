@@ -5,18 +5,18 @@ import evaluatorPrompt from "../../../adapters/prompts/evaluator.md" with { type
 import ownerPrompt from "../../../adapters/prompts/owner.md" with { type: "text" };
 import type { AgentCall } from "../../agent/driver.ts";
 import { listing, quoter } from "../../agent/quoting.ts";
-import { oneOf, replySchemaOf, Said } from "../../agent/reply_format.ts";
+import { NonEmptyText, oneOf, replySchemaOf } from "../../agent/reply_format.ts";
 import { digestValue } from "../../digest.ts";
-import { DISPOSITIONS, type Entry, RESULTS } from "../../store/formats/acceptance.ts";
+import { type AcceptanceFinding, DISPOSITIONS, RESULTS } from "../../store/formats/acceptance.ts";
 import { acceptReply } from "../../review/packets/ask_reviewers.ts";
 import { SELF } from "../../review/coverage.ts";
-import type { Material } from "../../review/packets/reviewable_diff.ts";
-import type { Assignment } from "../../review/packets/plan.ts";
+import type { ReviewableDiff } from "../../review/packets/reviewable_diff.ts";
+import type { ReviewTask } from "../../review/packets/plan.ts";
 import { reviewerPromptFor } from "../../review/packets/prompt.ts";
 import { InvalidReply, parseReply, parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../../review/packets/reply.ts";
 import { recordReply } from "../../review/reviewer_findings.ts";
 import { someOf } from "../../wording.ts";
-import type { Hearing } from "./context.ts";
+import type { AcceptanceContext } from "./context.ts";
 import { dispose, findEntry, InvalidRuling } from "./dispositions.ts";
 import { describeScope, inScope } from "../charter/scope.ts";
 
@@ -32,7 +32,12 @@ export interface Question extends AgentCall {
 
 const OwnerReply = v.object({
   dispositions: v.array(
-    v.object({ id: v.string(), disposition: oneOf(DISPOSITIONS), reason: Said, duplicate_of: v.nullish(v.string()) }),
+    v.object({
+      id: v.string(),
+      disposition: oneOf(DISPOSITIONS),
+      reason: NonEmptyText,
+      duplicate_of: v.nullish(v.string()),
+    }),
   ),
 });
 
@@ -42,13 +47,13 @@ const EvaluatorReply = v.object({
   findings: v.nullish(v.array(v.unknown()), []),
 });
 
-async function idFor({ content, docket }: Hearing, about: unknown): Promise<string> {
+async function idFor({ content, acceptance }: AcceptanceContext, about: unknown): Promise<string> {
   return `${PACKET_PREFIX}${content.slice(0, 12)}-${
-    (await digestValue([content, docket.state.id, docket.revision, about])).slice(-8)
+    (await digestValue([content, acceptance.state.id, acceptance.revision, about])).slice(-8)
   }`;
 }
 
-export async function reviewerQuestion(hearing: Hearing, assignment: Assignment): Promise<Question> {
+export async function reviewerQuestion(hearing: AcceptanceContext, assignment: ReviewTask): Promise<Question> {
   const { ticket, packet } = assignment;
   return {
     id: await idFor(hearing, ticket.packet_id),
@@ -60,7 +65,7 @@ export async function reviewerQuestion(hearing: Hearing, assignment: Assignment)
   };
 }
 
-function shown({ desk }: Hearing, entries: readonly Entry[]): object[] {
+function shown({ desk }: AcceptanceContext, entries: readonly AcceptanceFinding[]): object[] {
   const { files } = desk.readLedger();
   return entries.map(({ id, source, severity, location, problem, reason, status, because }) => ({
     ...{ id, source, severity, location, problem, reason, disposition: status, because },
@@ -68,22 +73,25 @@ function shown({ desk }: Hearing, entries: readonly Entry[]): object[] {
   }));
 }
 
-function charterOf({ docket: { terms, revision } }: Hearing): object {
+function charterOf({ acceptance: { terms, revision } }: AcceptanceContext): object {
   return { title: terms.title, revision, text: terms.text, scope: describeScope(terms.scope) };
 }
 
-export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[]): Promise<Question> {
-  const { docket, desk, content } = hearing;
+export async function ownerQuestion(
+  hearing: AcceptanceContext,
+  pending: readonly AcceptanceFinding[],
+): Promise<Question> {
+  const { acceptance, desk, content } = hearing;
   const id = await idFor(hearing, pending.map(({ id }) => id));
   const [findings, decided] = [
     shown(hearing, pending),
-    shown(hearing, docket.state.findings.filter(({ status }) => status !== "pending")),
+    shown(hearing, acceptance.state.findings.filter(({ status }) => status !== "pending")),
   ];
   const quote = quoter(content);
   const prompt = [
     ownerPrompt.trim(),
     "# The charter",
-    quote("charter", `${docket.terms.text}\n\nThe paths in scope: ${describeScope(docket.terms.scope)}`),
+    quote("charter", `${acceptance.terms.text}\n\nThe paths in scope: ${describeScope(acceptance.terms.scope)}`),
     "# To decide",
     quote("findings", listing(findings)),
     ...decided.length > 0 ? ["# Decided before", quote("findings", listing(decided))] : [],
@@ -91,7 +99,7 @@ export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[])
   const answer = async (reply: unknown, by: string): Promise<void> => {
     const rulings = parseReply(OwnerReply, reply).dispositions.map((ruling) => ({
       ...ruling,
-      entry: findEntry(docket, ruling.id),
+      entry: findEntry(acceptance, ruling.id),
     }));
     const stray = rulings.find(({ entry }) => !entry);
     if (stray) throw new InvalidReply(`it rules on ${stray.id}, which is no finding`);
@@ -99,14 +107,14 @@ export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[])
     if (unclear.length > 0) {
       throw new InvalidReply(`it does not give exactly one disposition to ${someOf(unclear.map(({ id }) => id))}`);
     }
-    const before = structuredClone({ findings: docket.state.findings, history: docket.state.history });
+    const before = structuredClone({ findings: acceptance.state.findings, history: acceptance.state.history });
     try {
       // What was decided before, perhaps by a person, is not the owner's to change.
       for (const { entry, ...ruling } of rulings) {
-        if (pending.includes(entry!)) dispose(docket, entry!, { ...ruling, by });
+        if (pending.includes(entry!)) dispose(acceptance, entry!, { ...ruling, by });
       }
     } catch (error) {
-      Object.assign(docket.state, before);
+      Object.assign(acceptance.state, before);
       throw error instanceof InvalidRuling ? new InvalidReply(error.message) : error;
     }
     await hearing.save();
@@ -116,20 +124,20 @@ export async function ownerQuestion(hearing: Hearing, pending: readonly Entry[])
 }
 
 /** The producer's summaries, and the commit messages, are left out on purpose. */
-export async function evaluatorQuestion(hearing: Hearing, material: Material): Promise<Question> {
-  const { docket, desk, content, covers } = hearing;
-  const { terms } = docket;
+export async function evaluatorQuestion(hearing: AcceptanceContext, material: ReviewableDiff): Promise<Question> {
+  const { acceptance, desk, content, covers } = hearing;
+  const { terms } = acceptance;
   const round = hearing.round!;
   const id = await idFor(hearing, "evaluator");
   const files = hearing.changes("inside").map(([path]) => path);
   const whole = material.patches.filter(({ paths }) =>
     paths.some((path) => inScope(terms.scope, path) && path !== terms.file?.path)
   ).map(({ text }) => text).join("");
-  const limit = desk.config.config.review.packet_bytes;
+  const limit = desk.config.values.review.packet_bytes;
   const diff = whole.length > limit
     ? `${whole.slice(0, limit)}\n# Cut here. Read the other files in the repository.\n`
     : whole;
-  const findings = shown(hearing, docket.state.findings.filter(({ status }) => status !== "resolved"));
+  const findings = shown(hearing, acceptance.state.findings.filter(({ status }) => status !== "resolved"));
   const { required_evidence } = terms.profile;
   const quote = quoter(content);
   const prompt = [
@@ -154,7 +162,7 @@ export async function evaluatorQuestion(hearing: Hearing, material: Material): P
       if (new Set(rows.map(({ result }) => result)).size !== 1) {
         throw new InvalidReply(`it ${rows.length > 0 ? "contradicts itself on" : "skips"} ${id}`);
       }
-      const evidence = docket.redact(rows[0]!.evidence.trim());
+      const evidence = acceptance.redact(rows[0]!.evidence.trim());
       return {
         id,
         result: rows[0]!.result === "met" && !evidence ? "unknown" : rows[0]!.result,
@@ -174,10 +182,10 @@ export async function evaluatorQuestion(hearing: Hearing, material: Material): P
     await desk.updateLedger((ledger) => recordReply(ledger, raised, { ticket, self: by === SELF }));
     // One that it raises again is not resolved, whatever else it says.
     await hearing.save();
-    for (const entry of judged.resolved.flatMap((id) => findEntry(docket, id) ?? [])) {
+    for (const entry of judged.resolved.flatMap((id) => findEntry(acceptance, id) ?? [])) {
       if (entry.status !== "confirmed" || entry.reported_on.includes(covers.inside)) continue;
       Object.assign(entry, { status: "resolved", resolved_by: by });
-      docket.note("resolved", `${entry.id}, by ${by}`);
+      acceptance.note("resolved", `${entry.id}, by ${by}`);
     }
     round.evaluation = { by, criteria };
   };

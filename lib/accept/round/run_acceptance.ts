@@ -1,33 +1,33 @@
 // Drives an acceptance from wherever it stands: gates, reviewers, owner, evaluator, verdict, and with `fix` a repair and
 // another round. Each finished step is stored at once, so the same code resumes.
 
-import type { Caller } from "../../agent/client.ts";
+import type { AgentClient } from "../../agent/client.ts";
 import { type CallError, TRY_AGAIN } from "../../agent/driver.ts";
-import type { Check } from "../../gate/run_all.ts";
+import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { Verdict } from "../../store/formats/acceptance.ts";
 import { askReviewers } from "../../review/packets/ask_reviewers.ts";
 import { Backup } from "../../review/fix/backup.ts";
 import { dropOutdatedCoverage, SELF } from "../../review/coverage.ts";
 import { recordUnshown } from "../../evidence/gate_findings.ts";
-import { gatherMaterial, type Material } from "../../review/packets/reviewable_diff.ts";
+import { gatherMaterial, type ReviewableDiff } from "../../review/packets/reviewable_diff.ts";
 import { planPackets } from "../../review/packets/plan.ts";
 import type { AroundFix } from "../../review/fix/repair.ts";
 import { InvalidReply } from "../../review/packets/reply.ts";
 import { count, someOf } from "../../wording.ts";
 import { contentId } from "../verdict/content.ts";
-import type { Docket } from "../verdict/acceptance_store.ts";
+import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { type GateOptions, gatherGateEvidence } from "./gate_evidence.ts";
-import { Hearing } from "./context.ts";
-import { blocked, EXTEND, failingGates, openFindings, pronounce, rule, type Ruling } from "../verdict/decide.ts";
+import { AcceptanceContext } from "./context.ts";
+import { blocked, type Decision, EXTEND, failingGates, openFindings, pronounce, rule } from "../verdict/decide.ts";
 import { isRepairable } from "./dispositions.ts";
 import { checkLastRepair, permittedRepairs, repairInScope } from "./repair.ts";
 import { evaluatorQuestion, ownerQuestion, type Question, reviewerQuestion } from "./roles.ts";
 import { inScope } from "../charter/scope.ts";
 
-export interface ProceedRequest extends GateOptions {
+export interface AcceptanceRequest extends GateOptions {
   /** `review` runs the gates again. `resume` asks again for evidence that was missing. `shell` calls no agent. */
   how: "review" | "resume" | "shell";
-  caller: Caller;
+  client: AgentClient;
   /** No agent can be reached from here. */
   offline: boolean;
   fix: boolean;
@@ -35,50 +35,53 @@ export interface ProceedRequest extends GateOptions {
   aroundFix?: AroundFix;
 }
 
-export interface Proceeding {
+export interface AcceptanceResult {
   verdict: Verdict;
-  hearing: Hearing;
+  hearing: AcceptanceContext;
   /** What an agent can answer from its own shell. */
   awaited: Question[];
-  check?: Check;
+  check?: GateRunSummary;
   warnings: string[];
 }
 
 interface Heard {
-  ruling: Ruling;
+  ruling: Decision;
   awaited?: Question[];
-  check?: Check;
+  check?: GateRunSummary;
 }
 
 /** The caller holds the worktree's review lock. */
-export async function proceed(docket: Docket, request: ProceedRequest): Promise<Proceeding> {
-  const { caller, aroundFix, how } = request;
-  const { state, terms } = docket;
+export async function runAcceptance(
+  acceptance: AcceptanceStore,
+  request: AcceptanceRequest,
+): Promise<AcceptanceResult> {
+  const { client, aroundFix, how } = request;
+  const { state, terms } = acceptance;
   if (how !== "shell") state.fixing = request.fix;
   let backup: Backup | undefined;
   for (let isFirst = true;; isFirst = false) {
-    const hearing = await Hearing.open(docket);
-    const gatesAlone = how !== "shell" && !caller.hasAnyAgent && hearing.desk.state.coverage.length === 0 &&
+    const hearing = await AcceptanceContext.open(acceptance);
+    const gatesAlone = how !== "shell" && !client.hasAnyAgent && hearing.desk.state.coverage.length === 0 &&
       terms.criteria.every(({ gates }) => gates.length > 0);
     const heard = await hear(hearing, { ...request, approveFix: request.approveFix && isFirst }, gatesAlone);
     const toFix = request.fix && heard.ruling.verdict === "FAIL" && !request.offline ? permittedRepairs(hearing) : [];
     let verdict = pronounce(hearing, heard.ruling, gatesAlone);
     if (toFix.length > 0 && !request.signal?.aborted) {
-      backup ??= await Backup.create(docket.workspace, hearing.desk.panel.ruleSources);
-      const { error } = await repairInScope(hearing, toFix, { caller, backup, aroundFix, check: heard.check });
+      backup ??= await Backup.create(acceptance.workspace, hearing.desk.panel.ruleSources);
+      const { error } = await repairInScope(hearing, toFix, { client, backup, aroundFix, check: heard.check });
       const hasChanged = await hearing.hasChanged();
       if (hasChanged && !error) continue;
       if (!error) hearing.round!.idle_repairs++;
       const trespass = hasChanged ? undefined : await checkLastRepair(hearing, { approve: false });
       const stop = error ? agentFailure([error]) : trespass;
-      if (!stop) docket.note("repair", "The producer changed nothing");
+      if (!stop) acceptance.note("repair", "The producer changed nothing");
       verdict = pronounce(hearing, stop ?? rule(hearing, gatesAlone), gatesAlone);
       if (!stop) hearing.desk.warnings.push("The producer changed nothing");
     }
     hearing.desk.workspace.saveCache();
     const outside = hearing.changes("outside").map(([path]) => path);
     const setAside = state.findings.filter((entry) =>
-      entry.status === "out-of-scope" && entry.by !== "person" && isRepairable(docket, entry)
+      entry.status === "out-of-scope" && entry.by !== "person" && isRepairable(acceptance, entry)
     );
     const warnings = [
       ...new Set(hearing.desk.warnings),
@@ -97,18 +100,18 @@ export async function proceed(docket: Docket, request: ProceedRequest): Promise<
   }
 }
 
-function agentFailure(errors: readonly CallError[]): Ruling {
-  const mend = errors.find(({ mend }) => mend !== TRY_AGAIN)?.mend;
+function agentFailure(errors: readonly CallError[]): Decision {
+  const hint = errors.find(({ hint }) => hint !== TRY_AGAIN)?.hint;
   return blocked(
     "agent",
     errors.map(({ error }) => error).join(". "),
-    `${mend ? `${mend}, then run: ` : ""}rereview accept resume`,
+    `${hint ? `${hint}, then run: ` : ""}rereview accept resume`,
   );
 }
 
-async function hear(hearing: Hearing, request: ProceedRequest, gatesAlone: boolean): Promise<Heard> {
-  const { docket, content } = hearing;
-  const { state } = docket;
+async function hear(hearing: AcceptanceContext, request: AcceptanceRequest, gatesAlone: boolean): Promise<Heard> {
+  const { acceptance, content } = hearing;
+  const { state } = acceptance;
   const trespass = await checkLastRepair(hearing, { approve: request.approveFix });
   if (trespass) return { ruling: trespass };
   if (hearing.changes("inside").length === 0) {
@@ -118,10 +121,10 @@ async function hear(hearing: Hearing, request: ProceedRequest, gatesAlone: boole
   }
   if (!hearing.round) {
     // Going back to content that has passed takes no new round.
-    const passed = docket.verdicts().find(({ covers }) => contentId(covers) === content)?.verdict === "PASS";
+    const passed = acceptance.verdicts().find(({ covers }) => contentId(covers) === content)?.verdict === "PASS";
     const earlier = passed &&
-      state.rounds.findLast((round) => round.content === content && round.revision === docket.revision);
-    if (!earlier && docket.roundsUsed >= state.max_rounds) {
+      state.rounds.findLast((round) => round.content === content && round.revision === acceptance.revision);
+    if (!earlier && acceptance.roundsUsed >= state.max_rounds) {
       return {
         ruling: blocked(
           "limit",
@@ -133,7 +136,7 @@ async function hear(hearing: Hearing, request: ProceedRequest, gatesAlone: boole
     const evaluation = earlier ? earlier.evaluation : null;
     state.rounds.push({
       content,
-      revision: docket.revision,
+      revision: acceptance.revision,
       counts: false,
       free: !!earlier,
       gates: null,
@@ -160,11 +163,11 @@ async function hear(hearing: Hearing, request: ProceedRequest, gatesAlone: boole
 }
 
 /** Puts every open question to its role. Returns why not, if one is left unanswered. */
-async function consult(hearing: Hearing, request: ProceedRequest): Promise<Heard | undefined> {
-  const { docket, desk } = hearing;
-  const { caller, offline, how } = request;
+async function consult(hearing: AcceptanceContext, request: AcceptanceRequest): Promise<Heard | undefined> {
+  const { acceptance, desk } = hearing;
+  const { client, offline, how } = request;
   const round = hearing.round!;
-  const canCall = (role: Question["role"]) => how !== "shell" && !offline && caller.agentFor(role) !== undefined;
+  const canCall = (role: Question["role"]) => how !== "shell" && !offline && client.agentFor(role) !== undefined;
   const awaiting = (awaited: Question[]): Heard => {
     const why = how === "shell" ? "" : offline ? "This sandbox has no network. " : "No agent is configured. ";
     return {
@@ -178,28 +181,28 @@ async function consult(hearing: Hearing, request: ProceedRequest): Promise<Heard
     round.obstacles?.length === 0
   ) round.evaluation = null;
 
-  const material: Material = await gatherMaterial(desk);
+  const material: ReviewableDiff = await gatherMaterial(desk);
   await desk.updateLedger((ledger) =>
-    recordUnshown(ledger, material.unshown.filter(({ path }) => inScope(docket.terms.scope, path)))
+    recordUnshown(ledger, material.unshown.filter(({ path }) => inScope(acceptance.terms.scope, path)))
   );
   const { assignments } = await planPackets(desk, material, desk.readLedger());
   if (assignments.length > 0 && !canCall("reviewer")) {
     return awaiting(await Promise.all(assignments.map((assignment) => reviewerQuestion(hearing, assignment))));
   }
-  const errors = assignments.length > 0 ? await askReviewers(desk, assignments, caller) : [];
+  const errors = assignments.length > 0 ? await askReviewers(desk, assignments, client) : [];
   round.counts ||= assignments.length > 0 && errors.length === 0;
   await hearing.save();
   if (errors.length > 0) return { ruling: agentFailure(errors) };
 
   for (;;) {
-    const pending = docket.state.findings.filter(({ status }) => status === "pending");
+    const pending = acceptance.state.findings.filter(({ status }) => status === "pending");
     // No evaluator could resolve a finding on the very content that it was reported on.
     const mustFail = openFindings(hearing).some(({ reported_on }) => reported_on.includes(hearing.covers.inside));
     if (pending.length === 0 && (round.evaluation || mustFail)) return undefined;
     const question =
       await (pending.length > 0 ? ownerQuestion(hearing, pending) : evaluatorQuestion(hearing, material));
     if (!canCall(question.role)) return awaiting([question]);
-    const error = await ask(hearing, question, caller);
+    const error = await ask(hearing, question, client);
     if (error) {
       return {
         ruling: agentFailure([{ ...error, error: `The ${question.role} gave no usable answer. ${error.error}` }]),
@@ -210,12 +213,15 @@ async function consult(hearing: Hearing, request: ProceedRequest): Promise<Heard
 }
 
 /** Where the charter wants full independence and an agent is at hand, what came through `submit` is asked again. */
-function forgetUnusableAnswers({ docket, desk, round }: Hearing, canCall: (role: Question["role"]) => boolean): void {
+function forgetUnusableAnswers(
+  { acceptance, desk, round }: AcceptanceContext,
+  canCall: (role: Question["role"]) => boolean,
+): void {
   const isUnusable = (role: Question["role"], by: string | null | undefined) =>
-    by === SELF && !docket.terms.allows_degraded && canCall(role);
+    by === SELF && !acceptance.terms.allows_degraded && canCall(role);
   dropOutdatedCoverage(desk, (by) => !isUnusable("reviewer", by));
   if (isUnusable("evaluator", round!.evaluation?.by)) round!.evaluation = null;
-  for (const entry of docket.state.findings) {
+  for (const entry of acceptance.state.findings) {
     if (isUnusable("owner", entry.by)) {
       Object.assign(entry, { status: "pending", by: null, because: null, duplicate_of: null });
     }
@@ -225,20 +231,24 @@ function forgetUnusableAnswers({ docket, desk, round }: Hearing, canCall: (role:
   }
 }
 
-async function ask(hearing: Hearing, question: Question, caller: Caller): Promise<CallError | undefined> {
+async function ask(
+  hearing: AcceptanceContext,
+  question: Question,
+  client: AgentClient,
+): Promise<CallError | undefined> {
   const { role, prompt, schema, packet } = question;
-  const answer = await caller.call({ role, prompt, schema, packet }, `round ${hearing.docket.roundsUsed || 1}`);
+  const answer = await client.call({ role, prompt, schema, packet }, `round ${hearing.acceptance.roundsUsed || 1}`);
   if (await hearing.hasChanged()) {
     return {
       error: "The content changed during the call, so its reply is void",
-      mend: `Check with git status that the ${role} wrote nothing`,
+      hint: `Check with git status that the ${role} wrote nothing`,
     };
   }
   if ("error" in answer) return answer;
   try {
-    await question.answer(answer.reply, caller.identity(role)!);
+    await question.answer(answer.reply, client.identity(role)!);
   } catch (error) {
     if (!(error instanceof InvalidReply)) throw error;
-    return { error: `Its reply is invalid: ${error.message}`, mend: TRY_AGAIN };
+    return { error: `Its reply is invalid: ${error.message}`, hint: TRY_AGAIN };
   }
 }

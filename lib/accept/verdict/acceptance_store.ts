@@ -16,21 +16,21 @@ import { contentId } from "./content.ts";
 import { verdictPage } from "./page.ts";
 
 /** One stored acceptance. Whoever changes it holds the worktree's review lock. */
-export class Docket {
+export class AcceptanceStore {
   constructor(readonly workspace: Workspace, readonly state: Acceptance) {}
 
   /** This worktree's, newest first. */
-  static all(workspace: Workspace): Docket[] {
+  static all(workspace: Workspace): AcceptanceStore[] {
     const parent = `${workspace.loops.folder.path}/accept`;
     return namesIn(parent).reverse().filter((id) => namesIn(`${parent}/${id}`).includes("acceptance.json")).map(
       (id) => {
-        const mend = `Restore it, or give that acceptance up with: rm -r ${shellWord(`${parent}/${id}`)}`;
-        return new Docket(
+        const hint = `Restore it, or give that acceptance up with: rm -r ${shellWord(`${parent}/${id}`)}`;
+        return new AcceptanceStore(
           workspace,
           readRecord(`${parent}/${id}/acceptance.json`, AcceptanceSchema, {
             what: "record of acceptance",
             kind: "broken",
-            mend,
+            hint,
           }),
         );
       },
@@ -38,9 +38,9 @@ export class Docket {
   }
 
   /** This branch's, or else that of the work which this branch carries on. */
-  static async current(workspace: Workspace): Promise<Docket | undefined> {
+  static async current(workspace: Workspace): Promise<AcceptanceStore | undefined> {
     const { repository } = workspace;
-    const all = Docket.all(workspace);
+    const all = AcceptanceStore.all(workspace);
     const own = all.find(({ state }) => state.branch === repository.branch);
     const [latest] = all;
     if (own || !latest) return own;
@@ -50,10 +50,10 @@ export class Docket {
     return carriesOn ? latest : undefined;
   }
 
-  static async require(workspace: Workspace): Promise<Docket> {
-    const docket = await Docket.current(workspace);
-    if (!docket) throw new Failure("broken", "No charter is frozen for this branch", "rereview accept init");
-    return docket;
+  static async require(workspace: Workspace): Promise<AcceptanceStore> {
+    const acceptance = await AcceptanceStore.current(workspace);
+    if (!acceptance) throw new Failure("broken", "No charter is frozen for this branch", "rereview accept init");
+    return acceptance;
   }
 
   get folder(): string {
@@ -95,11 +95,11 @@ export class Docket {
   verdicts(): Verdict[] {
     const found: Verdict[] = [];
     for (let number = this.state.verdicts; number > 0; number--) {
-      const mend = `Restore it, or give that acceptance up with: rm -r ${shellWord(this.folder)}`;
+      const hint = `Restore it, or give that acceptance up with: rm -r ${shellWord(this.folder)}`;
       const verdict = readRecord(this.pathsOf({ number }).json_path, VerdictSchema, {
         what: "verdict",
         kind: "broken",
-        mend,
+        hint,
       });
       if (verdict.charter.revision !== this.revision) break;
       found.push(verdict);

@@ -1,29 +1,29 @@
 // The verdict follows from the recorded evidence by these rules. No model's word for it is ever read.
 
-import type { Entry, GateEvidence, Judgement, Verdict } from "../../store/formats/acceptance.ts";
+import type { AcceptanceFinding, GateEvidence, Judgement, Verdict } from "../../store/formats/acceptance.ts";
 import { SELF } from "../../review/coverage.ts";
 import { gateOf } from "../../evidence/gate_findings.ts";
 import { splitPaths } from "../../snapshot/live_change.ts";
 import { count, someOf } from "../../wording.ts";
-import type { Docket } from "./acceptance_store.ts";
-import type { Hearing } from "../round/context.ts";
+import type { AcceptanceStore } from "./acceptance_store.ts";
+import type { AcceptanceContext } from "../round/context.ts";
 import { blocks } from "../round/dispositions.ts";
 
-export type Ruling = Pick<Verdict, "verdict" | "blocker" | "reason" | "next">;
+export type Decision = Pick<Verdict, "verdict" | "blocker" | "reason" | "next">;
 
 const ROUNDS_WITHOUT_PROGRESS = 2;
 export const EXTEND = 'rereview accept extend --reason "WHY"';
 
-export function blocked(blocker: NonNullable<Verdict["blocker"]>, reason: string, next: string): Ruling {
+export function blocked(blocker: NonNullable<Verdict["blocker"]>, reason: string, next: string): Decision {
   return { verdict: "BLOCKED", blocker, reason, next };
 }
 
 /** The gates that must give evidence, whatever changed. */
-export function namedGates({ terms }: Docket): string[] {
+export function namedGates({ terms }: AcceptanceStore): string[] {
   return [...new Set([...terms.criteria.flatMap(({ gates }) => gates), ...terms.profile.required_gates])];
 }
 
-export function failingGates({ round }: Hearing): GateEvidence[] {
+export function failingGates({ round }: AcceptanceContext): GateEvidence[] {
   return round?.gates?.filter(({ outcome }) => outcome === "failed") ?? [];
 }
 
@@ -32,13 +32,13 @@ function hasPassed(gate: GateEvidence | undefined): boolean {
   return gate?.outcome === "passed" || gate?.outcome === "warned";
 }
 
-export function openFindings({ docket, desk }: Hearing): Entry[] {
-  return docket.state.findings.filter((entry) => blocks(entry, desk.config.config.review.block_severity));
+export function openFindings({ acceptance, desk }: AcceptanceContext): AcceptanceFinding[] {
+  return acceptance.state.findings.filter((entry) => blocks(entry, desk.config.values.review.block_severity));
 }
 
 /** A criterion's gates and the evaluator must both find it met. With `gatesAlone` there is no evaluator. */
-export function judgeCriteria({ docket, round }: Hearing, gatesAlone: boolean): Verdict["criteria"] {
-  return docket.terms.criteria.map((criterion) => {
+export function judgeCriteria({ acceptance, round }: AcceptanceContext, gatesAlone: boolean): Verdict["criteria"] {
+  return acceptance.terms.criteria.map((criterion) => {
     const byGates = criterion.gates.map((id): Omit<Judgement, "id"> => {
       const gate = round?.gates?.find((gate) => gate.id === id);
       if (hasPassed(gate)) return { result: "met", evidence: `The gate ${id} passed` };
@@ -58,19 +58,22 @@ export function judgeCriteria({ docket, round }: Hearing, gatesAlone: boolean): 
   });
 }
 
-export function independenceOf({ docket, desk, round }: Hearing, gatesAlone: boolean): Verdict["independence"] {
+export function independenceOf(
+  { acceptance, desk, round }: AcceptanceContext,
+  gatesAlone: boolean,
+): Verdict["independence"] {
   if (gatesAlone) return "gates-only";
   const voices = [
     round?.evaluation?.by,
     ...desk.state.coverage.flatMap(({ by }) => by),
-    ...docket.state.findings.flatMap(({ by, resolved_by }) => [by, resolved_by]),
+    ...acceptance.state.findings.flatMap(({ by, resolved_by }) => [by, resolved_by]),
   ];
   return voices.includes(SELF) ? "degraded" : round?.evaluation ? "full" : null;
 }
 
 /** Call it once nothing more can be learnt about the content. */
-export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
-  const { docket, desk } = hearing;
+export function rule(hearing: AcceptanceContext, gatesAlone: boolean): Decision {
+  const { acceptance, desk } = hearing;
   const round = hearing.round!;
   const criteria = judgeCriteria(hearing, gatesAlone);
   const idsOf = (items: readonly { id: string }[]) => items.map(({ id }) => id);
@@ -91,10 +94,10 @@ export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
       open.length > 0 &&
       `${count(open.length, "confirmed finding is", "confirmed findings are")} open (${someOf(open)})`,
     ].filter(Boolean).join(", and ");
-    if (docket.roundsUsed >= docket.state.max_rounds) {
-      return blocked("limit", `All ${count(docket.state.max_rounds, "round")} are spent, and ${problems}`, EXTEND);
+    if (acceptance.roundsUsed >= acceptance.state.max_rounds) {
+      return blocked("limit", `All ${count(acceptance.state.max_rounds, "round")} are spent, and ${problems}`, EXTEND);
     }
-    if (isStalled(docket)) {
+    if (isStalled(acceptance)) {
       return blocked(
         "no-progress",
         `Two rounds made no progress: ${problems}`,
@@ -109,7 +112,7 @@ export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
       next: "Repair it, or have --fix do that; then run: rereview accept review",
     };
   }
-  const silent = namedGates(docket).filter((id) => !hasPassed(round.gates?.find((gate) => gate.id === id)));
+  const silent = namedGates(acceptance).filter((id) => !hasPassed(round.gates?.find((gate) => gate.id === id)));
   if (unknown.length > 0 || silent.length > 0) {
     const reason = unknown.length > 0
       ? `There is no evidence for ${someOf(idsOf(unknown))}: ${unknown[0]!.evidence}`
@@ -120,7 +123,7 @@ export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
       'Add the evidence to the work, or change the criterion with "rereview accept amend"; then run: rereview accept resume',
     );
   }
-  if (independenceOf(hearing, gatesAlone) === "degraded" && !docket.terms.allows_degraded) {
+  if (independenceOf(hearing, gatesAlone) === "degraded" && !acceptance.terms.allows_degraded) {
     const reason =
       "Every criterion is met, but roles were supplied from an agent's own shell, and the charter does not allow degraded independence";
     return blocked("independence", reason, "rereview accept resume --agent claude");
@@ -136,7 +139,7 @@ export function rule(hearing: Hearing, gatesAlone: boolean): Ruling {
   };
 }
 
-function commitAdvice(hearing: Hearing): string {
+function commitAdvice(hearing: AcceptanceContext): string {
   const isSplit = splitPaths(hearing.desk.live.content).length > 0;
   const commit = isSplit
     ? 'The index holds other versions, so "git add" the files on disk, and commit them'
@@ -145,7 +148,7 @@ function commitAdvice(hearing: Hearing): string {
 }
 
 /** A round makes progress when something that stood in the way of the one before is gone. */
-function isStalled({ state }: Docket): boolean {
+function isStalled({ state }: AcceptanceStore): boolean {
   const judged = state.rounds.filter(({ counts, free }) => counts && !free).slice(Math.max(0, state.extended_at - 1))
     .filter(({ obstacles }) => obstacles);
   let idle = 0;
@@ -158,9 +161,9 @@ function isStalled({ state }: Docket): boolean {
 }
 
 /** Puts a ruling on the record, with the evidence that there is. */
-export function pronounce(hearing: Hearing, ruling: Ruling, gatesAlone: boolean): Verdict {
-  const { docket, desk, covers, round } = hearing;
-  const { state, terms, revision } = docket;
+export function pronounce(hearing: AcceptanceContext, ruling: Decision, gatesAlone: boolean): Verdict {
+  const { acceptance, desk, covers, round } = hearing;
+  const { state, terms, revision } = acceptance;
   const byGates = (round?.gates ? desk.readLedger().blocking().filter(gateOf) : []).slice(0, 100).map((
     { id, source, severity, location, problem, reason },
   ) => ({
@@ -170,16 +173,16 @@ export function pronounce(hearing: Hearing, ruling: Ruling, gatesAlone: boolean)
   for (const { id, location: { file } } of openFindings(hearing)) {
     const versionIn = ({ changes }: Verdict["covers"]) =>
       JSON.stringify(changes.find(([path]) => path === file)?.[1]?.oid);
-    if (file !== null) docket.withdrawPasses(id, (pass) => versionIn(pass.covers) === versionIn(covers));
+    if (file !== null) acceptance.withdrawPasses(id, (pass) => versionIn(pass.covers) === versionIn(covers));
   }
-  return docket.give({
+  return acceptance.give({
     ...ruling,
-    reason: docket.redact(ruling.reason),
+    reason: acceptance.redact(ruling.reason),
     schema: 1,
     acceptance: state.id,
     charter: { title: terms.title, revision, digest: terms.digest, profile: terms.profile.id },
     covers,
-    round: docket.roundsUsed,
+    round: acceptance.roundsUsed,
     max_rounds: state.max_rounds,
     independence: independenceOf(hearing, gatesAlone),
     criteria: judgeCriteria(hearing, gatesAlone),

@@ -8,7 +8,7 @@ import { analyse } from "../../track/analysis.ts";
 import { log } from "../../track/log.ts";
 import { allRecordFolders, loadRecord, loadRecords } from "../../track/records/record_store.ts";
 import { count, someOf } from "../../wording.ts";
-import { AGENT_FLAG, openCaller, refuseInsideCall, userSettings } from "../agents.ts";
+import { AGENT_FLAG, openAgentClient, refuseInsideCall, userSettings } from "../agents.ts";
 import { command, hidden, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, type Session } from "../session.ts";
@@ -34,16 +34,16 @@ export default command({
       ) => folder),
     ];
     using interruption = catchInterruption();
-    const caller = openCaller(session, { root: home, programEnv: session.env }, {
+    const client = openAgentClient(session, { root: home, programEnv: session.env }, {
       agent: flags.agent,
       signal: interruption.signal,
     });
-    if (folders.length > 0 && !caller.agentFor("analyst")) {
+    if (folders.length > 0 && !client.agentFor("analyst")) {
       throw new Failure("usage", "No agent is configured", "rereview config set agent claude");
     }
 
     const records: (Analysis & { id: string; folder: string })[] = [];
-    let mend: string | undefined;
+    let hint: string | undefined;
     for (const folder of folders) {
       if (interruption.signal.aborted) return interruption.exitCode()!;
       // Whoever waited here finds the record analysed.
@@ -55,17 +55,17 @@ export default command({
       const { meta, analysis: { status } } = record;
       const isDue = status === "pending" || (status === "done" && named.length > 0 && !flags.detached);
       const root = isFolder(meta.root) ? meta.root : (await openAnyWorktree(meta.common_dir, session.env))?.root;
-      caller.options.root = root ?? folder;
-      const failure = isDue ? await analyse(record, caller, settings) : undefined;
+      client.options.root = root ?? folder;
+      const failure = isDue ? await analyse(record, client, settings) : undefined;
       records.push({ id: meta.id, folder, ...record.analysis });
       if (!failure) continue;
-      mend = failure.mend;
+      hint = failure.hint;
       warnings.push(`${meta.id}: ${failure.error}`);
       log(home, "analysis", `${meta.id}: ${failure.error}`);
-      if (caller.calls.length >= settings.max_calls) break;
+      if (client.calls.length >= settings.max_calls) break;
     }
     const text = (): Line[] => [
-      `Made ${count(caller.calls.length, "call")} for ${count(folders.length, "record")}`,
+      `Made ${count(client.calls.length, "call")} for ${count(folders.length, "record")}`,
       ...records.flatMap(({ id, status, changes }): Line[] => [
         [
           ["cyan", id],
@@ -75,10 +75,10 @@ export default command({
       ]),
     ];
     session.print(flags, {
-      json: { records, calls: caller.calls, warnings, next: mend ? `${mend}: rereview analyze` : "rereview report" },
+      json: { records, calls: client.calls, warnings, next: hint ? `${hint}: rereview analyze` : "rereview report" },
       text,
     });
-    return mend ? EXIT.broken : EXIT.done;
+    return hint ? EXIT.broken : EXIT.done;
   },
 });
 

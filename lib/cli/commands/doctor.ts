@@ -7,7 +7,7 @@ import { readSettings } from "../../git/local_config.ts";
 import { gitVersion, type Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
 import { openStateFolder } from "../../store/state_folder.ts";
-import { guardStanding, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
+import { guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
 import { checkAgentHooks, checkGitHook, type HookCheck } from "../../install/probe.ts";
 import { isEnabled } from "../../track/tracking_status.ts";
 import { command } from "../command.ts";
@@ -34,7 +34,7 @@ export default command({
     const state = repository && await attempt(openStateFolder(repository, { home: session.home, cacheDir }));
     const config = repository && await attempt(loadConfig(repository.root, configRequest(flags)));
     const files = repository && await attempt(listFiles(repository));
-    const programs = config?.config.gates.map((gate) => locateProgram(gate, repository!)) ?? [];
+    const programs = config?.values.gates.map((gate) => locateProgram(gate, repository!)) ?? [];
     errors.push(...programs.flatMap(({ problem }) => problem ?? []));
     const hooks = repository && await attempt(checkHooks(session, repository)) || [];
     errors.push(...hooks.flatMap(({ problem }) => problem ?? []));
@@ -81,7 +81,7 @@ async function checkHooks(session: Session, repository: Repository): Promise<Hoo
   ]);
   const hooked = agents.flatMap((check) => check ?? []);
   if (hooked.length === 0) git.warning ??= "No agent has the hooks, so no first version is seen. Run: rereview setup";
-  const isUnapproved = await guardStanding(repository.root, settings) === "unapproved";
+  const isUnapproved = await guardStatus(repository.root, settings) === "unapproved";
   return [
     git,
     ...hooked,

@@ -3,7 +3,7 @@ import { builtinOf } from "../../config/schema.ts";
 import { AGENT_NAMES, type AgentChoice, parseSetting, storeSetting } from "../../config/settings.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { Redactor } from "../../store/redaction.ts";
-import { approveConfig, guardStanding, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
+import { approveConfig, guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
 import { writeLauncher } from "../../install/launcher.ts";
 import { readInstalled } from "../../install/registry.ts";
 import { enableRepository } from "../../install/repository.ts";
@@ -33,7 +33,7 @@ export default command({
   async run(session, flags) {
     refuseInsideCall(session);
     const home = session.requireHome();
-    const checkout = await session.checkout(flags.repo);
+    const opened = await session.openRepository(flags.repo);
     const settings = userSettings(session).values;
     const installed = readInstalled(home).map(({ path }) => path);
     const hooked = session.user
@@ -47,17 +47,17 @@ export default command({
       : hooked.find(isThere) ?? hooked[0] ?? AGENT_NAMES.find(isThere);
 
     refuseBoth(flags, "guard", "no-guard");
-    const approved = flags.guard ? await approveConfig(checkout.repository.root) : undefined;
+    const approved = flags.guard ? await approveConfig(opened.repository.root) : undefined;
     const standing = flags.guard
       ? "on"
       : flags["no-guard"]
       ? "off"
-      : await guardStanding(checkout.repository.root, await checkout.settings);
-    const commands = approved?.config.config.gates.filter((gate) =>
+      : await guardStatus(opened.repository.root, await opened.settings);
+    const commands = approved?.config.values.gates.filter((gate) =>
       !builtinOf(gate)
     ).map(({ argv }) => new Redactor(session.env).argv(argv).map(shellWord).join(" ")) ?? [];
     writeLauncher(home, selfCommand());
-    const { hook, warnings } = await enableRepository(home, checkout, {
+    const { hook, warnings } = await enableRepository(home, opened, {
       guard: flags["no-guard"] ? "" : approved?.approval,
     });
     if (chosen) {
@@ -75,7 +75,7 @@ export default command({
       next: hooked.length > 0 ? "Work and commit as usual, then run: rereview report" : "rereview setup",
     };
     const text = () => [
-      `Tracking is on in ${checkout.repository.root}`,
+      `Tracking is on in ${opened.repository.root}`,
       ...hook ? [`Commits are settled by ${hook}`] : [],
       ...approved
         ? [

@@ -1,7 +1,7 @@
 import { dirname } from "pathe";
 import { builtinOf } from "../../config/schema.ts";
 import { exists } from "../../disk.ts";
-import { type Check, driftedPaths } from "../../gate/run_all.ts";
+import { driftedPaths, type GateRunSummary } from "../../gate/run_all.ts";
 import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
 import { readRecord } from "../../store/files.ts";
 import type { GateResult } from "../../store/formats/gate_result.ts";
@@ -34,9 +34,9 @@ export default command({
     format: choice(["text", "json", "sarif", "github"], "Default: text on a terminal, JSON in a pipe"),
   },
   async run(session, flags, ids) {
-    const mend = "Name the snapshot_path of a snapshot, or leave --snapshot out";
+    const hint = "Name the snapshot_path of a snapshot, or leave --snapshot out";
     const snapshot = flags.snapshot
-      ? readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", mend })
+      ? readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", hint })
       : undefined;
     const workspace = await openWorkspace(session, {
       ...flags,
@@ -55,8 +55,8 @@ export default command({
       allowUntrusted: flags["allow-untrusted-gates"],
       useCache: !flags["no-cache"] && !flags["show-filtered"],
       signal: interruption.signal,
-      excusesFor: usesLedger && exists(workspace.loops.ledgerPath)
-        ? async (observation) => (await import("../../review/lone_gates.ts")).excusesFor(workspace, observation)
+      suppressionsFor: usesLedger && exists(workspace.loops.ledgerPath)
+        ? async (observation) => (await import("../../review/lone_gates.ts")).suppressionsFor(workspace, observation)
         : undefined,
       onStart: (gate) =>
         session.err.isTerminal && !builtinOf(gate) &&
@@ -128,18 +128,18 @@ function conclude(
   const counts = tally(check);
   const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["ci-mode"])}`;
   const errored = check.runs.map(({ result }) => result).filter(({ outcome }) => outcome === "errored");
-  const mendOf = ({ id, ci_refused }: GateResult) => {
-    const mend = ci_refused
+  const hintFor = ({ id, ci_refused }: GateResult) => {
+    const hint = ci_refused
       ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
       : `Mend ${id} ("rereview doctor" checks the set-up)`;
-    return `${mend}, then run: ${again} ${shellWord(id)}`;
+    return `${hint}, then run: ${again} ${shellWord(id)}`;
   };
   switch (check.status) {
     case "errored":
       return {
         summary: `Could not judge: ${counts}`,
         exitCode: EXIT.broken,
-        next: mendOf(errored.find(({ blocking }) => blocking)!),
+        next: hintFor(errored.find(({ blocking }) => blocking)!),
       };
     case "failed":
       return {
@@ -163,7 +163,7 @@ function conclude(
       return {
         summary: `No gate ${errored.length ? "gave a verdict on" : "applies to"} this change, so nothing was checked`,
         exitCode: EXIT.done,
-        next: errored[0] ? mendOf(errored[0]) : `Add a gate for these files to the config, then run: ${again}`,
+        next: errored[0] ? hintFor(errored[0]) : `Add a gate for these files to the config, then run: ${again}`,
       };
     case "passed": {
       const next = !check.complete || check.created.length
@@ -176,7 +176,7 @@ function conclude(
   }
 }
 
-function tally({ runs }: Check): string {
+function tally({ runs }: GateRunSummary): string {
   return [...Map.groupBy(runs, ({ result }) => result.outcome)].map(([outcome, some]) => `${some.length} ${outcome}`)
     .join(", ");
 }

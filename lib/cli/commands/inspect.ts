@@ -22,10 +22,10 @@ export default command({
   async run(session, flags) {
     refuseBoth(flags, "snapshot", "run-record");
     const summary = flags.snapshot
-      ? summariseSnapshot(readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", mend: MEND }))
+      ? summariseSnapshot(readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", hint: MEND }))
       : summariseRecord(
         flags["run-record"]
-          ? readRecord(session.path(flags["run-record"]), RunRecordSchema, { what: "run record", mend: MEND })
+          ? readRecord(session.path(flags["run-record"]), RunRecordSchema, { what: "run record", hint: MEND })
           : await latestRecord(session, flags),
       );
     const next = "rereview status";

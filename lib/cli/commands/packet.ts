@@ -1,5 +1,5 @@
-import { Docket } from "../../accept/verdict/acceptance_store.ts";
-import { Caller } from "../../agent/client.ts";
+import { AcceptanceStore } from "../../accept/verdict/acceptance_store.ts";
+import { AgentClient } from "../../agent/client.ts";
 import { Failure } from "../../failure.ts";
 import { acceptedAgents, lockReviews } from "../../review/engine.ts";
 import { emptyOutcome } from "../../review/outcome.ts";
@@ -10,10 +10,10 @@ import { issue, pendingPackets } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";
 import { chooseFrom, count } from "../../wording.ts";
 import { printQuestion } from "../acceptance.ts";
-import { openCaller, refuseInsideCall } from "../agents.ts";
+import { openAgentClient, refuseInsideCall } from "../agents.ts";
 import { command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
-import { commandsFor, deskRequest, SUBJECT_FLAGS } from "../review_request.ts";
+import { commandsFor, SUBJECT_FLAGS, subjectRequest } from "../review_request.ts";
 import { EXIT } from "../session.ts";
 import { CHANGE_FLAGS, JSON_FLAG, openWorkspace, repeatFlags } from "../shared_flags.ts";
 import { packetLines } from "../views/packet.ts";
@@ -32,18 +32,20 @@ export default command({
     refuseInsideCall(session);
     const workspace = await openWorkspace(session, flags);
     using _lock = await lockReviews(workspace, session.progress);
-    const docket = flags.accept ? await Docket.require(workspace) : await Docket.current(workspace);
+    const acceptance = flags.accept
+      ? await AcceptanceStore.require(workspace)
+      : await AcceptanceStore.current(workspace);
     const isAboutTheLoop = flags.target ?? flags.spec ?? flags.reviewer ?? flags.mode;
-    if (docket && (flags.accept || (!isAboutTheLoop && docket.verdicts()[0]?.blocker === "awaiting"))) {
+    if (acceptance && (flags.accept || (!isAboutTheLoop && acceptance.verdicts()[0]?.blocker === "awaiting"))) {
       using interruption = catchInterruption();
-      return await printQuestion(session, flags, { docket, caller: Caller.withNoAgent(interruption.signal) });
+      return await printQuestion(session, flags, { acceptance, client: AgentClient.withNoAgent(interruption.signal) });
     }
     const commands = commandsFor(flags);
-    const subject = deskRequest(session, workspace, flags);
+    const subject = subjectRequest(session, workspace, flags);
     const { desk, assignments, overBudget } = await pendingPackets(workspace, {
       ...subject,
       ...flags.restart ? {} : asLatestPass(subject, workspace.loops.readLoop()),
-      accepts: acceptedAgents({ caller: openCaller(session, workspace.repository, {}), offline: false }),
+      accepts: acceptedAgents({ client: openAgentClient(session, workspace.repository, {}), offline: false }),
       maxRounds: flags["max-rounds"],
       useCache: !flags["no-cache"],
     });
@@ -54,10 +56,10 @@ export default command({
     }
     if (overBudget) {
       const limit = maxRounds(desk);
-      const mend = `Go on, on the record, with: ${commands.packet} --max-rounds ${
+      const hint = `Go on, on the record, with: ${commands.packet} --max-rounds ${
         Math.max(limit, desk.state.rounds.length) + 1
       }`;
-      throw new Failure("invalid", `All ${count(limit, "round")} are spent`, mend);
+      throw new Failure("invalid", `All ${count(limit, "round")} are spent`, hint);
     }
     const known = desk.panel.reviewers.map(({ id }) => id);
     if (flags.reviewer && !known.includes(flags.reviewer)) {

@@ -1,5 +1,5 @@
 import { Failure } from "../../failure.ts";
-import { checkoutOf } from "../../snapshot/open_repository.ts";
+import { withoutScan } from "../../snapshot/open_repository.ts";
 import { Workspace } from "../../snapshot/workspace.ts";
 import { recordPastCommits } from "../../track/records/past_commits.ts";
 import { summaryOf } from "../../track/tracking_status.ts";
@@ -25,7 +25,7 @@ export default command({
       throw new Failure("usage", "record needs --base and --agent", "rereview record --base HEAD~2 --agent HEAD~1");
     }
     const home = session.requireHome();
-    const { objects } = await Workspace.open(checkoutOf(await session.repository(flags.repo)), { home });
+    const { objects } = await Workspace.open(withoutScan(await session.repository(flags.repo)), { home });
     const record = await recordPastCommits(objects, {
       home,
       base,

@@ -14,7 +14,7 @@ import { findThemes } from "../../report/themes.ts";
 import { isDefect, problemsOf, totalsOf } from "../../report/totals.ts";
 import { allRecordFolders, recordFolders, recordsFolder, repoName } from "../../track/records/record_store.ts";
 import { sweepChains } from "../../track/sweep.ts";
-import { AGENT_FLAG, openCaller, userSettings } from "../agents.ts";
+import { AGENT_FLAG, openAgentClient, userSettings } from "../agents.ts";
 import { choice, command, repeated, text, toggle } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { catchInterruption } from "../interruption.ts";
@@ -73,12 +73,12 @@ export default command({
     const isData = format === "csv" || format === "jsonl";
     const problems = usesAi && !isData ? problemsOf(rows).filter(isDefect) : [];
     using interruption = catchInterruption();
-    const caller = openCaller(session, { root: home, programEnv: session.env }, {
+    const client = openAgentClient(session, { root: home, programEnv: session.env }, {
       agent: flags.agent,
       signal: interruption.signal,
     });
-    const themes = problems.length > 0 && caller.agentFor("summarizer")
-      ? await findThemes(problems, { caller, limit: settings.patch_limit, warnings })
+    const themes = problems.length > 0 && client.agentFor("summarizer")
+      ? await findThemes(problems, { client, limit: settings.patch_limit, warnings })
       : [];
     const failure = "error" in themes ? themes : undefined;
     if (failure) warnings.push(`There are no themes, because the summarizer failed. ${failure.error}`);
@@ -97,8 +97,8 @@ export default command({
       rules: isData
         ? []
         : await effectsFor(rows, () => since || previous ? readRows(folders, { repo }, []) : rows, warnings),
-      own_calls: caller.calls.length,
-      own_cost_usd: totalCost(caller.calls),
+      own_calls: client.calls.length,
+      own_cost_usd: totalCost(client.calls),
       warnings,
     };
 
@@ -110,7 +110,7 @@ export default command({
     if (!flags.out) Deno.mkdirSync(dirname(path), PRIVATE_FOLDER);
     replaceUsersFile(path, document, 0o600);
     if (previous !== undefined && !only && !failure) moveReportMark(home, now);
-    const next = failure ? `${failure.mend}, or run: rereview report --no-ai` : nextAfter(report, previous);
+    const next = failure ? `${failure.hint}, or run: rereview report --no-ai` : nextAfter(report, previous);
     if (isData && !flags.out && !flags.json) {
       session.warn(warnings);
       session.out.write(document);

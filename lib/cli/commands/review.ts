@@ -6,10 +6,10 @@ import { undoFix } from "../../review/fix/undo.ts";
 import { NOTHING_CHANGED } from "../../snapshot/describe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";
-import { AGENT_FLAG, openCaller, refuseInsideCall } from "../agents.ts";
+import { AGENT_FLAG, openAgentClient, refuseInsideCall } from "../agents.ts";
 import { command, repeated, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
-import { commandsFor, deskRequest, reviewRequest, SUBJECT_FLAGS } from "../review_request.ts";
+import { commandsFor, reviewRequest, SUBJECT_FLAGS, subjectRequest } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
 import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
 import { asAutomaticFix } from "../tracking.ts";
@@ -44,13 +44,13 @@ export default command({
     if (flags.undo) return await aroundFix(() => undo(session, workspace, flags));
 
     using interruption = catchInterruption();
-    const caller = openCaller(session, workspace.repository, { agent: flags.agent, signal: interruption.signal });
-    if (flags.fix && !caller.agentFor("producer")) {
+    const client = openAgentClient(session, workspace.repository, { agent: flags.agent, signal: interruption.signal });
+    if (flags.fix && !client.agentFor("producer")) {
       throw new Failure("usage", "--fix needs an agent, and none is configured", "rereview config set agent claude");
     }
     const commands = commandsFor(flags);
     const request: ReviewRequest = {
-      ...reviewRequest(session, deskRequest(session, workspace, flags), { caller, commands }),
+      ...reviewRequest(session, subjectRequest(session, workspace, flags), { client, commands }),
       fix: flags.fix,
       aroundFix,
       only: flags.only?.flatMap((ids) => ids.split(",")) ?? [],

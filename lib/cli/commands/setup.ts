@@ -56,7 +56,7 @@ export default command({
         done.push({ agent, settings: folders.settings, skill, ...edited });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
-        failures.push(new Failure(error.kind, `${error.message}. The file is untouched`, error.mend));
+        failures.push(new Failure(error.kind, `${error.message}. The file is untouched`, error.hint));
       }
     }
     if (done.length === 0) throw failures[0]!;
@@ -64,7 +64,7 @@ export default command({
     const restarts = flags.remove
       ? []
       : done.filter(({ changed }) => changed).map(({ agent }) => `${AFTERWARDS[agent]}. `);
-    const next = failures[0]?.mend ??
+    const next = failures[0]?.hint ??
       (flags.remove
         ? "To remove the git hooks and refs too, run: rereview uninstall"
         : `${restarts.join("")}In each repository, run: rereview enable`);

@@ -25,8 +25,8 @@ export default command({
   },
   async run(session, flags) {
     const named = flags.pass === 1 || flags.restart ? undefined : flags["previous-run-record"];
-    const mend = "Name the run_record_path of an earlier snapshot, or leave the flag out";
-    const previous = named ? readRecord(session.path(named), RunRecordSchema, { what: "run record", mend }) : undefined;
+    const hint = "Name the run_record_path of an earlier snapshot, or leave the flag out";
+    const previous = named ? readRecord(session.path(named), RunRecordSchema, { what: "run record", hint }) : undefined;
     const wantsMap = flags["include-repo-map"] || flags["repo-map-limit"] !== undefined;
     const snapshot = await takePass(await openWorkspace(session, flags), {
       ...changeRequest(session, flags),

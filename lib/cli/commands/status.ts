@@ -1,12 +1,12 @@
 import { canonicalJson } from "../../digest.ts";
-import { type GateStanding, gateStandings } from "../../gate/gate_status.ts";
-import { reviewStanding } from "../../review/review_status.ts";
+import { type GateStatus, gateStatuses } from "../../gate/gate_status.ts";
+import { reviewStatus } from "../../review/review_status.ts";
 import { commitStep, extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
-import { guardStanding, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
-import { isEnabled, trackingStanding } from "../../track/tracking_status.ts";
+import { guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
+import { isEnabled, trackingStatus } from "../../track/tracking_status.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
@@ -26,16 +26,16 @@ export default command({
     const observation = await followLoop(workspace, changeRequest(session, flags));
     const { live, loop, last } = observation;
     workspace.saveCache();
-    const gates = await gateStandings(observation);
+    const gates = await gateStatuses(observation);
     const changed = last ? (await changesSince(workspace.repository, last, live)).paths : [];
     const { config } = observation;
     const sameRules = last?.config_hash === config.hash &&
       canonicalJson(last.rule_hashes) === canonicalJson(config.ruleHashes);
     const fresh = last ? last.snapshot_id === live.id && sameRules : null;
-    const { review, warnings, next } = await reviewStanding(workspace, observation);
+    const { review, warnings, next } = await reviewStatus(workspace, observation);
     const enabled = isEnabled(await workspace.settings);
-    const tracking = await trackingStanding(workspace.repository, { home: session.home, enabled, warnings });
-    const guard = await guardStanding(workspace.repository.root, await workspace.settings);
+    const tracking = await trackingStatus(workspace.repository, { home: session.home, enabled, warnings });
+    const guard = await guardStatus(workspace.repository.root, await workspace.settings);
     if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
     const json = {
       branch: workspace.repository.branch,
@@ -74,7 +74,7 @@ export default command({
   },
 });
 
-function nextForGates(gates: readonly GateStanding[], live: LiveChange): string {
+function nextForGates(gates: readonly GateStatus[], live: LiveChange): string {
   if (gates.some(({ outcome }) => outcome === "failed")) return "Fix what failed, then run: rereview gate";
   return gates.some(({ open }) => open)
     ? "rereview gate"

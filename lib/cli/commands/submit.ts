@@ -1,6 +1,6 @@
-import { Docket } from "../../accept/verdict/acceptance_store.ts";
+import { AcceptanceStore } from "../../accept/verdict/acceptance_store.ts";
 import { PACKET_PREFIX } from "../../accept/round/roles.ts";
-import { Caller } from "../../agent/client.ts";
+import { AgentClient } from "../../agent/client.ts";
 import { replyFromText } from "../../agent/driver.ts";
 import { pathInside, realPath } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
@@ -13,7 +13,7 @@ import { submitAnswer } from "../acceptance.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { command, repeated, text } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
-import { commandsFor, deskRequest, reviewRequest, SUBJECT_FLAGS } from "../review_request.ts";
+import { commandsFor, reviewRequest, SUBJECT_FLAGS, subjectRequest } from "../review_request.ts";
 import type { Session } from "../session.ts";
 import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
 import { printReview } from "../views/review.ts";
@@ -41,12 +41,16 @@ export default command({
     const workspace = await openWorkspace(session, flags);
     using _lock = await lockReviews(workspace, session.progress);
     using interruption = catchInterruption();
-    const caller = Caller.withNoAgent(interruption.signal);
+    const client = AgentClient.withNoAgent(interruption.signal);
     if (reply?.packetId.startsWith(PACKET_PREFIX)) {
-      return await submitAnswer(session, flags, { ...reply, docket: await Docket.require(workspace), caller });
+      return await submitAnswer(session, flags, {
+        ...reply,
+        acceptance: await AcceptanceStore.require(workspace),
+        client,
+      });
     }
     const { root } = workspace.repository;
-    const given = deskRequest(session, workspace, flags);
+    const given = subjectRequest(session, workspace, flags);
     const target = given.target ?? (packetId ? targetOfPacket(workspace, packetId) : null);
     const subject = { ...given, ...asLatestPass(given, workspace.loops.readLoop()), target };
     const commands = commandsFor({
@@ -60,7 +64,7 @@ export default command({
     return printReview(
       session,
       flags,
-      await review(workspace, reviewRequest(session, subject, { caller, commands }), desk),
+      await review(workspace, reviewRequest(session, subject, { client, commands }), desk),
     );
   },
 });
@@ -69,7 +73,7 @@ async function readReply(session: Session, file: string): Promise<unknown> {
   const maxBytes = LIMITS.parsedOutputBytes;
   const text = file === "-" || file === "/dev/stdin"
     ? await session.input(maxBytes)
-    : readText(session.path(file), { what: "reply", mend: "Check the path given to --file", maxBytes });
+    : readText(session.path(file), { what: "reply", hint: "Check the path given to --file", maxBytes });
   if (text === undefined) {
     throw new Failure("usage", `The reply is over the limit of ${maxBytes / MIB} MiB`, "Shorten it");
   }

@@ -12,7 +12,7 @@ export default command({
   async run(session, flags) {
     const repository = await session.repository(flags.repo);
     const loaded = await loadConfig(repository.root, configRequest(flags));
-    const { modes, slices, gates } = loaded.config;
+    const { modes, slices, gates } = loaded.values;
     const json = {
       valid: true,
       ...configKeys(loaded),

@@ -31,7 +31,7 @@ export default command({
     }
     const root = flags.repo && (await session.repository(flags.repo)).root;
     const file = root ? resolve(root, flags.file) : session.path(flags.file);
-    const content = readText(file, { what: "file", mend: "Check the path given to --file" });
+    const content = readText(file, { what: "file", hint: "Check the path given to --file" });
 
     let errors: string[];
     try {
@@ -42,7 +42,7 @@ export default command({
       }
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      errors = [`${error.message.startsWith(file) ? "" : `${file}: `}${error.message}. ${error.mend}`];
+      errors = [`${error.message.startsWith(file) ? "" : `${file}: `}${error.message}. ${error.hint}`];
     }
     const valid = errors.length === 0;
     const next = valid ? "rereview status" : "Mend the file, then run this again";

@@ -1,11 +1,11 @@
-import type { Check } from "../../gate/run_all.ts";
+import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { GateRun } from "../../gate/run_gate.ts";
-import type { Diagnostic, GateResult, Outcome } from "../../store/formats/gate_result.ts";
+import type { Diagnostic, GateOutcome, GateResult } from "../../store/formats/gate_result.ts";
 import { count } from "../../wording.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { capped } from "./change.ts";
 
-export const OUTCOME_COLOURS: Readonly<Record<Outcome | "stale" | "not-run", Colour>> = {
+export const OUTCOME_COLOURS: Readonly<Record<GateOutcome | "stale" | "not-run", Colour>> = {
   passed: "green",
   failed: "red",
   errored: "red",
@@ -15,7 +15,7 @@ export const OUTCOME_COLOURS: Readonly<Record<Outcome | "stale" | "not-run", Col
   "not-run": "dim",
 };
 
-export function gateLines({ runs, passedOver }: Check, showFiltered: boolean): Line[] {
+export function gateLines({ runs, passedOver }: GateRunSummary, showFiltered: boolean): Line[] {
   return [
     ...runs.flatMap((run) => runLines(run, showFiltered)),
     ...passedOver.length

@@ -1,9 +1,9 @@
 import { describeCost } from "../../agent/client.ts";
-import type { ReviewStatus } from "../../store/formats/review_state.ts";
+import type { ReviewOutcomeName } from "../../store/formats/review_state.ts";
 import { describePlace, type FindingView } from "../../evidence/finding_view.ts";
 import { gateOf, isWholeGate } from "../../evidence/gate_findings.ts";
 import type { ReviewResult } from "../../review/result.ts";
-import type { ReviewStanding } from "../../review/review_status.ts";
+import type { ReviewStatus } from "../../review/review_status.ts";
 import { count, someOf } from "../../wording.ts";
 import { EXIT, type OutputFlags, type Session } from "../session.ts";
 import type { Colour, Line } from "../terminal.ts";
@@ -12,7 +12,7 @@ import { gateSummaryLines } from "./gates.ts";
 
 const FINDINGS_SHOWN = 30;
 
-const EXIT_CODES: Readonly<Record<ReviewStatus, number>> = {
+const EXIT_CODES: Readonly<Record<ReviewOutcomeName, number>> = {
   clean: EXIT.done,
   "gates-passed": EXIT.done,
   findings: EXIT.problems,
@@ -22,7 +22,7 @@ const EXIT_CODES: Readonly<Record<ReviewStatus, number>> = {
   error: EXIT.broken,
 };
 
-function colourOf(status: ReviewStanding["status"]): Colour {
+function colourOf(status: ReviewStatus["status"]): Colour {
   return status === "clean" ? "green" : ["gates-passed", "stale", "not-run"].includes(status) ? "yellow" : "red";
 }
 
@@ -89,7 +89,7 @@ export function findingLines(finding: FindingView): Line[] {
   ];
 }
 
-export function standingLines(standing: ReviewStanding): Line[] {
+export function standingLines(standing: ReviewStatus): Line[] {
   const { status, rounds, open_findings: open, blocking_findings: blocking } = standing;
   const notes = [standing.self_reviewed && "self-reviewed", rounds > 0 && `round ${rounds} of ${standing.max_rounds}`];
   return [

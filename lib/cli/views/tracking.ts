@@ -1,5 +1,5 @@
 import { signed } from "../../report/markdown_report.ts";
-import type { RecordSummary, TrackingStanding } from "../../track/tracking_status.ts";
+import type { RecordSummary, TrackingStatus } from "../../track/tracking_status.ts";
 import { count } from "../../wording.ts";
 import type { Line } from "../terminal.ts";
 
@@ -10,7 +10,7 @@ export function recordLine({ id, subject, pass_through, lines, analysis }: Recor
   return ["  ", ["cyan", id], `  first version ${signed(lines.agent)}, ${review}  `, ["dim", subject]];
 }
 
-export function trackingLines({ enabled, chain, records }: TrackingStanding): Line[] {
+export function trackingLines({ enabled, chain, records }: TrackingStatus): Line[] {
   if (!enabled && records.length === 0) return [];
   const state = !enabled
     ? "off"

@@ -71,7 +71,7 @@ function fromAdapter(adapter: string, [cwd, root]: [string, string]): Chosen {
     );
   }
   const text = asPath || named?.source === "filesystem"
-    ? readText(source, { what: "adapter", mend: "Run: rereview list-adapters", maxBytes: LIMITS.configBytes })
+    ? readText(source, { what: "adapter", hint: "Run: rereview list-adapters", maxBytes: LIMITS.configBytes })
     : WHOLE_ADAPTERS[adapter as keyof typeof WHOLE_ADAPTERS] ?? stackConfig(adapter as StackName);
   return { adapter, source, text, missing: [] };
 }

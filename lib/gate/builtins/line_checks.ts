@@ -42,8 +42,8 @@ const ALLOWED = /rereview:allow-secret|gitleaks:allow|pragma: allowlist secret/;
 export const secrets: LineCheck = ({ text }) => {
   const kind = secretKind(text);
   if (!kind || ALLOWED.test(text)) return undefined;
-  const mend = 'remove it, or put "rereview:allow-secret" on the line if it is not real';
-  return { rule: "secret", message: `This looks like a secret (${kind}); ${mend}` };
+  const hint = 'remove it, or put "rereview:allow-secret" on the line if it is not real';
+  return { rule: "secret", message: `This looks like a secret (${kind}); ${hint}` };
 };
 
 function secretKind(text: string): string | undefined {

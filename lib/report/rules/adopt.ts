@@ -32,7 +32,7 @@ function open(root: string, named: string): Omit<FileEdit, "after"> {
   return {
     path,
     before: exists(path)
-      ? readText(path, { what: "file", mend: "Check its permissions", maxBytes: LIMITS.configBytes })
+      ? readText(path, { what: "file", hint: "Check its permissions", maxBytes: LIMITS.configBytes })
       : undefined,
   };
 }

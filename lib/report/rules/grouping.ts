@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import rulesPrompt from "../../../adapters/prompts/rules.md" with { type: "text" };
-import type { Caller } from "../../agent/client.ts";
+import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
 import { listing, quoter } from "../../agent/quoting.ts";
-import { ask, oneOf, Said } from "../../agent/reply_format.ts";
+import { ask, NonEmptyText, oneOf } from "../../agent/reply_format.ts";
 import { expandBraces, matchAny } from "../../config/glob.ts";
 import { digestValue } from "../../digest.ts";
 import { type Proposal, RULE_KINDS } from "../../store/formats/proposals.ts";
@@ -34,9 +34,9 @@ export function groupPlainly(occurrences: readonly Occurrence[]): Grouping[] {
 const RulesReply = v.object({
   themes: v.pipe(
     v.array(v.object({
-      title: Said,
+      title: NonEmptyText,
       records: v.array(v.string()),
-      remedy: Said,
+      remedy: NonEmptyText,
       kind: v.nullish(oneOf(RULE_KINDS)),
       pattern: v.nullish(v.pipe(v.string(), v.maxLength(500))),
       paths: v.nullish(v.pipe(v.array(v.pipe(v.string(), v.maxLength(200))), v.maxLength(20))),
@@ -47,9 +47,9 @@ const RulesReply = v.object({
 
 export async function groupByMeaning(
   occurrences: readonly Occurrence[],
-  { caller, limit, warnings }: { caller: Caller; limit: number; warnings: string[] },
+  { client, limit, warnings }: { client: AgentClient; limit: number; warnings: string[] },
 ): Promise<Grouping[] | CallError> {
-  const redactor = new Redactor(caller.options.env);
+  const redactor = new Redactor(client.options.env);
   const described = occurrences.slice(-OCCURRENCES_READ).map(
     ({ id, record, file, category, summary, root_cause, avoidable_by, row }) => {
       const removed = row &&
@@ -67,7 +67,7 @@ export async function groupByMeaning(
   }
   const prompt = `${rulesPrompt}\n${quoter(await digestValue(problems))("problems", listing(problems))}\n`;
   const packet = { records: [...new Set(problems.map(({ record }) => record))], problems };
-  const answer = await ask(caller, { role: "summarizer", prompt, packet, format: RulesReply, subject: "rules" });
+  const answer = await ask(client, { role: "summarizer", prompt, packet, format: RulesReply, subject: "rules" });
   if ("error" in answer) return answer;
   return answer.reply.themes.map(({ title, remedy, records, kind, pattern, paths }) => {
     const named = new Set(records);

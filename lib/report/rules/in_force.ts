@@ -15,7 +15,7 @@ export async function effectsFor(
   for (const [repo, own] of Map.groupBy(rows, ({ repo }) => repo)) {
     const root = [...new Set(own.map(({ root }) => root))].findLast(isFolder);
     try {
-      const rules = root ? (await loadConfig(root)).config.rules : [];
+      const rules = root ? (await loadConfig(root)).values.rules : [];
       for (const rule of rules) {
         effects.push(effectOf(rule, (everything ??= allRows()).filter((row) => row.repo === repo), warnings));
       }

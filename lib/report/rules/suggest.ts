@@ -133,9 +133,9 @@ async function proposalsPath(home: string, commonDir: string): Promise<string> {
 
 export async function readProposals(home: string, commonDir: string): Promise<Proposal[]> {
   const path = await proposalsPath(home, commonDir);
-  const mend = `Run "rm ${shellWord(path)}", then: rereview rules suggest`;
+  const hint = `Run "rm ${shellWord(path)}", then: rereview rules suggest`;
   return exists(path)
-    ? readRecord(path, ProposalsSchema, { what: "list of proposals", kind: "broken", mend }).proposals
+    ? readRecord(path, ProposalsSchema, { what: "list of proposals", kind: "broken", hint }).proposals
     : [];
 }
 

@@ -54,8 +54,8 @@ export class Backup {
   static async latest(workspace: Workspace): Promise<Backup | undefined> {
     const { root, branch } = workspace.repository;
     for (const folder of Backup.#folders(workspace).filter((folder) => exists(`${folder}/manifest.json`))) {
-      const mend = `Take the copies from there by hand, then run: rm -r ${shellWord(folder)}`;
-      const manifest = readRecord(`${folder}/manifest.json`, BackupSchema, { what: "backup", kind: "broken", mend });
+      const hint = `Take the copies from there by hand, then run: rm -r ${shellWord(folder)}`;
+      const manifest = readRecord(`${folder}/manifest.json`, BackupSchema, { what: "backup", kind: "broken", hint });
       if (manifest.changed?.length === 0) continue;
       const backup = new Backup(workspace, folder, manifest);
       if (manifest.branch === branch || (!manifest.changed && manifest.head === workspace.repository.head)) {

@@ -2,7 +2,7 @@ import { matchAny } from "../../config/glob.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
-import type { Desk } from "../context.ts";
+import type { ReviewContext } from "../context.ts";
 import { rawDigest } from "./raw_file.ts";
 import { type UnseenFix, unseenFixes } from "../state.ts";
 
@@ -14,12 +14,12 @@ const ALWAYS_GUARDED = [
   ".{claude,codex,gemini,agents}/**",
 ];
 
-export function guardedGlobs({ config }: Desk): string[] {
-  return [...config.config.review.consent_paths, ...ALWAYS_GUARDED];
+export function guardedGlobs({ config }: ReviewContext): string[] {
+  return [...config.values.review.consent_paths, ...ALWAYS_GUARDED];
 }
 
 /** Recorded before the producer starts, so that not even a kill lets its edit through unseen. */
-export async function noteBeforeFix(desk: Desk): Promise<UnseenFix["before"]> {
+export async function noteBeforeFix(desk: ReviewContext): Promise<UnseenFix["before"]> {
   const { root } = desk.workspace.repository;
   const { base, content } = desk.observation.live;
   // These are compared on disk, because git may be ignoring them.
@@ -30,7 +30,7 @@ export async function noteBeforeFix(desk: Desk): Promise<UnseenFix["before"]> {
 }
 
 /** The paths that still await consent. With `approve` a person gives it, and none are left. */
-export async function awaitingConsent(desk: Desk, { approve }: { approve: boolean }): Promise<string[]> {
+export async function awaitingConsent(desk: ReviewContext, { approve }: { approve: boolean }): Promise<string[]> {
   const { loops, repository } = desk.workspace;
   const awaiting: string[] = [];
   for (const { before, onThisBranch, forget } of unseenFixes(loops)) {

@@ -1,8 +1,8 @@
-import type { Caller } from "../../agent/client.ts";
+import type { AgentClient } from "../../agent/client.ts";
 import { type CallError, TRY_AGAIN } from "../../agent/driver.ts";
 import { canonicalJson } from "../../digest.ts";
 import { exists } from "../../disk.ts";
-import type { Check } from "../../gate/run_all.ts";
+import type { GateRunSummary } from "../../gate/run_all.ts";
 import { resolveCommit } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { sameVersion } from "../../git/version.ts";
@@ -13,7 +13,7 @@ import { changesSince } from "../../snapshot/since.ts";
 import { someOf } from "../../wording.ts";
 import type { Backup } from "./backup.ts";
 import { guardedEdits, guardedGlobs, noteBeforeFix } from "./consent.ts";
-import type { Desk } from "../context.ts";
+import type { ReviewContext } from "../context.ts";
 import { gateOf, isWholeGate } from "../../evidence/gate_findings.ts";
 import { type PreviousFinding, previousFinding } from "../packets/plan.ts";
 import { producerPromptFor, type RepairPacket } from "../packets/prompt.ts";
@@ -40,9 +40,9 @@ export type Repairable = Pick<
 >;
 
 export interface RepairOptions {
-  caller: Caller;
+  client: AgentClient;
   backup: Backup;
-  check: Check | undefined;
+  check: GateRunSummary | undefined;
   aroundFix?: AroundFix;
   /** Besides the reviewers' own. */
   requirements?: Document[];
@@ -50,9 +50,9 @@ export interface RepairOptions {
 
 /** Hands findings to the producer. Whatever it says, only the next review closes any of them. */
 export async function repair(
-  desk: Desk,
+  desk: ReviewContext,
   toFix: readonly Repairable[],
-  { caller, backup, check, aroundFix = (produce) => produce(), requirements = [] }: RepairOptions,
+  { client, backup, check, aroundFix = (produce) => produce(), requirements = [] }: RepairOptions,
 ): Promise<Repair> {
   const { state, live, observation, workspace: { repository } } = desk;
   const ids = toFix.map(({ id }) => id);
@@ -64,7 +64,7 @@ export async function repair(
   await desk.save();
 
   const call = { role: "producer", prompt: producerPromptFor(packet), schema: PRODUCER_REPLY_SCHEMA, packet } as const;
-  const answer = await aroundFix(() => backup.around(() => caller.call(call, someOf(ids))));
+  const answer = await aroundFix(() => backup.around(() => client.call(call, someOf(ids))));
   const worktree = await observation.reread();
   const after = state.target === null ? worktree : await desk.reread();
   const needConsent = await guardedEdits(repository, before, worktree);
@@ -78,19 +78,19 @@ export async function repair(
     }
   } catch (thrown) {
     if (!(thrown instanceof InvalidReply)) throw thrown;
-    error = { error: `Its reply is invalid: ${thrown.message}`, mend: TRY_AGAIN };
+    error = { error: `Its reply is invalid: ${thrown.message}`, hint: TRY_AGAIN };
   }
   if (stages(worktree) !== stages(observation.live) || await branchAndStash(repository) !== refsBefore) {
     error = {
       error: "HEAD, the index or the stash changed while it ran, and a fix must only edit files",
-      mend: "Look at git status, git log and git stash list",
+      hint: "Look at git status, git log and git stash list",
     };
   }
   const { paths: files } = await changesSince(repository, { base: live.base.commit, content: live.content }, after);
   if (!error && after.id === live.id) round.given_up.push(...ids);
   if (!error || files.length > 0) state.fixes.push({ at: new Date().toISOString(), summary, findings: ids, files });
   await desk.save();
-  return { after, needConsent, error: error && { error: `The producer failed. ${error.error}`, mend: error.mend } };
+  return { after, needConsent, error: error && { error: `The producer failed. ${error.error}`, hint: error.hint } };
 }
 
 async function branchAndStash(repository: Repository): Promise<string> {
@@ -105,7 +105,11 @@ function stages({ head, paths }: LiveChange): string {
   ]);
 }
 
-function packetFor(desk: Desk, findings: readonly Repairable[], check: Check | undefined): RepairPacket {
+function packetFor(
+  desk: ReviewContext,
+  findings: readonly Repairable[],
+  check: GateRunSummary | undefined,
+): RepairPacket {
   const { live, panel, workspace } = desk;
   const ledger = desk.readLedger();
   const outputOf = (finding: Repairable) =>

@@ -89,9 +89,9 @@ export async function undoFix(workspace: Workspace, { force }: { force: boolean 
 
 /** An ignored file looks new once a fix has edited `.gitignore`. */
 function wasThereBefore(info: Deno.FileInfo | undefined, startedAt: string): boolean {
-  const born = info?.birthtime ?? info?.ctime;
+  const createdAt = info?.birthtime ?? info?.ctime;
   // File times run a clock tick behind.
-  return !!born && born.getTime() < Date.parse(startedAt) - 20;
+  return !!createdAt && createdAt.getTime() < Date.parse(startedAt) - 20;
 }
 
 function parentOf(path: string): string {

@@ -1,7 +1,7 @@
 import { byteLength } from "./reviewable_diff.ts";
 
 /** One file's part of a packet's diff. */
-export interface Section {
+export interface DiffSection {
   paths: string[];
   status: string;
   text: string;
@@ -9,20 +9,20 @@ export interface Section {
 }
 
 /** The diff of one packet. */
-export interface Bundle {
+export interface DiffChunk {
   paths: string[];
-  sections: Section[];
+  sections: DiffSection[];
   text: string;
   /** Set when one file needs several packets. They share one `paths` array. */
   part?: { number: number; of: number };
 }
 
 /** Fills packets in order. A slice is split only when it is too large for a packet, and a file only when it is. */
-export function splitIntoBundles(
-  sections: readonly Section[],
+export function splitIntoChunks(
+  sections: readonly DiffSection[],
   { limit, sliceOf }: { limit: number; sliceOf(path: string): string },
-): Bundle[] {
-  const bundles: Bundle[] = [];
+): DiffChunk[] {
+  const bundles: DiffChunk[] = [];
   let room = -1;
   for (const slice of Map.groupBy(sections, ({ paths }) => sliceOf(paths[0]!)).values()) {
     const sizes = slice.map(({ text }) => byteLength(text));

@@ -1,15 +1,15 @@
 import { digestValue } from "../../digest.ts";
 import { type Change, sameVersion } from "../../git/version.ts";
 import type { Finding } from "../../store/formats/ledger.ts";
-import type { Ticket } from "../../store/formats/review_state.ts";
+import type { PacketReceipt } from "../../store/formats/review_state.ts";
 import { selectGates } from "../../snapshot/gate_selection.ts";
 import { someOf } from "../../wording.ts";
 import { readBy, unreadBy } from "../coverage.ts";
-import type { Desk } from "../context.ts";
+import type { ReviewContext } from "../context.ts";
 import { describeWaiver, waivers } from "../../evidence/gate_findings.ts";
 import { isOpen, type Ledger } from "../../evidence/ledger.ts";
-import { byRisk, type Material, patchesFor } from "./reviewable_diff.ts";
-import { type Bundle, type Section, splitIntoBundles } from "./chunks.ts";
+import { byRisk, patchesFor, type ReviewableDiff } from "./reviewable_diff.ts";
+import { type DiffChunk, type DiffSection, splitIntoChunks } from "./chunks.ts";
 import { isFromReviewer } from "../reviewer_findings.ts";
 import type { Document, Reviewer } from "../reviewers.ts";
 
@@ -38,21 +38,21 @@ export interface Packet {
   previous_findings: PreviousFinding[];
 }
 
-export interface Assignment {
+export interface ReviewTask {
   reviewer: Reviewer;
   packet: Packet;
-  ticket: Ticket;
+  ticket: PacketReceipt;
 }
 
 export interface Plan {
   /** Highest risk first. */
-  assignments: Assignment[];
+  assignments: ReviewTask[];
   /** The paths that some reviewer has yet to read. */
   unread: Set<string>;
 }
 
 /** The packets that must be answered before the subject counts as reviewed. */
-export async function planPackets(desk: Desk, material: Material, ledger: Ledger): Promise<Plan> {
+export async function planPackets(desk: ReviewContext, material: ReviewableDiff, ledger: Ledger): Promise<Plan> {
   const perReviewer = await Promise.all(
     desk.panel.reviewers.map((reviewer) => planFor(reviewer, { desk, material, ledger })),
   );
@@ -62,12 +62,12 @@ export async function planPackets(desk: Desk, material: Material, ledger: Ledger
 }
 
 interface Sources {
-  desk: Desk;
-  material: Material;
+  desk: ReviewContext;
+  material: ReviewableDiff;
   ledger: Ledger;
 }
 
-async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment[]> {
+async function planFor(reviewer: Reviewer, sources: Sources): Promise<ReviewTask[]> {
   const { desk, material, ledger } = sources;
   const { live, state, panel, slicer } = desk;
   const unread = await unreadBy(desk, reviewer, material);
@@ -78,10 +78,10 @@ async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment
   // A finding is asked about once for each version of the content, and again when everything is being reread.
   const due = open.filter(({ asked_on }) => asked_on !== live.id || !readBy(desk, reviewer));
 
-  const idOf = async ({ paths }: Bundle, part?: number) =>
+  const idOf = async ({ paths }: DiffChunk, part?: number) =>
     `${live.id.slice(7, 19)}-${(await digestValue([reviewer.id, reviewer.basis, paths, part])).slice(-8)}`;
-  const bundles = splitIntoBundles(sections, {
-    limit: desk.config.config.review.packet_bytes,
+  const bundles = splitIntoChunks(sections, {
+    limit: desk.config.values.review.packet_bytes,
     sliceOf: (path) => slicer.sliceOf(path),
   });
   const identified = await Promise.all(
@@ -89,7 +89,7 @@ async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment
   );
   const pending = identified.filter(({ id }) => !state.answered_parts.includes(id));
   if (pending.length === 0 && due.length > 0) {
-    const bundle: Bundle = { paths: [], sections: [], text: "" };
+    const bundle: DiffChunk = { paths: [], sections: [], text: "" };
     pending.push({ bundle, id: await idOf(bundle) });
   }
 
@@ -97,7 +97,7 @@ async function planFor(reviewer: Reviewer, sources: Sources): Promise<Assignment
     pending.find(({ bundle }) => bundle.paths.includes(location.file!)) ?? pending[0];
   const shown = new Set(unread.paths);
   const risks = new Map(slicer.slices.map(({ id, risk }) => [id, risk]));
-  return pending.map((entry): Assignment => {
+  return pending.map((entry): ReviewTask => {
     const { bundle, id } = entry;
     const asked = due.filter((finding) => homeOf(finding) === entry);
     const slices = slicer.withDependants(
@@ -165,7 +165,7 @@ async function sectionsFor(
   reviewer: Reviewer,
   unread: { paths: string[]; changes: Change[] },
   { desk, material }: Sources,
-): Promise<Section[]> {
+): Promise<DiffSection[]> {
   const read = new Map(readBy(desk, reviewer)?.content.map((item) => [item.path, item]));
   const items = new Map(desk.live.content.map((item) => [item.path, item]));
   const edits = new Map(unread.changes.map((change) => [change.path, change]));
@@ -183,7 +183,7 @@ async function sectionsFor(
     patchesFor(desk, staged),
   ]);
 
-  const sections = main.patches.map(({ paths, status, text }): Section => ({
+  const sections = main.patches.map(({ paths, status, text }): DiffSection => ({
     paths,
     status,
     text,
@@ -210,12 +210,12 @@ async function sectionsFor(
 }
 
 function contextFor(
-  bundle: Bundle,
+  bundle: DiffChunk,
   { desk, material, ledger, reviewer, others }: Sources & { reviewer: Reviewer; others: number },
 ): string[] {
   const { panel, editedRules, live, state } = desk;
   const gates = state.target === null
-    ? selectGates(desk.config.config.gates, live, false).planned.map(({ id }) => id)
+    ? selectGates(desk.config.values.gates, live, false).planned.map(({ id }) => id)
     : [];
   return [
     state.target === null

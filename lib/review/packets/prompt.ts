@@ -1,14 +1,14 @@
 import producerPrompt from "../../../adapters/prompts/producer.md" with { type: "text" };
 import reviewerPrompt from "../../../adapters/prompts/reviewer.md" with { type: "text" };
 import { listing, quoter } from "../../agent/quoting.ts";
-import type { Assignment, PreviousFinding } from "./plan.ts";
+import type { PreviousFinding, ReviewTask } from "./plan.ts";
 import type { Document, Reviewer } from "../reviewers.ts";
 
 export function instructionsFor({ brief }: Reviewer): string {
   return reviewerPrompt.replace("{{brief}}", () => brief.trim()).trim();
 }
 
-export function reviewerPromptFor({ reviewer, packet }: Assignment): string {
+export function reviewerPromptFor({ reviewer, packet }: ReviewTask): string {
   const { target, requirements, context, previous_findings: previous } = packet;
   const quote = quoter(packet.snapshot_id);
   const title = target.since === "last-review"

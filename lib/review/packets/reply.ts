@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { oneOf, Said } from "../../agent/reply_format.ts";
+import { NonEmptyText, oneOf } from "../../agent/reply_format.ts";
 import { Failure } from "../../failure.ts";
 import { describeIssue } from "../../store/files.ts";
 import { FINDING_SEVERITIES, FINDING_STATES } from "../../store/formats/ledger.ts";
@@ -58,8 +58,8 @@ const Line = v.nullish(
 const Details = v.object({
   severity: oneOf(FINDING_SEVERITIES),
   location: v.object({ file: v.nullable(v.string()), line: Line, end_line: Line }),
-  problem: Said,
-  reason: Said,
+  problem: NonEmptyText,
+  reason: NonEmptyText,
   suggestion: v.nullish(v.string()),
 });
 export type Details = v.InferOutput<typeof Details>;

@@ -2,14 +2,14 @@ import { inspectPath } from "../../disk.ts";
 import { type FilePatch, filePatches, type LeftOut, planPatch } from "../../git/patch.ts";
 import { type Change, sameVersion } from "../../git/version.ts";
 import { count } from "../../wording.ts";
-import type { Desk } from "../context.ts";
+import type { ReviewContext } from "../context.ts";
 
 /** One stray zero byte makes git call a file binary, which must not get code past the reviewers. */
 const LOOKS_LIKE_TEXT =
   /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cc|cpp|cs|php|sh|ps1|sql|json|ya?ml|toml|xml|html|css|vue|md|txt)$|(^|\/)(Makefile|Dockerfile)$/i;
 
 /** The whole subject, sorted by what reviewers can be given. */
-export interface Material {
+export interface ReviewableDiff {
   /** Highest risk first. */
   patches: FilePatch[];
   /** Text that cannot be shown. */
@@ -21,7 +21,7 @@ export interface Material {
 }
 
 export async function patchesFor(
-  desk: Desk,
+  desk: ReviewContext,
   changes: readonly Change[],
 ): Promise<{ patches: FilePatch[]; leftOut: LeftOut[] }> {
   const { objects } = desk.workspace;
@@ -29,14 +29,14 @@ export async function patchesFor(
   return { patches: byRisk(desk, await filePatches(objects, plan.changes)), leftOut: plan.leftOut };
 }
 
-export function byRisk<T extends { paths: string[] }>({ slicer }: Desk, files: readonly T[]): T[] {
+export function byRisk<T extends { paths: string[] }>({ slicer }: ReviewContext, files: readonly T[]): T[] {
   const order = new Map(
     slicer.group(files.map(({ paths }) => paths[0]!)).flatMap(({ paths }) => paths).map((path, at) => [path, at]),
   );
   return files.toSorted((a, b) => order.get(a.paths[0]!)! - order.get(b.paths[0]!)!);
 }
 
-export async function gatherMaterial(desk: Desk): Promise<Material> {
+export async function gatherMaterial(desk: ReviewContext): Promise<ReviewableDiff> {
   const { patches, leftOut } = await patchesFor(desk, desk.live.content);
   const { root } = desk.workspace.repository;
   const binary = patches.filter((patch) => patch.binary && patch.status !== "D").map(({ paths }) => paths[0]!);
@@ -64,7 +64,7 @@ function startsAsScript(path: string): boolean {
 }
 
 /** Spends the mode's budget on the highest risks. */
-function applyLimits({ live, slicer, state }: Desk, patches: readonly FilePatch[]): Map<string, string> {
+function applyLimits({ live, slicer, state }: ReviewContext, patches: readonly FilePatch[]): Map<string, string> {
   const {
     max_changed_files: changed = Infinity,
     max_deep_review_files: deep = Infinity,

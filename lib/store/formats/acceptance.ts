@@ -64,7 +64,7 @@ const EntrySchema = v.object({
   /** The content on which it was reported. On that content nothing can resolve it. */
   reported_on: Strings,
 });
-export type Entry = v.InferOutput<typeof EntrySchema>;
+export type AcceptanceFinding = v.InferOutput<typeof EntrySchema>;
 
 export const RESULTS = ["met", "unmet", "unknown"] as const;
 const JudgementSchema = v.object({ id: v.string(), result: v.picklist(RESULTS), evidence: v.string() });

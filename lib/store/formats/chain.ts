@@ -13,14 +13,14 @@ const EditSchema = v.object({ step: Count, actor: ActorSchema, to: v.nullable(Ve
 export type Edit = v.InferOutput<typeof EditSchema>;
 
 /** One file's versions since the chain's base, oldest first. */
-const TrackSchema = v.object({
+const FileHistorySchema = v.object({
   path: v.string(),
   base: v.nullable(VersionSchema),
   edits: v.array(EditSchema),
   /** The step at which a commit left it behind. */
   carried: v.optional(Count),
 });
-export type Track = v.InferOutput<typeof TrackSchema>;
+export type FileHistory = v.InferOutput<typeof FileHistorySchema>;
 
 const PromptSchema = v.object({
   text: v.string(),
@@ -79,9 +79,9 @@ export const ChainSchema = v.object({
   base: v.nullable(Oid),
   step: Count,
   seen_at: v.string(),
-  tracks: v.array(TrackSchema),
+  tracks: v.array(FileHistorySchema),
   /** Work that is in a stash. */
-  parked: v.array(v.object({ stash: Oid, track: TrackSchema })),
+  parked: v.array(v.object({ stash: Oid, track: FileHistorySchema })),
   /** A path and a blob for each file in the stash, and the size of its reflog when they were read. */
   stashed: v.optional(v.object({ content: Strings, bytes: Count }), { content: [], bytes: 0 }),
   /** Untracked files that are too large for a snapshot. */
@@ -92,7 +92,7 @@ export const ChainSchema = v.object({
   fixing: v.boolean(),
   /** The latest record, which an amend or a reset opens again. */
   last: v.nullable(
-    v.object({ record: RunId, base: v.nullable(Oid), commit: Oid, step: Count, tracks: v.array(TrackSchema) }),
+    v.object({ record: RunId, base: v.nullable(Oid), commit: Oid, step: Count, tracks: v.array(FileHistorySchema) }),
   ),
   /** The record that the next one replaces. */
   reopened: v.nullable(RunId),

@@ -5,7 +5,7 @@ export const SEVERITIES = ["none", "info", "warning", "error"] as const;
 export type Severity = typeof SEVERITIES[number];
 
 export const OUTCOMES = ["passed", "failed", "warned", "errored", "skipped"] as const;
-export type Outcome = typeof OUTCOMES[number];
+export type GateOutcome = typeof OUTCOMES[number];
 
 const optionalOrNull = <S extends v.GenericSchema>(schema: S) => v.optional(v.nullable(schema), null);
 

@@ -31,7 +31,7 @@ export const EntrySchema = v.object({
     diff_context_lines: Ranges,
   })).entries,
 });
-export type Entry = v.InferOutput<typeof EntrySchema>;
+export type SnapshotEntry = v.InferOutput<typeof EntrySchema>;
 
 const passKeys = {
   schema: v.literal(1),

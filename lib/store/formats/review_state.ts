@@ -4,10 +4,10 @@ import { ContentItemSchema, Count, Oid, Positive, Strings, VersionSchema } from 
 const Content = v.array(ContentItemSchema);
 
 export const REVIEW_STATUSES = ["clean", "gates-passed", "findings", "limit", "stalled", "empty", "error"] as const;
-export type ReviewStatus = typeof REVIEW_STATUSES[number];
+export type ReviewOutcomeName = typeof REVIEW_STATUSES[number];
 
 /** What a reply to one packet vouches for. */
-export const TicketSchema = v.object({
+export const PacketReceiptSchema = v.object({
   packet_id: v.string(),
   snapshot_id: v.string(),
   reviewer: v.string(),
@@ -17,7 +17,7 @@ export const TicketSchema = v.object({
   parts: Strings,
   finding_ids: Strings,
 });
-export type Ticket = v.InferOutput<typeof TicketSchema>;
+export type PacketReceipt = v.InferOutput<typeof PacketReceiptSchema>;
 
 export const RoundSchema = v.object({
   snapshot_id: v.string(),
@@ -48,7 +48,7 @@ export const ReviewStateSchema = v.object({
   coverage: v.array(v.object({ reviewer: v.string(), basis: v.string(), by: Strings, content: Content })),
   answered_parts: Strings,
   /** Printed by `packet`, and not yet submitted. */
-  issued: v.array(TicketSchema),
+  issued: v.array(PacketReceiptSchema),
   /** How things stood before a fix that no person has looked at. */
   before_fix: v.nullable(v.object({
     files: v.array(v.tuple([v.string(), v.string()])),

@@ -1,6 +1,6 @@
 // Who has been editing since the last snapshot. It follows from the turns that are open, and never from the content.
 
-import type { Actor, Chain, Track } from "../../store/formats/chain.ts";
+import type { Actor, Chain, FileHistory } from "../../store/formats/chain.ts";
 import { hasAgentWork } from "../lines/file_history.ts";
 
 /** Work that a commit left behind does not count, or one stray file would make every later task rework. */
@@ -8,7 +8,7 @@ export function hasFirstVersion({ tracks }: Chain): boolean {
   return tracks.some((track) => track.carried === undefined && hasAgentWork(track));
 }
 
-export function actorsNow(chain: Chain): (track: Track) => Actor {
+export function actorsNow(chain: Chain): (track: FileHistory) => Actor {
   if (chain.fixing) return () => "auto_fix";
   const turns = chain.sessions.flatMap(({ turn }) => turn ?? []);
   const inReview = hasFirstVersion(chain);

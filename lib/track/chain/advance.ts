@@ -4,7 +4,7 @@ import { committedChanges, resolveCommit } from "../../git/history.ts";
 import { readLog, reflogBytes } from "../../git/log.ts";
 import { operationInProgress } from "../../git/operation.ts";
 import { sameVersion } from "../../git/version.ts";
-import type { Track } from "../../store/formats/chain.ts";
+import type { FileHistory } from "../../store/formats/chain.ts";
 import { capture, type Content, contentOf, readWorktree, stack, versionIn } from "./capture.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { followRebase } from "./follow_up.ts";
@@ -101,7 +101,7 @@ function reopenLast({ chain }: OpenChain): void {
   for (const { turn } of chain.sessions) if (turn?.actor === "agent" && turn.step >= asked) turn.actor = "directed";
   const tracks = byTrackPath(last.tracks);
   for (const { path, base, edits } of chain.tracks) {
-    const later = edits.map((edit): Track["edits"][number] =>
+    const later = edits.map((edit): FileHistory["edits"][number] =>
       edit.actor === "before" && edit.step > last.step
         ? { ...edit, actor: "hand_edit" }
         : edit.actor === "agent" && edit.step > asked

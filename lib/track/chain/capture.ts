@@ -1,7 +1,7 @@
 import { inspectPath } from "../../disk.ts";
 import { type Change, MODE, sameVersion, type Version } from "../../git/version.ts";
 import { LIMITS } from "../../limits.ts";
-import type { Actor, Track } from "../../store/formats/chain.ts";
+import type { Actor, FileHistory } from "../../store/formats/chain.ts";
 import { actorsNow } from "./actors.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { byTrackPath, hasAgentWork, latest } from "../lines/file_history.ts";
@@ -24,7 +24,7 @@ export function stack(earlier: readonly Change[], later: Content): Content {
   return { changes, unseen: later.unseen };
 }
 
-export function versionIn({ changes }: Content, { path, base }: Pick<Track, "path" | "base">): Version | null {
+export function versionIn({ changes }: Content, { path, base }: Pick<FileHistory, "path" | "base">): Version | null {
   return changes.has(path) ? changes.get(path)!.to : base;
 }
 
@@ -63,7 +63,7 @@ export function contentKey(path: string, version: Version | null): string {
 }
 
 /** Who to put a file's new version down to. */
-export function attributor({ chain, inDoubt }: OpenChain): (track: Track, to: Version | null) => Actor {
+export function attributor({ chain, inDoubt }: OpenChain): (track: FileHistory, to: Version | null) => Actor {
   const actorOf = actorsNow(chain);
   const counted = new Set([...chain.recent, chain.stashed].flatMap(({ content }) => content));
   const leftOut = new Set(chain.left_out);

@@ -85,11 +85,12 @@ async function rewrittenLines(
   ]);
   const found = new Map<string, FileTallies>();
   for (const [position, { path }] of touched.entries()) {
-    const authors = weaves[position]?.filter(({ died }) =>
-      died === NEVER
-    ).map(({ born }) => earlier.get(path)![born - 1]?.commit) ?? [];
+    const authors = weaves[position]?.filter(({ removedIn: removedIn }) =>
+      removedIn === NEVER
+    ).map(({ addedIn: addedIn }) => earlier.get(path)![addedIn - 1]?.commit) ?? [];
     for (const { at, removed, added } of hunks[position] ?? []) {
-      const shares = Map.groupBy(authors.slice(at, at + removed), (commit) => commit);
+      const shares = Map.groupBy(authors.slice(at, at + removed), (commit) =>
+        commit);
       for (const [commit, { length }] of shares) {
         if (!commit) continue;
         const files = found.get(commit) ?? found.set(commit, []).get(commit)!;

@@ -8,7 +8,7 @@ import { LIMITS } from "../../limits.ts";
 import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../../store/files.ts";
 import { type Chain, ChainSchema } from "../../store/formats/chain.ts";
 import { StateFolder, worktreeKey } from "../../store/state_folder.ts";
-import type { Checkout } from "../../snapshot/open_repository.ts";
+import type { OpenRepository } from "../../snapshot/open_repository.ts";
 import { Workspace } from "../../snapshot/workspace.ts";
 import { shellWord } from "../../wording.ts";
 import type { StoredRecord } from "../records/record_store.ts";
@@ -25,8 +25,8 @@ export function chainFolders(home: string): string[] {
 
 export function readChain(folder: string): Chain | undefined {
   if (!exists(`${folder}/chain.json`)) return undefined;
-  const mend = `Give up its uncommitted history with: rm -r ${shellWord(folder)}`;
-  return readRecord(`${folder}/chain.json`, ChainSchema, { what: "chain", kind: "broken", mend });
+  const hint = `Give up its uncommitted history with: rm -r ${shellWord(folder)}`;
+  return readRecord(`${folder}/chain.json`, ChainSchema, { what: "chain", kind: "broken", hint });
 }
 
 export function refOf(folder: string): string {
@@ -55,13 +55,13 @@ export class OpenChain implements Disposable {
   }
 
   /** `root` differs from the checkout's when that worktree is gone, and another stands in for it. */
-  static async open(home: string, checkout: Checkout, root = checkout.repository.root): Promise<OpenChain> {
+  static async open(home: string, opened: OpenRepository, root = opened.repository.root): Promise<OpenChain> {
     const folder = new StateFolder(await chainFolder(home, root));
     Deno.mkdirSync(folder.path, PRIVATE_FOLDER);
     if (pathInside(root, home) !== undefined) writeAtomically(`${home}/.gitignore`, "*\n");
     const lock = await folder.lock("lock");
     try {
-      return new OpenChain(home, await Workspace.in(folder, checkout), lock);
+      return new OpenChain(home, await Workspace.in(folder, opened), lock);
     } catch (error) {
       lock[Symbol.dispose]();
       throw error;

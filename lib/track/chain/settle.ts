@@ -2,7 +2,7 @@ import { committedChanges } from "../../git/history.ts";
 import { diffLines } from "../../git/line_diff.ts";
 import { type Commit, readLog } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
-import type { Chain, Prompt, Track } from "../../store/formats/chain.ts";
+import type { Chain, FileHistory, Prompt } from "../../store/formats/chain.ts";
 import { attributor, contentKey, contentOf, versionIn } from "./capture.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { composeRecord } from "../records/compose_record.ts";
@@ -79,7 +79,7 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
 }
 
 /** True if the commit changes a file that the agent worked on, under that name or another. */
-async function holdsAgentWork(objects: ObjectStore, taken: readonly Track[]): Promise<boolean> {
+async function holdsAgentWork(objects: ObjectStore, taken: readonly FileHistory[]): Promise<boolean> {
   const written = taken.filter(hasAgentWork);
   if (written.length === 0 || written.some(isUncommitted)) return written.length > 0;
   const [files = []] = await diffLines(objects, [[
@@ -98,7 +98,7 @@ async function holdsAgentWork(objects: ObjectStore, taken: readonly Track[]): Pr
 /** Feedback is what was typed once the first version existed. A second batch repeats it only if it holds rework. */
 function promptsFor(
   { prompts, reopened, parked }: Chain,
-  taken: readonly Track[],
+  taken: readonly FileHistory[],
 ): { task: Prompt[]; feedback: Prompt[] } {
   const edits = taken.flatMap(({ edits }) => edits).filter(({ actor }) => isAgents(actor));
   // The prompt behind a directed edit comes before its snapshot.

@@ -4,10 +4,10 @@ import { hunksBetween } from "../../git/hunks.ts";
 import { diffLines } from "../../git/line_diff.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
 import { type Change, sameVersion, type Version } from "../../git/version.ts";
-import { type Actor, REVIEW_ACTORS, type ReviewActor, type Track } from "../../store/formats/chain.ts";
+import { type Actor, type FileHistory, REVIEW_ACTORS, type ReviewActor } from "../../store/formats/chain.ts";
 import { LINE_KINDS, type Lines, type RecordMeta, type Tally } from "../../store/formats/tracked_record.ts";
 import { latest, versionsOf } from "./file_history.ts";
-import { Drafts, NEVER, type Strand, textOf, weaveAll } from "./weave.ts";
+import { Drafts, NEVER, textOf, weaveAll, type WeaveLine } from "./weave.ts";
 
 const FIRST: readonly Actor[] = ["before", "agent"];
 
@@ -17,8 +17,8 @@ export interface Measured extends Pick<RecordMeta, "lines" | "files"> {
 }
 
 interface Woven {
-  track: Track;
-  strands: Strand[] | undefined;
+  track: FileHistory;
+  strands: WeaveLine[] | undefined;
 }
 
 export function noLines(): Lines {
@@ -40,7 +40,7 @@ export function sizeOf({ added, removed }: Tally): number {
   return added + removed;
 }
 
-export async function measure(store: ObjectStore, tracks: readonly Track[]): Promise<Measured> {
+export async function measure(store: ObjectStore, tracks: readonly FileHistory[]): Promise<Measured> {
   const mixed = tracks.filter(({ edits }) => edits.some(({ actor }) => actor !== "agent"));
   const weaves = new Map((await weaveAll(store, mixed.map(versionsOf))).map((strands, at) => [mixed[at]!, strands]));
   const woven = new Map(tracks.map((track) => [track.path, { track, strands: weaves.get(track) }]));
@@ -87,7 +87,10 @@ function versionBy({ track, strands }: Woven, actors: readonly Actor[], drafts: 
   const last = counts.lastIndexOf(true);
   const version = versionsOf(track)[last]!;
   if (!strands || counts.slice(0, last).every(Boolean) || !version) return version;
-  return drafts.of(strands.filter(({ born, died }) => counts[born] && !counts[died]), version);
+  return drafts.of(
+    strands.filter(({ addedIn: addedIn, removedIn: removedIn }) => counts[addedIn] && !counts[removedIn]),
+    version,
+  );
 }
 
 /** Shares `lines.review` out. A line counts for whoever made it differ from the first version. */
@@ -96,8 +99,8 @@ function attribute(lines: Lines, files: readonly Woven[]): void {
   for (const { track, strands = [] } of files) {
     const reviewerAt = (position: number) => REVIEW_ACTORS.find((actor) => actor === track.edits[position - 1]?.actor);
     for (const strand of strands) {
-      const [adder, remover] = [reviewerAt(strand.born), reviewerAt(strand.died)];
-      if (adder && strand.died === NEVER) edited.added.push([textOf(strand), adder]);
+      const [adder, remover] = [reviewerAt(strand.addedIn), reviewerAt(strand.removedIn)];
+      if (adder && strand.removedIn === NEVER) edited.added.push([textOf(strand), adder]);
       else if (remover && !adder) edited.removed.push([textOf(strand), remover]);
     }
   }

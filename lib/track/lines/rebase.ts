@@ -2,19 +2,19 @@
 
 import type { ObjectStore } from "../../git/object_store.ts";
 import { sameVersion, type Version } from "../../git/version.ts";
-import type { Track } from "../../store/formats/chain.ts";
+import type { FileHistory } from "../../store/formats/chain.ts";
 import { latest, versionsOf, withoutIdleEdits } from "./file_history.ts";
-import { aliveAt, Drafts, NEVER, type Strand, textOf, weaveAll } from "./weave.ts";
+import { aliveAt, Drafts, NEVER, textOf, weaveAll, type WeaveLine } from "./weave.ts";
 
 export interface Rebased {
-  track: Track;
+  track: FileHistory;
   /** Both sides changed the same place, so nobody knows what the worktree should hold. */
   conflict: boolean;
 }
 
 export async function rebaseTracks(
   store: ObjectStore,
-  moves: readonly (readonly [Track, Version | null])[],
+  moves: readonly (readonly [FileHistory, Version | null])[],
 ): Promise<Rebased[]> {
   const weaves = await weaveAll(store, moves.flatMap(([track, base]) => [versionsOf(track), [track.base, base]]));
   const drafts = new Drafts();
@@ -35,24 +35,24 @@ export async function rebaseTracks(
 }
 
 /** Both weaves hold the old base's lines, in the same order. */
-function merge(ours: readonly Strand[], theirs: readonly Strand[]): { strands: Strand[]; conflict: boolean } {
-  const strands: Strand[] = [];
+function merge(ours: readonly WeaveLine[], theirs: readonly WeaveLine[]): { strands: WeaveLine[]; conflict: boolean } {
+  const strands: WeaveLine[] = [];
   let [at, conflict, weChanged, theyChanged] = [0, false, false, false];
   const takeTheirAdditions = () => {
-    for (; theirs[at]?.born === 1; at++, theyChanged = true) strands.push({ ...theirs[at]!, born: 0 });
+    for (; theirs[at]?.addedIn === 1; at++, theyChanged = true) strands.push({ ...theirs[at]!, addedIn: 0 });
     conflict ||= weChanged && theyChanged;
   };
   for (const strand of ours) {
-    if (strand.born > 0) {
+    if (strand.addedIn > 0) {
       strands.push(strand);
-      weChanged ||= strand.died === NEVER;
+      weChanged ||= strand.removedIn === NEVER;
       continue;
     }
     takeTheirAdditions();
-    const theyKeep = theirs[at++]!.died === NEVER;
+    const theyKeep = theirs[at++]!.removedIn === NEVER;
     if (theyKeep) strands.push(strand);
-    if (theyKeep && strand.died === NEVER) weChanged = theyChanged = false;
-    weChanged ||= strand.died !== NEVER;
+    if (theyKeep && strand.removedIn === NEVER) weChanged = theyChanged = false;
+    weChanged ||= strand.removedIn !== NEVER;
     theyChanged ||= !theyKeep;
   }
   takeTheirAdditions();
@@ -65,8 +65,10 @@ export async function survives(
   triples: readonly (readonly [Version | null, Version | null, Version | null])[],
 ): Promise<boolean[]> {
   const weaves = await weaveAll(store, triples.flatMap(([from, to, now]) => [[from, to], [from, now]]));
-  const edited = (strands: readonly Strand[]) =>
-    strands.filter(({ born, died }) => born > 0 || died !== NEVER).map((strand) => `${strand.born}${textOf(strand)}`);
+  const edited = (strands: readonly WeaveLine[]) =>
+    strands.filter(({ addedIn: addedIn, removedIn: removedIn }) => addedIn > 0 || removedIn !== NEVER).map((strand) =>
+      `${strand.addedIn}${textOf(strand)}`
+    );
   return triples.map(([, to, now], position) => {
     const [wanted, found] = weaves.slice(2 * position, 2 * position + 2);
     if (sameVersion(to, now) || !wanted || !found) return sameVersion(to, now);

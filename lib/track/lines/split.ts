@@ -2,19 +2,19 @@
 
 import type { ObjectStore } from "../../git/object_store.ts";
 import { sameVersion, type Version } from "../../git/version.ts";
-import type { Edit, Track } from "../../store/formats/chain.ts";
+import type { Edit, FileHistory } from "../../store/formats/chain.ts";
 import { latest, versionsOf, withoutIdleEdits } from "./file_history.ts";
-import { aliveAt, Drafts, NEVER, type Strand, textOf, weaveAll } from "./weave.ts";
+import { aliveAt, Drafts, NEVER, textOf, weaveAll, type WeaveLine } from "./weave.ts";
 
 export interface Committed {
-  track: Track;
+  track: FileHistory;
   /** The version in the commit, and who wrote whatever no snapshot has seen of it. */
   edit: Edit;
 }
 
 export interface Split {
-  taken: Track[];
-  rest: Track[];
+  taken: FileHistory[];
+  rest: FileHistory[];
 }
 
 export async function splitAtCommit(store: ObjectStore, files: readonly Committed[]): Promise<Split> {
@@ -36,7 +36,7 @@ export async function splitAtCommit(store: ObjectStore, files: readonly Committe
   for (const [position, { track, edit }] of partial.entries()) {
     const { edits } = track;
     const strands = weaves[position] && edits.length > 0 && splitStrands(weaves[position], edits.length + 1);
-    const redraft = (side: readonly Strand[], mode?: string) =>
+    const redraft = (side: readonly WeaveLine[], mode?: string) =>
       edits.map((old, at) => ({ ...old, to: drafts.of(aliveAt(side, at + 1), withMode(old.to, mode)) }));
     const untakenMode = edit.to?.mode === latest(track)?.mode ? undefined : edit.to?.mode;
     split.taken.push({ ...track, edits: [...strands ? redraft(strands.taken, untakenMode) : edits, edit] });
@@ -44,7 +44,7 @@ export async function splitAtCommit(store: ObjectStore, files: readonly Committe
     split.rest.push({ ...track, base: edit.to, edits: [...rest, edits.at(-1) ?? { ...edit, to: track.base }] });
   }
   await drafts.store(store);
-  const tidy = (tracks: Track[]) => tracks.map(withoutIdleEdits).filter(({ edits }) => edits.length > 0);
+  const tidy = (tracks: FileHistory[]) => tracks.map(withoutIdleEdits).filter(({ edits }) => edits.length > 0);
   return { taken: tidy(split.taken), rest: tidy(split.rest) };
 }
 
@@ -53,32 +53,33 @@ function withMode(version: Version | null, mode: string | undefined): Version | 
 }
 
 /** The weave's last version, at `commit`, is the committed one, and the one before it is the worktree's. */
-function splitStrands(strands: readonly Strand[], commit: number): { taken: Strand[]; rest: Strand[] } {
-  const [taken, rest]: [Strand[], Strand[]] = [[], []];
-  let region: Strand[] = [];
+function splitStrands(strands: readonly WeaveLine[], commit: number): { taken: WeaveLine[]; rest: WeaveLine[] } {
+  const [taken, rest]: [WeaveLine[], WeaveLine[]] = [[], []];
+  let region: WeaveLine[] = [];
   const closeRegion = () => {
     const { revived, unseen } = matchOlderLines(region, commit);
     // Lines that came and went belong with whatever replaced them.
-    const keepsDead = unseen.size > 0 || region.every(({ born, died }) => born !== commit && died !== commit);
+    const keepsDead = unseen.size > 0 ||
+      region.every(({ addedIn: addedIn, removedIn: removedIn }) => addedIn !== commit && removedIn !== commit);
     for (const strand of region) {
-      const { text, born, died } = strand;
-      if (born === commit && !unseen.has(strand)) continue;
-      if (born === commit || revived.has(strand)) {
-        taken.push({ text, born, died: NEVER });
-        rest.push({ text, born: 0, died: Math.min(died, commit - 1) });
-      } else if (died === commit) {
-        if (born === 0) taken.push(strand);
-        rest.push({ text, born: born || commit - 1, died: NEVER });
-      } else (born === 0 || keepsDead ? taken : rest).push(strand);
+      const { text, addedIn: addedIn, removedIn: removedIn } = strand;
+      if (addedIn === commit && !unseen.has(strand)) continue;
+      if (addedIn === commit || revived.has(strand)) {
+        taken.push({ text, addedIn: addedIn, removedIn: NEVER });
+        rest.push({ text, addedIn: 0, removedIn: Math.min(removedIn, commit - 1) });
+      } else if (removedIn === commit) {
+        if (addedIn === 0) taken.push(strand);
+        rest.push({ text, addedIn: addedIn || commit - 1, removedIn: NEVER });
+      } else (addedIn === 0 || keepsDead ? taken : rest).push(strand);
     }
     region = [];
   };
   for (const strand of strands) {
-    if (strand.born === commit || strand.died !== NEVER) region.push(strand);
+    if (strand.addedIn === commit || strand.removedIn !== NEVER) region.push(strand);
     else {
       if (region.length > 0) closeRegion();
       taken.push(strand);
-      rest.push({ ...strand, born: 0 });
+      rest.push({ ...strand, addedIn: 0 });
     }
   }
   closeRegion();
@@ -86,10 +87,13 @@ function splitStrands(strands: readonly Strand[], commit: number): { taken: Stra
 }
 
 /** A committed line that the worktree lacks is mostly an older one, whose removal was not staged. */
-function matchOlderLines(region: readonly Strand[], commit: number): { revived: Set<Strand>; unseen: Set<Strand> } {
-  const dead = Map.groupBy(region.filter(({ died }) => died < commit), textOf);
-  const [revived, unseen] = [new Set<Strand>(), new Set<Strand>()];
-  for (const strand of region.filter(({ born }) => born === commit)) {
+function matchOlderLines(
+  region: readonly WeaveLine[],
+  commit: number,
+): { revived: Set<WeaveLine>; unseen: Set<WeaveLine> } {
+  const dead = Map.groupBy(region.filter(({ removedIn: removedIn }) => removedIn < commit), textOf);
+  const [revived, unseen] = [new Set<WeaveLine>(), new Set<WeaveLine>()];
+  for (const strand of region.filter(({ addedIn: addedIn }) => addedIn === commit)) {
     const older = dead.get(textOf(strand))?.shift();
     if (older) revived.add(older);
     else unseen.add(strand);

@@ -8,18 +8,18 @@ import { concatBytes } from "../../process/captured_stream.ts";
 
 export const NEVER = Infinity;
 
-export interface Strand {
+export interface WeaveLine {
   text: Uint8Array;
   /** Positions in the list of versions. */
-  born: number;
-  died: number;
+  addedIn: number;
+  removedIn: number;
 }
 
 /** A weave for each list of versions. Undefined where one of them is not text. */
 export async function weaveAll(
   store: ObjectStore,
   histories: readonly (readonly (Version | null)[])[],
-): Promise<(Strand[] | undefined)[]> {
+): Promise<(WeaveLine[] | undefined)[]> {
   const pairs = histories.flatMap((versions) => versions.slice(1).map((to, at): VersionPair => [versions[at]!, to]));
   const allHunks = await hunksBetween(store, pairs);
   let next = 0;
@@ -33,9 +33,9 @@ export async function weaveAll(
   const linesOf = (version: Version | null) => splitLines((version && blobs.get(version.oid)) ?? new Uint8Array());
   return histories.map((versions, position) => {
     if (!isText(position)) return undefined;
-    const original = linesOf(versions[0]!).map((text) => ({ text, born: 0, died: NEVER }));
+    const original = linesOf(versions[0]!).map((text) => ({ text, addedIn: 0, removedIn: NEVER }));
     return steps[position]!.reduce(
-      (strands, hunks, at) => interweave(strands, hunks!, { lines: linesOf(versions[at + 1]!), born: at + 1 }),
+      (strands, hunks, at) => interweave(strands, hunks!, { lines: linesOf(versions[at + 1]!), addedIn: at + 1 }),
       original,
     );
   });
@@ -48,28 +48,28 @@ function splitLines(bytes: Uint8Array): Uint8Array[] {
 }
 
 function interweave(
-  strands: readonly Strand[],
+  strands: readonly WeaveLine[],
   hunks: readonly Hunk[],
-  { lines, born }: { lines: Uint8Array[]; born: number },
-): Strand[] {
-  const woven: Strand[] = [];
+  { lines, addedIn }: { lines: Uint8Array[]; addedIn: number },
+): WeaveLine[] {
+  const woven: WeaveLine[] = [];
   let [position, alive] = [0, 0];
   for (const { at, removed, newAt, added } of hunks) {
-    for (; position < strands.length && (alive < at + removed || strands[position]!.died !== NEVER); position++) {
+    for (; position < strands.length && (alive < at + removed || strands[position]!.removedIn !== NEVER); position++) {
       const strand = strands[position]!;
-      if (strand.died === NEVER && alive++ >= at) strand.died = born;
+      if (strand.removedIn === NEVER && alive++ >= at) strand.removedIn = addedIn;
       woven.push(strand);
     }
-    for (const text of lines.slice(newAt, newAt + added)) woven.push({ text, born, died: NEVER });
+    for (const text of lines.slice(newAt, newAt + added)) woven.push({ text, addedIn: addedIn, removedIn: NEVER });
   }
   return woven.concat(strands.slice(position));
 }
 
-export function aliveAt(strands: readonly Strand[], position: number): Strand[] {
-  return strands.filter(({ born, died }) => born <= position && died > position);
+export function aliveAt(strands: readonly WeaveLine[], position: number): WeaveLine[] {
+  return strands.filter(({ addedIn: addedIn, removedIn: removedIn }) => addedIn <= position && removedIn > position);
 }
 
-export function textOf({ text }: Strand): string {
+export function textOf({ text }: WeaveLine): string {
   return new TextDecoder().decode(text);
 }
 
@@ -78,7 +78,7 @@ export class Drafts {
   readonly #drafts: { version: Version; bytes: Uint8Array }[] = [];
 
   /** `like` gives the mode, and says whether a file with no lines exists. */
-  of(strands: readonly Strand[], like: Version | null): Version | null {
+  of(strands: readonly WeaveLine[], like: Version | null): Version | null {
     if (!like && strands.length === 0) return null;
     const version = { mode: like?.mode ?? MODE.file, oid: "" };
     this.#drafts.push({ version, bytes: concatBytes(strands.map(({ text }) => text)) });

@@ -1,7 +1,7 @@
 import type { Commit } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
 import { commonDir } from "../../git/repository.ts";
-import type { Track } from "../../store/formats/chain.ts";
+import type { FileHistory } from "../../store/formats/chain.ts";
 import type { RecordMeta } from "../../store/formats/tracked_record.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { measure } from "../lines/measure.ts";
@@ -26,7 +26,7 @@ export interface RecordSource extends Pick<RecordMeta, "root" | "branch" | "base
   commit: Commit;
   /** The record that this one replaces. */
   id?: string | null;
-  tracks: readonly Track[];
+  tracks: readonly FileHistory[];
   task: readonly Said[];
   feedback: readonly Said[];
 }

@@ -4,7 +4,7 @@ import { committedChanges, isAncestor, requireCommit } from "../../git/history.t
 import { readLog } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
 import { commonDir } from "../../git/repository.ts";
-import type { Track } from "../../store/formats/chain.ts";
+import type { FileHistory } from "../../store/formats/chain.ts";
 import { composeRecord } from "./compose_record.ts";
 import { loadRecords, recordFolders, recordsFolder, type StoredRecord, updateRecord } from "./record_store.ts";
 
@@ -34,7 +34,7 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
   if (base !== first && await isAncestor(repository, first, base)) {
     throw new Failure("usage", "--agent comes before --base", "Give --base the commit before the agent's work");
   }
-  const tracks = new Map<string, Track>();
+  const tracks = new Map<string, FileHistory>();
   for (const [step, actor, from, to] of [[1, "agent", base, first], [2, "unknown", first, final]] as const) {
     for (const change of await committedChanges(repository, from, to)) {
       const track = tracks.get(change.path) ?? { path: change.path, base: change.from, edits: [] };

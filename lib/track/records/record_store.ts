@@ -40,11 +40,11 @@ export function allRecordFolders(home: string): string[] {
 }
 
 export function loadRecord(folder: string): StoredRecord {
-  const damaged = { kind: "broken", mend: `Restore it, or remove it with: rm -r ${shellWord(folder)}` } as const;
+  const damaged = { kind: "broken", hint: `Restore it, or remove it with: rm -r ${shellWord(folder)}` } as const;
   const meta = readRecord(`${folder}/meta.json`, RecordMetaSchema, { what: "record", ...damaged });
-  const mend = `Remove that file, then run: rereview analyze ${shellWord(folder)}`;
+  const hint = `Remove that file, then run: rereview analyze ${shellWord(folder)}`;
   const analysis = exists(`${folder}/analysis.json`)
-    ? readRecord(`${folder}/analysis.json`, AnalysisSchema, { what: "record's analysis", kind: "broken", mend })
+    ? readRecord(`${folder}/analysis.json`, AnalysisSchema, { what: "record's analysis", kind: "broken", hint })
     : freshAnalysis(meta);
   return { folder, meta, analysis };
 }

@@ -3,7 +3,7 @@ import { readTerms } from "../../../accept/freeze.ts";
 import { loadProfile } from "../../../accept/charter/profile.ts";
 import { command, toggle } from "../../command.ts";
 import { changeRequest, refuseBoth } from "../../shared_flags.ts";
-import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";
+import { COMMON_FLAGS, printAcceptanceStatus, REASON_FLAG, requireReason, withAcceptance } from "./common.ts";
 import { TERMS_FLAGS } from "./init.ts";
 
 export default command({
@@ -22,15 +22,15 @@ export default command({
   run(session, flags, [id]) {
     refuseBoth(flags, "approve", "reject");
     const decision = flags.approve ? "approved" : flags.reject ? "rejected" : undefined;
-    return withDocket(session, flags, async (docket) => {
-      const frozen = docket.terms;
+    return withAcceptance(session, flags, async (acceptance) => {
+      const frozen = acceptance.terms;
       const namesTerms = !!(flags.charter ?? flags.profile ?? flags.base) || flags["allow-degraded"];
-      const isPending = docket.state.proposals.some(({ decision }) => decision === "pending");
+      const isPending = acceptance.state.proposals.some(({ decision }) => decision === "pending");
       const warnings: string[] = [];
       let proposal;
       if (!decision || namesTerms || (!id && !isPending && flags.reason)) {
         const reason = requireReason(flags.reason, "amend");
-        const read = await readTerms(docket.workspace, {
+        const read = await readTerms(acceptance.workspace, {
           ...changeRequest(session, { ...flags, mode: undefined }),
           charter: flags.charter ? session.path(flags.charter) : frozen.source,
           profile: flags.profile
@@ -40,12 +40,12 @@ export default command({
           frozenBaseline: frozen.baseline,
         });
         warnings.push(...read.warnings);
-        proposal = propose(docket, { terms: read.terms, reason });
+        proposal = propose(acceptance, { terms: read.terms, reason });
       }
-      if (decision) proposal = decideProposal(docket, { id: proposal?.id ?? id, decision });
-      docket.save();
+      if (decision) proposal = decideProposal(acceptance, { id: proposal?.id ?? id, decision });
+      acceptance.save();
       const changes = describeAmendment(frozen, proposal!.terms);
-      return await printStanding(session, flags, docket, {
+      return await printAcceptanceStatus(session, flags, acceptance, {
         lines: [`${proposal!.id} is ${proposal!.decision}:`, ...changes.map((line) => `  ${line}`)],
         json: { proposal: { id: proposal!.id, decision: proposal!.decision, changes } },
         warnings,

@@ -1,6 +1,6 @@
-import { Docket } from "../../../accept/verdict/acceptance_store.ts";
+import { AcceptanceStore } from "../../../accept/verdict/acceptance_store.ts";
 import { driftFrom } from "../../../accept/freeze.ts";
-import { acceptanceStanding } from "../../../accept/acceptance_status.ts";
+import { acceptanceStatus } from "../../../accept/acceptance_status.ts";
 import { Failure } from "../../../failure.ts";
 import { lockReviews } from "../../../review/engine.ts";
 import { nextHere } from "../../acceptance.ts";
@@ -27,15 +27,15 @@ export function requireReason(reason: string | undefined, form: string): string 
 }
 
 /** Lets `work` change the acceptance, while no other command can. */
-export async function withDocket(
+export async function withAcceptance(
   session: Session,
   flags: CommonValues,
-  work: (docket: Docket) => Promise<number>,
+  work: (acceptance: AcceptanceStore) => Promise<number>,
 ): Promise<number> {
   refuseInsideCall(session);
   const workspace = await openWorkspace(session, flags);
   using _lock = await lockReviews(workspace, session.progress);
-  return await work(await Docket.require(workspace));
+  return await work(await AcceptanceStore.require(workspace));
 }
 
 export interface Extra {
@@ -45,14 +45,14 @@ export interface Extra {
   next?: string;
 }
 
-export async function printStanding(
+export async function printAcceptanceStatus(
   session: Session,
   flags: CommonValues,
-  docket: Docket,
+  acceptance: AcceptanceStore,
   extra: Extra = {},
 ): Promise<number> {
-  const { terms, revision, state: { proposals, history } } = docket;
-  const standing = await acceptanceStanding(docket);
+  const { terms, revision, state: { proposals, history } } = acceptance;
+  const standing = await acceptanceStatus(acceptance);
   const pending = proposals.filter(({ decision }) => decision === "pending");
   const json = {
     ...standing,
@@ -67,9 +67,9 @@ export async function printStanding(
     baseline: terms.baseline,
     proposals: proposals.map(({ id, reason, decision }) => ({ id, reason, decision })),
     history,
-    folder: docket.folder,
+    folder: acceptance.folder,
     ...extra.json,
-    warnings: [...extra.warnings ?? [], ...pending.length > 0 ? [] : await driftFrom(docket)],
+    warnings: [...extra.warnings ?? [], ...pending.length > 0 ? [] : await driftFrom(acceptance)],
     next: nextHere(extra.next ?? standing.next, flags),
   };
   const text = () => [

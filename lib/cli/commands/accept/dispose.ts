@@ -2,7 +2,7 @@ import { overrule } from "../../../accept/decisions.ts";
 import { Failure } from "../../../failure.ts";
 import { DISPOSITIONS } from "../../../store/formats/acceptance.ts";
 import { command, text } from "../../command.ts";
-import { COMMON_FLAGS, printStanding, REASON_FLAG, requireReason, withDocket } from "./common.ts";
+import { COMMON_FLAGS, printAcceptanceStatus, REASON_FLAG, requireReason, withAcceptance } from "./common.ts";
 
 export default command({
   brief: "Overrule the owner on a finding",
@@ -19,10 +19,10 @@ export default command({
       );
     }
     const reason = requireReason(flags.reason, `dispose ${id} ${disposition}`);
-    return withDocket(session, flags, (docket) => {
-      overrule(docket, { id, disposition, reason, duplicate_of: flags["duplicate-of"] });
-      docket.save();
-      return printStanding(session, flags, docket, { next: "rereview accept resume" });
+    return withAcceptance(session, flags, (acceptance) => {
+      overrule(acceptance, { id, disposition, reason, duplicate_of: flags["duplicate-of"] });
+      acceptance.save();
+      return printAcceptanceStatus(session, flags, acceptance, { next: "rereview accept resume" });
     });
   },
 });

@@ -9,7 +9,7 @@ import { refuseInsideCall } from "../../agents.ts";
 import { command, positive, text, toggle } from "../../command.ts";
 import { EXIT } from "../../session.ts";
 import { changeRequest, CONFIG_FLAGS, openWorkspace } from "../../shared_flags.ts";
-import { COMMON_FLAGS, printStanding } from "./common.ts";
+import { COMMON_FLAGS, printAcceptanceStatus } from "./common.ts";
 
 export const TERMS_FLAGS = {
   charter: text("FILE", "Markdown with a goal, a scope and a list of acceptance criteria"),
@@ -47,7 +47,7 @@ export default command({
       allowDegraded: flags["allow-degraded"],
     };
     const { terms, maxRounds, warnings } = await readTerms(workspace, request);
-    return await printStanding(
+    return await printAcceptanceStatus(
       session,
       flags,
       await freeze(workspace, { terms, maxRounds: flags["max-rounds"] ?? maxRounds }),

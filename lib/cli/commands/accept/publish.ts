@@ -2,15 +2,15 @@ import { publish } from "../../../accept/verify.ts";
 import { NOTES_REF } from "../../../git/notes.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
-import { COMMON_FLAGS, withDocket } from "./common.ts";
+import { COMMON_FLAGS, withAcceptance } from "./common.ts";
 
 export default command({
   brief: `Store the latest verdict as a git note under ${NOTES_REF}`,
   description: "It pushes nothing. A note is as trustworthy as whoever can push it.",
   flags: COMMON_FLAGS,
   run: (session, flags) =>
-    withDocket(session, flags, async (docket) => {
-      const { verdict, charter } = await publish(docket);
+    withAcceptance(session, flags, async (acceptance) => {
+      const { verdict, charter } = await publish(acceptance);
       const reason = `The ${verdict} against "${charter.title}" is now in ${NOTES_REF}`;
       session.print(flags, {
         json: { state: verdict, verdict, reason, next: `git push origin ${NOTES_REF}` },

@@ -1,9 +1,9 @@
 import { Failure } from "../../../failure.ts";
-import { printProceeding, runAcceptance } from "../../acceptance.ts";
-import { AGENT_FLAG, openCaller } from "../../agents.ts";
+import { printAcceptanceResult, runFromCommand } from "../../acceptance.ts";
+import { AGENT_FLAG, openAgentClient } from "../../agents.ts";
 import { type Command, command, toggle } from "../../command.ts";
 import { catchInterruption } from "../../interruption.ts";
-import { COMMON_FLAGS, withDocket } from "./common.ts";
+import { COMMON_FLAGS, withAcceptance } from "./common.ts";
 
 export function proceeding(how: "review" | "resume", brief: string): Command {
   return command({
@@ -16,13 +16,13 @@ export function proceeding(how: "review" | "resume", brief: string): Command {
       ...COMMON_FLAGS,
     },
     run: (session, flags) =>
-      withDocket(session, flags, async (docket) => {
+      withAcceptance(session, flags, async (acceptance) => {
         using interruption = catchInterruption();
-        const caller = openCaller(session, docket.workspace.repository, {
+        const client = openAgentClient(session, acceptance.workspace.repository, {
           agent: flags.agent,
           signal: interruption.signal,
         });
-        const canFix = caller.agentFor("producer") !== undefined;
+        const canFix = client.agentFor("producer") !== undefined;
         if (flags.fix && !canFix) {
           throw new Failure(
             "usage",
@@ -30,9 +30,14 @@ export function proceeding(how: "review" | "resume", brief: string): Command {
             "rereview config set agent claude",
           );
         }
-        const fix = flags.fix || (how === "resume" && docket.state.fixing && canFix);
-        const result = await runAcceptance(session, docket, { how, caller, fix, approveFix: flags["approve-fix"] });
-        const code = await printProceeding(session, flags, result, caller);
+        const fix = flags.fix || (how === "resume" && acceptance.state.fixing && canFix);
+        const result = await runFromCommand(session, acceptance, {
+          how,
+          client,
+          fix,
+          approveFix: flags["approve-fix"],
+        });
+        const code = await printAcceptanceResult(session, flags, result, client);
         return interruption.exitCode() ?? code;
       }),
   });

@@ -28,7 +28,7 @@ export default command({
       );
     }
     const config = await loadConfig(repository.root);
-    if (config.config.rules.some((rule) => rule.id === proposal.id)) {
+    if (config.values.rules.some((rule) => rule.id === proposal.id)) {
       throw new Failure("usage", `${proposal.id} is already adopted`, "rereview rules list");
     }
     const { agent } = userSettings(session).values;

@@ -18,7 +18,7 @@ export default command({
     const { repository, loops } = await openWorkspace(session, flags);
     const { rows, warnings } = await rowsOf(session, repository);
     const findings = findingsOf(readLedgerFile(loops.ledgerPath));
-    const rules = (await loadConfig(repository.root)).config.rules.map((rule) => ({
+    const rules = (await loadConfig(repository.root)).values.rules.map((rule) => ({
       ...effectOf(rule, rows, warnings),
       stopped_by_gate: findings.filter((finding) => gateOf(finding) === RULE_GATE_PREFIX + rule.id).length,
     }));

@@ -15,7 +15,7 @@ export default command({
     const repository = await session.repository(flags.repo);
     const { root } = repository;
     const config = await loadConfig(repository.root);
-    const rule = config.config.rules.find((other) => other.id.toLowerCase() === id.toLowerCase());
+    const rule = config.values.rules.find((other) => other.id.toLowerCase() === id.toLowerCase());
     if (!rule) {
       throw new Failure(
         "usage",

@@ -7,7 +7,7 @@ import { occurrencesIn } from "../../../report/rules/occurrences.ts";
 import { propose, storeProposals } from "../../../report/rules/suggest.ts";
 import { readLedgerFile } from "../../../evidence/ledger.ts";
 import { count } from "../../../wording.ts";
-import { AGENT_FLAG, openCaller, userSettings } from "../../agents.ts";
+import { AGENT_FLAG, openAgentClient, userSettings } from "../../agents.ts";
 import { command, positive, toggle } from "../../command.ts";
 import { catchInterruption } from "../../interruption.ts";
 import { EXIT } from "../../session.ts";
@@ -36,20 +36,20 @@ export default command({
     const { rows, warnings } = await rowsOf(session, repository);
     const settings = userSettings(session).values;
     const minCount = flags["min-count"] ?? 2;
-    const adopted = (await loadConfig(repository.root)).config.rules;
+    const adopted = (await loadConfig(repository.root)).values.rules;
     const occurrences = occurrencesIn(rows, readLedgerFile(loops.ledgerPath));
     using interruption = catchInterruption();
-    const caller = openCaller(session, repository, { agent: flags.agent, signal: interruption.signal });
-    const usesAi = !flags["no-ai"] && !settings.no_ai && caller.agentFor("summarizer") &&
+    const client = openAgentClient(session, repository, { agent: flags.agent, signal: interruption.signal });
+    const usesAi = !flags["no-ai"] && !settings.no_ai && client.agentFor("summarizer") &&
       occurrences.length >= minCount;
     const groups = usesAi
-      ? await groupByMeaning(occurrences, { caller, limit: settings.patch_limit, warnings })
+      ? await groupByMeaning(occurrences, { client, limit: settings.patch_limit, warnings })
       : groupPlainly(occurrences);
     if ("error" in groups) {
       throw new Failure(
         "broken",
         `The summarizer failed. ${groups.error}`,
-        `${groups.mend}, or run: rereview rules suggest --no-ai`,
+        `${groups.hint}, or run: rereview rules suggest --no-ai`,
       );
     }
     const proposals = await propose(groups, { rows, adopted, minCount, warnings });
@@ -71,7 +71,7 @@ export default command({
       ...proposals.flatMap(proposalLines),
       "",
     ];
-    session.print(flags, { json: { proposals, calls: caller.calls, warnings, next }, text });
+    session.print(flags, { json: { proposals, calls: client.calls, warnings, next }, text });
     return EXIT.done;
   },
 });
