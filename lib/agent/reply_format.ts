@@ -1,7 +1,7 @@
+// What an agent's reply must look like, and the error for one that does not.
+
 import * as v from "valibot";
 import { describeIssue } from "../store/files.ts";
-import type { AgentClient } from "./client.ts";
-import { type AgentCall, type CallError, TRY_AGAIN } from "./driver.ts";
 
 export const NonEmptyText = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 
@@ -22,21 +22,12 @@ export async function replySchemaOf(format: v.GenericSchema): Promise<Record<str
   return schema;
 }
 
-function checkReply<S extends v.GenericSchema>(
-  format: S,
-  reply: unknown,
-): { reply: v.InferOutput<S> } | CallError {
-  const parsed = v.safeParse(format, reply, { abortEarly: true });
-  return parsed.success
-    ? { reply: parsed.output }
-    : { error: `Its reply is invalid: ${describeIssue(parsed.issues[0])}`, hint: TRY_AGAIN };
-}
+/** A reply that records nothing. */
+export class InvalidReply extends Error {}
 
-/** Makes a call whose reply must fit `format`. */
-export async function ask<S extends v.GenericSchema>(
-  client: AgentClient,
-  { format, subject, ...call }: Omit<AgentCall, "schema"> & { format: S; subject: string },
-): Promise<{ reply: v.InferOutput<S> } | CallError> {
-  const answer = await client.call({ ...call, schema: await replySchemaOf(format) }, subject);
-  return "error" in answer ? answer : checkReply(format, answer.reply);
+/** Throws InvalidReply. */
+export function parseReply<S extends v.GenericSchema>(format: S, reply: unknown): v.InferOutput<S> {
+  const parsed = v.safeParse(format, reply, { abortEarly: true });
+  if (!parsed.success) throw new InvalidReply(describeIssue(parsed.issues[0]));
+  return parsed.output;
 }

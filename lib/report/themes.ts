@@ -3,7 +3,8 @@ import summarizerPrompt from "../../adapters/prompts/summarizer.md" with { type:
 import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import { listing, quoter } from "../agent/quoting.ts";
-import { ask, NonEmptyText } from "../agent/reply_format.ts";
+import { askForFormat } from "../agent/ask.ts";
+import { NonEmptyText } from "../agent/reply_format.ts";
 import { digestValue } from "../digest.ts";
 import { Redactor } from "../store/redaction.ts";
 import { sum } from "./rows.ts";
@@ -53,7 +54,13 @@ export async function findThemes(
   }
   const prompt = `${summarizerPrompt}\n${quoter(await digestValue(listed))("problems", listing(listed))}\n`;
   const packet = { records: [...new Set(listed.map(({ record }) => record))], problems: listed };
-  const answer = await ask(client, { role: "summarizer", prompt, packet, format: SummarizerReply, subject: "themes" });
+  const answer = await askForFormat(client, {
+    role: "summarizer",
+    prompt,
+    packet,
+    format: SummarizerReply,
+    subject: "themes",
+  });
   if ("error" in answer) return answer;
   const byRecord = Map.groupBy(problems, ({ row }) => row.id);
   const redactor = new Redactor(client.options.env);

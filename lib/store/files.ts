@@ -12,6 +12,25 @@ export function writeAtomically(path: string, text: string | Uint8Array, mode = 
   replaceWith(path, (draft) => Deno.writeFileSync(draft, bytes, { mode }));
 }
 
+/** For what cannot be rebuilt: once this returns, the content also survives a power cut. */
+export function writeDurably(path: string, text: string | Uint8Array, mode = 0o600): void {
+  const bytes = typeof text === "string" ? new TextEncoder().encode(text) : text;
+  replaceWith(path, (draft) => {
+    Deno.writeFileSync(draft, bytes, { mode });
+    syncToDisk(draft);
+  });
+  syncToDisk(dirname(path));
+}
+
+/** Waits until a file's bytes, or a folder's names, are on the disk. */
+export function syncToDisk(path: string): void {
+  // Windows cannot open a folder, and flushes a file only through a handle that may write.
+  const onWindows = Deno.build.os === "windows";
+  if (onWindows && !isFile(path)) return;
+  using file = Deno.openSync(path, { read: true, write: onWindows });
+  file.syncSync();
+}
+
 /** Replaces `path` in one step, so that a kill or a full disk leaves the old content or the new. */
 export function replaceWith(path: string, write: (draft: string) => void): void {
   const draft = `${path}.${Deno.pid}.tmp`;
@@ -77,10 +96,13 @@ export function readText(
   }
 }
 
+/** A file that a later release wrote. It is not damaged, so it must never be set aside or overwritten. */
+export class NewerFormat extends Failure {}
+
 /** Reads a JSON file, and checks it against its format. */
 export function readRecord<S extends v.GenericSchema>(path: string, schema: S, options: ReadOptions): v.InferOutput<S> {
-  const refusal = (problem: string, hint = options.hint) =>
-    new Failure(options.kind ?? "usage", `${path} is not a ${options.what}: ${problem}`, hint);
+  const refusal = (problem: string) =>
+    new Failure(options.kind ?? "usage", `${path} is not a ${options.what}: ${problem}`, options.hint);
   const text = readText(path, options);
   let json: unknown;
   try {
@@ -92,7 +114,8 @@ export function readRecord<S extends v.GenericSchema>(path: string, schema: S, o
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
   if (v.getDotPath(issue) === "schema" && Number(issue.input) > Number(issue.expected)) {
-    throw refusal(`its format version, ${issue.received}, is newer than this release`, "Upgrade rereview");
+    const { kind, message } = refusal(`its format version, ${issue.received}, is newer than this release`);
+    throw new NewerFormat(kind, message, "Upgrade rereview");
   }
   throw refusal(describeIssue(issue));
 }

@@ -3,7 +3,8 @@ import analystPrompt from "../../adapters/prompts/analyst.md" with { type: "text
 import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import { quoter } from "../agent/quoting.ts";
-import { ask, NonEmptyText, oneOf } from "../agent/reply_format.ts";
+import { askForFormat } from "../agent/ask.ts";
+import { NonEmptyText, oneOf } from "../agent/reply_format.ts";
 import type { Settings } from "../config/settings.ts";
 import { digestValue } from "../digest.ts";
 import { REVIEW_ACTORS } from "../store/formats/chain.ts";
@@ -49,7 +50,13 @@ export async function analyse(
   ].join("\n\n");
   const packet = { record: meta.id, ...facts, ...material };
   const callsBefore = client.calls.length;
-  const answer = await ask(client, { role: "analyst", prompt, packet, format: AnalystReply, subject: meta.id });
+  const answer = await askForFormat(client, {
+    role: "analyst",
+    prompt,
+    packet,
+    format: AnalystReply,
+    subject: meta.id,
+  });
 
   const stored = await updateRecord(record.folder, ({ meta: now, analysis }) => {
     analysis.calls.push(

@@ -3,7 +3,8 @@ import rulesPrompt from "../../../adapters/prompts/rules.md" with { type: "text"
 import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
 import { listing, quoter } from "../../agent/quoting.ts";
-import { ask, NonEmptyText, oneOf } from "../../agent/reply_format.ts";
+import { askForFormat } from "../../agent/ask.ts";
+import { NonEmptyText, oneOf } from "../../agent/reply_format.ts";
 import { expandBraces, matchAny } from "../../config/glob.ts";
 import { digestValue } from "../../digest.ts";
 import { type Proposal, RULE_KINDS } from "../../store/formats/proposals.ts";
@@ -67,7 +68,13 @@ export async function groupByMeaning(
   }
   const prompt = `${rulesPrompt}\n${quoter(await digestValue(problems))("problems", listing(problems))}\n`;
   const packet = { records: [...new Set(problems.map(({ record }) => record))], problems };
-  const answer = await ask(client, { role: "summarizer", prompt, packet, format: RulesReply, subject: "rules" });
+  const answer = await askForFormat(client, {
+    role: "summarizer",
+    prompt,
+    packet,
+    format: RulesReply,
+    subject: "rules",
+  });
   if ("error" in answer) return answer;
   return answer.reply.themes.map(({ title, remedy, records, kind, pattern, paths }) => {
     const named = new Set(records);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { NonEmptyText, oneOf } from "../../agent/reply_format.ts";
+import { InvalidReply, NonEmptyText, oneOf, parseReply } from "../../agent/reply_format.ts";
 import { Failure } from "../../failure.ts";
 import { describeIssue } from "../../store/files.ts";
 import { FINDING_SEVERITIES, FINDING_STATES } from "../../store/formats/ledger.ts";
@@ -91,8 +91,7 @@ export interface Reply {
   residualRisks: string[];
 }
 
-/** A reply that records nothing. */
-export class InvalidReply extends Error {}
+export { InvalidReply, parseReply };
 
 /** For a reply that came through `submit`. */
 export function refuseInvalid(error: unknown): never {
@@ -132,11 +131,4 @@ export function parseReviewerReply(json: unknown): Reply {
 
 export function parseProducerReply(json: unknown): string {
   return parseReply(v.object({ summary: v.string() }), json).summary;
-}
-
-/** Throws InvalidReply. */
-export function parseReply<S extends v.GenericSchema>(format: S, reply: unknown): v.InferOutput<S> {
-  const parsed = v.safeParse(format, reply, { abortEarly: true });
-  if (!parsed.success) throw new InvalidReply(describeIssue(parsed.issues[0]));
-  return parsed.output;
 }
