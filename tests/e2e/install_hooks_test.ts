@@ -85,6 +85,7 @@ scenario("pitfall 2: a global hooks folder is left alone, and the line is printe
 });
 
 scenario("hooks stay silent and exit 0: on rubbish, where tracking is off, and when the program has moved", (box) => {
+  box.useOwnBundle();
   const repo = trackedRepo(box);
   const log = () => repo.read(`${box.home}/.rereview/logs/hooks.log`);
   assert.equal(repo.sh("echo rubbish | rereview hook claude --nonsense 2>&1"), "");

@@ -3,16 +3,21 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { COMPILE_EVERYTHING, warmStart } from "./warm_start.ts";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 export const PERMISSIONS = ["--allow-read", "--allow-write", "--allow-env", "--allow-run", "--deny-net", "--deny-ffi"];
 
 const NOBODY = 65534;
 
+/** The benchmark and the other suites measure or break the program's start, so there it starts as it does for a user. */
+const STARTS_WARM = Deno.mainModule.endsWith("_test.ts");
+let warm;
+
 export class Sandbox {
   folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rereview-test-" }));
   home = join(this.folder, "home");
-  bundle = join(this.folder, "rereview.js");
+  bundle;
   deno = Deno.execPath();
   env = {
     PATH: `${join(this.folder, "bin")}:${Deno.env.get("PATH")}`,
@@ -26,12 +31,32 @@ export class Sandbox {
   constructor() {
     Deno.mkdirSync(this.home);
     Deno.mkdirSync(join(this.folder, "bin"));
-    Deno.copyFileSync(join(CHECKOUT, "dist/rereview.js"), this.bundle);
     Deno.writeTextFileSync(
       join(this.home, ".gitconfig"),
       "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n" +
         '[protocol "file"]\nallow = always\n[gc]\nauto = 0\n[maintenance]\nauto = false\n[advice]\ndetachedHead = false\n',
     );
+    if (STARTS_WARM) this.#useWarmBundle();
+    else this.useOwnBundle();
+  }
+
+  #useWarmBundle() {
+    warm ??= warmStart(CHECKOUT);
+    Deno.mkdirSync(this.env.DENO_DIR);
+    for (const { name, bytes } of warm.cache) Deno.writeFileSync(join(this.env.DENO_DIR, name), bytes);
+    this.env = { ...this.env, ...COMPILE_EVERYTHING };
+    this.#useBundle(warm.bundle);
+  }
+
+  /** Sandboxes share one bundle, so a test that moves or edits it must call this first. */
+  useOwnBundle() {
+    const copy = join(this.folder, "rereview.js");
+    Deno.copyFileSync(join(CHECKOUT, "dist/rereview.js"), copy);
+    this.#useBundle(copy);
+  }
+
+  #useBundle(path) {
+    this.bundle = path;
     this.tool("rereview", `exec ${this.argv().map((word) => `'${word}'`).join(" ")} "$@"`);
   }
 

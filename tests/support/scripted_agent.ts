@@ -11,7 +11,13 @@ export function scriptedAgent(box, answer, name = "agent") {
   Deno.writeTextFileSync(log, "", { append: true });
   Deno.writeTextFileSync(
     script,
-    `const call = await new Response(Deno.stdin.readable).json();
+    // Deno loads its streams on first use, which would cost a third of this script's time.
+    `const [buffer, decoder] = [new Uint8Array(1 << 16), new TextDecoder()];
+    let input = "";
+    for (let size; (size = Deno.stdin.readSync(buffer)) !== null;) {
+      input += decoder.decode(buffer.subarray(0, size), { stream: true });
+    }
+    const call = JSON.parse(input);
     const log = ${JSON.stringify(log)};
     Deno.writeTextFileSync(log, JSON.stringify(call) + "\\n", { append: true });
     const n = Deno.readTextFileSync(log).split("\\n").filter((line) => line.startsWith('{"role":"' + call.role)).length;
