@@ -45,10 +45,15 @@ export function changeRequest({ env }: Session, flags: Values<typeof CHANGE_FLAG
   return { config: configRequest(flags), mode: flags.mode, base: flags.base, targetBranch };
 }
 
-export async function openWorkspace(session: Session, flags: Values<typeof STATE_FLAGS>): Promise<Workspace> {
+/** A query passes `readOnly`, so that nothing in the home or the repository is created or changed. */
+export async function openWorkspace(
+  session: Session,
+  flags: Values<typeof STATE_FLAGS>,
+  { readOnly = false } = {},
+): Promise<Workspace> {
   const opened = await session.openRepository(flags.repo);
   const cacheDir = flags["cache-dir"] && resolve(opened.repository.root, flags["cache-dir"]);
-  return await Workspace.open(opened, { home: session.home, cacheDir });
+  return await Workspace.open(opened, { home: session.home, cacheDir, readOnly });
 }
 
 /** The flags among `names` as they were given, for a next step that can be pasted. */

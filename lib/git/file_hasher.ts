@@ -66,7 +66,7 @@ export class FileHasher {
     const hasPacks = store.packs().length > 0;
     const recall = (key: string | undefined, file: Candidate): Version | undefined => {
       const [mode, oid] = (key && known.get(key))?.split(" ") ?? [];
-      return mode && oid && (hasPacks || !keepBlobs || (isHuge(file) && !file.lfs) || store.hasLoose(oid))
+      return mode && oid && (hasPacks || !keepBlobs || (isHuge(file) && !file.lfs) || store.canReadLoose(oid))
         ? { mode, oid }
         : undefined;
     };

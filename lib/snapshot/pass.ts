@@ -176,7 +176,7 @@ export async function recordPass(
   // The loop file comes last: a kill before it leaves only a run that nothing points to.
   loops.writeLoop(loop);
   workspace.saveCache();
-  if (observation.ended) workspace.prune();
+  await workspace.pruneIfDue({ loopEnded: observation.ended !== undefined });
   return { snapshot, loop };
 }
 

@@ -1,13 +1,18 @@
+// The stored loop of one worktree and branch, the runs that it points to, and the cache. Damage to any of them is
+// never an error: what can be rebuilt is rebuilt, and a warning says what was lost.
+
+import type * as v from "valibot";
 import { digestValue } from "../digest.ts";
-import { exists } from "../disk.ts";
+import { exists, namesIn } from "../disk.ts";
+import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
-import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "./files.ts";
+import { formatJson, NewerFormat, PRIVATE_FOLDER, readRecord, writeAtomically } from "./files.ts";
 import { type Cache, CacheSchema } from "./formats/cache.ts";
 import { type Loop, LoopSchema } from "./formats/loop.ts";
-import { type RunRecord, RunRecordSchema, type SnapshotDocument } from "./formats/pass.ts";
+import { type RunRecord, RunRecordSchema, type SnapshotDocument, SnapshotSchema } from "./formats/pass.ts";
+import { readMirrored, writeMirrored } from "./mirrored_file.ts";
+import { loopFromRun, recordFromSnapshot } from "./rebuild.ts";
 import type { StateFolder } from "./state_folder.ts";
-
-const START_AGAIN = { kind: "broken", hint: "Start a new loop with: rereview snapshot --restart" } as const;
 
 export interface RunFiles {
   snapshot: SnapshotDocument;
@@ -16,12 +21,22 @@ export interface RunFiles {
   config: unknown;
 }
 
-/** The stored loop of one worktree and branch, and the runs that it points to. */
 export class LoopStore {
-  private constructor(readonly folder: StateFolder, readonly key: string) {}
+  /** The damage that this command has met, each once. */
+  readonly warnings: string[] = [];
+
+  private constructor(
+    readonly folder: StateFolder,
+    readonly key: string,
+    private readonly place: Pick<Repository, "root" | "branch">,
+  ) {}
 
   static async open(folder: StateFolder, { root, branch }: Repository): Promise<LoopStore> {
-    return new LoopStore(folder, (await digestValue([root, branch])).slice(7, 31));
+    return new LoopStore(folder, (await digestValue([root, branch])).slice(7, 31), { root, branch });
+  }
+
+  warn(warning: string): void {
+    if (!this.warnings.includes(warning)) this.warnings.push(warning);
   }
 
   get #loopPath(): string {
@@ -32,14 +47,49 @@ export class LoopStore {
     return `${this.folder.path}/ledger.json`;
   }
 
-  readLoop(): Loop | undefined {
-    if (!exists(this.#loopPath)) return undefined;
-    return readRecord(this.#loopPath, LoopSchema, { what: "loop file", ...START_AGAIN });
+  get cachePath(): string {
+    return `${this.folder.path}/cache.json`;
   }
 
+  readLoop(): Loop | undefined {
+    const read = readMirrored(this.#loopPath, LoopSchema, "loop file");
+    if (read.found === "value") return read.value;
+    if (read.found === "nothing") return undefined;
+    const rebuilt = this.#rebuildLoop();
+    const outcome = rebuilt
+      ? "The loop is rebuilt from its last pass; give --config and --rule-file again if it had them"
+      : "A new loop starts; to review commits that the old one covered, add --base REV";
+    this.warn(`${read.problem}. ${outcome}`);
+    return rebuilt;
+  }
+
+  /** The file is mirrored, because losing the pinned base would take committed work out of review. */
   writeLoop(loop: Loop): void {
     Deno.mkdirSync(`${this.folder.path}/loops`, PRIVATE_FOLDER);
-    writeAtomically(this.#loopPath, `${JSON.stringify(loop)}\n`);
+    writeMirrored(this.#loopPath, `${JSON.stringify(loop)}\n`);
+  }
+
+  #rebuildLoop(): Loop | undefined {
+    const newestTwo: RunRecord[] = [];
+    // Run ids start with their time.
+    for (const runId of namesIn(`${this.folder.path}/runs`).reverse()) {
+      const record = this.#readOrRebuildRun(runId).record;
+      if (record?.loop?.worktree !== this.place.root || record.loop.branch !== this.place.branch) continue;
+      newestTwo.push(record);
+      if (newestTwo.length === 2) break;
+    }
+    const [last, before] = newestTwo;
+    return last && loopFromRun(last, before);
+  }
+
+  /** The runs that a loop of this worktree, on any branch, may still compare with. */
+  runsInUse(): Set<string> {
+    const runIds = new Set<string>();
+    for (const name of namesIn(`${this.folder.path}/loops`)) {
+      const text = Deno.readTextFileSync(`${this.folder.path}/loops/${name}`);
+      for (const [, runId = ""] of text.matchAll(/"(?:last|previous|reviewed)_run":"([\w-]+)"/g)) runIds.add(runId);
+    }
+    return runIds;
   }
 
   runPaths(runId: string): { snapshot_path: string; run_record_path: string } {
@@ -47,10 +97,25 @@ export class LoopStore {
     return { snapshot_path: `${folder}/snapshot.json`, run_record_path: `${folder}/run-record.json` };
   }
 
-  /** Undefined when the user has cleared the run away, which only means that nothing of it can be reused. */
+  /**
+   * Undefined when the user has cleared the run away. A damaged record is rebuilt without its `content`. Either only
+   * means that nothing of that pass can be reused.
+   */
   readRun(runId: string | null | undefined): RunRecord | undefined {
-    const path = runId && this.runPaths(runId).run_record_path;
-    return path && exists(path) ? readRecord(path, RunRecordSchema, { what: "run record", ...START_AGAIN }) : undefined;
+    if (!runId) return undefined;
+    const { record, problem } = this.#readOrRebuildRun(runId);
+    if (problem) this.warn(`${problem}. Nothing of that pass is reused`);
+    return record;
+  }
+
+  #readOrRebuildRun(runId: string): { record?: RunRecord; problem?: string } {
+    const { run_record_path: recordPath, snapshot_path: snapshotPath } = this.runPaths(runId);
+    if (!exists(recordPath) && !exists(snapshotPath)) return {};
+    const record = readUnlessDamaged(recordPath, RunRecordSchema, "run record");
+    if ("value" in record) return { record: record.value };
+    const snapshot = readUnlessDamaged(snapshotPath, SnapshotSchema, "snapshot");
+    if ("value" in snapshot) return { record: recordFromSnapshot(runId, snapshot.value), problem: record.problem };
+    return record;
   }
 
   writeRun({ snapshot, record, config }: RunFiles): void {
@@ -73,7 +138,7 @@ export class LoopStore {
 
   readCache(): Cache | undefined {
     try {
-      return readRecord(`${this.folder.path}/cache.json`, CacheSchema, { what: "cache", ...START_AGAIN });
+      return readRecord(this.cachePath, CacheSchema, { what: "cache", hint: "" });
     } catch {
       // It only saves time, and is written anew.
       return undefined;
@@ -81,7 +146,20 @@ export class LoopStore {
   }
 
   writeCache(cache: Cache): void {
-    writeAtomically(`${this.folder.path}/cache.json`, JSON.stringify(cache));
+    writeAtomically(this.cachePath, JSON.stringify(cache));
+  }
+}
+
+function readUnlessDamaged<S extends v.GenericSchema>(
+  path: string,
+  schema: S,
+  what: string,
+): { value: v.InferOutput<S> } | { problem: string } {
+  try {
+    return { value: readRecord(path, schema, { what, kind: "broken", hint: "" }) };
+  } catch (error) {
+    if (!(error instanceof Failure) || error instanceof NewerFormat) throw error;
+    return { problem: error.message };
   }
 }
 

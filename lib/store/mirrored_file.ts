@@ -14,6 +14,11 @@ export type MirroredRead<T> =
   /** Neither copy can be read. `problem` names the file and the fault. */
   | { found: "damage"; problem: string };
 
+/** The main file, then its mirror. */
+export function copiesOf(path: string): string[] {
+  return [path, path + MIRROR_SUFFIX];
+}
+
 /** The mirror goes first, so a kill between the two writes leaves the main file in force. */
 export function writeMirrored(path: string, text: string, { durable = false } = {}): void {
   const write = durable ? writeDurably : writeAtomically;
@@ -28,7 +33,7 @@ export function readMirrored<S extends v.GenericSchema>(
   what: string,
 ): MirroredRead<v.InferOutput<S>> {
   let problem: string | undefined;
-  for (const copy of [path, path + MIRROR_SUFFIX].filter(exists)) {
+  for (const copy of copiesOf(path).filter(exists)) {
     try {
       return { found: "value", value: readRecord(copy, schema, { what, kind: "broken", hint: "" }) };
     } catch (error) {

@@ -29,9 +29,8 @@ export default command({
     if (sinceLastPass && (flags.scope ?? "all") !== "all") {
       throw new Failure("usage", "--since-last-pass compares files, whatever their scope", "Leave --scope out");
     }
-    const workspace = await openWorkspace(session, flags);
+    const workspace = await openWorkspace(session, flags, { readOnly: true });
     const observation = await followLoop(workspace, changeRequest(session, flags));
-    workspace.saveCache();
     const { live } = observation;
     const diff = await planDiff(workspace, observation, {
       scope: flags.scope,

@@ -47,8 +47,10 @@ export default command({
 async function latestRecord(session: Session, flags: Values<typeof STATE_FLAGS>): Promise<RunRecord> {
   const repository = await session.repository(flags.repo);
   const cacheDir = flags["cache-dir"] && resolve(repository.root, flags["cache-dir"]);
-  const loops = await LoopStore.open(await openStateFolder(repository, { home: session.home, cacheDir }), repository);
+  const folder = await openStateFolder(repository, { home: session.home, cacheDir, readOnly: true });
+  const loops = await LoopStore.open(folder, repository);
   const record = loops.readRun(loops.readLoop()?.last_run);
+  session.warn(loops.warnings);
   if (!record) throw new Failure("usage", "No pass has been taken on this branch", "rereview snapshot");
   return record;
 }
