@@ -1,8 +1,24 @@
+// Claude Code: how it is called, where it keeps its files, and how its hooks and transcripts read.
+
 import * as v from "valibot";
-import { type Driver, hintFor, lastWordsOf, mayWrite, parseAs, runAgentProgram, TRY_AGAIN } from "./driver.ts";
+import type { AgentDefinition } from "./definition.ts";
+import {
+  type AgentAnswer,
+  type AgentCall,
+  type CallContext,
+  describeExit,
+  hintFor,
+  mayWrite,
+  parseAs,
+  runAgentProgram,
+  TRY_AGAIN,
+} from "./driver.ts";
+import { MessageText, userLine } from "./transcript_line.ts";
 
 const READING_TOOLS = "Read,Grep,Glob";
+const LOGIN_ADVICE = "Log in with: claude auth login";
 
+/** What `claude -p` prints. */
 const Envelope = v.object({
   is_error: v.boolean(),
   result: v.nullish(v.string(), ""),
@@ -13,38 +29,113 @@ const Envelope = v.object({
   usage: v.optional(v.record(v.string(), v.unknown()), {}),
 });
 
-export const claude: Driver = async ({ role, prompt, schema }, context) => {
-  const access = mayWrite(role)
-    ? ["--permission-mode", "acceptEdits", "--tools", `${READING_TOOLS},Edit,Write`]
-    : ["--permission-mode", "dontAsk", "--tools", READING_TOOLS];
-  const argv = [
-    // Safe mode turns hooks off, and keeps the user's login.
-    ...["claude", "-p", "--safe-mode", "--strict-mcp-config", "--no-session-persistence"],
-    // The user's own "verbose" would turn the envelope into a list.
-    ...["--settings", '{"verbose":false}', "--output-format", "json", "--json-schema", JSON.stringify(schema)],
-    ...context.model ? [`--model=${context.model}`] : [],
-    ...access,
-  ];
-  // With attachments on, an `@path` anywhere in a diff would pull that file in, even from outside the repository.
+const HumanOrigin = v.nullish(v.object({ kind: v.literal("human") }));
+const Unset = v.nullish(v.literal(false));
+
+export const claude: AgentDefinition = {
+  call,
+  // Analysis follows every reviewed commit, so it takes a mid-priced model unless told otherwise.
+  defaultModels: { analyst: "sonnet", summarizer: "sonnet" },
+
+  instructionFile: "CLAUDE.md",
+  repositoryFolders: [".claude"],
+  repositorySkills: ".claude/skills",
+  userFolders({ user, env, claudeDir }) {
+    const folder = claudeDir?.replace(/^~(?=\/|$)/, user) || env.CLAUDE_CONFIG_DIR || `${user}/.claude`;
+    return { folder, settings: `${folder}/settings.json`, skills: `${folder}/skills` };
+  },
+
+  hooks: {
+    // Timeouts are in seconds.
+    events: {
+      SessionStart: { kind: "start", timeout: 30 },
+      UserPromptSubmit: { kind: "prompt", timeout: 30 },
+      Stop: { kind: "stop", timeout: 600 },
+      StopFailure: { kind: "halt", timeout: 30 },
+      SessionEnd: { kind: "end", timeout: 10 },
+    },
+    turnIdKey: "prompt_id",
+    projectFolderVariable: "CLAUDE_PROJECT_DIR",
+    afterSetup: "Restart Claude Code",
+    areSwitchedOff: (settings) => settings.disableAllHooks === true,
+  },
+
+  messages: {
+    generated:
+      /^\s*(<(task-notification|bash-(input|stdout|stderr)|local-command-\w+|command-(name|message))[\s>]|\[Request interrupted by user|Stop hook feedback:)/,
+    additions: [/<(system-reminder|ide_opened_file|ide_selection)>[^]*?<\/\1>\s*/g],
+  },
+
+  transcript: {
+    userLines: [
+      // The user typed this while rejecting a tool call.
+      userLine({ userFeedback: v.string() }, (line) => line.userFeedback),
+      // The user typed this in the middle of a turn.
+      userLine(
+        { attachment: v.object({ type: v.literal("queued_command"), prompt: MessageText, origin: HumanOrigin }) },
+        (line) => line.attachment.prompt,
+      ),
+      // This is an ordinary prompt.
+      userLine(
+        {
+          type: v.literal("user"),
+          message: v.object({ content: MessageText }),
+          origin: HumanOrigin,
+          isMeta: Unset,
+          isSidechain: Unset,
+          isCompactSummary: Unset,
+          toolUseResult: v.optional(v.never()),
+        },
+        (line) => line.message.content,
+      ),
+    ],
+    mayBeUserLine: /"user"|queued_command/,
+    writingTools: /\w*Edit|Write|Bash|Agent/,
+    // No hook fires on Esc, but it leaves the last message of the transcript.
+    endsInInterrupt(lines) {
+      const lastMessage = lines.findLast((line) => /"type": ?"(user|assistant)"/.test(line)) ?? "";
+      return /"(text|content)": ?"\[Request interrupted by user/.test(lastMessage);
+    },
+  },
+};
+
+async function call(request: AgentCall, context: CallContext): Promise<AgentAnswer> {
   const env = {
+    // With attachments on, an `@path` anywhere in a diff would pull that file in, even from outside the repository.
     CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
     CLAUDE_CODE_MAX_RETRIES: context.env.CLAUDE_CODE_MAX_RETRIES ?? "2",
   };
-  const run = await runAgentProgram(argv, context, { stdin: prompt, env });
+  const run = await runAgentProgram(commandLine(request, context.model), context, { stdin: request.prompt, env });
   if ("error" in run) return run;
   const envelope = parseAs(Envelope, run.stdout);
-  if (!envelope) return { error: lastWordsOf(run), hint: "Check that claude -p works, and is up to date" };
+  if (!envelope) return { error: describeExit(run), hint: "Check that claude -p works, and is up to date" };
 
-  const counts = Object.entries(envelope.usage).flatMap(([name, value]) =>
-    name.endsWith("_tokens") && typeof value === "number" ? [value] : []
-  );
-  const usage = { costUsd: envelope.total_cost_usd, tokens: counts.reduce((sum, value) => sum + value, 0) };
+  const usage = { costUsd: envelope.total_cost_usd, tokens: countTokens(envelope.usage) };
   // Neither the exit code nor `subtype` can be trusted: a 401 is a "success", and an interrupt exits 0.
   if (envelope.is_error || run.code !== 0) {
-    const said = [envelope.result, ...envelope.errors].filter(Boolean).join("; ") || lastWordsOf(run);
-    const hint = hintFor(`${envelope.api_error_status} ${said}`, "Log in with: claude auth login");
-    return { ...usage, error: `It failed: ${said.slice(0, 500)}`, hint };
+    const reason = [envelope.result, ...envelope.errors].filter(Boolean).join("; ") || describeExit(run);
+    const hint = hintFor(`${envelope.api_error_status} ${reason}`, LOGIN_ADVICE);
+    return { ...usage, error: `It failed: ${reason.slice(0, 500)}`, hint };
   }
   if (envelope.structured_output !== undefined) return { ...usage, reply: envelope.structured_output };
   return { ...usage, error: `Its reply is invalid: it is prose: ${envelope.result.slice(0, 300)}`, hint: TRY_AGAIN };
-};
+}
+
+function commandLine({ role, schema }: AgentCall, model: string | undefined): string[] {
+  // Safe mode turns hooks off, and keeps the user's login.
+  const argv = ["claude", "-p", "--safe-mode", "--strict-mcp-config", "--no-session-persistence"];
+  // The user's own "verbose" would turn the envelope into a list.
+  argv.push("--settings", '{"verbose":false}', "--output-format", "json", "--json-schema", JSON.stringify(schema));
+  if (model) argv.push(`--model=${model}`);
+  if (mayWrite(role)) argv.push("--permission-mode", "acceptEdits", "--tools", `${READING_TOOLS},Edit,Write`);
+  else argv.push("--permission-mode", "dontAsk", "--tools", READING_TOOLS);
+  return argv;
+}
+
+function countTokens(usage: Record<string, unknown>): number {
+  let tokens = 0;
+  for (const [name, value] of Object.entries(usage)) {
+    if (name.endsWith("_tokens") && typeof value === "number") tokens += value;
+  }
+  return tokens;
+}

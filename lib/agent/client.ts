@@ -1,6 +1,9 @@
+// Picks the agent and model for each role, caps one command's calls, and records what they cost.
+
 import { type AgentChoice, type Role, ROLES, type Settings } from "../config/settings.ts";
 import type { Environment } from "../process/find_program.ts";
 import { count } from "../wording.ts";
+import { definitionOf } from "./built_in.ts";
 import { agentName, callAgent } from "./call.ts";
 import type { AgentCall, CallError } from "./driver.ts";
 
@@ -47,16 +50,17 @@ export class AgentClient {
   }
 
   #modelFor(role: Role): string | undefined {
-    // Analysis follows every reviewed commit, so it takes a mid-priced model unless told otherwise.
-    const isAnalysis = this.agentFor(role) === "claude" && (role === "analyst" || role === "summarizer");
-    return (this.options.settings.model ?? (isAnalysis ? "sonnet" : "")) || undefined;
+    const model = this.options.settings.model ?? definitionOf(this.agentFor(role))?.defaultModels?.[role];
+    // An empty setting asks for the CLI's own default.
+    return model || undefined;
   }
 
   /** Tells one agent from another, for deciding what may be reused. Undefined when the role has none. */
   identity(role: Role): string | undefined {
     const agent = this.agentFor(role);
+    if (!agent) return undefined;
     const model = typeof agent === "string" ? this.#modelFor(role) : undefined;
-    return agent && [agentName(agent), model].filter(Boolean).join(" with ");
+    return model ? `${agentName(agent)} with ${model}` : agentName(agent);
   }
 
   /** The role must have an agent. */
@@ -68,7 +72,8 @@ export class AgentClient {
         hint: "What was answered is kept. Check the cost",
       };
     }
-    const agent = this.agentFor(call.role)!;
+    const agent = this.agentFor(call.role);
+    if (!agent) throw new Error(`the ${call.role} has no agent`);
     const record: CallRecord = {
       role: call.role,
       subject,
@@ -92,6 +97,7 @@ export class AgentClient {
   }
 }
 
+/** In US dollars. Null when no call reported a cost. */
 export function totalCost(calls: readonly CallRecord[]): number | null {
   return calls.some(({ cost_usd }) => cost_usd !== null)
     ? calls.reduce((sum, { cost_usd }) => sum + (cost_usd ?? 0), 0)
@@ -100,10 +106,10 @@ export function totalCost(calls: readonly CallRecord[]): number | null {
 
 export function describeCost(calls: readonly CallRecord[]): string {
   const sum = (of: (call: CallRecord) => number | null) => calls.reduce((total, call) => total + (of(call) ?? 0), 0);
-  const [cost, tokens] = [totalCost(calls), sum((call) => call.tokens)];
-  return [
-    `${(sum((call) => call.duration_ms) / 1000).toFixed(1)} s`,
-    cost !== null && `$${cost.toFixed(4)}`,
-    tokens > 0 && `${tokens} tokens`,
-  ].filter(Boolean).join(", ");
+  const parts = [`${(sum((call) => call.duration_ms) / 1000).toFixed(1)} s`];
+  const cost = totalCost(calls);
+  if (cost !== null) parts.push(`$${cost.toFixed(4)}`);
+  const tokens = sum((call) => call.tokens);
+  if (tokens > 0) parts.push(`${tokens} tokens`);
+  return parts.join(", ");
 }

@@ -1,10 +1,12 @@
+// What every way of calling an agent shares: the call, the answer, running the program, and reading what it prints.
+
 import * as v from "valibot";
 import type { Role } from "../config/settings.ts";
 import type { Environment } from "../process/find_program.ts";
 import { type ProgramRun, runProgram } from "../process/run_program.ts";
 import { LIMITS, MIB } from "../limits.ts";
 
-/** The mend of a failure that may well not happen twice. */
+/** The hint for a failure that may well not happen twice. */
 export const TRY_AGAIN = "Run this again";
 
 export interface AgentCall {
@@ -25,7 +27,7 @@ export interface CallContext {
   model?: string;
 }
 
-export interface Usage {
+export interface CallUsage {
   costUsd?: number;
   tokens?: number;
 }
@@ -38,16 +40,17 @@ export interface CallError {
 }
 
 /** `reply` is JSON, but not yet checked against the schema. */
-export type Answer = Usage & ({ reply: unknown } | CallError);
+export type AgentAnswer = CallUsage & ({ reply: unknown } | CallError);
 
 /** Makes one headless call to one kind of agent, in a fresh process. */
-export type Driver = (call: AgentCall, context: CallContext) => Promise<Answer>;
+export type Driver = (call: AgentCall, context: CallContext) => Promise<AgentAnswer>;
 
 export function mayWrite(role: Role): boolean {
   return role === "producer";
 }
 
-export interface Finished {
+/** An agent's program that exited by itself. */
+export interface AgentExit {
   code: number;
   stdout: string;
   stderr: string;
@@ -58,7 +61,7 @@ export async function runAgentProgram(
   argv: readonly string[],
   context: CallContext,
   input: { stdin: string; env?: Environment },
-): Promise<Finished | CallError> {
+): Promise<AgentExit | CallError> {
   const { root, timeoutMs, signal } = context;
   const env = { ...context.env, ...input.env };
   const run = await runProgram(argv, {
@@ -75,13 +78,13 @@ export async function runAgentProgram(
       return { error: `It could not start: ${ending.reason}`, hint: "Mend that, or choose another with --agent" };
     case "timed-out":
       return {
-        error: `It timed out after ${Math.round(timeoutMs / 1000)} s${lastWords(run)}`,
+        error: `It timed out after ${Math.round(timeoutMs / 1000)} s${lastOutputClause(run)}`,
         hint: "Check the network, or allow more time with: rereview config set agent_timeout SECONDS",
       };
     case "interrupted":
       return { error: "It was interrupted", hint: TRY_AGAIN };
     case "signalled":
-      return { error: `It was killed by ${ending.signal}${lastWords(run)}`, hint: TRY_AGAIN };
+      return { error: `It was killed by ${ending.signal}${lastOutputClause(run)}`, hint: TRY_AGAIN };
     case "exited":
       if (stdout.truncated) {
         return { error: `It printed over ${LIMITS.parsedOutputBytes / MIB} MiB`, hint: TRY_AGAIN };
@@ -90,21 +93,22 @@ export async function runAgentProgram(
   }
 }
 
-function lastWords({ stdout, stderr }: ProgramRun): string {
-  const said = endOf(stderr.tail()) || endOf(stdout.tail());
-  return said && `; it last said: ${said}`;
+function lastOutputClause({ stdout, stderr }: ProgramRun): string {
+  const output = endOf(stderr.tail()) || endOf(stdout.tail());
+  return output ? `; it last said: ${output}` : "";
 }
 
-/** For a program that ended without the answer that it owes. */
-export function lastWordsOf({ code, stdout, stderr }: Finished): string {
+/** The error for a program that exited without an answer. */
+export function describeExit({ code, stdout, stderr }: AgentExit): string {
   return `It exited with ${code}: ${endOf(stderr) || endOf(stdout) || "it printed nothing"}`;
 }
 
-export function hintFor(complaint: string, logIn: string): string {
+/** The way out of a failure, judged from the agent's own words. */
+export function hintFor(complaint: string, loginAdvice: string): string {
   if (/\b429\b|quota|rate.?limit|usage limit|credit/i.test(complaint)) {
     return "Wait for the quota to return, or choose another agent with --agent";
   }
-  return /\b40[13]\b|logged in|api.?key|unauthori[sz]ed|authenticat/i.test(complaint) ? logIn : TRY_AGAIN;
+  return /\b40[13]\b|logged in|api.?key|unauthori[sz]ed|authenticat/i.test(complaint) ? loginAdvice : TRY_AGAIN;
 }
 
 /** Undefined for text that is not JSON of this shape. */
@@ -121,8 +125,9 @@ function endOf(text: string): string {
 /** Reads a reply that is JSON and nothing else, bare or in one code fence. Prose around it could contradict it. */
 export function replyFromText(text: string): { reply: unknown } | CallError {
   const trimmed = text.trim();
+  const fenced = /^```(?:json)?[ \t]*\r?\n([^]*)```$/i.exec(trimmed)?.[1];
   try {
-    return { reply: JSON.parse(/^```(?:json)?[ \t]*\r?\n([^]*)```$/i.exec(trimmed)?.[1] ?? trimmed) };
+    return { reply: JSON.parse(fenced ?? trimmed) };
   } catch {
     const error = trimmed
       ? `Its reply is invalid: it is not JSON: ${trimmed.replace(/\s+/g, " ").slice(0, 300)}`

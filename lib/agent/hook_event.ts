@@ -1,19 +1,9 @@
+// Reads what an agent sends to a hook, and tells what the user typed from what a tool added.
+
 import * as v from "valibot";
+import { ALL_AGENTS, definitionOf } from "./built_in.ts";
+import type { HookKind } from "./definition.ts";
 import { parseAs } from "./driver.ts";
-
-/** `halt`: the turn ended without a stop, on an interrupt or an error. */
-export type HookKind = "start" | "prompt" | "stop" | "halt" | "end";
-
-export const HOOK_KINDS: Readonly<Record<string, HookKind>> = {
-  SessionStart: "start",
-  UserPromptSubmit: "prompt",
-  BeforeAgent: "prompt",
-  Stop: "stop",
-  AfterAgent: "stop",
-  StopFailure: "halt",
-  Interrupt: "halt",
-  SessionEnd: "end",
-};
 
 export interface HookEvent {
   kind: HookKind;
@@ -21,7 +11,7 @@ export interface HookEvent {
   sessionId: string;
   cwd: string | undefined;
   transcript: string | null;
-  /** The same for every message of one turn. Gemini has none. */
+  /** The same for every message of one turn. Not every agent has one. */
   turnId: string | null;
   /** What the user typed. Empty when a tool sent the prompt. */
   typed: string;
@@ -31,15 +21,14 @@ export interface HookEvent {
 }
 
 const Text = v.nullish(v.string());
-const Payload = v.object({
+/** The keys that the agents share. Others are kept, since each agent has its own for the turn's id. */
+const Payload = v.looseObject({
   hook_event_name: v.string(),
   session_id: Text,
   cwd: Text,
   source: Text,
   transcript_path: Text,
   prompt: Text,
-  prompt_id: Text,
-  turn_id: Text,
   stop_hook_active: v.nullish(v.boolean()),
   background_tasks: v.nullish(v.array(v.object({ status: Text }))),
 });
@@ -48,30 +37,35 @@ const Payload = v.object({
 export function parseHookEvent(agent: string, json: string): HookEvent | undefined {
   const payload = parseAs(Payload, json);
   if (!payload) throw new Error("the hook's input is not a hook payload");
-  if (!Object.hasOwn(HOOK_KINDS, payload.hook_event_name)) return undefined;
+  // A hook that was written by hand may name no agent, or the wrong one, so the others' names count too.
+  const named = definitionOf(agent);
+  const traits = (named ? [named, ...ALL_AGENTS] : ALL_AGENTS).map(({ hooks }) => hooks);
+  const eventName = payload.hook_event_name;
+  const kind = traits.find(({ events }) => Object.hasOwn(events, eventName))?.events[eventName]?.kind;
+  if (!kind) return undefined;
+  const turnIds = traits.map(({ turnIdKey }) => turnIdKey && payload[turnIdKey]);
   return {
-    kind: HOOK_KINDS[payload.hook_event_name]!,
+    kind,
     agent,
     sessionId: payload.session_id ?? "",
     cwd: payload.cwd || undefined,
     transcript: payload.transcript_path || null,
-    turnId: payload.turn_id ?? payload.prompt_id ?? null,
+    turnId: turnIds.find((id) => typeof id === "string") ?? null,
     typed: typedPart(payload.prompt ?? ""),
     continued: payload.stop_hook_active ?? payload.source === "compact",
     background: payload.background_tasks?.some(({ status }) => status === "running") ?? false,
   };
 }
 
-/** Starts every message of the guard, which Gemini sends back as a prompt with no mark of its own. */
+/** Starts every message of the guard, which an agent may send back as a prompt with no mark of its own. */
 export const GUARD_MARK = "[rereview guard]";
 
-const FROM_A_TOOL =
-  /^\s*(<(task-notification|bash-(input|stdout|stderr)|local-command-\w+|command-(name|message)|(session|environment)_context|hook_prompt|turn_aborted|user_shell_command)[\s>]|\[Request interrupted by user|Stop hook feedback:)/;
-const ADDED_CONTEXT = /<(hook_context|system-reminder|ide_opened_file|ide_selection)>[^]*?<\/\1>\s*/g;
-const ATTACHED_FILES = /\s*--- Content from referenced files ---[^]*/;
-
-/** A message without the parts that a tool put into it. */
+/** A message without the parts that a tool put into it. Empty when nothing of it was typed. */
 export function typedPart(message: string): string {
-  const own = message.replace(ADDED_CONTEXT, "").replace(ATTACHED_FILES, "");
-  return FROM_A_TOOL.test(own) || own.trimStart().startsWith(GUARD_MARK) || !own.trim() ? "" : own;
+  let typed = message;
+  for (const { messages } of ALL_AGENTS) {
+    for (const addition of messages.additions) typed = typed.replace(addition, "");
+  }
+  if (!typed.trim() || typed.trimStart().startsWith(GUARD_MARK)) return "";
+  return ALL_AGENTS.some(({ messages }) => messages.generated.test(typed)) ? "" : typed;
 }

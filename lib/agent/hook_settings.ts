@@ -1,102 +1,87 @@
 // Adds rereview's hooks to an agent's own settings file, and takes them out. Every other byte of the file stays.
 
+import type { AgentName } from "../config/agent_names.ts";
 import { isJsonObject, JsoncDocument, type KeyPath, valueAt } from "../config/jsonc.ts";
 import { appendTo, cutOut } from "../config/jsonc_edit.ts";
-import type { AgentName } from "../config/settings.ts";
 import { Failure } from "../failure.ts";
-import type { Environment } from "../process/find_program.ts";
+import { AGENTS } from "./built_in.ts";
+import type { AgentFolders, UserPlace } from "./definition.ts";
 
-/** Seconds for each event. Codex allows the end of a session no more than three. */
-const TIMEOUTS: Readonly<Record<AgentName, Readonly<Record<string, number>>>> = {
-  claude: { SessionStart: 30, UserPromptSubmit: 30, Stop: 600, StopFailure: 30, SessionEnd: 10 },
-  codex: { SessionStart: 30, UserPromptSubmit: 30, Stop: 600, Interrupt: 3, SessionEnd: 3 },
-  gemini: { SessionStart: 30, BeforeAgent: 30, AfterAgent: 600, SessionEnd: 10 },
-};
+export type { AgentFolders };
 
 /** What tells our entries from the user's. */
-const OURS = /^git config --bool --get rereview\.enabled /;
+const OWN_COMMAND = /^git config --bool --get rereview\.enabled /;
 
-export interface AgentFolders {
-  folder: string;
-  settings: string;
-  skills: string;
+export function agentFolders(agent: AgentName, place: UserPlace): AgentFolders {
+  return AGENTS[agent].userFolders(place);
 }
 
-export function agentFolders(
-  agent: AgentName,
-  { user, env, claudeDir }: { user: string; env: Environment; claudeDir?: string },
-): AgentFolders {
-  const folder = {
-    claude: claudeDir?.replace(/^~(?=\/|$)/, user) || env.CLAUDE_CONFIG_DIR || `${user}/.claude`,
-    codex: env.CODEX_HOME || `${user}/.codex`,
-    gemini: `${env.GEMINI_CLI_HOME || user}/.gemini`,
-  }[agent];
-  return {
-    folder,
-    settings: `${folder}/${agent === "codex" ? "hooks" : "settings"}.json`,
-    skills: agent === "claude" ? `${folder}/skills` : `${user}/.agents/skills`,
-  };
-}
-
-export function eventsOf(agent: AgentName): string[] {
-  return Object.keys(TIMEOUTS[agent]);
-}
-
+/** One of our entries. The file has the shape `{hooks: {EVENT: [{hooks: [{command}]}]}}`. */
 interface OwnHook {
   event: string;
   command: string;
-  path: KeyPath;
+  groupIndex: number;
+  hookIndex: number;
 }
 
 export function ownHooks({ value }: JsoncDocument): OwnHook[] {
-  const items = (list: unknown): unknown[] => Array.isArray(list) ? list : [];
-  return Object.entries(isJsonObject(value.hooks) ? value.hooks : {}).flatMap(([event, groups]) =>
-    items(groups).flatMap((group, groupAt) =>
-      items(valueAt(group, ["hooks"])).flatMap((hook, hookAt) => {
+  const found: OwnHook[] = [];
+  if (!isJsonObject(value.hooks)) return found;
+  for (const [event, groups] of Object.entries(value.hooks)) {
+    for (const [groupIndex, group] of asList(groups).entries()) {
+      for (const [hookIndex, hook] of asList(valueAt(group, ["hooks"])).entries()) {
         const command = valueAt(hook, ["command"]);
-        return typeof command === "string" && OURS.test(command)
-          ? [{ event, command, path: ["hooks", event, groupAt, "hooks", hookAt] }]
-          : [];
-      })
-    )
-  );
+        if (typeof command !== "string" || !OWN_COMMAND.test(command)) continue;
+        found.push({ event, command, groupIndex, hookIndex });
+      }
+    }
+  }
+  return found;
 }
 
+function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** The file's text, with `command` hooked to each of the agent's events. */
 export function withHooks(document: JsoncDocument, { agent, command }: { agent: AgentName; command: string }): string {
-  const isCurrent = (hook: OwnHook) => hook.command === command;
-  let current = ownHooks(document).every(isCurrent)
-    ? document
-    : new JsoncDocument(document.name, withoutHooks(document));
-  for (const [event, seconds] of Object.entries(TIMEOUTS[agent])) {
+  const hasOutdatedHook = ownHooks(document).some((hook) => hook.command !== command);
+  let current = hasOutdatedHook ? new JsoncDocument(document.name, withoutHooks(document)) : document;
+  for (const [event, { timeout }] of Object.entries(AGENTS[agent].hooks.events)) {
     if (ownHooks(current).some((hook) => hook.event === event)) continue;
-    const group = { hooks: [{ type: "command", command, timeout: agent === "gemini" ? seconds * 1000 : seconds }] };
-    const { hooks } = current.value;
-    const groups = valueAt(hooks, [event]);
-    if ((hooks !== undefined && !isJsonObject(hooks)) || (groups !== undefined && !Array.isArray(groups))) {
-      throw new Failure(
-        "usage",
-        `${current.locate(["hooks", event])}: "hooks" must map each event to a list`,
-        "Mend it, then run: rereview setup",
-      );
-    }
-    // Codex's trust goes by position, so the user's own hooks keep theirs.
-    const text = groups
-      ? appendTo(current.text, ["hooks", event], { value: group })
-      : hooks
-      ? appendTo(current.text, ["hooks"], { key: event, value: [group] })
-      : appendTo(current.text, [], { key: "hooks", value: { [event]: [group] } });
-    current = new JsoncDocument(document.name, text);
+    const group = { hooks: [{ type: "command", command, timeout }] };
+    current = new JsoncDocument(document.name, withGroup(current, event, group));
   }
   return current.text;
 }
 
+/** The group goes last, since an agent may trust hooks by their position, and the user's own must keep theirs. */
+function withGroup(document: JsoncDocument, event: string, group: object): string {
+  const { text, value: { hooks } } = document;
+  if (hooks === undefined) return appendTo(text, [], { key: "hooks", value: { [event]: [group] } });
+  if (isJsonObject(hooks)) {
+    if (hooks[event] === undefined) return appendTo(text, ["hooks"], { key: event, value: [group] });
+    if (Array.isArray(hooks[event])) return appendTo(text, ["hooks", event], { value: group });
+  }
+  throw new Failure(
+    "usage",
+    `${document.locate(["hooks", event])}: "hooks" must map each event to a list`,
+    "Mend it, then run: rereview setup",
+  );
+}
+
+/** The file's text, with none of our entries. */
 export function withoutHooks(document: JsoncDocument): string {
   const last = ownHooks(document).at(-1);
   if (!last) return document.text;
-  const sizeAt = (path: KeyPath) => Object.keys(valueAt(document.value, path) as object).length;
-  // A group, an event or the whole key goes too, once it holds nothing else.
-  const containers = [4, 2, 1].map((length) => last.path.slice(0, length));
-  const shared = containers.findIndex((path) => sizeAt(path) > 1);
-  const doomed = last.path.slice(0, [5, 3, 2][shared] ?? 1);
-  return withoutHooks(new JsoncDocument(document.name, cutOut(document.text, doomed)));
+  return withoutHooks(new JsoncDocument(document.name, cutOut(document.text, pathToRemove(document, last))));
+}
+
+/** A group, an event or the whole key goes with the hook, once it holds nothing else. */
+function pathToRemove({ value }: JsoncDocument, { event, groupIndex, hookIndex }: OwnHook): KeyPath {
+  const holdsOthers = (path: KeyPath) => Object.keys(valueAt(value, path) ?? {}).length > 1;
+  if (holdsOthers(["hooks", event, groupIndex, "hooks"])) return ["hooks", event, groupIndex, "hooks", hookIndex];
+  if (holdsOthers(["hooks", event])) return ["hooks", event, groupIndex];
+  if (holdsOthers(["hooks"])) return ["hooks", event];
+  return ["hooks"];
 }

@@ -1,3 +1,5 @@
+// Puts untrusted text and lists into a prompt.
+
 /** Wraps material in a tag that it cannot close itself: the tag is named after `hash`, a hash of the content. */
 export function quoter(hash: string): (name: string, text: string) => string {
   const tag = `data-${hash.slice(-10)}`;

@@ -1,6 +1,9 @@
+// Gives commands the user's settings, and a client for the agents that the user has named.
+
 import { INSIDE_CALL } from "../agent/call.ts";
 import { AgentClient } from "../agent/client.ts";
-import { AGENT_NAMES, type AgentChoice, loadSettings, parseSetting, type Settings } from "../config/settings.ts";
+import { AGENT_NAMES } from "../config/agent_names.ts";
+import { loadSettings, parseAgentFlag, type Settings } from "../config/settings.ts";
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
 import { suggesting, text } from "./command.ts";
@@ -9,12 +12,13 @@ import type { Session } from "./session.ts";
 export const AGENT_FLAG = {
   agent: suggesting(
     AGENT_NAMES,
-    text("NAME", "claude, codex, gemini, or the path of your own command (default: the setting agent)"),
+    text("NAME", `${AGENT_NAMES.join(", ")}, or the path of your own command (default: the setting agent)`),
   ),
 };
 
 const warned = new WeakSet<Session>();
 
+/** It warns of unknown keys only once, however often a command asks. */
 export function userSettings(session: Session): Settings {
   const settings = loadSettings({ home: session.home, env: session.env, cwd: Deno.cwd() });
   if (!warned.has(session)) session.warn(settings.warnings);
@@ -32,7 +36,7 @@ export function openAgentClient(
     root,
     env: programEnv,
     settings: userSettings(session).values,
-    named: agent ? parseSetting("agent", agent, { from: "--agent", cwd: Deno.cwd() }) as AgentChoice : undefined,
+    named: agent ? parseAgentFlag(agent, Deno.cwd()) : undefined,
     signal,
     progress: session.progress,
   });

@@ -1,5 +1,6 @@
 // What git and the agents call. It skips the argument parser, never prints, and never fails: agents act on both.
 
+import { DEFAULT_AGENT, definitionOf } from "../agent/built_in.ts";
 import { INSIDE_CALL } from "../agent/call.ts";
 import { type HookEvent, parseHookEvent } from "../agent/hook_event.ts";
 import { exists, isFolder, realPath } from "../disk.ts";
@@ -18,38 +19,52 @@ import { catchUp, noteEvent } from "../track/chain/turns.ts";
 import type { Session } from "./session.ts";
 
 /** `source` is `commit`, or an agent's name. */
-export async function runHook(session: Session, source = "claude"): Promise<void> {
+export async function runHook(session: Session, source: string = DEFAULT_AGENT): Promise<void> {
   const { home, env } = session;
   if (!home) return;
   try {
     if (env[PROBE]) return Deno.writeTextFileSync(env[PROBE], "");
     if (env[INSIDE_CALL]) return;
-    if (source === "commit") return await track(session, { home, opened: await session.openRepository(undefined) });
-    const input = await session.input(LIMITS.hookInputBytes);
-    if (input === undefined) throw new Error("the hook's input is over the limit");
-    const event = parseHookEvent(source, input);
-    if (!event) return;
-    const folder = event.cwd && event.cwd !== Deno.cwd() && isFolder(event.cwd) ? event.cwd : undefined;
-    const here = await session.openRepository(folder).catch(unlessOutsideGit);
-    // The turn may have begun in the project's folder, before the agent changed to another.
-    const project = source === "claude" && event.kind !== "prompt" && event.kind !== "start" && env.CLAUDE_PROJECT_DIR;
-    if (project && isFolder(project) && realPath(project) !== here?.repository.root) {
-      const there = await session.openRepository(project).catch(unlessOutsideGit);
-      if (there && there.repository.root !== here?.repository.root) {
-        await track(session, { home, opened: there, event: { ...event, kind: "halt" } });
-      }
-    }
-    if (here) await track(session, { home, opened: here, event });
+    if (source === "commit") await track(session, { home, opened: await session.openRepository(undefined) });
+    else await handleAgentEvent(session, home, source);
   } catch (error) {
     const text = error instanceof Failure ? describeFailure(error) : reasonOf(error);
     log(home, "hooks", new Redactor(env).text(`${source}: ${text}`));
   }
 }
 
+async function handleAgentEvent(session: Session, home: string, agent: string): Promise<void> {
+  const input = await session.input(LIMITS.hookInputBytes);
+  if (input === undefined) throw new Error("the hook's input is over the limit");
+  const event = parseHookEvent(agent, input);
+  if (!event) return;
+  // With no folder named, the scan that was started early is reused.
+  const folder = event.cwd && event.cwd !== Deno.cwd() && isFolder(event.cwd) ? event.cwd : undefined;
+  const here = await session.openRepository(folder).catch(unlessOutsideGit);
+  const left = await repositoryLeftBehind(session, event, here?.repository.root);
+  if (left) await track(session, { home, opened: left, event: { ...event, kind: "halt" } });
+  if (here) await track(session, { home, opened: here, event });
+}
+
+/** The repository in which an ending turn may have begun, if the agent has changed to a folder outside it. */
+async function repositoryLeftBehind(
+  session: Session,
+  event: HookEvent,
+  currentRoot: string | undefined,
+): Promise<OpenRepository | undefined> {
+  if (event.kind === "prompt" || event.kind === "start") return undefined;
+  const variable = definitionOf(event.agent)?.hooks.projectFolderVariable;
+  const project = variable && session.env[variable];
+  if (!project || !isFolder(project) || realPath(project) === currentRoot) return undefined;
+  const opened = await session.openRepository(project).catch(unlessOutsideGit);
+  return opened?.repository.root === currentRoot ? undefined : opened;
+}
+
 function unlessOutsideGit(error: unknown): undefined {
   if (!(error instanceof OutsideGit)) throw error;
 }
 
+/** Records an event or, with none, a commit. */
 async function track(
   session: Session,
   { home, opened, event }: { home: string; opened: OpenRepository; event?: HookEvent },
@@ -59,6 +74,7 @@ async function track(
   if (!event && !exists(`${await chainFolder(home, root)}/chain.json`)) return;
   const settled: StoredRecord[] = [];
   let stopping: AgentSession | undefined;
+  // The block releases the chain's lock, which the sweep and the guard take again.
   {
     using open = await OpenChain.open(home, opened);
     if (event) stopping = await noteEvent(open, event);
@@ -72,8 +88,12 @@ async function track(
     for (const warning of swept.warnings) log(home, "hooks", warning);
     settled.push(...swept.settled);
   }
-  if (settled.length > 0) (await import("./detached_analysis.ts")).analyseDetached(session, settled, env);
-  if (event?.kind === "stop" && (await opened.settings).get("rereview.guard")) {
-    await (await import("./guard.ts")).guardStop(session, { home, opened, event, stopping: stopping! });
+  if (settled.length > 0) {
+    const { analyseDetached } = await import("./detached_analysis.ts");
+    analyseDetached(session, settled, env);
+  }
+  if (event?.kind === "stop" && stopping && (await opened.settings).get("rereview.guard")) {
+    const { guardStop } = await import("./guard.ts");
+    await guardStop(session, { home, opened, event, stopping });
   }
 }

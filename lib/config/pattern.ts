@@ -1,5 +1,8 @@
+// Checks and runs the regular expressions of rules, which a model may have written.
+
 import { reasonOf } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
+import { INSTRUCTION_FILES } from "./agent_names.ts";
 
 /** Why `pattern` cannot be used, if it cannot. */
 export function patternProblem(pattern: string): string | undefined {
@@ -25,7 +28,13 @@ export function matchingLines(pattern: string, lines: Iterable<string>): Set<str
 
 export const TOO_SLOW = `its pattern takes over ${LIMITS.patternMs / 1000} seconds`;
 
-/** These hold the rules themselves, and so the very words that a pattern looks for. */
+const RULE_SOURCES: ReadonlySet<string> = new Set([
+  "rereview.jsonc",
+  "review-fix-loop.gates.json",
+  ...INSTRUCTION_FILES,
+]);
+
+/** These files hold the rules themselves, and so the very words that a pattern looks for. */
 export function isRuleSource(path: string): boolean {
-  return /(^|\/)(rereview\.jsonc|review-fix-loop\.gates\.json|(AGENTS|CLAUDE|GEMINI)\.md)$/.test(path);
+  return RULE_SOURCES.has(path.slice(path.lastIndexOf("/") + 1));
 }

@@ -8,20 +8,29 @@ import { LIMITS } from "../limits.ts";
 import type { Environment } from "../process/find_program.ts";
 import { editUsersFile, PRIVATE_FOLDER, readText } from "../store/files.ts";
 import { chooseFrom } from "../wording.ts";
+import { AGENT_NAMES, type AgentName, isAgentName } from "./agent_names.ts";
 import { JsoncDocument } from "./jsonc.ts";
 
 export const ROLES = ["reviewer", "producer", "owner", "evaluator", "analyst", "summarizer"] as const;
 export type Role = typeof ROLES[number];
 
-export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
-export type AgentName = typeof AGENT_NAMES[number];
+export { AGENT_NAMES, type AgentName };
+/** A built-in agent, or the user's own command. */
 export type AgentChoice = AgentName | { argv: string[] };
 type AgentKey = "agent" | `${Role}_agent`;
 
 const Argv = v.pipe(v.array(v.string()), v.nonEmpty());
+const AgentValue = v.union([
+  v.picklist(AGENT_NAMES),
+  v.pipe(v.string(), v.regex(/[/\\]/)),
+  v.object({ argv: Argv }),
+  Argv,
+]);
+
+/** The kinds of value that a setting can have. `form` tells the user what to type. */
 const KINDS = {
   agent: {
-    schema: v.union([v.picklist(AGENT_NAMES), v.pipe(v.string(), v.regex(/[/\\]/)), v.object({ argv: Argv }), Argv]),
+    schema: AgentValue,
     form: `${AGENT_NAMES.join(", ")}, a path with a slash, or {"argv": ["program", "argument"]}`,
   },
   text: { schema: v.string(), form: "text" },
@@ -76,26 +85,43 @@ export interface SettingsPlace {
   cwd: string;
 }
 
-export function loadSettings({ home, env, cwd }: SettingsPlace): Settings {
-  const file = readSettingsFile(home);
+export function loadSettings(place: SettingsPlace): Settings {
+  const file = readSettingsFile(place.home);
   const values: Record<string, unknown> = {};
   const sources: Record<string, string> = {};
   for (const key of SETTING_KEYS) {
-    const variable = `REREVIEW_${key.toUpperCase()}`;
-    const [typed, stored] = [env[variable], file?.value[key] ?? undefined];
-    const given = typed ?? stored;
-    sources[key] = typed !== undefined ? variable : stored !== undefined ? file!.name : "default";
-    const origin = typed !== undefined ? { from: variable, cwd } : { from: file?.locate([key]) ?? "", cwd: home! };
-    // An empty value switches a setting off, but an empty model is a choice of its own.
-    values[key] = given === undefined || (given === "" && key !== "model")
-      ? SETTINGS[key].fallback
-      : parseSetting(key, given, origin);
+    const given = findSetting(key, place, file);
+    sources[key] = given?.source ?? "default";
+    const isSet = given !== undefined && !clearsSetting(key, given.value);
+    values[key] = isSet ? parseSetting(key, given.value, given.origin) : SETTINGS[key].fallback;
   }
-  const warnings = Object.keys(file?.value ?? {}).filter((key) => !Object.hasOwn(SettingsSchema.entries, key))
+  return { values, sources, warnings: file ? unknownKeyWarnings(file) : [] } as Settings;
+}
+
+/** An empty value switches a setting off, but an empty model is a choice of its own. */
+export function clearsSetting(key: SettingKey, value: unknown): boolean {
+  return value === "" && key !== "model";
+}
+
+/** The variable wins over the file. Undefined when neither has the key. */
+function findSetting(
+  key: SettingKey,
+  { home, env, cwd }: SettingsPlace,
+  file: JsoncDocument | undefined,
+): { value: unknown; source: string; origin: Origin } | undefined {
+  const variable = `REREVIEW_${key.toUpperCase()}`;
+  if (env[variable] !== undefined) return { value: env[variable], source: variable, origin: { from: variable, cwd } };
+  const value = file?.value[key];
+  if (!home || !file || value === undefined || value === null) return undefined;
+  return { value, source: file.name, origin: { from: file.locate([key]), cwd: home } };
+}
+
+function unknownKeyWarnings(file: JsoncDocument): string[] {
+  return Object.keys(file.value)
+    .filter((key) => !Object.hasOwn(SettingsSchema.entries, key))
     .map((key) =>
-      `${file!.locate([key])}: ${key} is not a known setting, and is ignored. ${chooseFrom(key, SETTING_KEYS)}`
+      `${file.locate([key])}: ${key} is not a known setting, and is ignored. ${chooseFrom(key, SETTING_KEYS)}`
     );
-  return { values, sources, warnings } as Settings;
 }
 
 function readSettingsFile(home: string | undefined): JsoncDocument | undefined {
@@ -106,38 +132,57 @@ function readSettingsFile(home: string | undefined): JsoncDocument | undefined {
 }
 
 interface Origin {
+  /** Where the value was given, for an error. */
   from: string;
+  /** What a relative path in it starts from. */
   cwd: string;
 }
 
-const SWITCH_WORDS = /^(?:(true|yes|on|1)|false|no|off|0)$/i;
-
-function fromTyped(kind: Definition["kind"], typed: string): unknown {
-  if (kind === "text") return typed;
-  if (kind === "switch") return SWITCH_WORDS.test(typed) ? !!SWITCH_WORDS.exec(typed)![1] : typed;
-  try {
-    return JSON.parse(typed);
-  } catch {
-    return AGENT_NAMES.find((name) => name === typed.toLowerCase()) ?? typed;
+/** The value that some text means. Text that means none comes back as it is, for the schema to refuse. */
+function fromText(kind: Definition["kind"], text: string): unknown {
+  if (kind === "text") return text;
+  if (kind === "switch") {
+    if (/^(true|yes|on|1)$/i.test(text)) return true;
+    return /^(false|no|off|0)$/i.test(text) ? false : text;
   }
+  try {
+    return JSON.parse(text);
+  } catch {
+    return isAgentName(text.toLowerCase()) ? text.toLowerCase() : text;
+  }
+}
+
+function checkedValue(key: SettingKey, given: unknown, from: string): unknown {
+  const { kind } = SETTINGS[key];
+  const value = typeof given === "string" ? fromText(kind, given.trim()) : given;
+  if (v.is(KINDS[kind].schema, value)) return value;
+  throw new Failure("usage", `${from}: ${key} cannot be ${JSON.stringify(given)}`, `Make it ${KINDS[kind].form}`);
 }
 
 /** Reads a value from the file, or as it is typed in a variable or on the command line. */
 export function parseSetting(key: SettingKey, given: unknown, { from, cwd }: Origin): unknown {
-  const { kind } = SETTINGS[key];
-  const value = typeof given === "string" ? fromTyped(kind, given.trim()) : given;
-  if (!v.is(KINDS[kind].schema, value)) {
-    throw new Failure("usage", `${from}: ${key} cannot be ${JSON.stringify(given)}`, `Make it ${KINDS[kind].form}`);
-  }
-  if (key === "claude_dir") return String(value).startsWith("~") ? value : resolve(cwd, String(value));
-  if (kind !== "agent" || AGENT_NAMES.some((name) => name === value)) return value;
-  const [program, ...args] = typeof value === "string"
-    ? [value]
-    : Array.isArray(value)
-    ? value
-    : (value as { argv: string[] }).argv;
+  const value = checkedValue(key, given, from);
+  if (SETTINGS[key].kind === "agent") return agentChoice(value, cwd);
+  if (key === "claude_dir" && !String(value).startsWith("~")) return resolve(cwd, String(value));
+  return value;
+}
+
+/** Reads the value of `--agent`. */
+export function parseAgentFlag(given: string, cwd: string): AgentChoice {
+  return agentChoice(checkedValue("agent", given, "--agent"), cwd);
+}
+
+function agentChoice(checked: unknown, cwd: string): AgentChoice {
+  const value = v.parse(AgentValue, checked);
+  if (isAgentName(value)) return value;
+  const [program = "", ...args] = argvOf(value);
   // The command runs at a repository's root, where a relative path would name that repository's file.
-  return { argv: [/[/\\]/.test(program!) ? resolve(cwd, program!) : program, ...args] };
+  return { argv: [/[/\\]/.test(program) ? resolve(cwd, program) : program, ...args] };
+}
+
+function argvOf(command: string | string[] | { argv: string[] }): string[] {
+  if (typeof command === "string") return [command];
+  return Array.isArray(command) ? command : command.argv;
 }
 
 /** Sets or, with undefined, removes one key. The rest of the file stays as it is. */

@@ -1,8 +1,11 @@
+// Installs and removes the hooks and the tracking skill in an agent's own folders.
+
 import { dirname } from "pathe";
 import skill from "../../adapters/skills/rereview-track/SKILL.md" with { type: "text" };
-import { type AgentFolders, withHooks, withoutHooks } from "../agent/hook_settings.ts";
+import type { AgentFolders } from "../agent/definition.ts";
+import { withHooks, withoutHooks } from "../agent/hook_settings.ts";
 import { JsoncDocument } from "../config/jsonc.ts";
-import type { AgentName } from "../config/settings.ts";
+import type { AgentName } from "../config/agent_names.ts";
 import { digestText } from "../digest.ts";
 import { exists, namesIn, remove } from "../disk.ts";
 import { LIMITS } from "../limits.ts";
@@ -21,34 +24,42 @@ export function readAgentSettings(path: string): JsoncDocument {
   return new JsoncDocument(path, text.trim() ? text : "{}\n");
 }
 
-export interface Edited {
+export interface SettingsEdit {
   changed: boolean;
   backup: string | null;
 }
 
-/** Keeps a copy first. An earlier copy is never overwritten. */
-function rewrite({ name: path, text: old }: JsoncDocument, text: string): Edited {
+/** An earlier copy is never overwritten. */
+function freeBackupPath(path: string): string {
+  for (let number = 1;; number++) {
+    const backup = `${path}.rereview-${number}.bak`;
+    if (!exists(backup)) return backup;
+  }
+}
+
+/** It keeps a copy of the old file first. */
+function rewrite({ name: path, text: old }: JsoncDocument, text: string): SettingsEdit {
   if (text === old) return { changed: false, backup: null };
-  let backup: string | null = null;
-  for (let number = 1; exists(path) && (!backup || exists(backup)); number++) backup = `${path}.rereview-${number}.bak`;
+  const backup = exists(path) ? freeBackupPath(path) : null;
   if (backup) Deno.copyFileSync(path, backup);
   editUsersFile(path, text);
   return { changed: true, backup };
 }
 
-export async function installAgentHooks(home: string, agent: AgentName, folders: AgentFolders): Promise<Edited> {
+export async function installAgentHooks(home: string, agent: AgentName, folders: AgentFolders): Promise<SettingsEdit> {
   const document = readAgentSettings(folders.settings);
   const text = withHooks(document, { agent, command: agentCommand(home, agent) });
   await register(home, { kind: "agent-hooks", path: folders.settings, created: !exists(folders.settings) });
   return rewrite(document, text);
 }
 
-export async function removeAgentHooks(home: string, path: string): Promise<Edited> {
+export async function removeAgentHooks(home: string, path: string): Promise<SettingsEdit> {
   const document = readAgentSettings(path);
   const text = withoutHooks(document);
-  const isOurs = text.trim() === "{}" && readInstalled(home).some((entry) => entry.path === path && entry.created);
-  if (isOurs) remove(path);
-  const edited = isOurs ? { changed: true, backup: null } : rewrite(document, text);
+  // A file that setup created goes again, unless the user has put something into it.
+  const isRemovable = text.trim() === "{}" && readInstalled(home).some((entry) => entry.path === path && entry.created);
+  if (isRemovable) remove(path);
+  const edited = isRemovable ? { changed: true, backup: null } : rewrite(document, text);
   await unregister(home, path);
   return edited;
 }
@@ -69,9 +80,9 @@ export async function installSkill(home: string, path: string): Promise<boolean>
 
 /** False when the user has edited it, and it stays. */
 export async function removeSkill(home: string, path: string): Promise<boolean> {
-  const goes = !exists(path) || await isAsWritten(home, path);
-  if (goes) remove(path);
+  const isRemovable = !exists(path) || await isAsWritten(home, path);
+  if (isRemovable) remove(path);
   if (namesIn(dirname(path)).length === 0) remove(dirname(path));
   await unregister(home, path);
-  return goes;
+  return isRemovable;
 }

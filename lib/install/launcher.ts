@@ -1,12 +1,15 @@
-// Every hook runs one small script in the home folder. So a hook's own text never changes, which Codex's trust needs,
-// and a program that has moved can only leave a line in the log.
+// Every hook runs one small script in the home folder. So a hook's own text never changes, which an agent's trust
+// in it needs, and a program that has moved can only leave a line in the log.
 
+import { AGENTS } from "../agent/built_in.ts";
+import type { AgentName } from "../config/agent_names.ts";
 import { PRIVATE_FOLDER, writeAtomically } from "../store/files.ts";
 import { shellWord } from "../wording.ts";
 
 /** Names a file that a hook writes to, in place of its work, to show that it was reached. */
 export const PROBE = "REREVIEW_PROBE";
 
+/** A shell command that succeeds only where tracking is on. */
 export const IF_ENABLED = "git config --bool --get rereview.enabled true >/dev/null 2>&1";
 
 export function launcherPath(home: string): string {
@@ -34,8 +37,9 @@ export function writeLauncher(home: string, self: readonly string[]): void {
 }
 
 /** Runs in sh, bash, zsh and fish alike, and always exits 0. Where tracking is off, Deno is never started. */
-export function agentCommand(home: string, agent: string): string {
-  // Claude Code's hooks follow its `cd`, which may lead out of the project in which the turn began.
-  const orInProject = agent === "claude" ? ` || ${IF_ENABLED.replace("git", 'git -C "$CLAUDE_PROJECT_DIR"')}` : "";
+export function agentCommand(home: string, agent: AgentName): string {
+  // Where hooks follow the agent's `cd`, they may run outside the project in which the turn began.
+  const variable = AGENTS[agent].hooks.projectFolderVariable;
+  const orInProject = variable ? ` || ${IF_ENABLED.replace("git", `git -C "$${variable}"`)}` : "";
   return `${IF_ENABLED}${orInProject} && sh ${shellWord(launcherPath(home))} ${agent} 2>/dev/null || cat >/dev/null`;
 }

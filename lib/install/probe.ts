@@ -1,8 +1,10 @@
 // Runs each installed hook as git or the agent would, and sees whether it reaches this program.
 
-import { type AgentFolders, eventsOf, ownHooks } from "../agent/hook_settings.ts";
-import { valueAt } from "../config/jsonc.ts";
-import type { AgentName } from "../config/settings.ts";
+import { AGENTS } from "../agent/built_in.ts";
+import type { AgentFolders } from "../agent/definition.ts";
+import { ownHooks } from "../agent/hook_settings.ts";
+import type { AgentName } from "../config/agent_names.ts";
+import type { JsoncDocument } from "../config/jsonc.ts";
 import { exists, inspectPath, remove } from "../disk.ts";
 import { describeFailure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
@@ -22,16 +24,21 @@ export interface HookCheck {
   warning?: string;
 }
 
-async function fires(argv: string[], { home, repository }: { home: string; repository: Repository }): Promise<boolean> {
-  const sign = `${home}/probe-${crypto.randomUUID()}`;
-  const env = { ...repository.programEnv, [PROBE]: sign };
-  await runProgram(argv, { cwd: repository.root, env, stdin: "{}", timeoutMs: 60_000, outputCap: 1024 });
-  const fired = exists(sign);
-  remove(sign);
-  return fired;
+interface ProbePlace {
+  home: string;
+  repository: Repository;
 }
 
-function silence(home: string, hint: string): string {
+async function reachesProgram(argv: string[], { home, repository }: ProbePlace): Promise<boolean> {
+  const marker = `${home}/probe-${crypto.randomUUID()}`;
+  const env = { ...repository.programEnv, [PROBE]: marker };
+  await runProgram(argv, { cwd: repository.root, env, stdin: "{}", timeoutMs: 60_000, outputCap: 1024 });
+  const reached = exists(marker);
+  remove(marker);
+  return reached;
+}
+
+function describeUnreached(home: string, hint: string): string {
   const log = exists(logPath(home)) ? Deno.readTextFileSync(logPath(home)).trimEnd().split("\n").at(-1) : "";
   return `does not reach rereview${log ? ` (the log ends: ${log})` : ""}. Run: ${hint}`;
 }
@@ -43,55 +50,46 @@ export async function checkGitHook(home: string, repository: Repository): Promis
     const hint = where === "outside"
       ? `Add this line to it: ${HOOK_LINE}`
       : "A hook manager may have replaced it. Run: rereview enable";
-    return {
-      ...check,
-      fires: false,
-      problem: `${script} does not call rereview, so commits are settled late. ${hint}`,
-    };
+    const problem = `${script} does not call rereview, so commits are settled late. ${hint}`;
+    return { ...check, fires: false, problem };
   }
   if (!startsWithHookLine(script)) {
-    return {
-      ...check,
-      fires: null,
-      warning: `${script} was not tried, because your own commands come before rereview's line`,
-    };
+    const warning = `${script} was not tried, because your own commands come before rereview's line`;
+    return { ...check, fires: null, warning };
   }
-  const fired = await fires(ON_WINDOWS ? ["sh", entry] : [entry], { home, repository });
+  const fires = await reachesProgram(ON_WINDOWS ? ["sh", entry] : [entry], { home, repository });
   const hint = inspectPath(entry) ? "rereview enable" : "your hook manager's install command";
-  return { ...check, fires: fired, problem: fired ? undefined : `${entry} ${silence(home, hint)}` };
+  return { ...check, fires, problem: fires ? undefined : `${entry} ${describeUnreached(home, hint)}` };
 }
 
 /** Undefined for an agent that has none of our hooks. */
 export async function checkAgentHooks(
   agent: AgentName,
-  { home, repository, folders }: { home: string; repository: Repository; folders: AgentFolders },
+  { folders, ...place }: ProbePlace & { folders: AgentFolders },
 ): Promise<HookCheck | undefined> {
   const check = { hook: agent, path: folders.settings };
-  let document;
+  let document: JsoncDocument;
   try {
     document = readAgentSettings(folders.settings);
   } catch (error) {
     return { ...check, fires: null, warning: describeFailure(error) };
   }
-  const hooks = ownHooks(document);
-  if (hooks.length === 0) return undefined;
+  const [firstHook] = ownHooks(document);
+  if (!firstHook) return undefined;
   const setUp = `rereview setup --agent ${agent}`;
-  const missing = eventsOf(agent).filter((event) => !hooks.some((hook) => hook.event === event));
-  const isOff = document.value.disableAllHooks === true ||
-    valueAt(document.value, ["hooksConfig", "enabled"]) === false;
-  const problem = isOff
-    ? `${folders.settings} switches all hooks off. Switch them on again`
-    : missing.length > 0
-    ? `${folders.settings} has no hook for ${someOf(missing)}. Run: ${setUp}`
-    : await fires(["sh", "-c", hooks[0]!.command], { home, repository })
-    ? undefined
-    : `The hook in ${folders.settings} ${silence(home, setUp)}`;
-  const config = `${folders.folder}/config.toml`;
-  const lacksTrust = agent === "codex" && !(exists(config) && Deno.readTextFileSync(config).includes("hooks.state"));
-  return {
-    ...check,
-    fires: !problem,
-    problem,
-    warning: lacksTrust ? "Codex skips hooks until you trust them. Start codex, and accept them" : undefined,
-  };
+  let problem = settingsProblem(agent, document, setUp);
+  if (!problem && !await reachesProgram(["sh", "-c", firstHook.command], place)) {
+    problem = `The hook in ${folders.settings} ${describeUnreached(place.home, setUp)}`;
+  }
+  return { ...check, fires: !problem, problem, warning: AGENTS[agent].hooks.warning?.(folders) };
+}
+
+/** What the settings file shows to be wrong, with no hook run. */
+function settingsProblem(agent: AgentName, document: JsoncDocument, setUp: string): string | undefined {
+  const { hooks } = AGENTS[agent];
+  if (hooks.areSwitchedOff?.(document.value)) return `${document.name} switches all hooks off. Switch them on again`;
+  const hooked = ownHooks(document).map(({ event }) => event);
+  const missing = Object.keys(hooks.events).filter((event) => !hooked.includes(event));
+  if (missing.length > 0) return `${document.name} has no hook for ${someOf(missing)}. Run: ${setUp}`;
+  return undefined;
 }

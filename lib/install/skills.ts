@@ -1,9 +1,12 @@
+// Writes the skills that teach agents the loop into a repository, for `init --skills`.
+
 import { dirname } from "pathe";
 import accept from "../../adapters/skills/rereview-accept/SKILL.md" with { type: "text" };
 import codeReview from "../../adapters/skills/rereview-code-review/SKILL.md" with { type: "text" };
 import genericReview from "../../adapters/skills/rereview-generic-review/SKILL.md" with { type: "text" };
 import loop from "../../adapters/skills/rereview-loop/SKILL.md" with { type: "text" };
 import project from "../../adapters/skills/rereview-project/SKILL.md" with { type: "text" };
+import { AGENT_SKILL_FOLDERS } from "../agent/built_in.ts";
 import { exists, pathInside, realPath } from "../disk.ts";
 import { replaceUsersFile } from "../store/files.ts";
 import { someOf } from "../wording.ts";
@@ -16,16 +19,15 @@ const SKILLS = {
   "rereview-accept": accept,
 };
 
-/** Claude Code reads only the first; Codex and Gemini read the second. */
-const SKILL_FOLDERS = [".claude/skills", ".agents/skills"];
-
-/** Writes the project's skills. One that differs was edited, or is from another release, and is replaced only by `force`. */
+/** A skill that differs was edited, or is from another release, and is replaced only by `force`. */
 export function installSkills(
   root: string,
   { force }: { force: boolean },
 ): { installed: string[]; warnings: string[] } {
-  const [installed, edited, outside]: [string[], string[], string[]] = [[], [], []];
-  for (const folder of SKILL_FOLDERS) {
+  const installed: string[] = [];
+  const edited: string[] = [];
+  const outside: string[] = [];
+  for (const folder of AGENT_SKILL_FOLDERS) {
     for (const [name, text] of Object.entries(SKILLS)) {
       const file = `${folder}/${name}/SKILL.md`;
       const path = `${root}/${file}`;
@@ -38,10 +40,11 @@ export function installSkills(
       }
     }
   }
-  const warnings = [
-    ...edited.length ? [`Kept as edited: ${someOf(edited)}. Replace them with: rereview init --skills --force`] : [],
-    ...outside.length ? [`Not written, because a link leads out of the repository: ${someOf(outside)}`] : [],
-  ];
+  const warnings: string[] = [];
+  if (edited.length > 0) {
+    warnings.push(`Kept as edited: ${someOf(edited)}. Replace them with: rereview init --skills --force`);
+  }
+  if (outside.length > 0) warnings.push(`Not written, because a link leads out of the repository: ${someOf(outside)}`);
   return { installed, warnings };
 }
 

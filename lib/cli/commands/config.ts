@@ -1,10 +1,14 @@
+// `rereview config`: lists, reads and changes the user's own settings.
+
+import { DEFAULT_AGENT } from "../../agent/built_in.ts";
 import { agentName } from "../../agent/call.ts";
 import {
-  type AgentChoice,
+  clearsSetting,
   parseSetting,
   SETTING_KEYS,
   type SettingKey,
   SETTINGS,
+  type Settings,
   storeSetting,
 } from "../../config/settings.ts";
 import { Failure } from "../../failure.ts";
@@ -16,54 +20,72 @@ import { JSON_FLAG } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 
 /** What each action takes after its name. */
-const ACTIONS: Readonly<Record<string, string[]>> = { list: [], get: ["KEY"], set: ["KEY", "VALUE"], unset: ["KEY"] };
+const ACTIONS: ReadonlyMap<string, readonly string[]> = new Map([
+  ["list", []],
+  ["get", ["KEY"]],
+  ["set", ["KEY", "VALUE"]],
+  ["unset", ["KEY"]],
+]);
 
 export default command({
   brief: "Show your own settings with their sources, or change one",
-  description: "rereview config set agent claude\nrereview config get agent\nrereview config unset agent\n\n" +
+  description:
+    `rereview config set agent ${DEFAULT_AGENT}\nrereview config get agent\nrereview config unset agent\n\n` +
     "A variable REREVIEW_<KEY> wins over $REREVIEW_HOME/config.json.",
   positional: {
     placeholder: "ACTION KEY VALUE",
     brief: "set, get or unset",
     maximum: 3,
-    choices: Object.keys(ACTIONS),
+    choices: [...ACTIONS.keys()],
     after: { get: SETTING_KEYS, set: SETTING_KEYS, unset: SETTING_KEYS },
   },
   flags: JSON_FLAG,
   async run(session, flags, [action = "list", ...words]) {
-    if (!Object.hasOwn(ACTIONS, action)) {
-      throw new Failure("usage", `Unknown action "${action}"`, chooseFrom(action, Object.keys(ACTIONS)));
-    }
-    if (words.length !== ACTIONS[action]!.length) {
-      const form = ["rereview config", action, ...ACTIONS[action]!].join(" ");
-      throw new Failure("usage", `config ${action} takes ${ACTIONS[action]!.join(" and ") || "nothing more"}`, form);
-    }
-    const key = words[0] === undefined ? undefined : keyNamed(words[0]);
-    if (key && action !== "get") await store(session, key, words[1]);
+    checkUsage(action, words);
+    const [typedKey, typedValue] = words;
+    const key = typedKey === undefined ? undefined : keyNamed(typedKey);
+    const changedKey = action === "get" ? undefined : key;
+    if (changedKey) await store(session, changedKey, typedValue);
 
-    const { values, sources } = userSettings(session);
+    const settings = userSettings(session);
+    const { values, sources } = settings;
+    if (key && action === "get" && !flags.json) {
+      session.out.lines([values[key] === undefined ? "" : describeValue(values[key])]);
+      return EXIT.done;
+    }
     const keys = key ? [key] : SETTING_KEYS;
-    const shown = (name: SettingKey) => {
-      const value = values[name];
-      return typeof value === "object" ? agentName(value as AgentChoice) : value === "" ? '""' : String(value ?? "-");
-    };
-    const overridden = key && action !== "get" && sources[key].startsWith("REREVIEW_");
+    const warnings: string[] = [];
+    if (changedKey && sources[changedKey].startsWith("REREVIEW_")) {
+      warnings.push(`The variable ${sources[changedKey]} is set, and wins over the file`);
+    }
     const json = {
       settings: Object.fromEntries(keys.map((name) => [name, { value: values[name] ?? null, source: sources[name] }])),
-      warnings: overridden ? [`The variable ${sources[key]} is set, and wins over the file`] : [],
-      next: values.agent ? "rereview review" : "rereview config set agent claude",
+      warnings,
+      next: values.agent ? "rereview review" : `rereview config set agent ${DEFAULT_AGENT}`,
     };
-    if (action === "get" && !flags.json) session.out.lines([values[key!] === undefined ? "" : shown(key!)]);
-    else {
-      const row = (name: SettingKey): Line => [`${name.padEnd(18)}${shown(name).padEnd(9)} `, [
-        "dim",
-        `(${sources[name]})  ${SETTINGS[name].about}`,
-      ]];
-      session.print(flags, { json, text: () => keys.map(row) });
-    }
+    session.print(flags, { json, text: () => keys.map((name) => settingLine(name, settings)) });
     return EXIT.done;
   },
 });
+
+function checkUsage(action: string, words: readonly string[]): void {
+  const expected = ACTIONS.get(action);
+  if (!expected) throw new Failure("usage", `Unknown action "${action}"`, chooseFrom(action, [...ACTIONS.keys()]));
+  if (words.length === expected.length) return;
+  const form = ["rereview config", action, ...expected].join(" ");
+  throw new Failure("usage", `config ${action} takes ${expected.join(" and ") || "nothing more"}`, form);
+}
+
+function describeValue(value: Settings["values"][SettingKey]): string {
+  if (value === undefined) return "-";
+  if (value === "") return '""';
+  return typeof value === "object" ? agentName(value) : String(value);
+}
+
+function settingLine(key: SettingKey, { values, sources }: Settings): Line {
+  const setting = `${key.padEnd(18)}${describeValue(values[key]).padEnd(9)} `;
+  return [setting, ["dim", `(${sources[key]})  ${SETTINGS[key].about}`]];
+}
 
 function keyNamed(typed: string): SettingKey {
   const key = SETTING_KEYS.find((key) => key === typed.toLowerCase().replaceAll("-", "_"));
@@ -73,6 +95,6 @@ function keyNamed(typed: string): SettingKey {
 
 async function store(session: Session, key: SettingKey, typed: string | undefined): Promise<void> {
   const home = session.requireHome();
-  const clears = typed === undefined || (typed === "" && key !== "model");
+  const clears = typed === undefined || clearsSetting(key, typed);
   await storeSetting(home, key, clears ? undefined : parseSetting(key, typed, { from: "config set", cwd: Deno.cwd() }));
 }

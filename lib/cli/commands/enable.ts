@@ -1,6 +1,9 @@
+// `rereview enable`: switches tracking on in a repository, and the guard on or off.
+
 import { agentName } from "../../agent/call.ts";
-import { builtinOf } from "../../config/schema.ts";
-import { AGENT_NAMES, type AgentChoice, parseSetting, storeSetting } from "../../config/settings.ts";
+import { AGENT_NAMES, type AgentName } from "../../config/agent_names.ts";
+import { builtinOf, type Gate } from "../../config/schema.ts";
+import { type AgentChoice, parseAgentFlag, storeSetting } from "../../config/settings.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { approveConfig, guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
@@ -11,7 +14,7 @@ import { shellWord } from "../../wording.ts";
 import { refuseInsideCall, userSettings } from "../agents.ts";
 import { command, suggesting, text, toggle } from "../command.ts";
 import { selfCommand } from "../self.ts";
-import { EXIT } from "../session.ts";
+import { EXIT, type Session } from "../session.ts";
 import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
 import { foldersOf } from "../tracking.ts";
 
@@ -35,63 +38,67 @@ export default command({
     const home = session.requireHome();
     const opened = await session.openRepository(flags.repo);
     const settings = userSettings(session).values;
-    const installed = readInstalled(home).map(({ path }) => path);
-    const hooked = session.user
-      ? AGENT_NAMES.filter((agent) => installed.includes(foldersOf(session, agent).settings))
-      : [];
-    const isThere = (agent: string) => findProgram(agent, { cwd: home, env: session.env }) !== undefined;
-    const chosen = flags.agent
-      ? parseSetting("agent", flags.agent, { from: "--agent", cwd: Deno.cwd() }) as AgentChoice
-      : settings.agent || settings.no_ai
-      ? undefined
-      : hooked.find(isThere) ?? hooked[0] ?? AGENT_NAMES.find(isThere);
+    const hooked = agentsWithHooks(session, home);
+    let chosen: AgentChoice | undefined;
+    if (flags.agent) chosen = parseAgentFlag(flags.agent, Deno.cwd());
+    else if (!settings.agent && !settings.no_ai) chosen = likeliestAgent(session, home, hooked);
 
     refuseBoth(flags, "guard", "no-guard");
     const approved = flags.guard ? await approveConfig(opened.repository.root) : undefined;
-    const standing = flags.guard
-      ? "on"
-      : flags["no-guard"]
-      ? "off"
-      : await guardStatus(opened.repository.root, await opened.settings);
-    const commands = approved?.config.values.gates.filter((gate) =>
-      !builtinOf(gate)
-    ).map(({ argv }) => new Redactor(session.env).argv(argv).map(shellWord).join(" ")) ?? [];
+    let guard: string;
+    if (flags.guard) guard = "on";
+    else if (flags["no-guard"]) guard = "off";
+    else guard = await guardStatus(opened.repository.root, await opened.settings);
+    const commands = gateCommands(session, approved?.config.values.gates ?? []);
+
     writeLauncher(home, selfCommand());
     const { hook, warnings } = await enableRepository(home, opened, {
       guard: flags["no-guard"] ? "" : approved?.approval,
     });
-    if (chosen) {
-      await storeSetting(home, "agent", chosen);
-    }
+    if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
+    if (chosen) await storeSetting(home, "agent", chosen);
+
     const agent = chosen ?? settings.agent;
     const json = {
       enabled: true,
       hook,
-      guard: standing,
+      guard,
       approved_commands: commands,
       agent: agent ? agentName(agent) : null,
-      agent_set: !!chosen,
-      warnings: [...warnings, ...standing === "unapproved" ? [NEEDS_APPROVAL] : []],
+      agent_set: chosen !== undefined,
+      warnings,
       next: hooked.length > 0 ? "Work and commit as usual, then run: rereview report" : "rereview setup",
     };
-    const text = () => [
-      `Tracking is on in ${opened.repository.root}`,
-      ...hook ? [`Commits are settled by ${hook}`] : [],
-      ...approved
-        ? [
-          `The guard is on, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`,
-          ...commands.map((line) =>
-            `    ${line}`
-          ),
-        ]
-        : [],
-      ...chosen
-        ? [
-          `Set agent to ${json.agent}. It gets your patches and feedback to analyse, and your changes to review; "rereview config set no_ai true" stops the analysis`,
-        ]
-        : [],
-    ];
-    session.print(flags, { json, text });
+    const lines = [`Tracking is on in ${opened.repository.root}`];
+    if (hook) lines.push(`Commits are settled by ${hook}`);
+    if (approved) {
+      lines.push(`The guard is on, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`);
+      lines.push(...commands.map((line) => `    ${line}`));
+    }
+    if (chosen) {
+      lines.push(
+        `Set agent to ${json.agent}. It gets your patches and feedback to analyse, and your changes to review; "rereview config set no_ai true" stops the analysis`,
+      );
+    }
+    session.print(flags, { json, text: () => lines });
     return EXIT.done;
   },
 });
+
+function agentsWithHooks(session: Session, home: string): AgentName[] {
+  const installed = readInstalled(home).map(({ path }) => path);
+  if (!session.user) return [];
+  return AGENT_NAMES.filter((agent) => installed.includes(foldersOf(session, agent).settings));
+}
+
+/** An agent that has the hooks comes first, and then one that is on the PATH. */
+function likeliestAgent({ env }: Session, home: string, hooked: readonly AgentName[]): AgentName | undefined {
+  const isOnPath = (agent: AgentName) => findProgram(agent, { cwd: home, env }) !== undefined;
+  return hooked.find(isOnPath) ?? hooked[0] ?? AGENT_NAMES.find(isOnPath);
+}
+
+/** The command lines of the gates that are not built in, redacted, so that the user sees what they approve. */
+function gateCommands({ env }: Session, gates: readonly Gate[]): string[] {
+  const redactor = new Redactor(env);
+  return gates.filter((gate) => !builtinOf(gate)).map(({ argv }) => redactor.argv(argv).map(shellWord).join(" "));
+}

@@ -1,7 +1,11 @@
+// `rereview init`: writes the repository's config and, if asked, the skills.
+
+import { AGENT_SKILL_FOLDERS, DEFAULT_AGENT } from "../../agent/built_in.ts";
+import { AGENT_NAMES } from "../../config/agent_names.ts";
 import { installSkills } from "../../install/skills.ts";
 import { writeConfig } from "../../config/init/write_config.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../../config/load.ts";
-import { AGENT_NAMES, loadSettings } from "../../config/settings.ts";
+import { loadSettings } from "../../config/settings.ts";
 import { digestText } from "../../digest.ts";
 import { exists, pathInside } from "../../disk.ts";
 import { findProgram } from "../../process/find_program.ts";
@@ -31,46 +35,49 @@ export default command({
       ? { adapter: null, source: null, output: kept, missing: [] }
       : await writeConfig(repository, { ...flags, cwd: Deno.cwd() });
     const skills = flags.skills ? installSkills(root, flags) : undefined;
-    // A sandbox may have no home to write to, and the skills work without one.
-    for (const file of session.home && skills ? skills.installed : []) {
-      const path = `${root}/${file}`;
-      await register(session.home!, { kind: "skill", path, digest: await digestText(Deno.readTextFileSync(path)) })
-        .catch(() => {});
-    }
+    if (session.home && skills) await registerSkills(session.home, root, skills.installed);
     const name = pathInside(root, output) ?? output;
     const review = `rereview review${kept || name === CONFIG_FILE ? "" : ` --config ${shellWord(name)}`}`;
+    const warnings: string[] = [];
+    if (missing.length > 0) {
+      const tools = missing.join(", ");
+      warnings.push(
+        `Left out, because the tool is not installed: ${tools}. Install it, then run: rereview init --force`,
+      );
+    }
+    if (skills) warnings.push(...skills.warnings);
     const json = {
       adapter,
       source,
       output,
       status: kept ? "kept" : "written",
       skills: skills?.installed,
-      warnings: [
-        ...missing.length
-          ? [
-            `Left out, because the tool is not installed: ${
-              missing.join(", ")
-            }. Install it, then run: rereview init --force`,
-          ]
-          : [],
-        ...skills?.warnings ?? [],
-      ],
+      warnings,
       next: `Read ${name}, ${suggestAgent(session)}then run: ${review}`,
     };
-    const text = () => [
-      kept ? `Kept ${name}` : `Wrote ${name} (${adapter})`,
-      ...skills
-        ? [`${count(skills.installed.length, "skill file is", "skill files are")} in .claude/skills and .agents/skills`]
-        : [],
-    ];
-    session.print(flags, { json, text, pipesJson: true });
+    const lines = [kept ? `Kept ${name}` : `Wrote ${name} (${adapter})`];
+    if (skills) {
+      const files = count(skills.installed.length, "skill file is", "skill files are");
+      lines.push(`${files} in ${AGENT_SKILL_FOLDERS.join(" and ")}`);
+    }
+    session.print(flags, { json, text: () => lines, pipesJson: true });
     return EXIT.done;
   },
 });
 
+/** Lists the skills for `uninstall`. */
+async function registerSkills(home: string, root: string, files: readonly string[]): Promise<void> {
+  for (const file of files) {
+    const path = `${root}/${file}`;
+    const digest = await digestText(Deno.readTextFileSync(path));
+    // A sandbox may make the home read-only, and the skills work without it.
+    await register(home, { kind: "skill", path, digest }).catch(() => {});
+  }
+}
+
 function suggestAgent({ home, env }: Session): string {
   const place = { home, env, cwd: Deno.cwd() };
   if (loadSettings(place).values.agent) return "";
-  const installed = AGENT_NAMES.find((name) => findProgram(name, place)) ?? "claude";
+  const installed = AGENT_NAMES.find((name) => findProgram(name, place)) ?? DEFAULT_AGENT;
   return `name a reviewer with "rereview config set agent ${installed}", `;
 }

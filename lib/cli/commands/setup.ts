@@ -1,13 +1,16 @@
-import { AGENT_NAMES, type AgentName } from "../../config/settings.ts";
+// `rereview setup`: adds the hooks and the tracking skill to the user's agents, or takes them out.
+
+import { AGENTS, DEFAULT_AGENT } from "../../agent/built_in.ts";
+import { AGENT_NAMES, type AgentName } from "../../config/agent_names.ts";
 import { exists } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { findProgram } from "../../process/find_program.ts";
 import {
-  type Edited,
   installAgentHooks,
   installSkill,
   removeAgentHooks,
   removeSkill,
+  type SettingsEdit,
   skillPath,
 } from "../../install/agent_hooks.ts";
 import { writeLauncher } from "../../install/launcher.ts";
@@ -18,11 +21,11 @@ import { EXIT, type Session } from "../session.ts";
 import { JSON_FLAG } from "../shared_flags.ts";
 import { foldersOf } from "../tracking.ts";
 
-const AFTERWARDS: Readonly<Record<AgentName, string>> = {
-  claude: "Restart Claude Code",
-  codex: "Restart Codex, and trust the new hooks when it asks: until then it skips them",
-  gemini: "Restart Gemini CLI",
-};
+interface AgentOutcome extends SettingsEdit {
+  agent: AgentName;
+  settings: string;
+  skill: string;
+}
 
 export default command({
   brief: "Add the tracking hooks and a skill to your agent's settings",
@@ -35,52 +38,72 @@ export default command({
   },
   async run(session, flags) {
     const home = session.requireHome();
-    const agents = flags.agent
-      ? [flags.agent]
-      : AGENT_NAMES.filter((agent) => flags.remove || isInstalled(session, agent));
-    if (agents.length === 0) agents.push("claude");
+    const agents = chooseAgents(session, flags);
     if (!flags.remove) writeLauncher(home, selfCommand());
-    const done: (Edited & { agent: AgentName; settings: string; skill: string })[] = [];
-    const [warnings, failures]: [string[], Failure[]] = [[], []];
+    const done: AgentOutcome[] = [];
+    const warnings: string[] = [];
+    const failures: Failure[] = [];
     for (const agent of agents) {
       const folders = foldersOf(session, agent);
       const skill = skillPath(folders);
       try {
-        const edited =
-          await (flags.remove ? removeAgentHooks(home, folders.settings) : installAgentHooks(home, agent, folders));
-        const isShared = AGENT_NAMES.map((other) => foldersOf(session, other)).some((other) =>
-          skillPath(other) === skill && readInstalled(home).some(({ path }) => path === other.settings)
-        );
-        const isOurs = flags.remove ? isShared || await removeSkill(home, skill) : await installSkill(home, skill);
-        if (!isOurs) warnings.push(`${skill} has been edited, so it stays as it is`);
-        done.push({ agent, settings: folders.settings, skill, ...edited });
+        let edit: SettingsEdit;
+        let isSkillDone: boolean;
+        if (flags.remove) {
+          edit = await removeAgentHooks(home, folders.settings);
+          isSkillDone = isSkillInUse(session, home, skill) || await removeSkill(home, skill);
+        } else {
+          edit = await installAgentHooks(home, agent, folders);
+          isSkillDone = await installSkill(home, skill);
+        }
+        if (!isSkillDone) warnings.push(`${skill} has been edited, so it stays as it is`);
+        done.push({ agent, settings: folders.settings, skill, ...edit });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         failures.push(new Failure(error.kind, `${error.message}. The file is untouched`, error.hint));
       }
     }
-    if (done.length === 0) throw failures[0]!;
+    const [failure] = failures;
+    if (failure && done.length === 0) throw failure;
 
-    const restarts = flags.remove
-      ? []
-      : done.filter(({ changed }) => changed).map(({ agent }) => `${AFTERWARDS[agent]}. `);
-    const next = failures[0]?.hint ??
-      (flags.remove
-        ? "To remove the git hooks and refs too, run: rereview uninstall"
-        : `${restarts.join("")}In each repository, run: rereview enable`);
-    const text = () =>
-      done.map(({ agent, settings, changed, backup }) =>
-        `${agent}: ${
-          changed ? flags.remove ? "took the hooks out of" : "added the hooks to" : "nothing to change in"
-        } ${settings}${backup ? ` (the old one is ${backup})` : ""}`
-      );
-    session.print(flags, {
-      json: { agents: done, warnings: [...warnings, ...failures.map(({ message }) => message)], next },
-      text,
-    });
-    return failures[0] ? EXIT[failures[0].kind] : EXIT.done;
+    const json = {
+      agents: done,
+      warnings: [...warnings, ...failures.map(({ message }) => message)],
+      next: failure?.hint ?? nextStep(done, flags),
+    };
+    session.print(flags, { json, text: () => done.map((outcome) => describeOutcome(outcome, flags)) });
+    return failure ? EXIT[failure.kind] : EXIT.done;
   },
 });
+
+function chooseAgents(
+  session: Session,
+  { agent, remove }: { agent?: AgentName; remove: boolean },
+): readonly AgentName[] {
+  if (agent) return [agent];
+  if (remove) return AGENT_NAMES;
+  const installed = AGENT_NAMES.filter((name) => isInstalled(session, name));
+  return installed.length > 0 ? installed : [DEFAULT_AGENT];
+}
+
+/** Agents can share a skills folder, so a skill stays while one of them still has the hooks. */
+function isSkillInUse(session: Session, home: string, skill: string): boolean {
+  const installed = readInstalled(home).map(({ path }) => path);
+  return AGENT_NAMES.map((agent) => foldersOf(session, agent))
+    .some((folders) => skillPath(folders) === skill && installed.includes(folders.settings));
+}
+
+function nextStep(done: readonly AgentOutcome[], { remove }: { remove: boolean }): string {
+  if (remove) return "To remove the git hooks and refs too, run: rereview uninstall";
+  const restarts = done.filter(({ changed }) => changed).map(({ agent }) => AGENTS[agent].hooks.afterSetup);
+  return [...restarts, "In each repository, run: rereview enable"].join(". ");
+}
+
+function describeOutcome({ agent, settings, changed, backup }: AgentOutcome, { remove }: { remove: boolean }): string {
+  if (!changed) return `${agent}: nothing to change in ${settings}`;
+  const action = remove ? "took the hooks out of" : "added the hooks to";
+  return `${agent}: ${action} ${settings}${backup ? ` (the old one is ${backup})` : ""}`;
+}
 
 function isInstalled(session: Session, agent: AgentName): boolean {
   return exists(foldersOf(session, agent).folder) ||

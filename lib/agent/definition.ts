@@ -1,0 +1,86 @@
+// All that is particular to one built-in agent. Each agent's file fills this in, and built_in.ts lists them.
+
+import type * as v from "valibot";
+import type { InstructionFile } from "../config/agent_names.ts";
+import type { JsonObject } from "../config/jsonc.ts";
+import type { Role } from "../config/settings.ts";
+import type { Environment } from "../process/find_program.ts";
+import type { Driver } from "./driver.ts";
+
+export interface AgentDefinition {
+  /** Makes one headless call. A failure comes back with advice, such as how to log in. */
+  call: Driver;
+  /** The models for when the user has set none. A role that is left out gets the CLI's own default. */
+  defaultModels?: Partial<Record<Role, string>>;
+  /** Whether `env` is that of a command which this agent runs with no network. */
+  blocksNetwork?(env: Environment): boolean;
+
+  /** The instruction file that it reads by default. */
+  instructionFile: InstructionFile;
+  /** The folders at a repository's root from which it reads settings, hooks or skills. */
+  repositoryFolders: readonly string[];
+  /** Where it reads a repository's skills, from the root. */
+  repositorySkills: string;
+  userFolders(place: UserPlace): AgentFolders;
+
+  hooks: HookTraits;
+  messages: MessageTraits;
+  transcript: TranscriptTraits;
+}
+
+/** What decides where an agent keeps the user's own files. */
+export interface UserPlace {
+  /** The user's home folder. */
+  user: string;
+  env: Environment;
+  /** The setting `claude_dir`. */
+  claudeDir?: string;
+}
+
+export interface AgentFolders {
+  /** The agent's own folder. If it exists, the agent counts as installed. */
+  folder: string;
+  /** The file that holds its hooks. */
+  settings: string;
+  skills: string;
+}
+
+/** `halt`: the turn ended without a stop, on an interrupt or an error. */
+export type HookKind = "start" | "prompt" | "stop" | "halt" | "end";
+
+export interface HookTraits {
+  /** The events that `setup` hooks, by the agent's name for each. `timeout` is in the unit of its settings file. */
+  events: Readonly<Record<string, { kind: HookKind; timeout: number }>>;
+  /** The payload's key whose value is the same for every message of one turn. */
+  turnIdKey?: string;
+  /** For an agent whose hooks follow its `cd`: the variable that names the folder in which it was started. */
+  projectFolderVariable?: string;
+  /** Whether it sends a stop hook's reason back as a prompt that looks typed, in its hooks and its transcript alike. */
+  repeatsStopReasonAsPrompt?: boolean;
+  /** What the user does to make new hooks take effect. */
+  afterSetup: string;
+  /** Whether the content of its settings file switches all hooks off. */
+  areSwitchedOff?(settings: JsonObject): boolean;
+  /** Any other reason why it may skip hooks that are installed, with the way out. */
+  warning?(folders: AgentFolders): string | undefined;
+}
+
+/** How to tell what a person typed from what the agent sends in their name. */
+export interface MessageTraits {
+  /** Matches a message of which nothing was typed. */
+  generated: RegExp;
+  /** These match what it adds to a typed message. */
+  additions: readonly RegExp[];
+}
+
+/** A transcript has one JSON object on each line. */
+export interface TranscriptTraits {
+  /** The shapes of the lines that hold a user's message. Each gives the message's text. */
+  userLines: readonly v.GenericSchema<unknown, string>[];
+  /** Matches at least those lines, so that the others need not be parsed. */
+  mayBeUserLine: RegExp;
+  /** Matches the name of each tool that can write a file. */
+  writingTools: RegExp;
+  /** For an agent with no hook on an interrupt: whether these lines end in one. */
+  endsInInterrupt?(lines: readonly string[]): boolean;
+}
