@@ -1,3 +1,5 @@
+// The docs' links lead somewhere, and their commands run.
+
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { commandReference } from "../scripts/reference.ts";

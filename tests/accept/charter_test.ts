@@ -1,3 +1,5 @@
+// Reading a charter, as people write one.
+
 import assert from "node:assert/strict";
 import { parseCharter } from "../../lib/accept/charter/parse_charter.ts";
 

@@ -1,3 +1,5 @@
+// What each glob matches.
+
 import assert from "node:assert/strict";
 import { matchAny } from "../../lib/config/glob.ts";
 

@@ -1,3 +1,5 @@
+// A pattern that was written for Python matches the same text here.
+
 import assert from "node:assert/strict";
 import { compilePythonRegex } from "../../lib/config/python_regex.ts";
 

@@ -1,3 +1,5 @@
+// `setup`, `enable` and their undoing must leave the user's own hooks and settings whole.
+
 import assert from "node:assert/strict";
 import { scenario } from "../support/sandbox.ts";
 import { AgentSession, records, trackedRepo } from "../support/tracking.ts";
@@ -11,7 +13,7 @@ function assertSettlesAtOnce(repo) {
   assert.ok(repo.json(0, "status").tracking.records.some((record) => record.commit === commit));
 }
 
-scenario("pitfall 4: setup edits little, is repeatable, and --remove gives the file back", (box) => {
+scenario("setup edits little, is repeatable, and --remove gives the file back", (box) => {
   const theirs = '{"type":"command","command":"notify"}';
   const home = box.at("home");
   for (
@@ -47,7 +49,7 @@ scenario("setup writes through a link, and keeps the file's mode", (box) => {
   );
 });
 
-scenario("pitfall 3: an existing hook keeps its arguments, input and exit code, and comes back as it was", (box) => {
+scenario("an existing hook keeps its arguments, input and exit code, and comes back as it was", (box) => {
   for (
     const [name, hook] of Object.entries({
       shell: '#!/bin/bash\nset -eu\necho "$1 $(cat)" >> ../ran\nexit 7\n',
@@ -65,7 +67,7 @@ scenario("pitfall 3: an existing hook keeps its arguments, input and exit code, 
   }
 });
 
-scenario("pitfall 1: under Husky the line goes into .husky, is announced, and is harmless to a teammate", (box) => {
+scenario("under Husky the line goes into .husky, is announced, and is harmless to a teammate", (box) => {
   const repo = box.repo({ ".husky/post-commit": "echo theirs >> ../ran\n", ".husky/_/.gitignore": "*\n" });
   repo.write({ ".husky/_/post-commit": '#!/bin/sh\nsh -e "$(dirname "$0")/../post-commit" "$@"\n' });
   repo.sh("chmod +x .husky/_/post-commit; git config core.hooksPath .husky/_; rereview setup --agent claude");
@@ -77,7 +79,7 @@ scenario("pitfall 1: under Husky the line goes into .husky, is announced, and is
   assert.deepEqual([code, stdout + stderr, repo.read("../ran")], [0, "", "theirs\ntheirs\n"]);
 });
 
-scenario("pitfall 2: a global hooks folder is left alone, and the line is printed", (box) => {
+scenario("a global hooks folder is left alone, and the line is printed", (box) => {
   const repo = box.repo().write({ "../global/pre-commit": "#!/bin/sh\n" });
   repo.git("config", "--global", "core.hooksPath", `${box.folder}/global`);
   assert.match(repo.json(0, "enable").warnings[0], /left alone.*rereview\.enabled/);

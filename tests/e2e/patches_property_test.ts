@@ -1,7 +1,10 @@
+// Over random turns, hand edits and git habits, every record's patches must apply.
+
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { InProcessSession } from "../support/in_process_session.ts";
 import { numbered, Sandbox } from "../support/sandbox.ts";
-import { AgentSession, assertPatchesApply, records, trackedRepo } from "../support/tracking.ts";
+import { assertPatchesApply, records, trackedRepo } from "../support/tracking.ts";
 
 const file = fc.constantFrom("a.txt", "b.txt", "dir/ç d.txt");
 const line = fc.integer({ min: 1, max: 24 });
@@ -47,15 +50,15 @@ const step = fc.oneof(
 Deno.test("over random histories, a record's patches lead from its base to the committed tree", async () => {
   let checked = 0;
   await fc.assert(
-    fc.property(fc.array(step, { minLength: 8, maxLength: 14 }), (steps) => {
+    fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 14 }), async (steps) => {
       using box = new Sandbox();
       const repo = trackedRepo(box, { "a.txt": numbered(24), "b.txt": numbered(24, "row") });
       repo.sh("git switch -qc upstream; sed -i '12s/.*/theirs/' a.txt; git commit -qam Theirs; git switch -q main");
-      const agent = new AgentSession(repo);
+      const agent = new InProcessSession(repo);
       for (const { turn, byHand } of [...steps, { byHand: "git add -A; git commit -m Last" }]) {
         // A step that does not fit the moment, such as editing a deleted file, just fails.
         const script = `set +e; { ${turn ?? byHand}; } >/dev/null 2>&1; true`;
-        if (turn) agent.turn("Go", script);
+        if (turn) await agent.turn("Go", script);
         else repo.sh(script);
       }
       for (const record of records(repo)) {

@@ -1,3 +1,5 @@
+// No command may harm the user's work, leak a secret, or need more rights than it says.
+
 import assert from "node:assert/strict";
 import { outcomes, PERMISSIONS, places, scenario } from "../support/sandbox.ts";
 
@@ -23,7 +25,7 @@ scenario("the loop writes nothing in the worktree or in .git, and fires no hook"
   assert.equal(repo.sh(`stat -c %a ${box.home}/.rereview`), "700");
 });
 
-scenario("a kill at any moment leaves the user's work, and the loop, whole (pitfall 8)", async (box) => {
+scenario("a kill at any moment leaves the user's work, and the loop, whole", async (box) => {
   const repo = partlyStaged(box.repo());
   const before = everything(repo);
   for (let delay = 0; delay < 200; delay += 10) {
@@ -36,7 +38,7 @@ scenario("a kill at any moment leaves the user's work, and the loop, whole (pitf
   assert.deepEqual(repo.snapshot().must_reload, ["README.md", "untracked"]);
 });
 
-scenario("a snapshot inside pre-commit sees the commit's index, and leaves it alone (pitfall 5)", (box) => {
+scenario("a snapshot inside pre-commit sees the commit's index, and leaves it alone", (box) => {
   const repo = partlyStaged(box.repo({ "README.md": "1\n", "sub/file": "1\n" }));
   installHook(
     repo,
@@ -53,7 +55,7 @@ scenario("a snapshot inside pre-commit sees the commit's index, and leaves it al
   repo.git("fsck", "--strict");
 });
 
-scenario("a gate's own git cannot damage a commit -a in a linked worktree (pitfall 6)", (box) => {
+scenario("a gate's own git cannot damage a commit -a in a linked worktree", (box) => {
   const repo = box.repo({ "sub/a.txt": "1\n" }).gates(
     { id: "elsewhere", argv: ["sh", "-ec", `cd "$(mktemp -d -p ${box.folder})"; git init -q; touch stray; git add .`] },
     { id: "staged", argv: ["git", "diff", "--cached", "--check"], scope: "staged", parser: { type: "git-diff-check" } },
@@ -70,7 +72,7 @@ scenario("a gate's own git cannot damage a commit -a in a linked worktree (pitfa
   assert.equal(linked.git("status", "--porcelain"), "");
 });
 
-scenario("commands at once, in two worktrees, lose and mix nothing (pitfalls 7 and 12)", async (box) => {
+scenario("commands at once, in two worktrees, lose and mix nothing", async (box) => {
   const repo = box.repo();
   repo.git("worktree", "add", "-q", "../linked");
   const linked = box.at("linked");
@@ -98,7 +100,7 @@ scenario("commands at once, in two worktrees, lose and mix nothing (pitfalls 7 a
   assert.equal(repo.git("stash", "list"), "");
 });
 
-scenario("a bad line that is fixed only on disk does not pass unnoticed (pitfall 9)", (box) => {
+scenario("a bad line that is fixed only on disk does not pass unnoticed", (box) => {
   const repo = box.repo().gates(
     { id: "whitespace", argv: ["__builtin__:whitespace"] },
     { id: "reads-disk", argv: ["sh", "-c", "! grep -q ' $' a.txt"], scope: "staged" },

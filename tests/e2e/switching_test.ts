@@ -1,3 +1,5 @@
+// Scripts, configs and records that were made for review-fix-loop keep working.
+
 import assert from "node:assert/strict";
 import { scenario } from "../support/sandbox.ts";
 

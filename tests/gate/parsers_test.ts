@@ -1,3 +1,5 @@
+// The corners of each report format.
+
 import assert from "node:assert/strict";
 import { readReport } from "../../lib/gate/parsers/parse_output.ts";
 
@@ -7,7 +9,7 @@ function read(type, report, exitCode = 0) {
 }
 const severities = ({ found }) => found.map(({ severity }) => severity);
 
-Deno.test("a SARIF level comes from the result, an override, the rule, then warning (pitfall 29)", () => {
+Deno.test("a SARIF level comes from the result, an override, the rule, then warning", () => {
   const rules = [{ id: "A", defaultConfiguration: { level: "error" } }, {
     id: "B",
     defaultConfiguration: { level: "error" },

@@ -1,3 +1,5 @@
+// A file name may hold any bytes.
+
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { decodeNames, encodeNames } from "../../lib/git/names.ts";

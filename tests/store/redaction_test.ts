@@ -1,3 +1,5 @@
+// What is taken for a secret, and what is not.
+
 import assert from "node:assert/strict";
 import { Redactor } from "../../lib/store/redaction.ts";
 

@@ -1,3 +1,5 @@
+// A repository under acceptance, with one scripted agent in every role.
+
 import { scriptedAgent } from "./scripted_agent.ts";
 
 export const CHARTER =

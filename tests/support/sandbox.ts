@@ -94,12 +94,14 @@ export class Sandbox {
 
 export class Folder {
   constructor(box, root, options = {}) {
-    Object.assign(this, { box, root, options });
+    this.box = box;
+    this.root = root;
+    this.options = options;
   }
 
   /** The same folder, with other variables, Deno permissions, user or standard input. */
   with(options) {
-    return new Folder(this.box, this.root, { ...this.options, ...options });
+    return new this.constructor(this.box, this.root, { ...this.options, ...options });
   }
 
   /** Root may read anything, so a test of permissions hands the sandbox to `nobody`. */
@@ -113,7 +115,7 @@ export class Folder {
   }
 
   sub(path) {
-    return new Folder(this.box, this.path(path), this.options);
+    return new this.constructor(this.box, this.path(path), this.options);
   }
 
   path(name) {
@@ -169,18 +171,7 @@ export class Folder {
   }
 
   exec(argv) {
-    const { code, stdout, stderr } = this.command(argv).outputSync();
-    const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
-    return {
-      code,
-      stdout: out,
-      stderr: err,
-      bytes: stdout,
-      get json() {
-        assert.ok(out, `no output; exit ${code}; stderr: ${err}`);
-        return JSON.parse(out);
-      },
-    };
+    return resultOf(this.command(argv).outputSync());
   }
 
   must(argv) {
@@ -207,10 +198,7 @@ export class Folder {
 
   /** Runs rereview, checks its exit code, and returns the result. */
   expect(code, ...args) {
-    const result = this.run(...args);
-    assert.equal(result.code, code, `rereview ${args.join(" ")}\n${result.stdout}${result.stderr}`);
-    assert.doesNotMatch(result.stderr, /Internal error|\n\s+at /);
-    return result;
+    return expectExit(code, args, this.run(...args));
   }
 
   snapshot(...args) {
@@ -234,6 +222,28 @@ export class Folder {
   gate(code, ...args) {
     return this.expect(code, "gate", ...args).json;
   }
+}
+
+/** What a command printed, as text, as bytes and as JSON. */
+export function resultOf({ code, stdout, stderr }) {
+  const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+  return {
+    code,
+    stdout: out,
+    stderr: err,
+    bytes: stdout,
+    get json() {
+      assert.ok(out, `no output; exit ${code}; stderr: ${err}`);
+      return JSON.parse(out);
+    },
+  };
+}
+
+/** Returns `result`, if rereview exited with `code` and printed no stack trace. */
+export function expectExit(code, args, result) {
+  assert.equal(result.code, code, `rereview ${args.join(" ")}\n${result.stdout}${result.stderr}`);
+  assert.doesNotMatch(result.stderr, /Internal error|\n\s+at /);
+  return result;
 }
 
 /** Registers a test that gets a sandbox of its own. */

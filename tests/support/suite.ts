@@ -1,3 +1,5 @@
+// Runs one of the slow suites, each of which has a task of its own.
+
 import { join } from "node:path";
 
 export { CHECKOUT } from "./sandbox.ts";

@@ -17,37 +17,57 @@ export class AgentSession {
   turns = 0;
 
   constructor(repo, id = "session-1", agent = "claude") {
-    Object.assign(this, { repo, id, agent, transcript: `${repo.box.folder}/transcript-${id}.jsonl` });
+    this.repo = repo;
+    this.id = id;
+    this.agent = agent;
+    this.transcript = `${repo.box.folder}/transcript-${id}.jsonl`;
+    this.stopEvent = agent === "gemini" ? "AfterAgent" : "Stop";
+  }
+
+  /** What the agent writes to a hook's standard input. */
+  payload(event, more) {
+    const { repo, id, transcript } = this;
+    const common = { session_id: id, transcript_path: transcript, cwd: repo.root, hook_event_name: event };
+    return JSON.stringify({ ...common, ...more });
+  }
+
+  /** The arguments of `send` that begin the next turn. */
+  promptEvent(prompt, more) {
+    if (this.agent === "gemini") return ["BeforeAgent", { prompt, ...more }];
+    this.turns++;
+    return ["UserPromptSubmit", { prompt, prompt_id: `turn-${this.turns}`, ...more }];
   }
 
   /** Returns what the hook printed. */
-  send(event, more = {}) {
-    const { repo, id, agent, transcript } = this;
+  send(event, more) {
+    const { repo, agent } = this;
     const [group] = repo.readJson(`${repo.box.home}/${SETTINGS[agent]}`).hooks[event].slice(-1);
-    const payload = { session_id: id, transcript_path: transcript, cwd: repo.root, hook_event_name: event, ...more };
     const input = `${repo.box.folder}/payload-${crypto.randomUUID()}.json`;
-    Deno.writeTextFileSync(input, JSON.stringify(payload));
+    Deno.writeTextFileSync(input, this.payload(event, more));
     const { code, stdout, stderr } = repo.exec(["sh", "-c", `{ ${group.hooks[0].command}\n} <'${input}'`]);
     assert.deepEqual([code, stderr], [0, ""]);
     return stdout;
   }
 
   prompt(prompt, more) {
-    const [event, turn] = this.agent === "gemini" ? ["BeforeAgent"] : ["UserPromptSubmit", `turn-${++this.turns}`];
-    assert.equal(this.send(event, { prompt, prompt_id: turn, ...more }), "");
+    assert.equal(this.send(...this.promptEvent(prompt, more)), "");
     return this;
   }
 
   stop(more) {
-    assert.equal(this.send(this.agent === "gemini" ? "AfterAgent" : "Stop", more), "");
+    assert.equal(this.send(this.stopEvent, more), "");
     return this;
   }
 
   /** `work` is the files to write, or a shell script. */
-  turn(prompt, work = {}) {
-    this.prompt(prompt);
+  work(work = {}) {
     if (typeof work === "string") this.repo.sh(work);
     else this.repo.write(work);
+  }
+
+  turn(prompt, work) {
+    this.prompt(prompt);
+    this.work(work);
     return this.stop();
   }
 }

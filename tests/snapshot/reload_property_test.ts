@@ -1,6 +1,8 @@
+// Over random edits, staging and commits, no changed file may be left out of the next reading.
+
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Sandbox } from "../support/sandbox.ts";
+import { InProcessSandbox } from "../support/in_process.ts";
 
 const SEED = Number(Deno.env.get("REREVIEW_TEST_SEED") ?? 20261225);
 const PATHS = ["a/one", "a/two", "b/one", "c/sp ace", "d/new", "top"];
@@ -41,19 +43,21 @@ Deno.test("every file that differs from the last reviewed pass is in must_reload
     fc.array(round, { minLength: 4, maxLength: 7 }),
   );
   await fc.assert(
-    fc.property(history, ([mode, onBranch, rounds]) => {
-      using box = new Sandbox();
+    fc.asyncProperty(history, async ([mode, onBranch, rounds]) => {
+      using box = new InProcessSandbox();
       const repo = box.repo({
         "rereview.jsonc": CONFIG,
         ...Object.fromEntries(PATHS.slice(0, 4).map((name) => [name, "0\n"])),
       });
       repo.sh(`git tag start; ${onBranch ? "git switch -qc feature" : ""}`);
       let reviewedDisk = readDisk(repo);
-      let vouchFor = repo.snapshot("--mode", mode);
+      let vouchFor = await repo.snapshot("--mode", mode);
       for (const { steps, reviewed } of rounds) {
         // A step that does not fit the state, such as removing an absent file, just fails.
         repo.exec(["sh", "-c", steps.map((command) => `mkdir -p a b c d; ${command}`).join("\n")]);
-        const snapshot = vouchFor ? repo.afterReviewOf(vouchFor, "--mode", mode) : repo.snapshot("--mode", mode);
+        const snapshot = vouchFor
+          ? await repo.afterReviewOf(vouchFor, "--mode", mode)
+          : await repo.snapshot("--mode", mode);
         const disk = readDisk(repo);
         const missed = PATHS.filter((name, index) =>
           disk[index] !== reviewedDisk[index] && !snapshot.must_reload.includes(name)

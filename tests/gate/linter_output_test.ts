@@ -1,7 +1,8 @@
 // Each fixture is a real tool's output, with the findings that the tool's own text report gave.
 
 import assert from "node:assert/strict";
-import { CHECKOUT, scenario } from "../support/sandbox.ts";
+import { inProcessScenario } from "../support/in_process.ts";
+import { CHECKOUT } from "../support/sandbox.ts";
 
 const FIXTURES = `${CHECKOUT}/tests/fixtures/linters`;
 const captures = [...Deno.readDirSync(FIXTURES)].map(({ name }) => ({
@@ -13,7 +14,7 @@ const described = (findings) =>
     `${file}:${line} ${severity} ${rule?.replace("eslint.rules.", "") ?? null}`
   ).sort();
 
-scenario("real linter output gives the findings that the tool meant, or an error", (box) => {
+inProcessScenario("real linter output gives the findings that the tool meant, or an error", async (box) => {
   const files = captures.flatMap(({ expected }) => expected.map(({ file }) => [file, "content\n"]));
   const repo = box.repo(Object.fromEntries(files));
   repo.gates(...captures.map(({ name, parser, exitCode, stdout, stderr }) => {
@@ -23,7 +24,7 @@ scenario("real linter output gives the findings that the tool meant, or an error
     return { id: name, argv, parser: { type: parser }, parallel_safe: true };
   }));
 
-  const report = repo.write({ "new.txt": "new\n" }).gate(4);
+  const report = await repo.write({ "new.txt": "new\n" }).gate(4);
   assert.ok(captures.length > 30);
   for (const { name, errored, expected } of captures) {
     const { outcome } = report.gates.find(({ id }) => id === name);
