@@ -1,3 +1,5 @@
+// Finds gaps in the config: changed code that no gate checks, and gates whose inputs match nothing.
+
 import { matchAny } from "../config/glob.ts";
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { listFiles } from "../git/scan.ts";
@@ -12,7 +14,7 @@ const SOURCE_FILE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|rb|java|kt|swift|c|cc|c
 export function ungatedWarnings(gates: readonly Gate[], live: LiveChange): string[] {
   const commands = gates.filter((gate) => !builtinOf(gate));
   if (commands.length === 0 || commands.some((gate) => !gate.when_paths)) return [];
-  const selects = matchAny(commands.flatMap((gate) => gate.when_paths!));
+  const selects = matchAny(commands.flatMap((gate) => gate.when_paths ?? []));
   const paths = live.content.map(({ path }) => path).filter((path) => SOURCE_FILE.test(path) && !selects(path));
   return paths.length ? [`No command checks ${someOf(paths)}; add a gate, or widen one's when_paths`] : [];
 }
@@ -26,6 +28,6 @@ export async function gatesWithNoInputs(
     some.filter((gate) => gate.inputs && !files.some(inputsOf(gate)));
   // A changed file usually settles it, which spares a walk of the whole tree.
   const changed = [...live.paths.values()].filter(({ disk }) => disk).map(({ path }) => path);
-  const unsettled = withoutInputsAmong(gates, changed);
-  return unsettled.length ? withoutInputsAmong(unsettled, await listFiles(repository)) : [];
+  const doubtful = withoutInputsAmong(gates, changed);
+  return doubtful.length > 0 ? withoutInputsAmong(doubtful, await listFiles(repository)) : [];
 }

@@ -1,13 +1,17 @@
+// Says what a gate's result depends on, so that a pass is reused only while all of that is unchanged.
+
 import { matchAny, type PathMatcher } from "../config/glob.ts";
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { digestValue } from "../digest.ts";
+import { isAttributesFile } from "../git/attributes.ts";
 import { sameVersion } from "../git/version.ts";
 import { changesIn, type LiveChange } from "../snapshot/live_change.ts";
 import { type CommandLine, gateFolder } from "./command_line.ts";
 
 /** The globs start at the root, but one that was meant for the gate's folder must not keep a stale pass alive. */
 export function inputsOf(gate: Gate): PathMatcher {
-  const [globs, cwd] = [gate.inputs ?? ["**"], gateFolder(gate)];
+  const globs = gate.inputs ?? ["**"];
+  const cwd = gateFolder(gate);
   return matchAny(cwd ? [...globs, ...globs.map((glob) => `${cwd}/${glob}`)] : globs);
 }
 
@@ -17,15 +21,20 @@ export function cacheKey(
   live: LiveChange,
   { command, finalPass }: { command: CommandLine; finalPass: boolean },
 ): Promise<string> {
-  const declared = inputsOf(gate);
-  const passed = new Set(command.files);
-  const isInput = ({ path }: { path: string }) => !gate.inputs || declared(path) || passed.has(path);
+  const isDeclared = inputsOf(gate);
+  const passedAsArguments = new Set(command.files);
+  const isInput = ({ path }: { path: string }) => !gate.inputs || isDeclared(path) || passedAsArguments.has(path);
   // Tools read the whole disk, whatever the mode covers. Only git also sees what is staged.
   const seesStages = gate.argv.some((word) => /(^|[\s/])git(\s|$)|--(cached|staged)\b/.test(word));
-  const onDisk = [...live.paths.values()].filter(isInput).flatMap(({ path, base, head, index, disk }) => {
-    return seesStages ? [[path, head, index, disk]] : sameVersion(base, disk) ? [] : [[path, disk]];
-  });
+  const onDisk: unknown[] = [];
+  for (const { path, base, head, index, disk } of [...live.paths.values()].filter(isInput)) {
+    if (seesStages) onDisk.push([path, head, index, disk]);
+    else if (!sameVersion(base, disk)) onDisk.push([path, disk]);
+  }
   const inScope = changesIn(live, gate.scope).filter(isInput);
-  const finality = builtinOf(gate) === "policy" && gate.policy!.require_final_pass && finalPass;
-  return digestValue([gate, command.argv, live.base.commit, onDisk, inScope, finality]);
+  const meetsFinalPassRule = builtinOf(gate) === "policy" && gate.policy?.require_final_pass && finalPass;
+  const dependencies: unknown[] = [gate, command.argv, live.base.commit, onDisk, inScope, meetsFinalPassRule];
+  // The whitespace check obeys the change's attributes, even where the gate's scope or inputs leave those files out.
+  if (builtinOf(gate) === "whitespace") dependencies.push(...live.content.filter(({ path }) => isAttributesFile(path)));
+  return digestValue(dependencies);
 }

@@ -1,3 +1,5 @@
+// Writes a gate run in the formats that CI systems read: SARIF, and GitHub's annotations.
+
 import { encodeNames } from "../git/names.ts";
 import type { Diagnostic, Severity } from "../store/formats/gate_result.ts";
 import type { GateRunSummary } from "./run_all.ts";
@@ -11,6 +13,8 @@ const SARIF_LEVELS: Readonly<Record<Severity, string>> = {
 };
 const SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
 
+const SAFE_IN_URI = /^[\w./~-]+$/;
+
 export interface CiReport {
   check: GateRunSummary;
   version: string;
@@ -21,25 +25,22 @@ export interface CiReport {
 }
 
 /** One SARIF run for all gates: code scanning refuses several runs of one tool in a file. */
-export function toSarif({ check, version, snapshotId, problem, warnings }: CiReport): unknown {
-  const findings = check.runs.flatMap(({ gate, diagnostics }) =>
-    diagnostics.map((diagnostic) => ({ id: ruleId(gate.id, diagnostic), diagnostic }))
+export function toSarif({ check: summary, version, snapshotId, problem, warnings }: CiReport): unknown {
+  const notifications: object[] = [];
+  const notify = (level: string, text: string): void => {
+    notifications.push({ level, message: { text } });
+  };
+  if (problem) notify("error", problem);
+  for (const { result } of summary.runs) {
+    if (result.reason) notify(result.status === "failed" ? "error" : "warning", `${result.id}: ${result.reason}`);
+  }
+  for (const warning of allWarnings(summary, warnings)) notify("warning", warning);
+
+  const results = summary.runs.flatMap(({ gate, diagnostics }) =>
+    diagnostics.map((diagnostic) => sarifResult(ruleId(gate.id, diagnostic), diagnostic))
   );
-  const note = (level: string, text: string) => ({ level, message: { text } });
-  const notifications = [
-    ...problem ? [note("error", problem)] : [],
-    ...check.runs.flatMap(({ result }) =>
-      result.reason ? [note(result.status === "failed" ? "error" : "warning", `${result.id}: ${result.reason}`)] : []
-    ),
-    ...allWarnings(check, warnings).map((text) => note("warning", text)),
-  ];
-  const results = findings.map(({ id, diagnostic }) => sarifResult(id, diagnostic));
-  return sarifLog({
-    version,
-    snapshotId,
-    results,
-    invocation: { executionSuccessful: !problem, toolExecutionNotifications: notifications },
-  });
+  const invocation = { executionSuccessful: !problem, toolExecutionNotifications: notifications };
+  return sarifLog({ version, snapshotId, results, invocation });
 }
 
 function allWarnings({ runs }: GateRunSummary, general: readonly string[]): string[] {
@@ -89,20 +90,19 @@ export function sarifResult(
 }
 
 function toUri(path: string): string {
+  if (SAFE_IN_URI.test(path)) return path;
   return Array.from(encodeNames(path), (byte) => {
     const character = String.fromCharCode(byte);
-    return /[\w./~-]/.test(character) ? character : `%${byte.toString(16).toUpperCase().padStart(2, "0")}`;
+    return SAFE_IN_URI.test(character) ? character : `%${byte.toString(16).toUpperCase().padStart(2, "0")}`;
   }).join("");
 }
 
 /** Workflow commands that GitHub Actions shows as annotations. Every value is escaped, so none can start a command. */
-export function toGithubAnnotations({ check, problem, warnings }: CiReport): string[] {
-  const general = allWarnings(check, warnings);
-  return [
-    ...check.runs.flatMap(annotateRun),
-    ...general.map((text) => annotation("warning", { title: "rereview" }, text)),
-    ...problem ? [annotation("error", { title: "rereview" }, problem)] : [],
-  ];
+export function toGithubAnnotations({ check: summary, problem, warnings }: CiReport): string[] {
+  const lines = summary.runs.flatMap(annotateRun);
+  for (const text of allWarnings(summary, warnings)) lines.push(annotation("warning", { title: "rereview" }, text));
+  if (problem) lines.push(annotation("error", { title: "rereview" }, problem));
+  return lines;
 }
 
 function annotateRun({ gate, result, diagnostics }: GateRun): string[] {
@@ -113,16 +113,13 @@ function annotateRun({ gate, result, diagnostics }: GateRun): string[] {
   }
   return diagnostics.map((diagnostic) => {
     const { severity, message, file, line, column, unplaced } = diagnostic;
-    const level = isFailing(diagnostic, gate)
-      ? "error"
-      : severity === "error" || severity === "warning"
-      ? "warning"
-      : "notice";
+    let level = "notice";
+    if (isFailing(diagnostic, gate)) level = "error";
+    else if (severity === "error" || severity === "warning") level = "warning";
     const title = ruleId(gate.id, diagnostic);
     if (file === null) return annotation(level, { title }, `${message}\n${result.output_tail}`.trim());
-    return unplaced
-      ? annotation(level, { title }, `${file}: ${message}`)
-      : annotation(level, { file, line, col: column, title }, message);
+    if (unplaced) return annotation(level, { title }, `${file}: ${message}`);
+    return annotation(level, { file, line, col: column, title }, message);
   });
 }
 

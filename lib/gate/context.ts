@@ -1,3 +1,5 @@
+// The inputs that a run hands to each of its gates.
+
 import type { Diagnostic } from "../store/formats/gate_result.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Slicer } from "../snapshot/slices.ts";

@@ -1,9 +1,13 @@
-import { builtinOf, type Gate } from "../config/schema.ts";
+// Runs a gate's built-in or command, and reads its exit code and output as findings or as a failure to run.
+
+import { type BuiltinName, builtinOf, type Gate } from "../config/schema.ts";
 import { isFolder } from "../disk.ts";
 import { LIMITS, MIB } from "../limits.ts";
+import type { CapturedStream } from "../process/captured_stream.ts";
 import { type ProgramRun, runProgram } from "../process/run_program.ts";
 import { type CommandLine, gateEnvironment, gateFolder } from "./command_line.ts";
 import type { GateContext } from "./context.ts";
+import { REDACTION_WINDOW } from "./output_summary.ts";
 import type { Parsed, Reported } from "./parsers/parser.ts";
 
 /** The exit codes that stand for "there was none", as review-fix-loop numbers them. */
@@ -11,6 +15,9 @@ export const NO_EXIT_CODE = { timedOut: -1, notStarted: -2, refused: -3, skipped
 
 /** Output that nothing parses is kept only to be shown. */
 const UNPARSED_OUTPUT_BYTES = 2 * MIB;
+
+/** How many of a built-in's findings are also written out as its output. */
+const BUILTIN_OUTPUT_LINES = 200;
 
 export interface Output {
   start: string;
@@ -37,16 +44,24 @@ export function notRun(exitCode: number, broken?: string): Execution {
 
 export async function execute(gate: Gate, command: CommandLine, context: GateContext): Promise<Execution> {
   const builtin = builtinOf(gate);
-  if (builtin) {
-    const { runBuiltin } = await import("./builtins/run_builtin.ts");
-    const run = await runBuiltin(builtin, gate, context);
-    const lines = run.found.slice(0, 200).map(({ file, line, message }) =>
-      `${[file, line].filter(Boolean).join(":")}: ${message}\n`
-    );
-    const exitCode = run.broken ? NO_EXIT_CODE.notStarted : Math.min(run.found.length, 1);
-    return { ...notRun(exitCode), ...run, stdout: outputOf(lines.join("")) };
-  }
+  return await (builtin ? executeBuiltin(builtin, gate, context) : executeCommand(gate, command, context));
+}
 
+/** Gives a built-in the exit code and output that a command would have. */
+async function executeBuiltin(name: BuiltinName, gate: Gate, context: GateContext): Promise<Execution> {
+  const { runBuiltin } = await import("./builtins/run_builtin.ts");
+  const { found, broken, warnings } = await runBuiltin(name, gate, context);
+  const lines = found.slice(0, BUILTIN_OUTPUT_LINES).map(({ file, line, message }) => {
+    const place = [file, line].filter(Boolean).join(":");
+    return `${place}: ${message}\n`;
+  });
+  let exitCode = found.length > 0 ? 1 : 0;
+  if (broken) exitCode = NO_EXIT_CODE.notStarted;
+  return { found, broken, exitCode, stdout: outputOf(lines.join("")), stderr: outputOf(""), warnings };
+}
+
+/** Runs each batch in turn, all under one deadline, and adds their results up. */
+async function executeCommand(gate: Gate, command: CommandLine, context: GateContext): Promise<Execution> {
   const { repository } = context.workspace;
   const cwd = `${repository.root}/${gateFolder(gate)}`;
   if (command.problem) return notRun(NO_EXIT_CODE.notStarted, command.problem);
@@ -56,34 +71,33 @@ export async function execute(gate: Gate, command: CommandLine, context: GateCon
   const outputCap = gate.parser.type === "exit-code" ? UNPARSED_OUTPUT_BYTES : LIMITS.parsedOutputBytes;
   const total = notRun(0);
   for (const argv of command.batches) {
-    const run = await runProgram(argv, {
-      cwd,
-      env,
-      outputCap,
-      timeoutMs: deadline - performance.now(),
-      signal: context.signal,
-    });
-    const stdout = run.stdout.text();
-    const stderr = run.stderr.text();
-    const { found, broken, exitCode } = await interpret(gate, run, { stdout, stderr });
-    for (const [stream, text] of [["stdout", stdout], ["stderr", stderr]] as const) {
-      const { bytes, truncated } = run[stream];
-      const sum = total[stream];
-      // What the last failing call printed matters more than what a later, passing one did.
-      const end = exitCode === 0 && total.exitCode !== 0 ? sum.end : run[stream].tail();
-      total[stream] = {
-        start: sum.start + text.slice(0, 65536),
-        end,
-        bytes: sum.bytes + bytes,
-        truncated: sum.truncated || truncated,
-      };
-    }
-    total.found = total.found.concat(found);
-    total.exitCode = exitCode || total.exitCode;
+    const timeoutMs = deadline - performance.now();
+    const run = await runProgram(argv, { cwd, env, outputCap, timeoutMs, signal: context.signal });
+    const text = { stdout: run.stdout.text(), stderr: run.stderr.text() };
+    const { found, broken, exitCode } = await interpret(gate, run, text);
+    // What the last failing call printed matters more than what a later, passing one did.
+    const keepEnd = exitCode === 0 && total.exitCode !== 0;
+    total.stdout = appendOutput(total.stdout, run.stdout, { text: text.stdout, keepEnd });
+    total.stderr = appendOutput(total.stderr, run.stderr, { text: text.stderr, keepEnd });
+    for (const reported of found) total.found.push(reported);
+    if (exitCode !== 0) total.exitCode = exitCode;
     total.broken = broken;
     if (broken) break;
   }
   return total;
+}
+
+function appendOutput(
+  earlier: Output,
+  stream: CapturedStream,
+  { text, keepEnd }: { text: string; keepEnd: boolean },
+): Output {
+  return {
+    start: earlier.start + text.slice(0, REDACTION_WINDOW),
+    end: keepEnd ? earlier.end : stream.tail(),
+    bytes: earlier.bytes + stream.bytes,
+    truncated: earlier.truncated || stream.truncated,
+  };
 }
 
 async function interpret(

@@ -1,3 +1,5 @@
+// The work of `rereview gate`: reads the live change, runs its gates, and stores the results in the loop.
+
 import { canonicalJson } from "../digest.ts";
 import { Failure } from "../failure.ts";
 import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
@@ -36,64 +38,81 @@ const FRESH_SNAPSHOT = "Create a fresh snapshot: rereview snapshot";
 /** Checks the live content, and records the results in the loop. */
 export async function gateChange(workspace: Workspace, request: GateRequest): Promise<GatedChange> {
   const { loops, repository } = workspace;
-  const { snapshot, ciMode } = request;
+  const { snapshot, ciMode, requireFreshTree } = request;
   const from = snapshot && baseSelectionOf(snapshot, { repository, loop: undefined, flag: "--snapshot" });
-  const config = ciMode ? { ...request.config, noLocalOverride: true } : request.config;
   if (snapshot && !from) {
     throw new Failure("stale", "This snapshot is from review-fix-loop, whose hashes differ", FRESH_SNAPSHOT);
   }
+  const config = ciMode ? { ...request.config, noLocalOverride: true } : request.config;
   const observation = await followLoop(workspace, { ...request, config }, { from });
   const { live } = observation;
-  const pass = snapshot ? loops.readRun(snapshot.run_id) : observation.last;
-  const taken = snapshot ?? pass;
-  if (taken && (snapshot || request.requireFreshTree)) refuseChangedRules(taken, observation, ciMode);
-  const fresh = !taken || taken.snapshot_id === live.id;
-  const changedSinceSnapshot = fresh || !pass ? [] : (await changesSince(repository, pass, live)).paths;
-  if (request.requireFreshTree && (!fresh || (!taken && observation.ended))) {
-    const which = changedSinceSnapshot.length ? `: ${someOf(changedSinceSnapshot)}` : "";
-    throw new Failure(
-      "stale",
-      `The content has changed since the snapshot${which}; create a fresh snapshot`,
-      FRESH_SNAPSHOT,
-    );
+
+  const passRecord = snapshot ? loops.readRun(snapshot.run_id) : observation.last;
+  const pass = snapshot ?? passRecord;
+  if (pass && (snapshot || requireFreshTree)) refuseChangedRules(pass, observation, ciMode);
+  const contentChanged = pass !== undefined && pass.snapshot_id !== live.id;
+  let changedSinceSnapshot: string[] = [];
+  if (contentChanged && passRecord) changedSinceSnapshot = (await changesSince(repository, passRecord, live)).paths;
+  if (requireFreshTree && (contentChanged || (!pass && observation.ended))) {
+    const which = changedSinceSnapshot.length > 0 ? `: ${someOf(changedSinceSnapshot)}` : "";
+    const message = `The content has changed since the snapshot${which}; create a fresh snapshot`;
+    throw new Failure("stale", message, FRESH_SNAPSHOT);
   }
 
-  const finalPass = request.finalPass || (taken?.final_pass ?? false);
-  const check = await runAllGates(workspace, observation, {
-    ...request,
-    finalPass,
-    suppressions: await request.suppressionsFor?.(observation),
-  });
-  const record = request.signal?.aborted ? undefined : await loops.folder.locked(async () => {
-    // Another command may have moved the loop on while the gates ran.
-    let loop = loops.readLoop();
-    const opensLoop = !snapshot && !observation.loop && live.content.length > 0 && (!loop || observation.ended);
-    if (opensLoop) {
-      ({ loop } = await recordPass(workspace, observation, {
-        config: observation.configRequest,
-        finalPass,
-        implicit: true,
-      }));
-    }
-    const loopId = opensLoop ? loop?.id : snapshot?.loop?.id ?? observation.loop?.id;
-    if (loop && loop.id === loopId) loops.writeLoop(loopAfter(loop, check, live));
-    const stored = loops.readRun(opensLoop ? loop?.last_run : pass?.run_id);
-    const updated = stored && recordAfter(stored, check, live);
-    if (updated) loops.writeRecord(updated);
-    return updated;
-  });
-  workspace.saveCache();
-  const warnings = [...warningsOf(observation), ...gateRunWarnings(check)];
-  if (changedSinceSnapshot.length) {
-    warnings.push(`Changed since pass ${taken!.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);
+  const finalPass = request.finalPass || (pass?.final_pass ?? false);
+  const suppressions = await request.suppressionsFor?.(observation);
+  const summary = await runAllGates(workspace, observation, { ...request, finalPass, suppressions });
+  let record: RunRecord | undefined;
+  if (!request.signal?.aborted) {
+    const results = { observation, summary, snapshot, runId: passRecord?.run_id, finalPass };
+    record = await loops.folder.locked(() => storeResults(workspace, results));
   }
-  return { observation, check, record, finalPass, changedSinceSnapshot, warnings };
+  workspace.saveCache();
+
+  const warnings = [...warningsOf(observation), ...gateRunWarnings(summary)];
+  if (pass && changedSinceSnapshot.length > 0) {
+    warnings.push(`Changed since pass ${pass.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);
+  }
+  return { observation, check: summary, record, finalPass, changedSinceSnapshot, warnings };
 }
 
-function refuseChangedRules(taken: RunRecord | SnapshotDocument, { config }: Followed, ciMode: boolean): void {
-  // CI mode drops the override on purpose.
-  const configChanged = taken.config_hash !== config.hash && !(ciMode && taken.local_override_applied);
-  const rulesChanged = canonicalJson(taken.rule_hashes) !== canonicalJson(config.ruleHashes);
+interface ResultsToStore {
+  observation: Followed;
+  summary: GateRunSummary;
+  snapshot: SnapshotDocument | undefined;
+  /** The run record of the pass that the gates ran against, if there was one. */
+  runId: string | undefined;
+  finalPass: boolean;
+}
+
+/** Starts a loop if none is running, and returns the run record that holds the results. The caller holds the lock. */
+async function storeResults(workspace: Workspace, results: ResultsToStore): Promise<RunRecord | undefined> {
+  const { observation, summary, snapshot, finalPass } = results;
+  const { loops } = workspace;
+  const { live } = observation;
+  // The loop is read again, since another command may have moved it on while the gates ran.
+  let loop = loops.readLoop();
+  let loopId = snapshot?.loop?.id ?? observation.loop?.id;
+  let { runId } = results;
+  const startsLoop = !snapshot && !observation.loop && live.content.length > 0 && (!loop || observation.ended);
+  if (startsLoop) {
+    const options = { config: observation.configRequest, finalPass, implicit: true };
+    loop = (await recordPass(workspace, observation, options)).loop;
+    loopId = loop?.id;
+    runId = loop?.last_run;
+  }
+  if (loop && loop.id === loopId) loops.writeLoop(loopAfter(loop, summary, live));
+  const stored = loops.readRun(runId);
+  if (!stored) return undefined;
+  const updated = recordAfter(stored, summary, live);
+  loops.writeRecord(updated);
+  return updated;
+}
+
+function refuseChangedRules(pass: RunRecord | SnapshotDocument, { config }: Followed, ciMode: boolean): void {
+  // CI mode drops the local override on purpose, so the hash that this changes is no reason to refuse.
+  const configChanged = pass.config_hash !== config.hash && !(ciMode && pass.local_override_applied);
+  const rulesChanged = canonicalJson(pass.rule_hashes) !== canonicalJson(config.ruleHashes);
   if (!configChanged && !rulesChanged) return;
   const what = configChanged ? "gate config has" : "rule files have";
   throw new Failure("stale", `The ${what} changed since the snapshot; create a fresh snapshot`, FRESH_SNAPSHOT);

@@ -1,3 +1,5 @@
+// Tells from the loop's stored results where each gate stands, for commands that run nothing.
+
 import type { GateOutcome } from "../store/formats/gate_result.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
 import type { Observation } from "../snapshot/observe.ts";
@@ -19,13 +21,9 @@ export function gateStatuses({ config, live, loop, last }: Observation): Promise
     selectGates(config.values.gates, live, finalPass).planned.map(async (gate): Promise<GateStatus> => {
       const memory = loop?.gates.find(({ result }) => result.id === gate.id);
       if (!memory) return { id: gate.id, outcome: "not-run", open: gate.blocking };
-      const current =
-        memory.key === await cacheKey(gate, live, { command: buildCommandLine(gate, live, {}), finalPass });
-      return {
-        id: gate.id,
-        outcome: current ? memory.result.outcome : "stale",
-        open: current ? memory.result.status === "failed" : gate.blocking,
-      };
+      const key = await cacheKey(gate, live, { command: buildCommandLine(gate, live, {}), finalPass });
+      if (memory.key !== key) return { id: gate.id, outcome: "stale", open: gate.blocking };
+      return { id: gate.id, outcome: memory.result.outcome, open: memory.result.status === "failed" };
     }),
   );
 }

@@ -1,3 +1,5 @@
+// Finds the program that a gate would start, without running it.
+
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { isFolder } from "../disk.ts";
 import type { Repository } from "../git/repository.ts";
@@ -14,21 +16,15 @@ export interface GateProgram {
 
 /** Finds a gate's program exactly as running the gate would. */
 export function locateProgram(gate: Gate, repository: Repository): GateProgram {
-  const named = { id: gate.id, program: gate.argv[0]! };
-  if (builtinOf(gate)) return { ...named, path: "built in" };
+  const { id, argv: [program = ""] } = gate;
+  if (builtinOf(gate)) return { id, program, path: "built in" };
   const cwd = `${repository.root}/${gateFolder(gate)}`.replace(/\/$/, "");
   if (!isFolder(cwd)) {
-    return {
-      ...named,
-      path: null,
-      problem: `The cwd of gate ${gate.id}, ${gate.cwd}, is not a folder; mend it in the config`,
-    };
+    const problem = `The cwd of gate ${id}, ${gate.cwd}, is not a folder; mend it in the config`;
+    return { id, program, path: null, problem };
   }
-  const path = findProgram(named.program, { cwd, env: gateEnvironment(gate, repository) });
-  if (path) return { ...named, path };
-  return {
-    ...named,
-    path: null,
-    problem: `Gate ${gate.id} needs "${named.program}", which was not found; install it, or mend the gate's argv`,
-  };
+  const path = findProgram(program, { cwd, env: gateEnvironment(gate, repository) });
+  if (path) return { id, program, path };
+  const problem = `Gate ${id} needs "${program}", which was not found; install it, or mend the gate's argv`;
+  return { id, program, path: null, problem };
 }

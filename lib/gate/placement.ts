@@ -1,3 +1,5 @@
+// Finds the file that a tool means by a path, which may be absolute, a URI, or relative to one of several folders.
+
 import { isAbsolute, resolve } from "pathe";
 import { exists, pathInside, realPath } from "../disk.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";

@@ -1,3 +1,5 @@
+// Runs the gates that a change selects, reuses earlier passes, and sums the results up.
+
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { Failure } from "../failure.ts";
 import type { GateMemory } from "../store/formats/loop.ts";
@@ -27,9 +29,14 @@ export interface GateRunOptions
 
 export type GateRunStatus = "passed" | "failed" | "errored" | "stale" | "empty" | "no-gates";
 
+export interface KeyedGateRun extends GateRun {
+  /** The gate's cache key for the content that it ran on. */
+  key: string;
+}
+
 export interface GateRunSummary {
   status: GateRunStatus;
-  runs: (GateRun & { key: string })[];
+  runs: KeyedGateRun[];
   passedOver: { id: string; reason: string }[];
   /** Every planned gate took part. */
   complete: boolean;
@@ -38,6 +45,8 @@ export interface GateRunSummary {
   created: string[];
   warnings: string[];
 }
+
+type Drift = Pick<GateRunSummary, "rewritten" | "created">;
 
 /** Runs the gates against the observed content, and then makes sure that it is still that content. */
 export async function runAllGates(
@@ -49,36 +58,38 @@ export async function runAllGates(
   const { planned, passedOver } = selectGates(config.gates, live, options.finalPass);
   const chosen = options.ids.length ? withDependencies(options.ids, { all: config.gates, planned }) : planned;
   const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices) };
-  const remembered = options.useCache && !options.finalPass && !options.ciMode ? loop?.gates ?? [] : [];
-  const blind = await gatesWithNoInputs(workspace, { gates: chosen, live });
+  const mayReuse = options.useCache && !options.finalPass && !options.ciMode;
+  const earlierPasses = mayReuse && loop ? loop.gates.filter(({ result }) => result.outcome === "passed") : [];
+  const withoutInputs = await gatesWithNoInputs(workspace, { gates: chosen, live });
 
-  const runs = await runInOrder<GateRunSummary["runs"][number]>(chosen, async (gate, finished) => {
+  const runs = await runInOrder<KeyedGateRun>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
     if (done) return done;
     const command = buildCommandLine(gate, live, workspace.repository.programEnv);
     const key = await cacheKey(gate, live, { command, finalPass: options.finalPass });
     const blockedBy = gate.depends_on.find((id) => blocksDependants(finished.get(id)));
-    const hit = !blockedBy && !blind.includes(gate) &&
-      remembered.find((memory) => memory.key === key && memory.result.outcome === "passed");
-    if (hit) return { ...recall(hit, gate, context), key };
-    if (!blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id)) options.onStart?.(gate);
+    const earlier = earlierPasses.find((memory) => memory.key === key);
+    if (earlier && !blockedBy && !withoutInputs.includes(gate)) return { ...reusedRun(earlier, gate, context), key };
+    const willRun = !blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id);
+    if (willRun) options.onStart?.(gate);
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 
-  const ranTools = runs.filter((run) => !options.alreadyRun?.includes(run)).some(ranTool);
-  const drift = ranTools && !options.signal?.aborted
-    ? await driftBetween(workspace, live, await observation.reread())
-    : { rewritten: [], created: [] };
+  let drift: Drift = { rewritten: [], created: [] };
+  const ranTools = runs.some((run) => ranTool(run) && !options.alreadyRun?.includes(run));
+  if (ranTools && !options.signal?.aborted) drift = await driftBetween(workspace, live, await observation.reread());
+
+  const warnings = withoutInputs.map(({ id }) =>
+    `The inputs of the gate ${id} match no file, so it runs every time; mend its globs`
+  );
+  if (options.ids.length === 0) warnings.push(...ungatedWarnings(config.gates, live));
   return {
     status: statusOf(runs, live, drift.rewritten),
     runs,
     passedOver: passedOver.filter(({ id }) => !chosen.some((gate) => gate.id === id)),
     complete: planned.every((gate) => chosen.includes(gate)),
     ...drift,
-    warnings: [
-      ...blind.map(({ id }) => `The inputs of the gate ${id} match no file, so it runs every time; mend its globs`),
-      ...options.ids.length ? [] : ungatedWarnings(config.gates, live),
-    ],
+    warnings,
   };
 }
 
@@ -87,6 +98,7 @@ function withDependencies(
   { all, planned }: { all: readonly Gate[]; planned: readonly Gate[] },
 ): Gate[] {
   const wanted = new Set(ids);
+  // A set's iterator also visits what is added on the way, so this follows dependencies to any depth.
   for (const id of wanted) {
     const gate = all.find((gate) => gate.id === id);
     if (!gate) throw new Failure("usage", `Unknown gate "${id}"`, chooseFrom(id, all.map((gate) => gate.id)));
@@ -105,25 +117,30 @@ function ranTool({ gate, result }: GateRun): boolean {
 }
 
 /** The files that changed or appeared while the gates ran. */
-export function driftedPaths(check: GateRunSummary | undefined): string[] {
-  return check ? [...check.rewritten, ...check.created] : [];
+export function driftedPaths(summary: GateRunSummary | undefined): string[] {
+  return summary ? [...summary.rewritten, ...summary.created] : [];
 }
 
 export function driftWarnings({ runs, rewritten, created }: GateRunSummary): string[] {
   const changed = `The content changed while ${someOf(runs.filter(ranTool).map(({ gate }) => gate.id))} ran`;
-  return [
-    ...rewritten.length ? [`${changed}, so the results are about the earlier content: ${someOf(rewritten)}`] : [],
-    ...created.length
-      ? [`${changed}; these new files were not checked (list generated ones in .gitignore): ${someOf(created)}`]
-      : [],
-  ];
+  const warnings: string[] = [];
+  if (rewritten.length > 0) {
+    warnings.push(`${changed}, so the results are about the earlier content: ${someOf(rewritten)}`);
+  }
+  if (created.length > 0) {
+    warnings.push(
+      `${changed}; these new files were not checked (list generated ones in .gitignore): ${someOf(created)}`,
+    );
+  }
+  return warnings;
 }
 
-export function gateRunWarnings(check: GateRunSummary): string[] {
-  return [...check.warnings, ...driftWarnings(check)];
+export function gateRunWarnings(summary: GateRunSummary): string[] {
+  return [...summary.warnings, ...driftWarnings(summary)];
 }
 
-function recall({ result }: GateMemory, gate: Gate, context: GateContext): GateRun {
+function reusedRun({ result }: GateMemory, gate: Gate, context: GateContext): GateRun {
+  // The warning depends on this run's flags, so the stored one is dropped.
   const { trust_warning: _earlier, ...rest } = result;
   return {
     gate,
@@ -133,19 +150,15 @@ function recall({ result }: GateMemory, gate: Gate, context: GateContext): GateR
   };
 }
 
-async function driftBetween(
-  workspace: Workspace,
-  before: LiveChange,
-  after: LiveChange,
-): Promise<Pick<GateRunSummary, "rewritten" | "created">> {
-  const { paths } = await changesSince(
-    workspace.repository,
-    { base: before.base.commit, content: before.content },
-    after,
-  );
-  const isNew = (path: string) =>
-    !before.paths.has(path) && after.paths.get(path)?.untracked && !after.paths.get(path)?.head;
-  return { rewritten: paths.filter((path) => !isNew(path)), created: paths.filter(isNew) };
+async function driftBetween({ repository }: Workspace, before: LiveChange, after: LiveChange): Promise<Drift> {
+  const { paths } = await changesSince(repository, { base: before.base.commit, content: before.content }, after);
+  const drift: Drift = { rewritten: [], created: [] };
+  for (const path of paths) {
+    const state = after.paths.get(path);
+    if (!before.paths.has(path) && state?.untracked && !state.head) drift.created.push(path);
+    else drift.rewritten.push(path);
+  }
+  return drift;
 }
 
 function statusOf(runs: readonly GateRun[], live: LiveChange, rewritten: readonly string[]): GateRunStatus {
@@ -154,7 +167,6 @@ function statusOf(runs: readonly GateRun[], live: LiveChange, rewritten: readonl
   if (failing.length > 0) return "failed";
   if (rewritten.length > 0) return "stale";
   if (live.content.length === 0) return "empty";
-  return runs.some(({ result }) => result.outcome !== "skipped" && result.outcome !== "errored")
-    ? "passed"
-    : "no-gates";
+  const anyVerdict = runs.some(({ result }) => result.outcome !== "skipped" && result.outcome !== "errored");
+  return anyVerdict ? "passed" : "no-gates";
 }

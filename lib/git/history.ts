@@ -1,7 +1,9 @@
+// Questions about refs, commits and trees. Nothing here writes.
+
 import { Failure } from "../failure.ts";
 import { splitFields } from "./names.ts";
 import type { Repository } from "./repository.ts";
-import { type Change, type Version, versionOf } from "./version.ts";
+import { type Change, emptyTreeOid, type Version, versionOf } from "./version.ts";
 
 export interface Ref {
   name: string;
@@ -33,8 +35,15 @@ export async function requireCommit(repository: Repository, revision: string, ro
 
 /** The full ref that `revision` names, or null for a hash or an expression. */
 export async function fullRefName({ git }: Repository, revision: string): Promise<string | null> {
-  return await git.answer(["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision]) ||
-    null;
+  const name = await git.answer([
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--symbolic-full-name",
+    "--end-of-options",
+    revision,
+  ]);
+  return name === "" ? null : name;
 }
 
 /** The newest commit that `commit` shares with any of `others`. */
@@ -60,13 +69,13 @@ export interface LoggedCommit {
 /** The first-parent commits after `base` up to `tip`, oldest first. */
 export async function commitsBetween({ git }: Repository, base: string, tip: string): Promise<LoggedCommit[]> {
   const log = await git.text(["rev-list", "--reverse", "--first-parent", "--format=%H %ae", `${base}..${tip}`, "--"]);
-  return [...log.matchAll(/^([0-9a-f]{40,}) (.*)$/gm)].map((match) => ({ oid: match[1]!, authorEmail: match[2]! }));
+  return [...log.matchAll(/^([0-9a-f]{40,}) (.*)$/gm)].map(([, oid = "", authorEmail = ""]) => ({ oid, authorEmail }));
 }
 
 /** The commits under `tip` that are rebased copies of commits under `original`. */
 export async function rebasedCopies({ git }: Repository, original: string, tip: string): Promise<Set<string>> {
   const marked = await git.answer(["rev-list", "--cherry-mark", "--right-only", `${original}...${tip}`, "--"]) ?? "";
-  return new Set([...marked.matchAll(/^=(\w+)$/gm)].map((match) => match[1]!));
+  return new Set([...marked.matchAll(/^=(\w+)$/gm)].map(([, oid = ""]) => oid));
 }
 
 export async function listTree({ git }: Repository, commit: string | null): Promise<Map<string, Version>> {
@@ -87,14 +96,39 @@ export async function committedChanges(
 ): Promise<Change[]> {
   if (!tip || base === tip) return [];
   if (!base) return [...await listTree(repository, tip)].map(([path, to]) => ({ path, from: null, to }));
-  const raw = await repository.git.text(
-    ["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none", base, tip, "--"],
-    // diff-tree reads the whole index, for nothing that is needed here.
-    { env: { GIT_INDEX_FILE: `${repository.gitDir}/no-such-index` } },
-  );
-  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map((row) => ({
-    path: row[5]!,
-    from: versionOf(row[1]!, row[3]!),
-    to: versionOf(row[2]!, row[4]!),
-  }));
+  return await diffTrees(repository, { from: base, to: tip, pathspecs: [] });
+}
+
+/** The files of a commit that match a glob. `ls-tree` takes no globs, so the commit is compared with the empty tree. */
+export async function filesMatching(
+  repository: Repository,
+  commit: string | null,
+  glob: string,
+): Promise<Map<string, Version>> {
+  const files = new Map<string, Version>();
+  if (!commit) return files;
+  const from = emptyTreeOid(repository.objectFormat);
+  for (const { path, to } of await diffTrees(repository, { from, to: commit, pathspecs: [`:(glob)${glob}`] })) {
+    if (to) files.set(path, to);
+  }
+  return files;
+}
+
+/** Makes `git diff-tree` print one row for each changed file, which `changeOfRawRow` reads. */
+export const RAW_DIFF_OPTIONS = ["-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"];
+export const RAW_DIFF_ROW = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g;
+
+export function changeOfRawRow(row: RegExpExecArray): Change {
+  const [, fromMode = "", toMode = "", fromOid = "", toOid = "", path = ""] = row;
+  return { path, from: versionOf(fromMode, fromOid), to: versionOf(toMode, toOid) };
+}
+
+async function diffTrees(
+  { git, gitDir }: Repository,
+  { from, to, pathspecs }: { from: string; to: string; pathspecs: readonly string[] },
+): Promise<Change[]> {
+  // diff-tree would read the whole index, for nothing that is needed here.
+  const env = { GIT_INDEX_FILE: `${gitDir}/no-such-index` };
+  const raw = await git.text(["diff-tree", ...RAW_DIFF_OPTIONS, from, to, "--", ...pathspecs], { env });
+  return [...raw.matchAll(RAW_DIFF_ROW)].map(changeOfRawRow);
 }

@@ -1,3 +1,5 @@
+// The values that name content: a path's mode and object id, and a change from one such version to another.
+
 /** One version of a path, as a commit would hold it. */
 export interface Version {
   mode: string;
@@ -38,10 +40,22 @@ export function isRegularFile(version: Version | null | undefined): boolean {
   return version?.mode === MODE.file || version?.mode === MODE.executable;
 }
 
+/** True for the placeholder of a path that could not be read. */
+export function isUnreadable(version: Version | null | undefined): boolean {
+  return version?.fingerprint?.startsWith("unreadable") ?? false;
+}
+
+/** Git knows this tree even where no repository stores it. */
+export function emptyTreeOid(objectFormat: string): string {
+  if (objectFormat === "sha256") return "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
+  return "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+}
+
 export function zeroOid(objectFormat: string): string {
   return "0".repeat(objectFormat === "sha256" ? 64 : 40);
 }
 
 export function byPath(a: { path: string }, b: { path: string }): number {
-  return a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
+  if (a.path === b.path) return 0;
+  return a.path < b.path ? -1 : 1;
 }

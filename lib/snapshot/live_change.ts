@@ -1,3 +1,5 @@
+// The change as a value: each differing path's version from the base to the disk, and the content that a mode covers.
+
 import type { Mode } from "../config/mode.ts";
 import { digestValue } from "../digest.ts";
 import { type DirtyPath, refuseTooMany } from "../git/dirty_paths.ts";
@@ -57,7 +59,7 @@ export async function assembleChange(history: History, worktree: WorktreeState, 
     commitCount: history.commitCount,
     paths: new Map(sorted.map((state) => [state.path, state])),
     content,
-    warnings: [...history.base.warnings, ...worktree.warnings, ...caveats(covered, content)],
+    warnings: [...history.base.warnings, ...worktree.warnings, ...contentWarnings(covered, content)],
   };
 }
 
@@ -66,12 +68,33 @@ export function coveredScopes(mode: Mode): Scope[] {
   return SCOPES.filter((scope) => scope === "merge_base_to_head" || mode.scopes.includes(scope));
 }
 
+/** The two stages that each scope compares. */
+const STAGES = {
+  merge_base_to_head: { from: "base", to: "head" },
+  staged: { from: "head", to: "index" },
+  unstaged: { from: "index", to: "disk" },
+  untracked: { from: "index", to: "disk" },
+} as const;
+
 function changeIn(state: PathState, scope: Scope): Change | undefined {
-  const { path, base, head, index, disk, untracked = false, unmerged } = state;
-  const from = scope === "merge_base_to_head" ? base : scope === "staged" ? head : index;
-  const to = scope === "merge_base_to_head" ? head : scope === "staged" ? index : disk;
-  if (scope === "untracked" ? !untracked : scope === "unstaged" && untracked) return undefined;
-  return !sameVersion(from, to) || (unmerged && scope !== "merge_base_to_head") ? { path, from, to } : undefined;
+  if (scope === "untracked" && !state.untracked) return undefined;
+  if (scope === "unstaged" && state.untracked) return undefined;
+  const from = state[STAGES[scope].from];
+  const to = state[STAGES[scope].to];
+  const inConflict = state.unmerged && scope !== "merge_base_to_head";
+  return inConflict || !sameVersion(from, to) ? { path: state.path, from, to } : undefined;
+}
+
+/** For a path that the change is known to hold. */
+export function pathState(live: LiveChange, path: string): PathState {
+  const state = live.paths.get(path);
+  if (!state) throw new Error(`${path} is not part of the change`);
+  return state;
+}
+
+/** The version that a path of the change had on disk when the change was read. */
+export function diskVersion(live: LiveChange, path: string): Version | null {
+  return pathState(live, path).disk;
 }
 
 /** What changed in one scope. `all` runs from the base to the newest version, whatever lies between. */
@@ -94,27 +117,27 @@ export function splitPaths(content: readonly ContentItem[]): string[] {
 
 function contentItem(state: PathState, mode: Mode): ContentItem | undefined {
   const item: ContentItem = { from: state.base, path: state.path, to: newestVersion(state, mode) };
-  // A dirty submodule differs from its index entry by its fingerprint alone.
-  const third = !sameVersion(state.index, state.head) &&
-    (state.index?.oid !== item.to?.oid || state.index?.mode !== item.to?.mode);
-  if (third && mode.scopes.includes("staged")) item.staged = state.index;
+  const isStaged = !sameVersion(state.index, state.head);
+  // Fingerprints are left out here: a dirty submodule differs from its index entry by its fingerprint alone.
+  const indexIsNewest = state.index?.oid === item.to?.oid && state.index?.mode === item.to?.mode;
+  if (isStaged && !indexIsNewest && mode.scopes.includes("staged")) item.staged = state.index;
   if (state.unmerged) item.unmerged = true;
   return sameVersion(item.from, item.to) && item.staged === undefined && !item.unmerged ? undefined : item;
 }
 
-function caveats(states: readonly PathState[], content: readonly ContentItem[]): string[] {
-  const warnings = states.flatMap(({ path, unreadable, dirtyInside }) => {
+function contentWarnings(states: readonly PathState[], content: readonly ContentItem[]): string[] {
+  const warnings: string[] = [];
+  for (const { path, unreadable, dirtyInside } of states) {
     if (unreadable) {
-      return [`${path} cannot be read (${unreadable}), so it is not reviewed; mend that, or list it in .gitignore`];
+      warnings.push(
+        `${path} cannot be read (${unreadable}), so it is not reviewed; mend that, or list it in .gitignore`,
+      );
+    } else if (dirtyInside) {
+      const inside = dirtyInside.length > 0 ? `uncommitted changes (${someOf(dirtyInside)})` : "no commit";
+      const command = `rereview snapshot --repo ${shellWord(path)}`;
+      warnings.push(`${path} is a repository of its own with ${inside}, which is not reviewed here; run: ${command}`);
     }
-    if (!dirtyInside) return [];
-    const inside = dirtyInside.length ? `uncommitted changes (${someOf(dirtyInside)})` : "no commit";
-    return [
-      `${path} is a repository of its own with ${inside}, which is not reviewed here; run: rereview snapshot --repo ${
-        shellWord(path)
-      }`,
-    ];
-  });
+  }
   const unmerged = content.filter((item) => item.unmerged).map((item) => item.path);
   if (unmerged.length) {
     warnings.push(`${count(unmerged.length, "file is", "files are")} still in conflict: ${someOf(unmerged)}`);

@@ -1,3 +1,5 @@
+// What the built-in gates look for in one added line: conflict markers, stray whitespace and secrets.
+
 import type { AddedLine } from "../../git/line_diff.ts";
 import { KEY_BLOCK_START, PROVIDER_TOKENS, SECRET_WORD, URL_PASSWORD } from "../../store/secret_shapes.ts";
 
@@ -47,16 +49,21 @@ export const secrets: LineCheck = ({ text }) => {
 };
 
 function secretKind(text: string): string | undefined {
-  if (ANY_PROVIDER_TOKEN.test(text)) return PROVIDER_TOKENS.find(([, pattern]) => pattern.test(text))![0];
+  // One combined pattern clears most lines faster than the patterns do one by one.
+  if (ANY_PROVIDER_TOKEN.test(text)) return PROVIDER_TOKENS.find(([, pattern]) => pattern.test(text))?.[0];
   if (KEY_BLOCK_START.test(text)) return "private key";
-  const url = URL_PASSWORD.exec(text);
-  if (
-    url && !PLACEHOLDER.test(url[2]!) && !/^@(localhost|127\.0\.0\.1)\b/.test(text.slice(url.index + url[0].length))
-  ) {
-    if (url[1] !== `://${url[2]}:`) return "password in a URL";
-  }
+  if (hasRealUrlPassword(text)) return "password in a URL";
   const value = (QUOTED_ASSIGNMENT.exec(text) ?? BARE_ASSIGNMENT.exec(text))?.[1];
   return value && looksRandom(value) && !PLACEHOLDER.test(value) ? "assigned value" : undefined;
+}
+
+function hasRealUrlPassword(text: string): boolean {
+  const match = URL_PASSWORD.exec(text);
+  if (!match) return false;
+  const [matched, beforePassword, password = ""] = match;
+  const isLocal = /^@(localhost|127\.0\.0\.1)\b/.test(text.slice(match.index + matched.length));
+  const repeatsUserName = beforePassword === `://${password}:`;
+  return !PLACEHOLDER.test(password) && !isLocal && !repeatsUserName;
 }
 
 /** Keys switch between letters and digits far more often than names and paths do. */

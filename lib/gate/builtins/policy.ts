@@ -1,3 +1,5 @@
+// The built-in `policy` gate: rules on which paths a change must, or must not, touch.
+
 import { matchAny } from "../../config/glob.ts";
 import type { Gate } from "../../config/schema.ts";
 import { changesIn } from "../../snapshot/live_change.ts";
@@ -5,38 +7,33 @@ import type { GateContext } from "../context.ts";
 import type { Reported } from "../parsers/parser.ts";
 
 export function checkPolicy(gate: Gate, { live, finalPass }: GateContext): Reported[] {
-  const policy = gate.policy!;
+  const { policy } = gate;
+  if (!policy) throw new Error(`The gate ${gate.id} passed validation with no policy`);
   const changes = changesIn(live, gate.scope);
   const changed = changes.map(({ path }) => path);
   // In the scope `all`, a file that is staged but gone from the disk would still be committed.
-  const added = changes.filter(({ path, from, to }) => !from && (to || live.paths.get(path)?.index)).map(({ path }) =>
-    path
-  );
-  const problem = (rule: keyof typeof policy, message: string, file?: string): Reported => ({
-    severity: "error",
-    rule,
-    message,
-    file,
-  });
-  return [
-    ...policy.require_changed_paths.filter((glob) => !changed.some(matchAny([glob])))
-      .map((glob) => problem("require_changed_paths", `The change must touch a file that matches ${glob}`)),
-    ...policy.forbid_changed_paths.flatMap((glob) =>
-      changed.filter(matchAny([glob])).map((path) =>
-        problem("forbid_changed_paths", `Files that match ${glob} must not change`, path)
-      )
-    ),
-    ...policy.forbid_added_paths.flatMap((glob) =>
-      added.filter(matchAny([glob])).map((path) =>
-        problem(
-          "forbid_added_paths",
-          `Files that match ${glob} must not be added; delete it, or list it in .gitignore`,
-          path,
-        )
-      )
-    ),
-    ...policy.require_final_pass && !finalPass
-      ? [problem("require_final_pass", "This must be a final pass; add --final-pass")]
-      : [],
-  ];
+  const added = changes
+    .filter(({ path, from, to }) => !from && (to || live.paths.get(path)?.index))
+    .map(({ path }) => path);
+
+  const found: Reported[] = [];
+  const report = (rule: keyof typeof policy, message: string, file?: string): void => {
+    found.push({ severity: "error", rule, message, file });
+  };
+  for (const glob of policy.require_changed_paths) {
+    if (changed.some(matchAny([glob]))) continue;
+    report("require_changed_paths", `The change must touch a file that matches ${glob}`);
+  }
+  for (const glob of policy.forbid_changed_paths) {
+    const message = `Files that match ${glob} must not change`;
+    for (const path of changed.filter(matchAny([glob]))) report("forbid_changed_paths", message, path);
+  }
+  for (const glob of policy.forbid_added_paths) {
+    const message = `Files that match ${glob} must not be added; delete it, or list it in .gitignore`;
+    for (const path of added.filter(matchAny([glob]))) report("forbid_added_paths", message, path);
+  }
+  if (policy.require_final_pass && !finalPass) {
+    report("require_final_pass", "This must be a final pass; add --final-pass");
+  }
+  return found;
 }

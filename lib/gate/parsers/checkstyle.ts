@@ -1,3 +1,5 @@
+// Reads Checkstyle's XML, which many other linters can write too.
+
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { reasonOf } from "../../failure.ts";
 import { documentOf, type Parser, position, withSeverity, WrongShape } from "./parser.ts";

@@ -1,3 +1,5 @@
+// Reads `deno lint --json`.
+
 import * as v from "valibot";
 import { documentOf, parseJson, type Parser, Position, position, type Reported, Text } from "./parser.ts";
 
@@ -28,7 +30,7 @@ export const denoLintJson: Parser = {
     // A file that does not parse is listed apart, with an excerpt of its source and then its place.
     const failures = errors.map(({ file_path, message }): Reported => {
       const [, line, column] = /:(\d+):(\d+)\s*$/.exec(message) ?? [];
-      const summary = message.split("\n", 1)[0]!;
+      const [summary = ""] = message.split("\n", 1);
       return {
         severity: "error",
         file: file_path,

@@ -1,3 +1,5 @@
+// Reads `eslint --format json`.
+
 import * as v from "valibot";
 import { checkShape, documentOf, parseJson, type Parser, Position, type Reported, Text } from "./parser.ts";
 

@@ -1,3 +1,5 @@
+// Reads `git diff --check`.
+
 import { linesOf, type Parser, position, refuseStrayText, type Reported } from "./parser.ts";
 
 export const gitDiffCheck: Parser = {
@@ -5,19 +7,16 @@ export const gitDiffCheck: Parser = {
   findingsExitCodes: [1, 2, 3],
   parse({ stdout, stderr }) {
     const found: Reported[] = [];
-    let quoteFollows = false;
+    let quoteFollows: boolean = false;
     for (const line of linesOf(stdout, stderr)) {
       // Git quotes the offending line, which may itself look like a finding.
-      const match: RegExpExecArray | null = quoteFollows && line[0] === "+" ? null : /^(.+?):(\d+):(.*)$/.exec(line);
-      quoteFollows = match !== null && !/blank line at EOF|conflict marker/.test(match[3]!);
+      const isQuote: boolean = quoteFollows && line.startsWith("+");
+      quoteFollows = false;
+      const match = isQuote ? null : /^(.+?):(\d+):(.*)$/.exec(line);
       if (!match) continue;
-      found.push({
-        severity: "error",
-        rule: "git-diff-check",
-        file: match[1],
-        line: position(match[2]),
-        message: match[3]!.trim(),
-      });
+      const [, file, lineNumber, text = ""] = match;
+      found.push({ severity: "error", rule: "git-diff-check", file, line: position(lineNumber), message: text.trim() });
+      if (!/blank line at EOF|conflict marker/.test(text)) quoteFollows = true;
     }
     refuseStrayText(stdout, found);
     return { found };

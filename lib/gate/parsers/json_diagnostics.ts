@@ -1,3 +1,5 @@
+// Reads `json-diagnostics`, the format for a user's own scripts: a list of diagnostics, bare or under `diagnostics`.
+
 import * as v from "valibot";
 import { checkShape, documentOf, parseJson, type Parser, Position, Text, withSeverity } from "./parser.ts";
 
@@ -19,12 +21,7 @@ const Items = v.array(v.object({
 export const jsonDiagnostics: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const json = parseJson(documentOf(output), v.unknown());
-    const items = Array.isArray(json)
-      ? checkShape(json, Items)
-      : JSON.stringify(json) === "{}"
-      ? []
-      : checkShape(json, v.object({ diagnostics: Items })).diagnostics;
+    const items = itemsIn(parseJson(documentOf(output), v.unknown()));
     const found = items.map(({ severity, message, tool, scope, slice, blocking, ...rest }) => {
       const overrides = {
         tool: tool ?? undefined,
@@ -37,3 +34,10 @@ export const jsonDiagnostics: Parser = {
     return { found };
   },
 };
+
+function itemsIn(json: unknown): v.InferOutput<typeof Items> {
+  if (Array.isArray(json)) return checkShape(json, Items);
+  const isEmptyObject = typeof json === "object" && json !== null && Object.keys(json).length === 0;
+  if (isEmptyObject) return [];
+  return checkShape(json, v.object({ diagnostics: Items })).diagnostics;
+}

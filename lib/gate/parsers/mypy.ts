@@ -1,3 +1,5 @@
+// Reads mypy's text, with or without columns, and its JSON lines.
+
 import * as v from "valibot";
 import {
   linesOf,
@@ -24,7 +26,6 @@ const Item = v.object({
 const TEXT_ROW =
   /^(?<file>.+?)(?::(?<line>\d+)(?::(?<column>\d+)(?::\d+:\d+)?)?)?: (?<level>error|warning|note): (?<text>.*)$/;
 
-/** Reads mypy's text, with or without columns, and its JSON lines. */
 export const mypy: Parser = {
   // A syntax error gives 2.
   findingsExitCodes: [1, 2],
@@ -49,7 +50,7 @@ function fromJson(row: string): Reported[] {
 function fromText(row: string): Reported[] {
   const groups = TEXT_ROW.exec(row)?.groups;
   if (!groups) return [];
-  const [, message = "", rule] = /^(.*?)(?: {2}\[([\w-]+)\])?$/.exec(groups.text!)!;
+  const [, message = "", rule] = /^(.*?)(?: {2}\[([\w-]+)\])?$/.exec(groups.text ?? "") ?? [];
   return [
     withSeverity(groups.level, {
       file: groups.file,

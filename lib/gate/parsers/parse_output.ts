@@ -1,3 +1,5 @@
+// Picks the parser for a gate's format, and checks that the report and the exit code agree.
+
 import type { ParserOptions, ParserType } from "../../config/schema.ts";
 import { checkstyle } from "./checkstyle.ts";
 import { denoLintJson } from "./deno_lint_json.ts";
@@ -42,11 +44,8 @@ export function readReport(
 ): Parsed {
   const { exitCode } = run;
   if (exitCode !== 0 && !findingsExitCodes.includes(exitCode)) {
-    return {
-      found: [],
-      broken:
-        `it exited with ${exitCode}, which does not mean findings (findings_exit_codes is [${findingsExitCodes}])`,
-    };
+    const expected = `findings_exit_codes is [${findingsExitCodes}]`;
+    return { found: [], broken: `it exited with ${exitCode}, which does not mean findings (${expected})` };
   }
   let parsed: Parsed;
   try {
@@ -59,12 +58,12 @@ export function readReport(
     item.fatal ||= item.severity === "error" &&
       (SYNTAX_RULE.test(item.rule ?? "") || SYNTAX_MESSAGE.test(item.message));
   }
+  if (parsed.broken !== undefined) return parsed;
   const fault = parsed.found.find(({ rule }) => TOOL_FAULT_RULE.test(rule ?? ""));
-  const unexplained = exitCode !== 0 && parsed.found.length === 0;
-  parsed.broken ??= fault
-    ? `it could not read ${fault.file ?? "its input"}: ${fault.message}`
-    : unexplained
-    ? `it exited with ${exitCode}, but its output holds no ${options.type} finding`
-    : undefined;
+  if (fault) {
+    parsed.broken = `it could not read ${fault.file ?? "its input"}: ${fault.message}`;
+  } else if (exitCode !== 0 && parsed.found.length === 0) {
+    parsed.broken = `it exited with ${exitCode}, but its output holds no ${options.type} finding`;
+  }
   return parsed;
 }

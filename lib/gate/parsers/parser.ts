@@ -1,3 +1,5 @@
+// What a parser of a tool's output takes and returns, and the steps that several parsers share.
+
 import * as v from "valibot";
 import type { ParserOptions } from "../../config/schema.ts";
 import { describeIssue } from "../../store/files.ts";
@@ -39,14 +41,12 @@ export interface Parser {
 export class WrongShape extends Error {}
 
 /** A line or column. Tools send digits as text, and zero or less for "none". */
-export const Position = v.pipe(
-  v.optional(v.unknown(), null),
-  v.transform((value) => /^[1-9]\d{0,9}$/.test(String(value)) ? Number(value) : null),
-);
-
 export function position(value: unknown): number | null {
-  return v.parse(Position, value);
+  return /^[1-9]\d{0,9}$/.test(String(value)) ? Number(value) : null;
 }
+
+/** `position`, for a field of a JSON report. */
+export const Position = v.pipe(v.optional(v.unknown(), null), v.transform(position));
 
 export const Text = v.nullish(v.string());
 
@@ -87,9 +87,8 @@ const WRAPPER_LINE = /^(> |\$ |yarn run |Done in )/;
 
 /** For formats whose tools are silent, or nearly, when all is well: any other text means that something else ran. */
 export function refuseStrayText(stdout: string, found: readonly Reported[], expected?: RegExp): void {
-  const stray = found.length
-    ? undefined
-    : linesOf(stdout).find((line) => !WRAPPER_LINE.test(line) && !expected?.test(line));
+  if (found.length > 0) return;
+  const stray = linesOf(stdout).find((line) => !WRAPPER_LINE.test(line) && !expected?.test(line));
   if (stray) throw new WrongShape(`it printed "${stray.slice(0, 80)}"`);
 }
 

@@ -1,3 +1,5 @@
+// Reads reviewdog's formats: `rdjson`, one document, and `rdjsonl`, one diagnostic on each line.
+
 import * as v from "valibot";
 import { RuleName } from "./json_diagnostics.ts";
 import {
@@ -37,12 +39,10 @@ const EmptyReport = v.strictObject({ source: v.optional(v.unknown()), severity: 
 
 const NUMBERED_SEVERITIES = [undefined, "error", "warning", "info"];
 
+/** Undefined where the report leaves the severity open. */
 function stated(severity: unknown): unknown {
-  return typeof severity === "number"
-    ? NUMBERED_SEVERITIES[severity]
-    : severity === "UNKNOWN_SEVERITY"
-    ? undefined
-    : severity;
+  if (typeof severity === "number") return NUMBERED_SEVERITIES[severity];
+  return severity === "UNKNOWN_SEVERITY" ? undefined : severity;
 }
 
 function toReported(item: v.InferOutput<typeof Item>, fallback?: unknown): Reported {

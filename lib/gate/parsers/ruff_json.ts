@@ -1,3 +1,5 @@
+// Reads `ruff check --output-format json`, and `json-lines`.
+
 import * as v from "valibot";
 import { linesOf, parseJson, type Parser, Position, Text, withSeverity, WrongShape } from "./parser.ts";
 

@@ -1,3 +1,5 @@
+// Reads SARIF 2.1.0. A result may leave its level, message and file to other parts of the log, so those are looked up.
+
 import * as v from "valibot";
 import {
   documentOf,
@@ -54,6 +56,17 @@ const Run = v.object({
 type Run = v.InferOutput<typeof Run>;
 type Result = v.InferOutput<typeof Result>;
 
+type Component = v.InferOutput<typeof Component>;
+type Rule = Component["rules"][number];
+
+/** What a run says about the rule that a result names. */
+interface RuleFacts {
+  component: Component | undefined;
+  rule: Rule | undefined;
+  /** The level of a result that states none. */
+  level: string;
+}
+
 export const sarif: Parser = {
   findingsExitCodes: [1],
   parse(output) {
@@ -65,51 +78,65 @@ export const sarif: Parser = {
 };
 
 function readRun(run: Run): Parsed {
-  const found = (run.results ?? []).filter(isLive).map((result) => readResult(result, run));
+  const factsOf = cachedRuleLookup(run);
+  const found = (run.results ?? []).filter(isOpenProblem).map((result) => readResult(result, run, factsOf(result)));
   let broken = run.results ? undefined : "its log holds no list of results";
   for (const invocation of run.invocations) {
     const { toolExecutionNotifications: execution, toolConfigurationNotifications: configuration } = invocation;
+    let firstError: string | undefined;
     // ESLint reports whatever has no rule here, syntax errors too.
-    const notes = [...execution, ...configuration].filter(({ level }) => level !== "note" && level !== "none").map((
-      note,
-    ) =>
-      withSeverity(note.level ?? "warning", {
-        ...locate(note.locations, run),
-        message: render(note.message),
-        fatal: note.level === "error",
-      })
-    );
-    found.push(...notes);
+    for (const { level, locations, message } of [...execution, ...configuration]) {
+      if (level === "note" || level === "none") continue;
+      const text = render(message);
+      const fatal = level === "error";
+      found.push(withSeverity(level ?? "warning", { ...locate(locations, run), message: text, fatal }));
+      if (fatal) firstError ??= text;
+    }
     if (invocation.executionSuccessful === false || execution.some(({ level }) => level === "error")) {
-      const cause = notes.find(({ fatal }) => fatal)?.message;
-      broken = `its log says that the run failed${cause ? `: ${cause}` : ""}`;
+      broken = firstError ? `its log says that the run failed: ${firstError}` : "its log says that the run failed";
     }
   }
   return { found, broken };
 }
 
-function isLive({ kind, baselineState, suppressions }: Result): boolean {
+function isOpenProblem({ kind, baselineState, suppressions }: Result): boolean {
   const suppressed = suppressions.some(({ status }) => (status ?? "accepted") === "accepted");
   return (kind ?? "fail") === "fail" && baselineState !== "absent" && !suppressed;
 }
 
-function readResult(result: Result, run: Run): Reported {
+/** Thousands of results share a few rules, and finding one searches every rule and every override. */
+function cachedRuleLookup(run: Run): (result: Result) => RuleFacts {
+  const known = new Map<string, RuleFacts>();
+  return (result) => {
+    const key = JSON.stringify([result.ruleId, result.ruleIndex, result.rule]);
+    const facts = known.get(key) ?? lookUpRule(result, run);
+    known.set(key, facts);
+    return facts;
+  };
+}
+
+function lookUpRule(result: Result, run: Run): RuleFacts {
   const component = run.tool?.extensions[result.rule?.toolComponent?.index ?? -1] ?? run.tool?.driver;
   const rules = component?.rules ?? [];
   const named = result.ruleId ?? result.rule?.id;
+  let rule = rules[result.ruleIndex ?? result.rule?.index ?? -1];
+  rule ??= rules.find(({ id }) => id === named);
   // A result may name a part of a rule, as in "CA1000/sub".
-  const rule = rules[result.ruleIndex ?? result.rule?.index ?? -1] ?? rules.find(({ id }) => id === named) ??
-    rules.find(({ id }) => named?.startsWith(`${id}/`));
-  const override = run.invocations.flatMap((invocation) => invocation.ruleConfigurationOverrides)
-    .find(({ descriptor }) =>
-      descriptor.id ? descriptor.id === (rule?.id ?? named) : rule && rules[descriptor.index ?? -1] === rule
-    );
-  const level = result.level ?? override?.configuration?.level ?? rule?.defaultConfiguration?.level ?? "warning";
-  const id = result.message?.id ?? "";
-  const template = rule?.messageStrings?.[id]?.text ?? component?.globalMessageStrings?.[id]?.text;
-  return withSeverity(level, {
+  rule ??= rules.find(({ id }) => named?.startsWith(`${id}/`));
+  const overrides = run.invocations.flatMap((invocation) => invocation.ruleConfigurationOverrides);
+  const override = overrides.find(({ descriptor }) => {
+    if (descriptor.id) return descriptor.id === (rule?.id ?? named);
+    return rule !== undefined && rules[descriptor.index ?? -1] === rule;
+  });
+  return { component, rule, level: override?.configuration?.level ?? rule?.defaultConfiguration?.level ?? "warning" };
+}
+
+function readResult(result: Result, run: Run, { component, rule, level }: RuleFacts): Reported {
+  const messageId = result.message?.id ?? "";
+  const template = rule?.messageStrings?.[messageId]?.text ?? component?.globalMessageStrings?.[messageId]?.text;
+  return withSeverity(result.level ?? level, {
     ...locate(result.locations, run),
-    rule: named ?? rule?.id,
+    rule: result.ruleId ?? result.rule?.id ?? rule?.id,
     message: render(result.message, template),
   });
 }
@@ -117,10 +144,11 @@ function readResult(result: Result, run: Run): Reported {
 function render(message: Result["message"], template?: string | null): string {
   const text = message?.text ?? template ?? message?.markdown ?? message?.id ?? "";
   if (!message?.arguments.length && !template) return text;
-  return text.replace(
-    /\{\{|\}\}|\{(\d+)\}/g,
-    (all, index) => index ? String(message?.arguments[index] ?? all) : all[0]!,
-  );
+  return text.replace(/\{\{|\}\}|\{(\d+)\}/g, (matched, index) => {
+    // A doubled brace stands for one.
+    if (!index) return matched.charAt(0);
+    return String(message?.arguments[index] ?? matched);
+  });
 }
 
 function locate([first]: Result["locations"], run: Run): Pick<Reported, "file" | "line" | "column"> {

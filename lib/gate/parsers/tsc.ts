@@ -1,3 +1,5 @@
+// Reads the TypeScript compiler's errors, plain or `--pretty`.
+
 import { type Parser, position, refuseStrayText, type Reported, withoutColour } from "./parser.ts";
 
 const PLAIN =
@@ -21,23 +23,26 @@ export const tsc: Parser = {
         const { file, line, column, level, rule = "", text = "" } = groups;
         const severity = level === "error" || level === "warning" ? level : "info";
         const isSyntaxError = /^TS1[01]\d\d$/.test(rule);
-        found.push(
-          continued = {
-            severity,
-            file,
-            line: position(line),
-            column: position(column),
-            rule,
-            message: text,
-            fatal: isSyntaxError,
-          },
-        );
-      } else if (continued && /^\s+\S/.test(row)) continued.message += `\n${row}`;
-      else continued = undefined;
+        continued = {
+          severity,
+          file,
+          line: position(line),
+          column: position(column),
+          rule,
+          message: text,
+          fatal: isSyntaxError,
+        };
+        found.push(continued);
+      } else if (continued && /^\s+\S/.test(row)) {
+        // An indented line goes on with the message above it.
+        continued.message += `\n${row}`;
+      } else {
+        continued = undefined;
+      }
     }
     refuseStrayText(stdout, found, PROGRESS);
     // TS5076 and TS5097 are about the code, whatever their numbers suggest.
-    const fault = found.find(({ rule, file }) => SET_UP_FAULT.test(rule!) && (!file || file.endsWith(".json")));
+    const fault = found.find(({ rule, file }) => SET_UP_FAULT.test(rule ?? "") && (!file || file.endsWith(".json")));
     return { found, broken: fault && `${fault.rule}: ${fault.message}` };
   },
 };
