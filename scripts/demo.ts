@@ -37,7 +37,7 @@ function git(...args: string[]): void {
 function rereview(commandLine: string, exit = 0): string {
   console.log(`\n$ rereview ${commandLine}`);
   const args = commandLine.split(" ");
-  const asText = ["snapshot", "gate"].includes(args[0]!) ? ["--format", "text"] : [];
+  const asText = ["snapshot", "gate"].includes(args[0] ?? "") ? ["--format", "text"] : [];
   const capture = args.includes("--json");
   const printed = run(Deno.execPath(), ["run", "--no-config", ...PERMISSIONS, BUNDLE, ...args, ...asText], {
     exit,

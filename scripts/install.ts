@@ -1,3 +1,4 @@
+// `deno task install`: installs the command `rereview` for this user.
 // It copies the bundle and this Deno, so that neither the clone nor npx's cache is needed afterwards.
 
 import { delimiter, join, resolve } from "node:path";
@@ -19,7 +20,7 @@ function chooseFolders(path: readonly string[]): { bin: string; own: string } {
   return { ...usual, bin: onPath ?? usual.bin };
 }
 
-/** A hook may be running the old file. */
+/** It renames a draft into place, since a hook may be running the old file. */
 function replace(path: string, write: (draft: string) => void): void {
   write(`${path}.new`);
   Deno.renameSync(`${path}.new`, path);
@@ -30,7 +31,8 @@ function install(): void {
   const { bin, own } = chooseFolders(path);
   for (const folder of [bin, own]) Deno.mkdirSync(folder, { recursive: true });
   // As .mjs it is a module even below a package.json that says otherwise.
-  const [deno, bundle] = [join(own, onWindows ? "deno.exe" : "deno"), join(own, "rereview.mjs")];
+  const bundle = join(own, "rereview.mjs");
+  const deno = join(own, onWindows ? "deno.exe" : "deno");
   replace(deno, (draft) => Deno.copyFileSync(Deno.execPath(), draft));
   replace(bundle, (draft) => Deno.copyFileSync(new URL("../dist/rereview.js", import.meta.url), draft));
   const argv = [deno, "run", "--no-config", ...PERMISSIONS, bundle];

@@ -1,3 +1,5 @@
+// Reads the command line of a script.
+
 import { parseArgs } from "node:util";
 
 /** Reads flags that each take a value. On `--help`, or anything unknown, it prints `usage` and exits. */

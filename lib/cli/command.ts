@@ -1,8 +1,11 @@
+// What a command is, and the kinds of flag that it can declare.
+
 import type { Session } from "./session.ts";
 
 /** A flag as the argument parser takes it, and the type of the value that it gives. */
 export interface Flag<T> {
   parameter: { kind: "boolean" | "parsed" | "enum"; variadic?: boolean; [option: string]: unknown };
+  /** This is never set. It only carries the type. */
   value?: T;
 }
 
@@ -25,6 +28,7 @@ export interface Command<F extends Flags = Flags> {
   run(session: Session, flags: Values<F>, positionals: string[]): number | Promise<number>;
 }
 
+/** Checks `run` against the flags' types, and then forgets them, so that all commands fit one table. */
 export function command<F extends Flags>(definition: Command<F>): Command {
   return definition as unknown as Command;
 }

@@ -1,3 +1,5 @@
+// Every command, by the words that name it.
+
 import type { Command } from "./command.ts";
 
 /** In the order of the help. Only the command that runs is loaded. */
@@ -49,3 +51,9 @@ export const GROUPS: Readonly<Record<string, string>> = {
   accept: "Judge the work against a frozen charter: PASS, FAIL or BLOCKED",
   rules: "Turn problems that recur into rules, and see whether they work",
 };
+
+/** Loads the command called `only`, or with no name all of them. */
+export async function loadCommands(only?: string): Promise<Map<string, Command>> {
+  const wanted = Object.entries(COMMANDS).filter(([name]) => only === undefined || name === only);
+  return new Map(await Promise.all(wanted.map(async ([name, load]) => [name, (await load()).default] as const)));
+}

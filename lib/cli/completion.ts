@@ -4,7 +4,7 @@ import { shellWord } from "../wording.ts";
 import type { Command } from "./command.ts";
 import { GROUPS } from "./command_table.ts";
 
-interface Flag {
+interface OfferedFlag {
   name: string;
   brief: string;
   /** Undefined for a switch. Empty for any value, where files are offered. */
@@ -15,47 +15,66 @@ interface Flag {
 interface Place {
   path: string;
   words: [word: string, brief: string][];
-  flags: Flag[];
+  flags: OfferedFlag[];
 }
 
+/** Longer paths come first, since bash and zsh take the first that matches. */
 function placesOf(commands: ReadonlyMap<string, Command>): Place[] {
-  const below = (path: string): Place => {
-    const rest = [...commands].filter(([name]) => !path || name.startsWith(`${path} `));
-    const words = new Map(rest.map(([name, { brief }]) => {
-      const word = name.split(" ")[path ? 1 : 0]!;
-      return [word, (!path && GROUPS[word]) || brief];
-    }));
-    return { path, words: [...words], flags: [] };
-  };
-  const leaves = [...commands].map(([path, { flags, positional }]): Place => ({
-    path,
-    words: positional?.choices?.map((word) => [word, ""]) ?? [],
-    flags: Object.entries(flags).filter(([, { parameter }]) => !parameter.hidden).map((
-      [name, { parameter: { kind, brief, values } }],
-    ) => (
-      { name, brief: String(brief), values: kind === "boolean" ? undefined : (values as string[] | undefined) ?? [] }
-    )),
-  }));
-  const further = [...commands].flatMap(([name, { positional }]) =>
-    Object.entries(positional?.after ?? {}).map(([word, next]): Place => ({
-      path: `${name} ${word}`,
-      words: next.map((word) => [word, ""]),
-      flags: [],
-    }))
-  );
-  return [...further, ...leaves, ...Object.keys(GROUPS).map(below), below("")];
+  const places: Place[] = [];
+  for (const [name, { positional }] of commands) {
+    for (const [word, next] of Object.entries(positional?.after ?? {})) {
+      places.push({ path: `${name} ${word}`, words: withNoBriefs(next), flags: [] });
+    }
+  }
+  for (const [path, command] of commands) {
+    places.push({ path, words: withNoBriefs(command.positional?.choices ?? []), flags: offeredFlags(command) });
+  }
+  for (const group of Object.keys(GROUPS)) places.push(groupPlace(group, commands));
+  places.push(topPlace(commands));
+  return places;
+}
+
+function withNoBriefs(words: readonly string[]): Place["words"] {
+  return words.map((word) => [word, ""]);
+}
+
+function offeredFlags({ flags }: Command): OfferedFlag[] {
+  const offered: OfferedFlag[] = [];
+  for (const [name, { parameter }] of Object.entries(flags)) {
+    if (parameter.hidden) continue;
+    const flag: OfferedFlag = { name, brief: String(parameter.brief) };
+    if (parameter.kind !== "boolean") flag.values = Array.isArray(parameter.values) ? parameter.values : [];
+    offered.push(flag);
+  }
+  return offered;
+}
+
+function groupPlace(group: string, commands: ReadonlyMap<string, Command>): Place {
+  const words: Place["words"] = [];
+  for (const [name, { brief }] of commands) {
+    if (name.startsWith(`${group} `)) words.push([name.slice(group.length + 1), brief]);
+  }
+  return { path: group, words, flags: [] };
+}
+
+function topPlace(commands: ReadonlyMap<string, Command>): Place {
+  const briefs = new Map<string, string>();
+  for (const [name, { brief }] of commands) {
+    const word = name.replace(/ .*/, "");
+    briefs.set(word, GROUPS[word] ?? brief);
+  }
+  return { path: "", words: [...briefs], flags: [] };
 }
 
 /** Sets `offers` from `typed`, the words before the cursor, in a syntax that bash and zsh share. */
 function offersScript(places: readonly Place[]): string {
   const arms = places.map(({ path, words, flags }) => {
-    const valued = flags.flatMap(({ name, values }) =>
+    const afterFlag = flags.flatMap(({ name, values }) =>
       values ? [`*" --${name} ") offers=${shellWord(values.join(" "))} ;;`] : []
     );
     const usual = [...words.map(([word]) => word), ...flags.map(({ name }) => `--${name}`), "--help"].join(" ");
-    return `    ${path ? `"${path} "` : ""}*) case $typed in ${valued.join(" ")} *) offers=${
-      shellWord(usual)
-    } ;; esac ;;`;
+    const pattern = path ? `"${path} "*` : "*";
+    return `    ${pattern}) case $typed in ${afterFlag.join(" ")} *) offers=${shellWord(usual)} ;; esac ;;`;
   });
   return `  case $typed in\n${arms.join("\n")}\n  esac`;
 }
@@ -67,7 +86,8 @@ function fishScript(places: readonly Place[]): string {
       `complete -c rereview -f -n ${quote(`__rereview_after "${path}"`)} -a ${word} -d ${quote(brief)}`
     ),
     ...flags.map(({ name, brief, values }) => {
-      const value = !values ? "" : values.length > 0 ? ` -x -a ${quote(values.join(" "))}` : " -r";
+      let value = "";
+      if (values) value = values.length > 0 ? ` -x -a ${quote(values.join(" "))}` : " -r";
       return `complete -c rereview -n ${quote(`__rereview_after "${path}*"`)} -l ${name}${value} -d ${quote(brief)}`;
     }),
   ]);

@@ -1,3 +1,5 @@
+// Turns Ctrl-C and similar signals into an AbortSignal, for as long as a command runs other programs.
+
 import { ON_WINDOWS } from "../process/find_program.ts";
 
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 } as const;

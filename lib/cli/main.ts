@@ -1,3 +1,6 @@
+// Where the program starts: it hands the arguments to a hook or a command, and turns any error into a message and an
+// exit code.
+
 import { Failure, isSystemPathRefusal, reasonOf } from "../failure.ts";
 import { EXIT, nextLine, Session } from "./session.ts";
 
@@ -10,7 +13,8 @@ export async function main(given: readonly string[]): Promise<number> {
     const args = withoutLocale(given, session);
     await startStatusEarly(args, session);
     if (args[0] === "hook" && !args.includes("--help")) {
-      await (await import("./hook.ts")).runHook(session, args.slice(1).find((word) => !word.startsWith("-")));
+      const { runHook } = await import("./hook.ts");
+      await runHook(session, args.slice(1).find((word) => !word.startsWith("-")));
       return EXIT.done;
     }
     const { runApplication } = await import("./application.ts");
@@ -26,9 +30,10 @@ export async function main(given: readonly string[]): Promise<number> {
 
 /** review-fix-loop takes `--locale` before the command. */
 function withoutLocale(args: readonly string[], session: Session): string[] {
-  const length = args[0] === "--locale" ? 2 : args[0]?.startsWith("--locale=") ? 1 : 0;
-  if (length) session.warn(["--locale is ignored: messages are in English"]);
-  return args.slice(length);
+  const isSeparate = args[0] === "--locale";
+  if (!isSeparate && !args[0]?.startsWith("--locale=")) return [...args];
+  session.warn(["--locale is ignored: messages are in English"]);
+  return args.slice(isSeparate ? 2 : 1);
 }
 
 /** `git status` is the slowest step, so it runs while the rest of the program loads. A wrong guess only wastes it. */
@@ -47,12 +52,12 @@ function asFailure(error: unknown): Failure {
   if (error instanceof Deno.errors.NotCapable) {
     return new Failure("usage", reasonOf(error), "Run Deno with --allow-read --allow-write --allow-env --allow-run");
   }
-  const fromSystem = error instanceof Error && error.message.includes("(os error ");
-  return fromSystem
-    ? new Failure("broken", error.message, "Free some space or mend the permissions, then run this again")
-    : new Failure(
-      "broken",
-      `Internal error: ${reasonOf(error)}`,
-      "This is a bug; run it again with REREVIEW_DEBUG=1, and report what it prints",
-    );
+  if (error instanceof Error && error.message.includes("(os error ")) {
+    return new Failure("broken", error.message, "Free some space or mend the permissions, then run this again");
+  }
+  return new Failure(
+    "broken",
+    `Internal error: ${reasonOf(error)}`,
+    "This is a bug; run it again with REREVIEW_DEBUG=1, and report what it prints",
+  );
 }

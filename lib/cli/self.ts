@@ -1,3 +1,5 @@
+// How to start this program again, for hooks and for work in the background.
+
 import { normalize } from "pathe";
 import { PERMISSIONS } from "./permissions.ts";
 

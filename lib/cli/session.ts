@@ -1,3 +1,5 @@
+// What every command is given: the environment, the home folder, the repository, and the way to print a result.
+
 import { resolve } from "pathe";
 import { isFolder } from "../disk.ts";
 import { Failure } from "../failure.ts";
@@ -26,13 +28,14 @@ export class Session {
   readonly env: Environment = Deno.env.toObject();
   readonly out = new Stream(Deno.stdout, this.env);
   readonly err = new Stream(Deno.stderr, this.env);
-  readonly #checkouts = new Map<string | undefined, Promise<OpenRepository>>();
+  readonly #opened = new Map<string | undefined, Promise<OpenRepository>>();
 
   /** A path from the command line, made absolute. */
   path(given: string): string {
     return resolve(Deno.cwd(), given);
   }
 
+  /** The user's own home folder. */
   get user(): string | undefined {
     return this.env.HOME || this.env.USERPROFILE;
   }
@@ -42,6 +45,7 @@ export class Session {
     return this.home;
   }
 
+  /** The folder in which rereview keeps its state. */
   get home(): string | undefined {
     const { user } = this;
     const home = this.env.REREVIEW_HOME?.replace(/^~(?=\/|$)/, user ?? "~") || (user && `${user}/.rereview`);
@@ -54,10 +58,12 @@ export class Session {
 
   /** Opens the repository and starts its scan, once. */
   async openRepository(repo: string | undefined): Promise<OpenRepository> {
-    if (!this.#checkouts.has(repo)) {
-      this.#checkouts.set(repo, openAndStartScan(this.#folder(repo), { env: this.env, named: repo !== undefined }));
+    let opening = this.#opened.get(repo);
+    if (!opening) {
+      opening = openAndStartScan(this.#folder(repo), { env: this.env, named: repo !== undefined });
+      this.#opened.set(repo, opening);
     }
-    return await this.#checkouts.get(repo)!;
+    return await opening;
   }
 
   #folder(repo: string | undefined): string {
@@ -85,8 +91,8 @@ export class Session {
 
   print(flags: OutputFlags, { json, text, pipesJson }: Result): void {
     this.warn(json.warnings ?? []);
-    const format = flags.json ? "json" : flags.format ?? (pipesJson && !this.out.isTerminal ? "json" : "text");
-    if (format === "json") this.out.json(json);
+    const usualFormat = pipesJson && !this.out.isTerminal ? "json" : "text";
+    if (flags.json || (flags.format ?? usualFormat) === "json") this.out.json(json);
     else this.out.lines([...text(), nextLine(json.next)]);
   }
 }

@@ -1,3 +1,5 @@
+// Writes to stdout and stderr: lines that are safe to show, in colour on a terminal, or JSON.
+
 import { canonicalJson } from "../digest.ts";
 import type { Environment } from "../process/find_program.ts";
 
@@ -16,11 +18,10 @@ const UNPRINTABLE = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\udc8
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => {
     const code = character.charCodeAt(0);
-    return code === 10
-      ? "\\n"
-      : code > 0xff && code < 0xdc80
-      ? `\\u${code.toString(16)}`
-      : `\\x${(code & 0xff).toString(16).padStart(2, "0")}`;
+    if (character === "\n") return "\\n";
+    // Codes from U+DC80 up stand for the bytes of a file name that is not UTF-8.
+    const isByte = code <= 0xff || code >= 0xdc80;
+    return isByte ? `\\x${(code & 0xff).toString(16).padStart(2, "0")}` : `\\u${code.toString(16)}`;
   });
 }
 
@@ -51,13 +52,16 @@ export class Stream {
   }
 
   lines(lines: readonly Line[]): void {
-    const paint = (part: string | Painted) =>
-      typeof part === "string"
-        ? printable(part)
-        : this.#coloured
-        ? `\x1b[${COLOURS[part[0]]}m${printable(part[1])}\x1b[0m`
-        : printable(part[1]);
-    this.write(lines.map((line) => `${typeof line === "string" ? paint(line) : line.map(paint).join("")}\n`).join(""));
+    this.write(lines.map((line) => `${this.#render(line)}\n`).join(""));
+  }
+
+  #render(line: Line): string {
+    if (typeof line === "string") return printable(line);
+    return line.map((part) => typeof part === "string" ? printable(part) : this.#paint(part)).join("");
+  }
+
+  #paint([colour, text]: Painted): string {
+    return this.#coloured ? `\x1b[${COLOURS[colour]}m${printable(text)}\x1b[0m` : printable(text);
   }
 
   json(value: unknown): void {

@@ -1,3 +1,5 @@
+// The program's version, which deno.json holds.
+
 import manifest from "../../deno.json" with { type: "json" };
 
 export const VERSION: string = manifest.version;

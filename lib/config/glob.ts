@@ -1,3 +1,5 @@
+// Matches paths against the globs of a config.
+//
 // Globs must keep matching what they matched in review-fix-loop, where brackets, parentheses and `!` are plain
 // characters (`app/[id]/(shop)/**`) and `**` crosses folders anywhere. Glob libraries read all of these otherwise.
 
@@ -12,7 +14,7 @@ export function normalisePath(path: string): string {
 
 /** A matcher for root-relative paths that is true when any of the globs matches. */
 export function matchAny(globs: readonly string[]): PathMatcher {
-  // Braces were once literal, so the unexpanded glob still counts.
+  // Braces are plain characters in review-fix-loop, so the unexpanded glob counts too.
   const plain = new Set(globs.map(normalisePath).flatMap((glob) => [glob, ...expandBraces(glob) ?? []]));
   const patterns = [...plain].map(tokenise);
   return (path) => patterns.some((tokens) => matches(tokens, path));
@@ -24,11 +26,12 @@ export function expandBraces(glob: string): string[] | undefined {
   const pending = [glob];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     const group = /\{([^{},]*,[^{}]*)\}/.exec(next);
-    if (!group) finished.push(next);
-    else {
-      const [before, after] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
-      pending.push(...group[1]!.split(",").map((choice) => before + choice + after));
-    }
+    if (group) {
+      const [whole, choices = ""] = group;
+      const before = next.slice(0, group.index);
+      const after = next.slice(group.index + whole.length);
+      pending.push(...choices.split(",").map((choice) => before + choice + after));
+    } else finished.push(next);
     if (finished.length + pending.length > LIMITS.globAlternatives) return undefined;
   }
   return finished;
@@ -50,21 +53,25 @@ function matches(tokens: readonly string[], path: string): boolean {
   return reached.at(-1) === path.length;
 }
 
-/** Positions are in ascending order, going in and coming out. */
+/** Where `token` can end, if it begins at one of `starts`. Positions are in ascending order, going in and coming out. */
 function advance(token: string, path: string, starts: readonly number[]): number[] {
   if (token === "?") {
     return starts.filter((at) => at < path.length && path[at] !== "/")
-      .map((at) => at + (path.codePointAt(at)! > 0xffff ? 2 : 1));
+      .map((at) => at + ((path.codePointAt(at) ?? 0) > 0xffff ? 2 : 1));
   }
   if (token[0] !== "*") return starts.filter((at) => path.startsWith(token, at)).map((at) => at + token.length);
   const ends: number[] = [];
-  let [nextStart, running] = [0, false];
-  for (let at = starts[0]!; at <= path.length; at++) {
+  let nextStart = 0;
+  // Whether the star can cover all from some start up to here. A single star cannot cover a slash.
+  let covers = false;
+  for (let at = starts[0] ?? 0; at <= path.length; at++) {
     const startsHere = starts[nextStart] === at;
     while (starts[nextStart] === at) nextStart++;
     const afterSlash = path[at - 1] === "/";
-    running = startsHere || (running && !(token === "*" && afterSlash));
-    if (token === "**/" ? startsHere || afterSlash : running) ends.push(at);
+    if (token === "*" && afterSlash) covers = false;
+    if (startsHere) covers = true;
+    const canEndHere = token === "**/" ? startsHere || afterSlash : covers;
+    if (canEndHere) ends.push(at);
   }
   return ends;
 }

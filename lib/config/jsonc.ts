@@ -1,11 +1,6 @@
-import {
-  createScanner,
-  findNodeAtLocation,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-  visit,
-} from "jsonc-parser";
+// Reads JSON with comments, and says on which line a key or a mistake is.
+
+import { createScanner, findNodeAtLocation, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 
@@ -26,7 +21,8 @@ export class JsoncDocument {
 
   /** `name:line` of the key, or of its nearest parent that exists. */
   locate(path: KeyPath): string {
-    const tree = parseTree(this.text, [] as ParseError[], { allowTrailingComma: true })!;
+    const tree = parseTree(this.text, [], { allowTrailingComma: true });
+    if (!tree) return this.name;
     for (let depth = path.length; depth > 0; depth--) {
       const node = findNodeAtLocation(tree, path.slice(0, depth));
       if (node) return `${this.name}:${this.text.slice(0, node.offset).split(/\r\n?|\n/).length}`;
@@ -39,10 +35,12 @@ export class JsoncDocument {
       throw new Failure("usage", `${this.name}:${line + 1}: ${problem}`, hint);
     };
     const top: unknown[] = [];
+    // The containers that have begun and not yet ended, with the innermost last.
     const open: (JsonObject | unknown[])[] = [top];
     let key = "";
+    const innermost = () => open.at(-1) ?? top;
     const add = (value: unknown) => {
-      const parent = open.at(-1)!;
+      const parent = innermost();
       if (Array.isArray(parent)) parent.push(value);
       else parent[key] = value;
     };
@@ -51,25 +49,28 @@ export class JsoncDocument {
       add(container);
       open.push(container);
     };
+    const end = () => {
+      open.pop();
+    };
     visit(this.text, {
       onObjectBegin: (_offset, _length, line) => begin(Object.create(null), line),
       onArrayBegin: (_offset, _length, line) => begin([], line),
-      onObjectEnd: () => void open.pop(),
-      onArrayEnd: () => void open.pop(),
+      onObjectEnd: end,
+      onArrayEnd: end,
       onLiteralValue: add,
       onObjectProperty: (name, _offset, _length, line) => {
-        if (name in open.at(-1)!) refuse(line, `the key "${name}" appears twice`, "Keep one of the two");
+        if (name in innermost()) refuse(line, `the key "${name}" appears twice`, "Keep one of the two");
         key = name;
       },
       onError: (code, offset, _length, line, column) => {
         const problem = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&").toLowerCase();
-        refuse(line, `not valid JSON at column ${column + 1}: ${problem}`, this.#syntaxMend(offset));
+        refuse(line, `not valid JSON at column ${column + 1}: ${problem}`, this.#syntaxHint(offset));
       },
     }, { allowTrailingComma: true });
     return isJsonObject(top[0]) ? top[0] : refuse(0, "this must be a JSON object", "Wrap the keys in { and }");
   }
 
-  #syntaxMend(offset: number): string {
+  #syntaxHint(offset: number): string {
     if (this.text.trim() === "") return "The file is empty; fill it in, or delete it";
     const scanner = createScanner(this.text, true);
     scanner.setPosition(offset);
@@ -84,8 +85,12 @@ export class JsoncDocument {
   }
 }
 
+/** As in `gates[0].argv`. */
 export function formatKeyPath(path: KeyPath): string {
-  return path.map((key, index) => typeof key === "number" ? `[${key}]` : index ? `.${key}` : key).join("");
+  return path.map((key, index) => {
+    if (typeof key === "number") return `[${key}]`;
+    return index === 0 ? key : `.${key}`;
+  }).join("");
 }
 
 export function valueAt(value: unknown, path: KeyPath): unknown {

@@ -1,3 +1,5 @@
+// Finds a repository's config, merges in the local override, validates it, and hashes it with its rule files.
+
 import { resolve } from "pathe";
 import genericConfig from "../../adapters/generic/gates.jsonc" with { type: "text" };
 import { digestText, digestValue } from "../digest.ts";
@@ -6,10 +8,11 @@ import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { readText } from "../store/files.ts";
 import type { ConfigRequest } from "../store/formats/loop.ts";
+import { type ConfigProblem, globsOf } from "./cross_checks.ts";
 import { matchAny, normalisePath } from "./glob.ts";
-import { formatKeyPath, isJsonObject, JsoncDocument, type JsonObject, valueAt } from "./jsonc.ts";
+import { formatKeyPath, isJsonObject, JsoncDocument, type JsonObject, type KeyPath, valueAt } from "./jsonc.ts";
 import { type Config, gateFor } from "./schema.ts";
-import { type ConfigProblem, globsOf, validateConfig } from "./validate.ts";
+import { validateConfig } from "./validate.ts";
 
 export const CONFIG_FILE = "rereview.jsonc";
 export const PYTHON_CONFIG_FILE = "review-fix-loop.gates.json";
@@ -51,9 +54,8 @@ export async function loadConfig(root: string, request = USUAL_CONFIG): Promise<
 
   const effective = merge(main.value, override?.value ?? {});
   const describe = ({ path, problem }: ConfigProblem): string => {
-    const listAt = path.findIndex((key) => typeof key === "number");
-    const overridden = override && valueAt(override.value, listAt < 0 ? path : path.slice(0, listAt)) !== undefined;
-    return `${(overridden ? override : main).locate(path)}: ${formatKeyPath(path)} ${problem}`;
+    const document = override && isOverridden(override, path) ? override : main;
+    return `${document.locate(path)}: ${formatKeyPath(path)} ${problem}`;
   };
   const validated = validateConfig(effective);
   if ("error" in validated) throw new Failure("usage", describe(validated.error), validated.error.hint);
@@ -62,13 +64,17 @@ export async function loadConfig(root: string, request = USUAL_CONFIG): Promise<
   warnings.push(...validated.warnings.map((warning) => `${describe(warning)}. ${warning.hint}`));
 
   const ruleFile = (name: string) => pathInside(root, name) ?? normalisePath(name);
-  effective.rule_files = config.rule_files = [...new Set([...config.rule_files, ...request.ruleFiles].map(ruleFile))];
+  config.rule_files = [...new Set([...config.rule_files, ...request.ruleFiles].map(ruleFile))];
+  effective.rule_files = config.rule_files;
   const [hash, ruleHashes] = await Promise.all([
     digestValue(effective),
     hashRuleFiles(root, config.rule_files, main.name),
   ]);
+  const sources: string[] = [];
+  if (path) sources.push(path);
+  if (applied) sources.push(overridePath);
   const provenance = {
-    config_sources: [...path ? [path] : [], ...applied ? [overridePath] : []],
+    config_sources: sources,
     local_override_available: available,
     local_override_applied: applied,
     local_override_disabled: available && !applied,
@@ -77,8 +83,15 @@ export async function loadConfig(root: string, request = USUAL_CONFIG): Promise<
   return { path, values: config, effective, hash, ruleHashes, provenance, warnings, describe };
 }
 
+/** A list is replaced whole, so the override supplies all that is inside a list that it has. */
+function isOverridden(override: JsoncDocument, path: KeyPath): boolean {
+  const firstIndex = path.findIndex((key) => typeof key === "number");
+  return valueAt(override.value, firstIndex < 0 ? path : path.slice(0, firstIndex)) !== undefined;
+}
+
 function findConfig(root: string, requested: string | undefined, warnings: string[]): string | null {
-  const [own, python] = [`${root}/${CONFIG_FILE}`, `${root}/${PYTHON_CONFIG_FILE}`];
+  const own = `${root}/${CONFIG_FILE}`;
+  const python = `${root}/${PYTHON_CONFIG_FILE}`;
   if (requested === undefined) return [own, python].find(exists) ?? null;
   const path = resolve(root, requested);
   // Scripts written for review-fix-loop run `init`, and then name the file that its `init` wrote.
@@ -97,7 +110,9 @@ function readConfigFile(root: string, path: string): JsoncDocument {
 
 /** Objects merge key by key; anything else replaces. */
 function merge(base: JsonObject, override: JsonObject): JsonObject {
-  const merged: JsonObject = Object.assign(Object.create(null), base);
+  // With no prototype, "__proto__" is a key like any other.
+  const merged: JsonObject = Object.create(null);
+  for (const [key, value] of Object.entries(base)) merged[key] = value;
   for (const [key, value] of Object.entries(override)) {
     const current = merged[key];
     merged[key] = isJsonObject(current) && isJsonObject(value) ? merge(current, value) : value;
@@ -107,10 +122,8 @@ function merge(base: JsonObject, override: JsonObject): JsonObject {
 
 export function readRuleFile(root: string, name: string, listedIn = "the config"): string {
   const hint = `Create it, or take it out of "rule_files" in ${listedIn} or out of --rule-file`;
-  return readText(`${root}/${name}`, { what: "rule file", hint, maxBytes: LIMITS.ruleFileBytes }).replace(
-    /\r\n?/g,
-    "\n",
-  );
+  const text = readText(`${root}/${name}`, { what: "rule file", hint, maxBytes: LIMITS.ruleFileBytes });
+  return text.replace(/\r\n?/g, "\n");
 }
 
 async function hashRuleFiles(
@@ -122,18 +135,19 @@ async function hashRuleFiles(
   return Object.fromEntries(await Promise.all(hashes));
 }
 
-/** A warning for each glob that matches none of `files`. A policy's globs name what should not exist, so they are spared. */
+/** A warning for each glob that matches none of `files`. */
 export function unmatchedGlobs(loaded: LoadedConfig, files: readonly string[]): string[] {
   if (!loaded.path) return [];
-  return [...globsOf(loaded.values)]
-    .filter(({ path, glob }) =>
-      !path.includes("policy") && valueAt(loaded.effective, path) === glob && !files.some(matchAny([glob]))
-    )
-    .map(({ path, glob }) => {
-      const better = [`${normalisePath(glob)}/**`, `**/${normalisePath(glob)}`].find((other) =>
-        files.some(matchAny([other]))
-      );
-      const hint = better ? `Did you mean "${better}"?` : "Mend it, or remove it";
-      return `${loaded.describe({ path, problem: `"${glob}" matches no file`, hint })}. ${hint}`;
-    });
+  const matchesAFile = (glob: string) => files.some(matchAny([glob]));
+  const warnings: string[] = [];
+  for (const { path, glob } of globsOf(loaded.values)) {
+    // A policy's globs name what should not exist.
+    if (path.includes("policy")) continue;
+    const isWrittenByUser = valueAt(loaded.effective, path) === glob;
+    if (!isWrittenByUser || matchesAFile(glob)) continue;
+    const better = [`${normalisePath(glob)}/**`, `**/${normalisePath(glob)}`].find(matchesAFile);
+    const hint = better ? `Did you mean "${better}"?` : "Mend it, or remove it";
+    warnings.push(`${loaded.describe({ path, problem: `"${glob}" matches no file`, hint })}. ${hint}`);
+  }
+  return warnings;
 }

@@ -1,8 +1,12 @@
+// Turns the name given to `--mode` into the mode's scopes and limits.
+
 import { Failure } from "../failure.ts";
 import { type Scope, SCOPES } from "../store/formats/content.ts";
 import { chooseFrom } from "../wording.ts";
 import type { Config, ModeDefinition } from "./schema.ts";
-import { DEFAULT_MODE } from "./validate.ts";
+
+/** The mode of a command that is given no `--mode`. */
+export const DEFAULT_MODE = "default";
 
 export interface Mode extends Omit<ModeDefinition, "scope"> {
   id: string;

@@ -1,3 +1,5 @@
+// Translates Python's regular expressions, which review-fix-loop's configs hold, into JavaScript's.
+
 const WORD = "\\p{L}\\p{N}_";
 const SHORTHANDS: Readonly<Record<string, string>> = {
   w: `[${WORD}]`,
@@ -30,7 +32,8 @@ const TOKEN = new RegExp(
  * `(?<name>…)` works too. Throws a SyntaxError for what cannot be translated.
  */
 export function compilePythonRegex(pattern: string): RegExp {
-  const [prefix = ""] = /^(\(\?[aimsux]+\))*/.exec(pattern)!;
+  // Flags, such as `(?ix)`, stand at the start.
+  const prefix = /^(\(\?[aimsux]+\))*/.exec(pattern)?.[0] ?? "";
   const unicode = !prefix.includes("a");
   let source = "";
   let inComment = false;
@@ -40,16 +43,24 @@ export function compilePythonRegex(pattern: string): RegExp {
       inComment = token === "#" || (inComment && !token.includes("\n"));
       if (inComment || /^\s$/.test(token)) continue;
     }
-    source += previous === "(" && token[0] === "?" ? token : translate(token, unicode);
+    const opensSpecialGroup = previous === "(" && token[0] === "?";
+    source += opensSpecialGroup ? token : translate(token, unicode);
     previous = token;
   }
   return new RegExp(source, `vy${[...new Set(prefix.match(/[ims]/g))].join("")}`);
 }
 
+function isEscape(token: string): boolean {
+  return token.length > 1 && token[0] === "\\";
+}
+
 function translate(token: string, unicode: boolean): string {
-  if (token.length > 1 && token[0] === "\\") {
-    const letter = token[1]!;
-    return (unicode || /[AZz]/.test(letter) ? ANCHORS[letter] : undefined) ?? translateEscape(token, unicode);
+  if (isEscape(token)) {
+    const letter = token.charAt(1);
+    const anchor = ANCHORS[letter];
+    // JavaScript's own word boundaries know only ASCII, which is what the flag `a` asks for.
+    const keepsBoundary = !unicode && (letter === "b" || letter === "B");
+    return anchor && !keepsBoundary ? anchor : translateEscape(token, unicode);
   }
   if (token.length > 1 && token[0] === "[") return translateClass(token, unicode);
   if (token === "(?P<") return "(?<";
@@ -73,15 +84,21 @@ function translateEscape(token: string, unicode: boolean): string {
 function translateClass(token: string, unicode: boolean): string {
   const negated = token[1] === "^";
   const items = token.slice(negated ? 2 : 1, -1).match(new RegExp(`${ESCAPE}|[^]`, "gu")) ?? [];
-  const one = (item: string) => item.length > 1 && item[0] === "\\" ? translateEscape(item, unicode) : literal(item);
   let members = "";
-  for (let at = 0; at < items.length; at++) {
-    members += one(items[at]!);
-    if (items[at + 1] === "-" && at + 2 < items.length) members += `-${one(items[at += 2]!)}`;
+  let previous: "none" | "character" | "dash" = "none";
+  for (const [index, item] of items.entries()) {
+    // A dash makes a range only between two characters, and the end of one range cannot start another.
+    if (item === "-" && previous === "character" && index < items.length - 1) {
+      members += "-";
+      previous = "dash";
+    } else {
+      members += isEscape(item) ? translateEscape(item, unicode) : literal(item);
+      previous = previous === "dash" ? "none" : "character";
+    }
   }
   return `[${negated ? "^" : ""}${members}]`;
 }
 
 function literal(character: string): string {
-  return `\\u{${character.codePointAt(0)!.toString(16)}}`;
+  return `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`;
 }

@@ -1,3 +1,5 @@
+// The shape of a repository's config, with its defaults. validate.ts has the checks that span several keys.
+
 import * as v from "valibot";
 import { LIMITS } from "../limits.ts";
 import { SCOPES } from "../store/formats/content.ts";
@@ -165,6 +167,7 @@ export function builtinOf(gate: Gate): BuiltinName | undefined {
 
 export const RULE_GATE_PREFIX = "rule-";
 
+/** The gate that enforces a rule's pattern. The list is empty for a rule that has none. */
 export function gateFor({ id, pattern, text, paths }: Rule): Gate[] {
   if (pattern === undefined) return [];
   return [

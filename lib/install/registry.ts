@@ -1,3 +1,5 @@
+// The list, in the home folder, of all that was installed elsewhere. `uninstall` works from it.
+
 import { exists } from "../disk.ts";
 import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "../store/files.ts";
 import { type Installed, InstallsSchema } from "../store/formats/tracked_record.ts";
@@ -19,12 +21,14 @@ async function update(home: string, change: (installed: Installed[]) => Installe
   });
 }
 
-/** Called before the file is written, so that not even a kill leaves one that `uninstall` cannot find. */
+/** Call this before writing the file, so that not even a kill leaves one that `uninstall` cannot find. */
 export function register(home: string, entry: Installed): Promise<void> {
-  return update(home, (installed) => [
-    ...installed.filter(({ path }) => path !== entry.path),
-    { ...entry, ...installed.some(({ path, created }) => path === entry.path && created) && { created: true } },
-  ]);
+  return update(home, (installed) => {
+    // A file that rereview created is still its own when it is installed again.
+    const wasCreated = installed.some(({ path, created }) => path === entry.path && created);
+    const others = installed.filter(({ path }) => path !== entry.path);
+    return [...others, wasCreated ? { ...entry, created: true } : entry];
+  });
 }
 
 export function unregister(home: string, path: string): Promise<void> {

@@ -1,3 +1,5 @@
+// Switches tracking on and off in one repository: its git config, its post-commit hook and its chains.
+
 import { pathInside } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { setOwnConfig } from "../git/local_config.ts";
@@ -7,7 +9,7 @@ import type { OpenRepository } from "../snapshot/open_repository.ts";
 import { OpenChain } from "../track/chain/open_chain.ts";
 import { sweepChains, type Swept } from "../track/sweep.ts";
 import { catchUp } from "../track/chain/turns.ts";
-import { hasHookLine, HOOK_LINE, hookPlace, installGitHook, removeGitHook } from "./git_hook.ts";
+import { hasHookLine, HOOK_LINE, type HookPlace, hookPlace, installGitHook, removeGitHook } from "./git_hook.ts";
 import { launcherPath } from "./launcher.ts";
 import { readInstalled, register, unregister } from "./registry.ts";
 
@@ -18,11 +20,9 @@ export async function enableRepository(
 ): Promise<{ hook: string | null; warnings: string[] }> {
   const { repository } = opened;
   await register(home, { kind: "repository", path: commonDir(repository) });
-  await setOwnConfig(repository, {
-    hook: launcherPath(home),
-    enabled: "true",
-    ...guard === undefined ? {} : { guard },
-  });
+  const config: Record<string, string> = { hook: launcherPath(home), enabled: "true" };
+  if (guard !== undefined) config.guard = guard;
+  await setOwnConfig(repository, config);
   const place = await hookPlace(repository);
   const wasThere = hasHookLine(place.script);
   const installed = await installGitHook(home, place);
@@ -30,19 +30,20 @@ export async function enableRepository(
   using open = await OpenChain.open(home, { ...opened, status: undefined });
   await catchUp(open);
   await open.save();
-  const why = place.where === "outside" ? "other repositories may share it" : "it is not a plain shell script";
-  const warnings = !installed
-    ? [
-      `${place.script} is left alone, because ${why}. Commits are still settled, but later. To settle them at once, have it run: ${HOOK_LINE}`,
-    ]
-    : place.where === "worktree" && !wasThere
-    ? [
-      `Edited ${
-        pathInside(repository.root, place.script)
-      }, which is in the worktree. You can commit it: the line does nothing for anyone who has not enabled rereview`,
-    ]
-    : [];
-  return { hook: installed ? place.script : null, warnings };
+  if (!installed) return { hook: null, warnings: [describeUneditedHook(place)] };
+  const warnings: string[] = [];
+  if (place.where === "worktree" && !wasThere) {
+    const file = pathInside(repository.root, place.script);
+    warnings.push(
+      `Edited ${file}, which is in the worktree. You can commit it: the line does nothing for anyone who has not enabled rereview`,
+    );
+  }
+  return { hook: place.script, warnings };
+}
+
+function describeUneditedHook({ script, where }: HookPlace): string {
+  const why = where === "outside" ? "other repositories may share it" : "it is not a plain shell script";
+  return `${script} is left alone, because ${why}. Commits are still settled, but later. To settle them at once, have it run: ${HOOK_LINE}`;
 }
 
 /** Settles what has been committed, then drops the flag, the hook, the chains and their refs. Records stay. */

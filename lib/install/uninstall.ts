@@ -1,3 +1,5 @@
+// Lists and removes all that rereview has installed, in every repository and agent.
+
 import { dirname } from "pathe";
 import { exists, namesIn, pathInside, realPath, remove } from "../disk.ts";
 import { describeFailure } from "../failure.ts";
@@ -5,6 +7,7 @@ import { openAnyWorktree, openRepository } from "../git/repository.ts";
 import { tracksAnything } from "../git/scan.ts";
 import { snapshotRefs } from "../git/snapshot_ref.ts";
 import type { Environment } from "../process/find_program.ts";
+import type { Installed } from "../store/formats/tracked_record.ts";
 import { removeAgentHooks, removeSkill } from "./agent_hooks.ts";
 import { removeGitHook } from "./git_hook.ts";
 import { launcherPath } from "./launcher.ts";
@@ -27,44 +30,76 @@ export async function planUninstall(
   { env, purge }: { env: Environment; purge: boolean },
 ): Promise<Removal[]> {
   const removals: Removal[] = [];
-  for (const { kind, path } of readInstalled(home)) {
+  for (const entry of readInstalled(home)) {
+    const { kind, path } = entry;
     const repository = kind === "repository" ? await openAnyWorktree(path, env) : undefined;
-    const run = async (): Promise<string[]> => {
-      if (repository) return (await disableRepository(home, repository)).warnings;
-      if (kind === "skill" && await isTracked(path, env)) {
-        await unregister(home, path);
-        return [`Git tracks ${path}, so it stays`];
-      }
-      if (kind === "skill") return await removeSkill(home, path) ? [] : [`${path} has been edited, so it stays`];
-      await { "agent-hooks": removeAgentHooks, "git-hook": removeGitHook, repository: unregister }[kind](home, path);
-      return kind === "repository" ? [`${path} is gone. If it was moved, run "rereview disable" there`] : [];
-    };
-    removals.push({ kind, path, run });
-    for (const ref of repository ? await snapshotRefs(repository) : []) {
+    if (!repository) {
+      removals.push({ kind, path, run: () => removeEntry(home, entry, env) });
+      continue;
+    }
+    removals.push({ kind, path, run: async () => (await disableRepository(home, repository)).warnings });
+    // Disabling the repository deletes its refs, so these are only listed.
+    for (const ref of await snapshotRefs(repository)) {
       removals.push({ kind: "ref", path: `${ref} in ${path}`, run: () => [] });
     }
   }
-  const own = namesIn(home).filter((name) =>
-    name === "chains" || `${home}/${name}` === launcherPath(home) ||
-    (purge && PURGED.includes(name.replace(/\.\d+\.tmp$/, "")))
-  );
-  const deletion = (path: string): Removal => ({ kind: "state", path, run: () => (remove(path), []) });
-  return [...removals, ...own.map((name) => deletion(`${home}/${name}`))];
+  for (const name of namesIn(home)) {
+    const path = `${home}/${name}`;
+    const isPurged = purge && PURGED.includes(name.replace(/\.\d+\.tmp$/, ""));
+    if (name === "chains" || path === launcherPath(home) || isPurged) removals.push(stateRemoval(path));
+  }
+  return removals;
 }
 
-/** A skill that was committed has become the team's. */
+function stateRemoval(path: string): Removal {
+  return {
+    kind: "state",
+    path,
+    run() {
+      remove(path);
+      return [];
+    },
+  };
+}
+
+/** Removes anything but a repository that still exists, and returns what there is to warn of. */
+async function removeEntry(home: string, { kind, path }: Installed, env: Environment): Promise<string[]> {
+  switch (kind) {
+    case "agent-hooks":
+      await removeAgentHooks(home, path);
+      return [];
+    case "git-hook":
+      await removeGitHook(home, path);
+      return [];
+    case "repository":
+      await unregister(home, path);
+      return [`${path} is gone. If it was moved, run "rereview disable" there`];
+    case "skill":
+      // A skill that was committed has become the team's.
+      if (await isTracked(path, env)) {
+        await unregister(home, path);
+        return [`Git tracks ${path}, so it stays`];
+      }
+      return await removeSkill(home, path) ? [] : [`${path} has been edited, so it stays`];
+  }
+}
+
 async function isTracked(path: string, env: Environment): Promise<boolean> {
-  const repository = exists(path) && await openRepository(dirname(path), { env, named: true }).catch(() => undefined);
-  const inside = repository && pathInside(repository.root, realPath(path) ?? path);
-  return !!inside && await tracksAnything(repository, inside);
+  if (!exists(path)) return false;
+  const repository = await openRepository(dirname(path), { env, named: true }).catch(() => undefined);
+  if (!repository) return false;
+  const inside = pathInside(repository.root, realPath(path) ?? path);
+  return inside ? await tracksAnything(repository, inside) : false;
 }
 
 /** What cannot be removed is named, and then the home stays, so that another run can finish. */
 export async function uninstall(removals: readonly Removal[]): Promise<{ warnings: string[]; errors: string[] }> {
-  const [warnings, errors]: [string[], string[]] = [[], []];
+  const warnings: string[] = [];
+  const errors: string[] = [];
   for (const { kind, run } of removals) {
+    if (kind === "state" && errors.length > 0) continue;
     try {
-      if (kind !== "state" || errors.length === 0) warnings.push(...await run());
+      warnings.push(...await run());
     } catch (error) {
       errors.push(describeFailure(error));
     }

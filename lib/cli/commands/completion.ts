@@ -1,6 +1,8 @@
+// `rereview completion`: prints the completion script for a shell.
+
 import { Failure } from "../../failure.ts";
 import { command } from "../command.ts";
-import { COMMANDS } from "../command_table.ts";
+import { loadCommands } from "../command_table.ts";
 import { completionScript, SHELLS } from "../completion.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG } from "../shared_flags.ts";
@@ -21,10 +23,7 @@ export default command({
   async run(session, flags, [named]) {
     const shell = SHELLS.find((shell) => shell === named?.toLowerCase());
     if (!shell) throw new Failure("usage", "completion takes bash, zsh or fish", "rereview completion bash");
-    const commands = await Promise.all(
-      Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).default] as const),
-    );
-    const script = completionScript(shell, new Map(commands));
+    const script = completionScript(shell, await loadCommands());
     if (flags.json) session.out.json({ shell, script, next: LOADING[shell] });
     else session.out.write(script);
     return EXIT.done;

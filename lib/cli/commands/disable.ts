@@ -1,3 +1,5 @@
+// `rereview disable`: switches tracking off in a repository.
+
 import { disableRepository } from "../../install/repository.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";

@@ -1,3 +1,5 @@
+// `rereview list-adapters`: lists the configs that `init --adapter` can write.
+
 import { listAdapters } from "../../config/init/adapters.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";

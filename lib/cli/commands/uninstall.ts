@@ -1,3 +1,5 @@
+// `rereview uninstall`: removes all that rereview has installed, wherever it is.
+
 import { planUninstall, uninstall } from "../../install/uninstall.ts";
 import { command, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
@@ -17,25 +19,20 @@ export default command({
     const { warnings, errors } = await uninstall(flags["dry-run"] ? [] : removals);
     const again = `rereview uninstall${repeatFlags(flags, ["purge"])}`;
     const isLeft = flags["dry-run"] || errors.length > 0;
+    let next = `Records stay in ${home}. To delete them, run: ${again} --purge`;
+    if (isLeft) next = again;
+    else if (flags.purge) next = "Delete the program itself";
     const json = {
       removals: removals.map(({ kind, path }) => ({ kind, path })),
       removed: !isLeft,
       warnings: [...warnings, ...errors],
-      next: isLeft
-        ? again
-        : flags.purge
-        ? "Delete the program itself"
-        : `Records stay in ${home}. To delete them, run: ${again} --purge`,
+      next,
     };
-    const text = () => [
-      removals.length === 0
-        ? "Nothing is installed"
-        : flags["dry-run"]
-        ? "Nothing was removed"
-        : isLeft
-        ? "Some of these are left"
-        : "Removed",
-    ];
+    const text = () => {
+      if (removals.length === 0) return ["Nothing is installed"];
+      if (flags["dry-run"]) return ["Nothing was removed"];
+      return [isLeft ? "Some of these are left" : "Removed"];
+    };
     session.print(flags, { json, text });
     return errors.length > 0 ? EXIT.broken : EXIT.done;
   },

@@ -1,3 +1,5 @@
+// `rereview validate-config`: checks the repository's config, and sums it up.
+
 import { loadConfig, unmatchedGlobs } from "../../config/load.ts";
 import { listFiles } from "../../git/scan.ts";
 import { count } from "../../wording.ts";

@@ -1,3 +1,5 @@
+// `rereview validate-schema`: checks a file against one of the published formats, or prints the format.
+
 import { dirname, resolve } from "pathe";
 import * as v from "valibot";
 import { JsoncDocument } from "../../config/jsonc.ts";

@@ -1,3 +1,5 @@
+// How commands name the config that they used, in JSON and in text.
+
 import type { LoadedConfig } from "../../config/load.ts";
 
 /** The keys with which `validate-config` and `doctor` name a config. */

@@ -1,3 +1,5 @@
+// A packet as text, for an agent that reviews in its own shell.
+
 import type { Line } from "../terminal.ts";
 
 export function packetLines(prompt: string, schema: object): Line[] {

@@ -1,4 +1,5 @@
-import { parseTree } from "jsonc-parser";
+// The ready-made configs under adapters/, from which `init` takes its gates.
+
 import deno from "../../../adapters/deno/gates.jsonc" with { type: "text" };
 import generic from "../../../adapters/generic/gates.jsonc" with { type: "text" };
 import go from "../../../adapters/go/gates.jsonc" with { type: "text" };
@@ -10,6 +11,7 @@ import rust from "../../../adapters/rust/gates.jsonc" with { type: "text" };
 import shell from "../../../adapters/shell/gates.jsonc" with { type: "text" };
 import { exists, isFolder } from "../../disk.ts";
 import { JsoncDocument } from "../jsonc.ts";
+import { nodeAt } from "../jsonc_edit.ts";
 
 /** These are whole configs. The others hold a stack's gates, and go on top of `generic`. */
 export const WHOLE_ADAPTERS = { generic, "project-template": projectTemplate } as const;
@@ -28,9 +30,11 @@ export function listAdapters(root: string | undefined): Adapter[] {
   for (const name of Object.keys({ ...WHOLE_ADAPTERS, ...STACK_ADAPTERS })) {
     adapters.set(name, { name, source: "package", path: `adapters/${name}/gates.jsonc` });
   }
-  for (const { name } of root && isFolder(`${root}/adapters`) ? Deno.readDirSync(`${root}/adapters`) : []) {
-    const path = adapterFileIn(`${root}/adapters/${name}`);
-    if (path) adapters.set(name, { name, source: "filesystem", path });
+  if (root && isFolder(`${root}/adapters`)) {
+    for (const { name } of Deno.readDirSync(`${root}/adapters`)) {
+      const path = adapterFileIn(`${root}/adapters/${name}`);
+      if (path) adapters.set(name, { name, source: "filesystem", path });
+    }
   }
   return [...adapters.values()].sort((a, b) => a.name < b.name ? -1 : 1);
 }
@@ -64,8 +68,7 @@ export interface ConfigDraft {
 /** Reads a built-in adapter, keeping the comment above each gate. */
 export function readDraft(text: string): ConfigDraft {
   const draft = new JsoncDocument("adapter", text).value as unknown as ConfigDraft;
-  const gateNodes = parseTree(text)!.children!.find((key) => key.children![0]!.value === "gates")!.children![1]!
-    .children!;
-  const commentAbove = (index: number) => /\/\/ (.*)\s*$/.exec(text.slice(0, gateNodes[index]!.offset))?.[1];
+  const commentAbove = (index: number) =>
+    /\/\/ (.*)\s*$/.exec(text.slice(0, nodeAt(text, ["gates", index]).offset))?.[1];
   return { ...draft, gates: draft.gates.map((gate, index) => ({ comment: commentAbove(index), ...gate })) };
 }

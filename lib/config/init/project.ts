@@ -1,3 +1,5 @@
+// The questions that stack detection asks about a repository's files and the tools that are installed.
+
 import { parse } from "jsonc-parser";
 import { inspectPath } from "../../disk.ts";
 import { MIB } from "../../limits.ts";
@@ -46,7 +48,7 @@ export class Project {
 
   firstLine(path: string): string {
     const info = inspectPath(`${this.root}/${path}`);
-    return info?.isFile && info.size <= MIB ? this.text("", path).split("\n", 1)[0]! : "";
+    return info?.isFile && info.size <= MIB ? this.text("", path).replace(/\n[^]*/, "") : "";
   }
 
   json(folder: string, name: string): JsonObject {
@@ -56,6 +58,11 @@ export class Project {
 
   onPath(program: string): boolean {
     return findProgram(program, { cwd: this.root, env: this.env }) !== undefined;
+  }
+
+  /** The command that runs `program` from the PATH. Undefined when it is not there. */
+  fromPath(program: string): string[] | undefined {
+    return this.onPath(program) ? [program] : undefined;
   }
 
   /** Looks for `program` in one of `binFolders`, from `folder` up, and returns its path from `folder`. */

@@ -1,3 +1,5 @@
+// Writes a repository's first config, from a named adapter or from what is detected.
+
 import { resolve } from "pathe";
 import { exists, isFolder } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
@@ -31,8 +33,10 @@ export interface WrittenConfig {
 export async function writeConfig(repository: Repository, request: InitRequest): Promise<WrittenConfig> {
   const { root } = repository;
   const output = resolve(root, request.output ?? CONFIG_FILE);
+  const inTheWay = [output];
   // A new rereview.jsonc would silently take the place of review-fix-loop's config.
-  const existing = [output, ...request.output ? [] : [`${root}/${PYTHON_CONFIG_FILE}`]].find(exists);
+  if (!request.output) inTheWay.push(`${root}/${PYTHON_CONFIG_FILE}`);
+  const existing = inTheWay.find(exists);
   if (isFolder(output)) throw new Failure("usage", `${output} is a folder`, "Give --output the name of a file");
   if (existing && !request.force) {
     throw new Failure("usage", `${existing} already exists`, "Keep it, or replace it with: rereview init --force");
@@ -40,7 +44,7 @@ export async function writeConfig(repository: Repository, request: InitRequest):
 
   const chosen = request.adapter === undefined
     ? await detect(repository)
-    : fromAdapter(request.adapter, [request.cwd, root]);
+    : fromAdapter(request.adapter, { cwd: request.cwd, root });
   const needsStrictJson = output.endsWith(".json") && !chosen.source.endsWith(".json");
   const text = needsStrictJson
     ? `${JSON.stringify(new JsoncDocument(chosen.source, chosen.text).value, null, 2)}\n`
@@ -57,10 +61,16 @@ async function detect(repository: Repository): Promise<Chosen> {
   return { adapter: stacks.join("+") || "generic", source: "detected", text, missing };
 }
 
-function fromAdapter(adapter: string, [cwd, root]: [string, string]): Chosen {
+/** The adapter's file, if `path` is one or is a folder that holds one. */
+function adapterAt(path: string): string | undefined {
+  if (isFolder(path)) return adapterFileIn(path);
+  return exists(path) ? path : undefined;
+}
+
+/** `adapter` is a path or else a name. */
+function fromAdapter(adapter: string, { cwd, root }: { cwd: string; root: string }): Chosen {
   const listed = listAdapters(root);
-  const asPath = [cwd, root].map((folder) => resolve(folder, adapter))
-    .map((path) => isFolder(path) ? adapterFileIn(path) : exists(path) ? path : undefined).find(Boolean);
+  const asPath = adapterAt(resolve(cwd, adapter)) ?? adapterAt(resolve(root, adapter));
   const named = listed.find(({ name }) => name === adapter);
   const source = asPath ?? named?.path;
   if (!source) {
