@@ -1,3 +1,5 @@
+// The sizes and counts at which rereview stops, cuts short or forgets.
+
 export const MIB = 1024 * 1024;
 
 /** Every stated limit. docs/limits.md says what happens past each. */

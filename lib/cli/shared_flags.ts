@@ -1,3 +1,5 @@
+// The flags that several commands take, and what they ask of the library.
+
 import { resolve } from "pathe";
 import { Failure } from "../failure.ts";
 import type { ConfigRequest } from "../store/formats/loop.ts";
@@ -58,9 +60,12 @@ export async function openWorkspace(
 
 /** The flags among `names` as they were given, for a next step that can be pasted. */
 export function repeatFlags(flags: Readonly<Record<string, unknown>>, names = Object.keys(CHANGE_FLAGS)): string {
-  return names.flatMap((name) =>
-    [flags[name]].flat().flatMap((value) =>
-      value === true ? ` --${name}` : typeof value === "string" ? ` --${name} ${shellWord(value)}` : []
-    )
-  ).join("");
+  let words = "";
+  for (const name of names) {
+    for (const value of [flags[name]].flat()) {
+      if (value === true) words += ` --${name}`;
+      else if (typeof value === "string") words += ` --${name} ${shellWord(value)}`;
+    }
+  }
+  return words;
 }

@@ -1,3 +1,5 @@
+// Hashes the files of a worktree through git, stores their blobs, and skips those that the cache already knows.
+
 import { digestValue, sha256OfFile } from "../digest.ts";
 import { inspectPath, settledSignature, signatureOf } from "../disk.ts";
 import { reasonOf } from "../failure.ts";
@@ -65,25 +67,28 @@ export class FileHasher {
     const { known, store, keepBlobs } = this.options;
     const hasPacks = store.packs().length > 0;
     const recall = (key: string | undefined, file: Candidate): Version | undefined => {
-      const [mode, oid] = (key && known.get(key))?.split(" ") ?? [];
-      return mode && oid && (hasPacks || !keepBlobs || (isHuge(file) && !file.lfs) || store.canReadLoose(oid))
-        ? { mode, oid }
-        : undefined;
+      const remembered = key === undefined ? undefined : known.get(key);
+      const [mode, oid] = remembered?.split(" ") ?? [];
+      if (!mode || !oid) return undefined;
+      const needsBlob = keepBlobs && (!isHuge(file) || file.lfs);
+      // Looking inside a pack takes a git process. The workspace drops the cache when a pack is lost.
+      return !needsBlob || hasPacks || store.canReadLoose(oid) ? { mode, oid } : undefined;
     };
     const quickKey = ({ path, index, signature }: Candidate) =>
       signature && `${recipe}:${index?.oid.slice(0, 12)}${signature}:${path}`;
+    const withoutGit = (file: FileToHash): Candidate | HashedFile => {
+      const inspected = this.#inspect(file);
+      if ("version" in inspected) return inspected;
+      const version = recall(quickKey(inspected), inspected);
+      return version ? { version, size: inspected.size } : this.#open(inspected);
+    };
+
     const results = new Map<string, HashedFile>();
     const candidates: Candidate[] = [];
     for (const file of files) {
-      const inspected = this.#inspect(file);
-      const version = "version" in inspected ? undefined : recall(quickKey(inspected), inspected);
-      const settled = "version" in inspected
-        ? inspected
-        : version
-        ? { version, size: inspected.size }
-        : this.#open(inspected);
-      if ("version" in settled) results.set(file.path, settled);
-      else candidates.push(settled);
+      const found = withoutGit(file);
+      if ("version" in found) results.set(file.path, found);
+      else candidates.push(found);
     }
     if (candidates.length === 0) return results;
 
@@ -96,7 +101,9 @@ export class FileHasher {
         continue;
       }
       const version = { mode: file.mode ?? found.mode, oid: found.oid };
-      for (const key of [quickKey(file), file.cacheKey]) if (key) known.set(key, `${version.mode} ${version.oid}`);
+      for (const key of [quickKey(file), file.cacheKey]) {
+        if (key) known.set(key, `${version.mode} ${version.oid}`);
+      }
       results.set(file.path, { version, size: file.size });
     }
     return results;
@@ -111,7 +118,7 @@ export class FileHasher {
     return { version, unreadable: reason };
   }
 
-  /** Settles whatever is not a file or a link. */
+  /** Returns the result at once for whatever is not a file or a link. */
   #inspect({ path, index, mode }: FileToHash): Candidate | HashedFile {
     if (!isUtf8Name(path)) return { path, index, mode, needsIndexEntry: true };
     try {
@@ -158,7 +165,7 @@ export class FileHasher {
     const files = candidates.filter((file) => file.size !== undefined && (anyFilter || isHuge(file)));
     const attributes = await readAttributes(this.repository, files.map(({ path }) => path), CONVERSION_ATTRIBUTES);
     for (const file of files) {
-      const conversion = attributes.get(file.path)!;
+      const conversion = attributes.get(file.path) ?? [];
       const command = settings.get(`filter.${conversion[0]}.process`) || settings.get(`filter.${conversion[0]}.clean`);
       if (!command && !isHuge(file)) continue;
       file.lfs = !!command && conversion[0] === "lfs";
@@ -179,8 +186,11 @@ export class FileHasher {
     if (files.length === 0) return new Map();
     const { store, keepBlobs } = this.options;
     const ordinary = files.filter((file) => !file.lfs);
-    const seeds = ordinary.filter((file) => file.needsIndexEntry && isBlob(file.index))
-      .map((file): IndexEntry => [file.path, file.index!]).concat(attributeFiles);
+    const seeds: IndexEntry[] = [];
+    for (const { path, index, needsIndexEntry } of ordinary) {
+      if (needsIndexEntry && isBlob(index)) seeds.push([path, index]);
+    }
+    seeds.push(...attributeFiles);
     if (keepBlobs) await store.keep(seeds.map(([, version]) => version.oid));
     const pathsOf = (stored: boolean) =>
       ordinary.filter((file) => (keepBlobs && !isHuge(file)) === stored).map(({ path }) => path);
@@ -206,13 +216,16 @@ export class FileHasher {
     const { root, git } = this.repository;
     if (files.length === 0) return [];
     const pointers: Uint8Array[] = [];
-    for (const file of files) pointers.push(await lfsPointer(`${root}/${file.path}`, file.size!));
+    for (const file of files) pointers.push(await lfsPointer(`${root}/${file.path}`, file.size ?? 0));
     const oids = await this.options.store.writeBlobs(pointers);
     const trustsModes = await git.answer(["config", "--type=bool", "core.fileMode"]) !== "false";
     return files.map((file, position) => {
       const executable = ((Deno.lstatSync(`${root}/${file.path}`).mode ?? 0) & 0o100) !== 0;
-      const mode = trustsModes ? (executable ? MODE.executable : MODE.file) : file.index?.mode ?? MODE.file;
-      return [file.path, { mode, oid: oids[position]! }];
+      const modeOnDisk = executable ? MODE.executable : MODE.file;
+      const mode = trustsModes ? modeOnDisk : file.index?.mode ?? MODE.file;
+      const oid = oids[position];
+      if (oid === undefined) throw new Error(`git gave no id for the LFS pointer of ${file.path}`);
+      return [file.path, { mode, oid }];
     });
   }
 }

@@ -1,3 +1,5 @@
+// A cache that one run hands to the next.
+
 /** Answers from an earlier run. Only what this run uses or adds is kept for the next, so it never grows stale or large. */
 export class Memo<T> {
   readonly kept = new Map<string, T>();

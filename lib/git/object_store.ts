@@ -4,7 +4,7 @@
 import { exists, inspectPath, isFile, namesIn, remove } from "../disk.ts";
 import { LIMITS } from "../limits.ts";
 import { type Environment, ON_WINDOWS } from "../process/find_program.ts";
-import { Git } from "./git.ts";
+import { Git, type GitOptions, type GitResult } from "./git.ts";
 import { checkObjectFiles } from "./object_files.ts";
 import { pick, type Repository } from "./repository.ts";
 
@@ -20,12 +20,38 @@ const STORE_SETTINGS = [
   "core.protectHFS=false",
 ];
 
+const DAMAGE_COMPLAINT = /corrupt|inflate|unable to unpack|does not match index/;
+
+/** Git that passes its complaints on. It may complain of a damaged object, call it missing, and still exit with 0. */
+class StoreGit extends Git {
+  constructor(folder: string, env: Environment, private readonly onComplaint: (text: string) => void) {
+    super(folder, env, STORE_SETTINGS);
+  }
+
+  override async attempt(args: readonly string[], options?: GitOptions): Promise<GitResult> {
+    const result = await super.attempt(args, options);
+    this.onComplaint(result.stderr);
+    return result;
+  }
+
+  override async stream(...call: Parameters<Git["stream"]>): Promise<void> {
+    try {
+      await super.stream(...call);
+    } catch (error) {
+      if (error instanceof Error) this.onComplaint(error.message);
+      throw error;
+    }
+  }
+}
+
 export class ObjectStore {
   readonly objectsDir: string;
   /** Sees private objects only. Git touches any borrowed object that it is asked to write, so writers borrow none. */
   readonly writer: Git;
   /** Set by whatever may write an object, so that a command that writes none need not list the files again. */
   mayHaveChanged = false;
+  /** Called when git meets a damaged object. What it throws replaces git's answer. */
+  onDamage: ((complaint: string) => void) | undefined;
   readonly #env: Environment;
   /** This store's objects, and those of the store that it stands in for. */
   readonly #ownDirs: string[];
@@ -45,14 +71,20 @@ export class ObjectStore {
       HOME: folder,
       XDG_CONFIG_HOME: folder,
     };
-    this.writer = new Git(folder, this.#env, STORE_SETTINGS);
+    this.writer = this.#git(this.#env);
     this.#createOrRepair();
   }
 
   /** Sees the repository's objects too, and the borrowed ones. */
   get reader(): Git {
     const others = [...this.#ownDirs.slice(1), this.repository.objectsDir, ...this.#borrowed.keys()];
-    return new Git(this.folder, { ...this.#env, ...borrowing(...others) }, STORE_SETTINGS);
+    return this.#git({ ...this.#env, ...borrowing(...others) });
+  }
+
+  #git(env: Environment): Git {
+    return new StoreGit(this.folder, env, (complaint) => {
+      if (DAMAGE_COMPLAINT.test(complaint)) this.onDamage?.(complaint);
+    });
   }
 
   /** Lets the reader see these object folders too. One that does not exist, or is damaged, is passed over. */

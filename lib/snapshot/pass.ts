@@ -1,7 +1,9 @@
+// Takes a pass: stores the live change as a snapshot and a run record, and moves the loop on.
+
 import { digestValue } from "../digest.ts";
 import { Failure } from "../failure.ts";
 import type { ConfigRequest, GateMemory, Loop } from "../store/formats/loop.ts";
-import type { RunRecord, SnapshotDocument } from "../store/formats/pass.ts";
+import type { RunRecord, SnapshotDocument, SnapshotEntry } from "../store/formats/pass.ts";
 import { newRunId } from "../store/loop_store.ts";
 import { Redactor } from "../store/redaction.ts";
 import { someOf } from "../wording.ts";
@@ -11,7 +13,7 @@ import { describeScopes } from "./entries.ts";
 import { selectGates } from "./gate_selection.ts";
 import { type ChangeRequest, type Observation, observe } from "./observe.ts";
 import { invalidatedSlices } from "./reuse.ts";
-import { changesSince, hasBecomeIgnored } from "./since.ts";
+import { changesSince, hasBecomeIgnored, type Since } from "./since.ts";
 import { Slicer } from "./slices.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -63,10 +65,13 @@ export async function recordPass(
   const { loops, repository } = workspace;
   const { config, live, loop: running } = observation;
   const { previous } = options;
-  const adopts = running?.implicit && !previous && observation.last?.snapshot_id === live.id;
-  const before = previous ?? (adopts ? loops.readRun(running.previous_run) : observation.last);
-  const pass = options.pass ?? (running?.pass ?? previous?.pass ?? 0) + (adopts ? 0 : 1);
-  const reviewed = [previous ?? loops.readRun(running?.reviewed_run)].find((record) => record?.content);
+  // A pass that `gate` took of this same content is replaced, and so does not count twice.
+  const replacesLast = running?.implicit && !previous && observation.last?.snapshot_id === live.id;
+  const before = previous ?? (replacesLast ? loops.readRun(running.previous_run) : observation.last);
+  const passesSoFar = running?.pass ?? previous?.pass ?? 0;
+  const pass = options.pass ?? (replacesLast ? passesSoFar : passesSoFar + 1);
+  const lastReviewed = previous ?? loops.readRun(running?.reviewed_run);
+  const reviewed = lastReviewed?.content ? lastReviewed : undefined;
   const runId = newRunId(live.id);
   const loop: Loop = {
     schema: 1,
@@ -104,7 +109,7 @@ export async function recordPass(
     config,
     slicer,
     groups,
-    reviewed: reviewed && { record: reviewed, changedPaths: sinceReviewed!.paths },
+    reviewed: reviewed && sinceReviewed && { record: reviewed, changedPaths: sinceReviewed.paths },
     openSlices: openSlices(loop, previous),
   });
   const reloaded = groups.filter(({ id }) => invalidated.has(id));
@@ -132,11 +137,6 @@ export async function recordPass(
     ...config.provenance,
     ...loops.runPaths(runId),
   };
-  const notCompared = Object.values(entries).flat().filter((entry) =>
-    entry.not_compared && !live.paths.get(entry.path)?.unreadable
-  );
-  const ignored = sinceLast?.changes.filter((change) => hasBecomeIgnored(repository, change)).map(({ path }) => path) ??
-    [];
   const snapshot: Snapshot = {
     ...shared,
     ...baselineOf(live),
@@ -145,19 +145,7 @@ export async function recordPass(
     slices: groups,
     changed_since_last_pass: sinceLast?.paths ?? [],
     reverted: [...new Set([...sinceLast?.reverted ?? [], ...sinceReviewed?.reverted ?? []])].sort(),
-    warnings: [
-      ...options.warnings ?? [],
-      ...warningsOf(observation),
-      ...ignored.length ? [`Now ignored by git, and so no longer reviewed: ${someOf(ignored)}`] : [],
-      ...previous && !previous.content
-        ? ["The previous record is from review-fix-loop, whose hashes differ, so nothing of it is reused"]
-        : [],
-      ...new Set(
-        notCompared.map(({ path, not_compared }) =>
-          `${path} is hashed, but its lines are not compared: ${not_compared}`
-        ),
-      ),
-    ],
+    warnings: passWarnings(workspace, observation, { ...options, entries, sinceLast }),
     next: nextAfterSnapshot(live, shared.must_reload.length),
   };
 
@@ -170,7 +158,7 @@ export async function recordPass(
     residual_risks: [],
     stop_decision: "continue",
   };
-  if (previous?.content && !loops.readRun(previous.run_id)) loops.writeRecord(previous);
+  if (previous?.content && !loops.readRun(previous.run_id)?.content) loops.writeRecord(previous);
   const redactor = new Redactor(repository.programEnv, ...config.values.gates.map(({ env }) => env));
   loops.writeRun({ snapshot, record, config: redactor.json(config.effective) });
   // The loop file comes last: a kill before it leaves only a run that nothing points to.
@@ -180,6 +168,32 @@ export async function recordPass(
   return { snapshot, loop };
 }
 
+interface PassFacts extends RecordOptions {
+  entries: Record<string, SnapshotEntry[]>;
+  sinceLast: Since | undefined;
+}
+
+function passWarnings(workspace: Workspace, observation: Observation, facts: PassFacts): string[] {
+  const { previous, entries, sinceLast } = facts;
+  const warnings = new Set([...facts.warnings ?? [], ...warningsOf(observation), ...workspace.warnings]);
+  const ignored = sinceLast?.changes.filter((change) => hasBecomeIgnored(workspace.repository, change)) ?? [];
+  if (ignored.length > 0) {
+    warnings.add(`Now ignored by git, and so no longer reviewed: ${someOf(ignored.map(({ path }) => path))}`);
+  }
+  if (previous && !previous.content) {
+    const why = previous.loop ? "was rebuilt after damage" : "is from review-fix-loop, whose hashes differ";
+    warnings.add(`The previous record ${why}, so nothing of it is reused`);
+  }
+  for (const { path, not_compared: reason } of Object.values(entries).flat()) {
+    // An unreadable file has a warning of its own.
+    if (reason && !observation.live.paths.get(path)?.unreadable) {
+      warnings.add(`${path} is hashed, but its lines are not compared: ${reason}`);
+    }
+  }
+  return [...warnings];
+}
+
+/** The slices that still have a diagnostic or a finding, and so must be read again. */
 function openSlices(loop: Loop, previous: RunRecord | undefined): Set<string> {
   // The caller's record, hand edits included, speaks for the gates that it holds, up to its own pass.
   const isOverruled = ({ pass, result }: GateMemory) =>

@@ -156,7 +156,12 @@ export class Workspace {
   async pruneIfDue({ loopEnded }: { loopEnded: boolean }): Promise<void> {
     const stored = this.#stored;
     if (this.readOnly || !stored || !(loopEnded || stored.isPruningDue)) return;
-    await stored.prune(() => findNeededObjects(this.loops));
+    await stored.prune(() => {
+      const needed = findNeededObjects(this.loops);
+      // This command may still recall a version from the cache that it began with.
+      for (const version of Object.values(this.#knownVersions.earlier)) needed.add(version.replace(/^\d+ /, ""));
+      return needed;
+    });
   }
 
   /** For a workspace from `in`: drops old blobs, and with them the cache that names them. */

@@ -1,3 +1,5 @@
+// Reads and writes single files: each write is all or nothing, and each read is checked against its format.
+
 import { dirname } from "pathe";
 import * as v from "valibot";
 import { canonicalJson } from "../digest.ts";
@@ -24,9 +26,11 @@ export function writeDurably(path: string, text: string | Uint8Array, mode = 0o6
 
 /** Waits until a file's bytes, or a folder's names, are on the disk. */
 export function syncToDisk(path: string): void {
-  // Windows cannot open a folder, and flushes a file only through a handle that may write.
+  // Windows cannot open a folder, and flushes a file only through a handle that may write, which a
+  // read-only file does not give.
   const onWindows = Deno.build.os === "windows";
   if (onWindows && !isFile(path)) return;
+  if (onWindows && ((inspectPath(path)?.mode ?? 0o200) & 0o200) === 0) return;
   using file = Deno.openSync(path, { read: true, write: onWindows });
   file.syncSync();
 }

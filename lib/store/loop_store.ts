@@ -24,6 +24,8 @@ export interface RunFiles {
 export class LoopStore {
   /** The damage that this command has met, each once. */
   readonly warnings: string[] = [];
+  /** True once this command has asked for a pass whose content is lost to damage. */
+  hasLostPass = false;
 
   private constructor(
     readonly folder: StateFolder,
@@ -60,6 +62,7 @@ export class LoopStore {
       ? "The loop is rebuilt from its last pass; give --config and --rule-file again if it had them"
       : "A new loop starts; to review commits that the old one covered, add --base REV";
     this.warn(`${read.problem}. ${outcome}`);
+    if (!rebuilt) this.hasLostPass = true;
     return rebuilt;
   }
 
@@ -105,6 +108,8 @@ export class LoopStore {
     if (!runId) return undefined;
     const { record, problem } = this.#readOrRebuildRun(runId);
     if (problem) this.warn(`${problem}. Nothing of that pass is reused`);
+    // A rebuilt record stays without content when a gate run stores it again.
+    if (problem || (record && !record.content)) this.hasLostPass = true;
     return record;
   }
 

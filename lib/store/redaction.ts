@@ -1,3 +1,5 @@
+// Takes secrets out of whatever is stored or printed, such as the output of a gate.
+
 import type { Environment } from "../process/find_program.ts";
 import { KEY_BLOCK_END, KEY_BLOCK_START, PROVIDER_TOKENS, SECRET_WORD, URL_PASSWORD } from "./secret_shapes.ts";
 
@@ -47,10 +49,7 @@ export class Redactor {
     if (!MAY_HOLD_A_SHAPE.test(valueless)) return valueless;
     return valueless
       .replace(TOKEN_SHAPES, MARK)
-      .replace(
-        KEY_BODY_LINE,
-        (line) => (line.match(/[a-z][A-Z\d]/g)?.length ?? 0) > 5 && /[A-Z]/.test(line) ? MARK : line,
-      )
+      .replace(KEY_BODY_LINE, (line) => looksRandom(line) ? MARK : line)
       .replace(SHELL_SECRETS, `$1${MARK}`)
       .replace(URL_PASSWORDS, `$1${MARK}`)
       .replace(AUTHORIZATION, `$1${MARK}`)
@@ -77,11 +76,11 @@ export class Redactor {
     if (Array.isArray(value)) {
       return value.every((item) => typeof item === "string") ? this.argv(value) : value.map((item) => this.json(item));
     }
-    return Object.fromEntries(
-      Object.entries(value).map((
-        [key, item],
-      ) => [key, typeof item === "string" && isSecretName(key) ? MARK : this.json(item)]),
-    );
+    const members = Object.entries(value).map(([key, item]) => {
+      const isSecret = typeof item === "string" && isSecretName(key);
+      return [key, isSecret ? MARK : this.json(item)];
+    });
+    return Object.fromEntries(members);
   }
 }
 
@@ -89,6 +88,13 @@ function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !NAMES_A_PLACE.test(name);
 }
 
+/** Tells base64 from a hash in hex, or from a long path, by how often its letter case changes. */
+function looksRandom(line: string): boolean {
+  const changes = line.match(/[a-z][A-Z\d]/g)?.length ?? 0;
+  return changes > 5 && /[A-Z]/.test(line);
+}
+
+/** Replaces a value, and keeps its quotes. */
 function hide(value: string): string {
   const quote = /^\\?["']/.exec(value)?.[0] ?? "";
   return value.length > quote.length && value.endsWith(quote) ? quote + MARK + quote : MARK;

@@ -15,6 +15,7 @@ import {
 import { amountOf, isPruningDue, pruneObjects } from "../git/object_pruning.ts";
 import { ObjectStore, removeUnlessGone } from "../git/object_store.ts";
 import type { Repository } from "../git/repository.ts";
+import { shellWord } from "../wording.ts";
 import { writeAtomically } from "./files.ts";
 import type { LoopStore } from "./loop_store.ts";
 import { OBJECTS_LOCK, type StateFolder } from "./state_folder.ts";
@@ -25,6 +26,7 @@ export class StoredObjects {
   /** The files as of the last look, all of them sound. */
   #files: ObjectFiles;
   #inventory: Inventory | undefined;
+  #isInventoryWrong = false;
 
   private constructor(
     readonly store: ObjectStore,
@@ -46,14 +48,31 @@ export class StoredObjects {
     if (firstDamaged) {
       loops.warn(`The stored copy ${objectsDir}/${firstDamaged} is damaged, so the changed files are hashed again`);
     }
-    if (folder.readOnly) return new StoredObjects(temporaryStore(repository, objectsDir, checked), lock, checked);
+    if (folder.readOnly) {
+      const store = temporaryStore(repository, objectsDir, checked);
+      store.onDamage = (complaint) => {
+        throw damageFailure(complaint, `Run "rm -f ${shellWord(inventoryPath(objectsDir))}", then run this again`);
+      };
+      return new StoredObjects(store, lock, checked);
+    }
 
     // The cache goes first: after a kill, the next command must still find a reason not to trust it.
     if (!checked.isComplete) remove(loops.cachePath);
     for (const name of checked.damaged) removeUnlessGone(`${objectsDir}/${name}`);
     const opened = new StoredObjects(new ObjectStore(`${folder.path}/store`, repository), lock, checked);
     opened.#saveInventory();
+    opened.store.onDamage = (complaint) => opened.#stopAtUnseenDamage(complaint);
     return opened;
+  }
+
+  /**
+   * A failing disk can damage a file and leave its size and time, so that only git notices. Without the inventory, the
+   * next command reads every file, and drops that one.
+   */
+  #stopAtUnseenDamage(complaint: string): never {
+    this.#isInventoryWrong = true;
+    removeUnlessGone(inventoryPath(this.store.objectsDir));
+    throw damageFailure(complaint, "Run this again");
   }
 
   /** Enters what this command wrote in the inventory, which spares the next command from reading it all. */
@@ -94,6 +113,7 @@ export class StoredObjects {
   }
 
   #saveInventory(kept = this.#kept): void {
+    if (this.#isInventoryWrong) return;
     const files: Inventory["files"] = {};
     for (const [name, file] of this.#files) files[name] = inventoryEntry(file);
     const inventory = { files, kept };
@@ -101,6 +121,11 @@ export class StoredObjects {
     writeAtomically(inventoryPath(this.store.objectsDir), JSON.stringify(inventory));
     this.#inventory = inventory;
   }
+}
+
+function damageFailure(complaint: string, retry: string): Failure {
+  const hint = `${retry}, which checks the stored copies. If that does not help, run: git fsck`;
+  return new Failure("broken", `Git met a damaged object: ${complaint.trim().split("\n").at(-1)}`, hint);
 }
 
 function isSameInventory(a: Inventory, b: Inventory): boolean {

@@ -1,6 +1,9 @@
+// `rereview diff`: prints the live change, or what changed since the last pass, as a patch. It writes no state.
+
 import { Failure } from "../../failure.ts";
 import { decodeNames } from "../../git/names.ts";
 import { filePatches, writePatch } from "../../git/patch.ts";
+import type { Change } from "../../git/version.ts";
 import { concatBytes } from "../../process/captured_stream.ts";
 import { SCOPES } from "../../store/formats/content.ts";
 import { extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
@@ -38,7 +41,10 @@ export default command({
       sinceLastPass,
     });
     const about = { snapshot_id: live.id, mode: live.mode.id, ...extentOf(live) };
-    const warnings = [...warningsOf(observation), ...diff.warnings];
+    // Where the earlier pass is lost, the patch is the whole change, and `git apply -R` must not take all that back.
+    const isEarlierPassLost = sinceLastPass && workspace.loops.hasLostPass;
+    const warnings = [...new Set([...warningsOf(observation), ...workspace.warnings, ...diff.warnings])];
+    if (isEarlierPassLost) warnings.push("The earlier pass is damaged, so the patch is quoted, and cannot be applied");
     const next = live.content.length ? "rereview gate" : NOTHING_CHANGED;
 
     const chunks: Uint8Array[] = [];
@@ -46,12 +52,10 @@ export default command({
     const onChunk = (chunk: Uint8Array) => streams ? session.out.bytes(chunk) : chunks.push(chunk);
     // As a patch that adds it, a file that is shown in full would be deleted by `git apply -R`.
     const quoted = new Set(sinceLastPass ? diff.shownInFull : []);
-    const { false: applied = [], true: whole = [] } = Object.groupBy(
-      diff.changes,
-      ({ path }) => `${quoted.has(path)}` as const,
-    );
-    await writePatch(workspace.objects, applied, { binary: flags.binary || sinceLastPass, onChunk });
-    for (const { text } of await filePatches(workspace.objects, whole)) {
+    const isQuoted = ({ path }: Change) => isEarlierPassLost || quoted.has(path);
+    const applicable = diff.changes.filter((change) => !isQuoted(change));
+    await writePatch(workspace.objects, applicable, { binary: flags.binary || sinceLastPass, onChunk });
+    for (const { text } of await filePatches(workspace.objects, diff.changes.filter(isQuoted))) {
       onChunk(new TextEncoder().encode(text.replace(/(?<=^|\n)(?!$)/g, "# ")));
     }
     const patch = decodeNames(concatBytes(chunks));
@@ -65,9 +69,8 @@ export default command({
     }
     session.out.lines(patch.split(/\r?\n/).slice(0, -1).map(paint));
     session.warn(warnings);
-    const title = `${count(diff.changes.length, "file")} shown${
-      diff.sincePass ? `, changed since pass ${diff.sincePass}` : ""
-    }`;
+    const since = diff.sincePass ? `, changed since pass ${diff.sincePass}` : "";
+    const title = `${count(diff.changes.length, "file")} shown${since}`;
     session.err.lines([...heading(title, about), nextLine(next)]);
     return EXIT.done;
   },

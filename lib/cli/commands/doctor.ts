@@ -1,14 +1,20 @@
+// `rereview doctor`: checks what the other commands depend on, and says how much room the state takes.
+
 import { resolve } from "pathe";
 import { loadConfig, unmatchedGlobs } from "../../config/load.ts";
 import { AGENT_NAMES } from "../../config/settings.ts";
 import { describeFailure } from "../../failure.ts";
 import { locateProgram } from "../../gate/locate.ts";
 import { readSettings } from "../../git/local_config.ts";
-import { gitVersion, type Repository } from "../../git/repository.ts";
+import { commonDir, gitVersion, type Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
-import { openStateFolder } from "../../store/state_folder.ts";
+import { MIB } from "../../limits.ts";
+import { bytesBelow } from "../../store/size.ts";
+import { openStateFolder, type StateFolder, worktreeKey } from "../../store/state_folder.ts";
 import { guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
 import { checkAgentHooks, checkGitHook, type HookCheck } from "../../install/probe.ts";
+import { chainFolder } from "../../track/chain/open_chain.ts";
+import { recordsFolder } from "../../track/records/record_store.ts";
 import { isEnabled } from "../../track/tracking_status.ts";
 import { command } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
@@ -34,24 +40,28 @@ export default command({
     const state = repository && await attempt(openStateFolder(repository, { home: session.home, cacheDir }));
     const config = repository && await attempt(loadConfig(repository.root, configRequest(flags)));
     const files = repository && await attempt(listFiles(repository));
-    const programs = config?.values.gates.map((gate) => locateProgram(gate, repository!)) ?? [];
+    const programs = repository && config ? config.values.gates.map((gate) => locateProgram(gate, repository)) : [];
     errors.push(...programs.flatMap(({ problem }) => problem ?? []));
-    const hooks = repository && await attempt(checkHooks(session, repository)) || [];
+    const hooks = (repository && await attempt(checkHooks(session, repository))) ?? [];
     errors.push(...hooks.flatMap(({ problem }) => problem ?? []));
+
+    const warnings = config && files ? [...config.warnings, ...unmatchedGlobs(config, files)] : [];
+    warnings.push(...hooks.flatMap(({ warning }) => warning ?? []));
+    const homeBytes = session.home ? bytesBelow(session.home) : null;
+    const stateBytes = repository && state ? await repositoryStateBytes(repository, state, session.home) : null;
 
     const ok = errors.length === 0;
     const json = {
       ok,
       errors,
-      warnings: [
-        ...config && files ? [...config.warnings, ...unmatchedGlobs(config, files)] : [],
-        ...hooks.flatMap(({ warning }) => warning ?? []),
-      ],
+      warnings,
       hooks,
       version: VERSION,
       git: git ?? null,
       repo: repository?.root ?? null,
       state: state?.path ?? null,
+      state_bytes: stateBytes,
+      home_bytes: homeBytes,
       ...config && { ...configKeys(config), gates: programs.length, programs },
       next: (ok ? "rereview review" : "Mend the errors, then run: rereview doctor") + repeatFlags(flags),
     };
@@ -61,6 +71,8 @@ export default command({
       ...found("git", git),
       ...found("repository", json.repo),
       ...found("state", json.state),
+      ...found("size of this repository's state", describeSize(stateBytes)),
+      ...found("size of the home", describeSize(homeBytes)),
       ...found("config", config && configName(config)),
       ...programs.flatMap(({ id, path }) => found(`gate ${id}`, path)),
       ...hooks.flatMap(({ hook, path, fires }) => found(`the ${hook} hook fires`, fires ? path : null)),
@@ -70,6 +82,30 @@ export default command({
     return ok ? EXIT.done : EXIT.problems;
   },
 });
+
+/** The evidence and records of the repository, and the loops and chains of each of its worktrees. */
+async function repositoryStateBytes(
+  repository: Repository,
+  state: StateFolder,
+  home: string | undefined,
+): Promise<number> {
+  // Outside the home, the evidence lies inside the state folder.
+  const folders = new Set(state.isInHome ? [state.path, state.evidencePath] : [state.path]);
+  if (home) {
+    folders.add(await recordsFolder(home, commonDir(repository)));
+    const listed = await repository.git.answer(["worktree", "list", "--porcelain"]) ?? "";
+    for (const [, root = ""] of listed.matchAll(/^worktree (.*)$/gm)) {
+      folders.add(`${home}/loops/${await worktreeKey({ root })}`);
+      folders.add(await chainFolder(home, root));
+    }
+  }
+  return [...folders].reduce((sum, folder) => sum + bytesBelow(folder), 0);
+}
+
+function describeSize(bytes: number | null): string | null {
+  if (bytes === null) return null;
+  return bytes < MIB ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / MIB).toFixed(1)} MiB`;
+}
 
 async function checkHooks(session: Session, repository: Repository): Promise<HookCheck[]> {
   const settings = await readSettings(repository);
@@ -81,10 +117,9 @@ async function checkHooks(session: Session, repository: Repository): Promise<Hoo
   ]);
   const hooked = agents.flatMap((check) => check ?? []);
   if (hooked.length === 0) git.warning ??= "No agent has the hooks, so no first version is seen. Run: rereview setup";
-  const isUnapproved = await guardStatus(repository.root, settings) === "unapproved";
-  return [
-    git,
-    ...hooked,
-    ...isUnapproved ? [{ hook: "guard", path: repository.root, fires: false, problem: NEEDS_APPROVAL }] : [],
-  ];
+  const checks = [git, ...hooked];
+  if (await guardStatus(repository.root, settings) === "unapproved") {
+    checks.push({ hook: "guard", path: repository.root, fires: false, problem: NEEDS_APPROVAL });
+  }
+  return checks;
 }

@@ -1,3 +1,5 @@
+// `rereview inspect`: summarises a stored snapshot or run record. It writes no state.
+
 import { resolve } from "pathe";
 import { Failure } from "../../failure.ts";
 import { readRecord } from "../../store/files.ts";
@@ -8,7 +10,7 @@ import { choice, command, text, type Values } from "../command.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
 import { JSON_FLAG, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";
 
-const MEND = "Leave the flag out to inspect the latest pass";
+const HINT = "Leave the flag out to inspect the latest pass";
 
 export default command({
   brief: "Summarise a stored pass (default: the latest)",
@@ -21,16 +23,11 @@ export default command({
   },
   async run(session, flags) {
     refuseBoth(flags, "snapshot", "run-record");
-    const summary = flags.snapshot
-      ? summariseSnapshot(readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", hint: MEND }))
-      : summariseRecord(
-        flags["run-record"]
-          ? readRecord(session.path(flags["run-record"]), RunRecordSchema, { what: "run record", hint: MEND })
-          : await latestRecord(session, flags),
-      );
+    const summary = await summarise(session, flags);
     const next = "rereview status";
-    if (flags.json || flags.format === "json") session.out.json({ ...summary, next });
-    else {
+    if (flags.json || flags.format === "json") {
+      session.out.json({ ...summary, next });
+    } else {
       // Scripts written for review-fix-loop read this heading from a pipe.
       const title = `# ${session.out.isTerminal ? "rereview" : "review-fix-loop"} ${summary.kind}`;
       session.out.lines([
@@ -43,6 +40,19 @@ export default command({
     return EXIT.done;
   },
 });
+
+type InspectFlags = Values<typeof STATE_FLAGS> & { snapshot?: string; "run-record"?: string };
+
+async function summarise(session: Session, flags: InspectFlags): Promise<Summary> {
+  const { snapshot, "run-record": record } = flags;
+  if (snapshot) {
+    return summariseSnapshot(readRecord(session.path(snapshot), SnapshotSchema, { what: "snapshot", hint: HINT }));
+  }
+  if (record) {
+    return summariseRecord(readRecord(session.path(record), RunRecordSchema, { what: "run record", hint: HINT }));
+  }
+  return summariseRecord(await latestRecord(session, flags));
+}
 
 async function latestRecord(session: Session, flags: Values<typeof STATE_FLAGS>): Promise<RunRecord> {
   const repository = await session.repository(flags.repo);

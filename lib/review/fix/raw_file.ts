@@ -1,3 +1,5 @@
+// Digests of files as they lie on disk: `file MODE HASH`, `link TARGET`, `absent` or `opaque`.
+
 import { sha256Hex, sha256OfFile } from "../../digest.ts";
 import { inspectPath } from "../../disk.ts";
 import { MIB } from "../../limits.ts";
@@ -18,4 +20,15 @@ export async function rawDigest(path: string): Promise<string> {
   } catch {
     return OPAQUE;
   }
+}
+
+/** The permissions and hash in a regular file's digest. Undefined for any other digest. */
+export function fileOf(digest: string): { mode: number; hash: string } | undefined {
+  const [kind, mode = "", hash = ""] = digest.split(" ");
+  return kind === "file" ? { mode: parseInt(mode, 8), hash } : undefined;
+}
+
+export function linkTargetOf(digest: string): string {
+  if (!digest.startsWith("link ")) throw new Error(`"${digest}" is not the digest of a link`);
+  return digest.slice("link ".length);
 }

@@ -1,13 +1,15 @@
+// `review --undo`: puts back the files that the last fix changed.
+
 import { exists, inspectPath, pathInside, realPath, remove } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { listTree } from "../../git/history.ts";
-import { type IndexEntry, ScratchIndex } from "../../git/scratch_index.ts";
-import { isBlob, MODE } from "../../git/version.ts";
+import { MODE } from "../../git/version.ts";
 import { PRIVATE_FOLDER, replaceWith } from "../../store/files.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { someOf } from "../../wording.ts";
 import { Backup } from "./backup.ts";
-import { ABSENT, OPAQUE, rawDigest } from "./raw_file.ts";
+import { findOriginals, type Original } from "./originals.ts";
+import { ABSENT, fileOf, linkTargetOf, OPAQUE, rawDigest } from "./raw_file.ts";
 
 export interface Undone {
   restored: string[];
@@ -17,22 +19,15 @@ export interface Undone {
   warnings: string[];
 }
 
-/** Puts back the files that the last `review --fix` changed, and no others. The index is never touched. */
+/**
+ * Puts back the files that the last `review --fix` changed, and no others. The index is never touched. Where a file's
+ * earlier bytes are lost, it leaves that file alone, restores the rest, and then throws.
+ */
 export async function undoFix(workspace: Workspace, { force }: { force: boolean }): Promise<Undone> {
-  const { repository } = workspace;
-  const { root } = repository;
   const backup = await Backup.latest(workspace);
   if (!backup) throw new Failure("usage", "There is no fix to undo on this branch", "rereview status");
-  const { manifest } = backup;
-  const changed = manifest.changed ?? await backup.differences();
-  const before = new Map(
-    manifest.files.map(({ path, digest }, position) => [path, { digest, copy: `${backup.folder}/${position}` }]),
-  );
-  const edited: string[] = [];
-  for (const [path, digest] of changed) {
-    if (!manifest.changed && backup.isLaterWork(path)) edited.push(path);
-    else if (![digest, before.get(path)?.digest].includes(await rawDigest(`${root}/${path}`))) edited.push(path);
-  }
+  const changed = backup.manifest.changed ?? await backup.differences();
+  const edited = await editedSinceFix(backup, changed);
   if (edited.length > 0 && !force) {
     throw new Failure(
       "stale",
@@ -41,50 +36,84 @@ export async function undoFix(workspace: Workspace, { force }: { force: boolean 
     );
   }
 
-  const tree = await listTree(repository, manifest.head);
-  const submodules = [...tree].flatMap(([path, { mode }]) => mode === MODE.gitlink ? [`${path}/`] : []);
-  const undone: Undone = { restored: [], removed: [], replaced_copies: `${backup.folder}/replaced`, warnings: [] };
-  await workspace.objects.withScratch(async (scratch) => {
+  const paths = changed.map(([path]) => path);
+  const tree = await listTree(workspace.repository, backup.manifest.head);
+  const submodules = [...tree].filter(([, { mode }]) => mode === MODE.gitlink).map(([path]) => path);
+  const { undone, lost } = await workspace.objects.withScratch(async (scratch) => {
     Deno.mkdirSync(scratch);
-    const index = new ScratchIndex(`${scratch}/index`, repository.git);
-    const fromGit = changed.flatMap(([path]): IndexEntry[] =>
-      !before.has(path) && isBlob(tree.get(path)) ? [[path, tree.get(path)!]] : []
-    );
-    await index.put(fromGit);
-    if (fromGit.length) await index.checkOutInto(`${scratch}/files`);
-    for (const [path, { mode, oid }] of fromGit) {
-      const usualMode = manifest.usual_modes[mode];
-      if (manifest.uncopied.includes(path)) {
-        undone.warnings.push(`${path} was too large to copy, so it is put back as git checks it out`);
-      } else if (usualMode !== undefined) {
-        Deno.writeFileSync(`${scratch}/files/${path}`, (await repository.git.run(["cat-file", "blob", oid])).stdout);
-        Deno.chmodSync(`${scratch}/files/${path}`, usualMode);
-      }
-      before.set(path, { digest: await rawDigest(`${scratch}/files/${path}`), copy: `${scratch}/files/${path}` });
-    }
-
-    const wasAbsent = (path: string) => (before.get(path)?.digest ?? ABSENT) === ABSENT;
-    // Removals go first: a new file may stand where a folder has to return.
-    for (const [path] of changed.toSorted(([a], [b]) => +wasAbsent(b) - +wasAbsent(a))) {
-      const info = inspectPath(`${root}/${path}`);
-      const isUnknown = !before.has(path) &&
-        (submodules.some((folder) => `${path}/`.startsWith(folder)) || wasThereBefore(info, manifest.started_at));
-      if (
-        isUnknown || before.get(path)?.digest === OPAQUE || leavesWorktree(root, path) ||
-        (info?.isDirectory && !isEmptyTree(`${root}/${path}`))
-      ) {
-        undone.warnings.push(`${path} is left as it is: there is no copy of it to put back`);
-        continue;
-      }
-      if (info?.isFile) keepCopy(`${root}/${path}`, `${undone.replaced_copies}/${path}`);
-      if (wasAbsent(path) || info?.isDirectory) remove(`${root}/${path}`);
-      if (!wasAbsent(path)) putBack(`${root}/${path}`, before.get(path)!);
-      else removeNewFolders(root, path, manifest.started_at);
-      undone[wasAbsent(path) ? "removed" : "restored"].push(path);
-    }
+    const { byPath, warnings } = await findOriginals(backup, paths, { tree, scratch });
+    const lost = paths.filter((path) => byPath.get(path)?.isLost);
+    const restorable = paths.filter((path) => !byPath.get(path)?.isLost);
+    const undone = restore(backup, restorable, { originals: byPath, submodules });
+    undone.warnings.unshift(...warnings);
+    return { undone, lost };
   });
+  // Another try would find no more, and would keep the fixes before this one out of reach.
   backup.markUndone();
+  if (lost.length > 0) throw undoneInPart(undone, lost);
   return undone;
+}
+
+/** The changed paths that are now neither as the fix left them nor as they were before it. */
+async function editedSinceFix(backup: Backup, changed: readonly [string, string][]): Promise<string[]> {
+  const { manifest, workspace: { repository: { root } } } = backup;
+  const before = new Map(manifest.files.map(({ path, digest }) => [path, digest]));
+  const wasKilled = manifest.changed === null;
+  const edited: string[] = [];
+  for (const [path, afterFix] of changed) {
+    const now = await rawDigest(`${root}/${path}`);
+    if ((wasKilled && backup.isLaterWork(path)) || (now !== afterFix && now !== before.get(path))) edited.push(path);
+  }
+  return edited;
+}
+
+function restore(
+  backup: Backup,
+  paths: readonly string[],
+  { originals, submodules }: { originals: ReadonlyMap<string, Original>; submodules: readonly string[] },
+): Undone {
+  const { manifest: { started_at: startedAt }, workspace: { repository: { root } } } = backup;
+  const undone: Undone = { restored: [], removed: [], replaced_copies: `${backup.folder}/replaced`, warnings: [] };
+  const wasAbsent = (path: string) => (originals.get(path)?.digest ?? ABSENT) === ABSENT;
+  // Removals go first: a new file may stand where a folder has to return.
+  for (const path of [...paths.filter(wasAbsent), ...paths.filter((path) => !wasAbsent(path))]) {
+    const target = `${root}/${path}`;
+    const original = originals.get(path);
+    const info = inspectPath(target);
+    const isInSubmodule = submodules.some((folder) => pathInside(folder, path) !== undefined);
+    const isUnknown = !original && (isInSubmodule || wasThereBefore(info, startedAt));
+    const holdsFiles = info?.isDirectory && !isEmptyTree(target);
+    if (isUnknown || original?.digest === OPAQUE || leavesWorktree(root, path) || holdsFiles) {
+      undone.warnings.push(`${path} is left as it is: there is no copy of it to put back`);
+      continue;
+    }
+    if (info?.isFile) keepCopy(target, `${undone.replaced_copies}/${path}`);
+    if (original && original.digest !== ABSENT) {
+      if (info?.isDirectory) remove(target);
+      putBack(target, original);
+      undone.restored.push(path);
+    } else {
+      remove(target);
+      removeNewFolders(root, path, startedAt);
+      undone.removed.push(path);
+    }
+  }
+  return undone;
+}
+
+function undoneInPart({ restored, removed, replaced_copies, warnings }: Undone, lost: readonly string[]): Failure {
+  const sentences = [
+    `The fix is not wholly undone. Left as they are, because their copies are damaged: ${someOf(lost, 20)}`,
+    `Restored: ${someOf(restored, 20) || "nothing"}`,
+  ];
+  if (removed.length > 0) sentences.push(`Removed: ${someOf(removed, 20)}`);
+  if (exists(replaced_copies)) sentences.push(`What was replaced is kept in ${replaced_copies}`);
+  sentences.push(...warnings);
+  return new Failure(
+    "broken",
+    sentences.join(". "),
+    "Take the fix out of those files by hand, then run: rereview review",
+  );
 }
 
 /** An ignored file looks new once a fix has edited `.gitignore`. */
@@ -124,11 +153,15 @@ function keepCopy(path: string, copy: string): void {
   replaceWith(copy, (draft) => Deno.copyFileSync(path, draft));
 }
 
-function putBack(path: string, { digest, copy }: { digest: string; copy: string }): void {
+function putBack(path: string, { digest, copy }: Original): void {
   Deno.mkdirSync(parentOf(path), { recursive: true });
+  const file = fileOf(digest);
   replaceWith(path, (draft) => {
-    if (digest.startsWith("link ")) return Deno.symlinkSync(digest.slice("link ".length), draft);
-    Deno.copyFileSync(copy, draft);
-    if (Deno.build.os !== "windows") Deno.chmodSync(draft, parseInt(digest.split(" ")[1]!, 8));
+    if (file && copy) {
+      Deno.copyFileSync(copy, draft);
+      if (Deno.build.os !== "windows") Deno.chmodSync(draft, file.mode);
+    } else {
+      Deno.symlinkSync(linkTargetOf(digest), draft);
+    }
   });
 }

@@ -1,3 +1,5 @@
+// The format of `cache.json`.
+
 import * as v from "valibot";
 import { Strings } from "./content.ts";
 

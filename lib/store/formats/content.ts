@@ -1,3 +1,5 @@
+// The small formats that the other stored formats are built from: ids, counts, and the versions of a path.
+
 import * as v from "valibot";
 
 export const SCOPES = ["staged", "unstaged", "untracked", "merge_base_to_head"] as const;

@@ -1,3 +1,5 @@
+// The format of one gate's result and its diagnostics, as printed and as stored.
+
 import * as v from "valibot";
 import { Count, Strings } from "./content.ts";
 

@@ -1,3 +1,5 @@
+// The format of a loop file: what one branch of one worktree remembers from pass to pass.
+
 import * as v from "valibot";
 import { ContentItemSchema, Oid, Positive, RunId, Strings } from "./content.ts";
 import { GateResultSchema } from "./gate_result.ts";
