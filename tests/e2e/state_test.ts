@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { ObjectStore } from "../../lib/git/object_store.ts";
+import { openRepository } from "../../lib/git/repository.ts";
 import { numbered, PERMISSIONS, places, scenario, until } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
 
@@ -158,6 +160,31 @@ scenario("a damaged pack, or a lost object beside one, hides no file", async (bo
     assert.equal(added(repo).length, 102, `${path} ${how}`);
     assert.deepEqual(places(repo.gate(1)).sort(), ["loose.txt:1", "packed.txt:1"], `${path} ${how}`);
   }
+});
+
+scenario("a store reads another worktree's objects, and passes over a missing or damaged store", async (box) => {
+  const repo = box.repo();
+  const repository = await openRepository(repo.root, { env: box.env });
+  const storeAt = (name) => new ObjectStore(`${box.folder}/${name}`, repository);
+  const lender = storeAt("lender");
+  const [oid] = await lender.writeBlobs([new TextEncoder().encode("lent\n")]);
+  const sizesSeenFrom = (store) => {
+    store.borrow([`${box.folder}/nowhere`, lender.objectsDir]);
+    return store.sizes([oid]);
+  };
+  assert.deepEqual(await storeAt("alone").sizes([oid]), new Map());
+  assert.deepEqual(await sizesSeenFrom(storeAt("first")), new Map([[oid, 5]]));
+  damage(`${lender.objectsDir}/${oid.slice(0, 2)}/${oid.slice(2)}`, "cut short");
+  assert.deepEqual(await sizesSeenFrom(storeAt("second")), new Map());
+});
+
+scenario("sound objects of a SHA-256 repository are not taken for damaged", (box) => {
+  box.at(".").git("init", "-q", "--object-format=sha256", "repo");
+  const repo = box.at("repo");
+  repo.commit();
+  const state = stateOf(repo.write(manyFiles("fine")).snapshot());
+  damage(`${state}/store/objects/inventory.json`);
+  assert.deepEqual(repo.snapshot().warnings, []);
 });
 
 scenario("a loop keeps its base when both its files are damaged, and starts anew only without its runs", (box) => {
