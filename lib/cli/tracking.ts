@@ -1,3 +1,5 @@
+// What commands share to reach tracking: the agents' folders, the worktree's chain, and the marking of automatic fixes.
+
 import { type AgentFolders, agentFolders } from "../agent/hook_settings.ts";
 import type { AgentName } from "../config/settings.ts";
 import { Failure, reasonOf } from "../failure.ts";
@@ -19,7 +21,9 @@ export async function openTrackedChain(session: Session, repo: string | undefine
   if (!isEnabled(await opened.settings)) {
     throw new Failure("usage", "Tracking is off in this repository", "rereview enable");
   }
-  return await OpenChain.open(session.requireHome(), opened);
+  const open = await OpenChain.open(session.requireHome(), opened);
+  session.warn(open.warnings);
+  return open;
 }
 
 /** Tells the chain that what `work` edits is rereview's own doing. Tracking never stops a review. */
@@ -33,7 +37,9 @@ export async function asAutomaticFix<T>(
   const snapshot = async (edge: "start" | "end") => {
     try {
       using open = await OpenChain.open(home, { repository, settings });
-      open.chain.fixing ||= edge === "end";
+      session.warn(open.warnings);
+      // A hook that ran during the fix has cleared the flag, and the edits since are still the fix's.
+      if (edge === "end") open.chain.fixing = true;
       await catchUp(open);
       open.chain.fixing = edge === "start";
       await open.save();

@@ -1,3 +1,5 @@
+// What a report holds, and the sentences that all its formats share.
+
 import type { Tally } from "../store/formats/tracked_record.ts";
 import { count } from "../wording.ts";
 import type { Row } from "./rows.ts";
@@ -20,17 +22,18 @@ export interface Report {
 }
 
 export function percent(rate: number): string {
-  return `${(rate * 100).toFixed(rate > 0 && rate < 0.1 ? 1 : 0)}%`;
+  const decimals = rate > 0 && rate < 0.1 ? 1 : 0;
+  return `${(rate * 100).toFixed(decimals)}%`;
 }
 
 export function headline({ records, pass_through, lines, rework_rate }: Totals): string {
-  const commits = `${count(records, "commit")} of agent work: ${
-    records - pass_through
-  } reviewed, ${pass_through} passed through untouched.`;
+  const reviewed = records - pass_through;
+  const commits = `${
+    count(records, "commit")
+  } of agent work: ${reviewed} reviewed, ${pass_through} passed through untouched.`;
   if (rework_rate === null) return commits;
-  return `${commits} Review removed or replaced ${
-    percent(rework_rate)
-  } as many lines as the ${lines.agent.added} that the first versions added.`;
+  const rate = percent(rework_rate);
+  return `${commits} Review removed or replaced ${rate} as many lines as the ${lines.agent.added} that the first versions added.`;
 }
 
 export function reworkBySource({ lines, follow_up }: Totals): [string, Tally][] {
@@ -45,8 +48,13 @@ export function reworkBySource({ lines, follow_up }: Totals): [string, Tally][] 
 }
 
 export function describeSpending({ totals, own_calls, own_cost_usd }: Report): string {
-  const part = (calls: number, cost: number | null) =>
-    count(calls, "call") +
-    (calls === 0 ? "" : cost === null ? " (the agent reports no price)" : ` for $${cost.toFixed(4)}`);
-  return `Analysis took ${part(totals.calls, totals.cost_usd)}, and this report ${part(own_calls, own_cost_usd)}.`;
+  const analysis = describeCalls(totals.calls, totals.cost_usd);
+  return `Analysis took ${analysis}, and this report ${describeCalls(own_calls, own_cost_usd)}.`;
+}
+
+function describeCalls(calls: number, cost: number | null): string {
+  const counted = count(calls, "call");
+  if (calls === 0) return counted;
+  if (cost === null) return `${counted} (the agent reports no price)`;
+  return `${counted} for $${cost.toFixed(4)}`;
 }

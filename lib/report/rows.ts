@@ -1,17 +1,10 @@
-import { exists } from "../disk.ts";
-import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "../store/files.ts";
-import {
-  type AnalysedChange,
-  type Analysis,
-  type RecordMeta,
-  ReportMarkSchema,
-  type Tally,
-} from "../store/formats/tracked_record.ts";
-import { sizeOf } from "../track/lines/measure.ts";
-import { loadRecords, type StoredRecord } from "../track/records/record_store.ts";
-import { shellWord } from "../wording.ts";
+// Reads records into rows, which hold only what a report needs, so that thousands fit in memory.
 
-/** A record, as small as a report can have it. */
+import type { AnalysedChange, Analysis, RecordMeta, Tally } from "../store/formats/tracked_record.ts";
+import { linesChanged } from "../track/lines/tallies.ts";
+import { type LoadOptions, loadRecords, type StoredRecord } from "../track/records/record_store.ts";
+
+/** One record. `report --json` prints these as they are. */
 export interface Row extends
   Pick<
     RecordMeta,
@@ -39,47 +32,64 @@ export interface Row extends
   cost_usd: number | null;
 }
 
-export interface Selection {
-  /** Committed at or after this. */
+export interface RowFilter {
+  /** Only records that were committed at or after this. */
   since?: Date;
-  /** Written or changed after the first time, and up to the second. */
-  updated?: readonly [string, string];
-  /** By name, since a teammate's clone lies elsewhere. */
+  /** Only records that were written or changed in this span of time. */
+  updated?: { after: string; until: string };
+  /** Only the records of this repository. It goes by name, since a teammate's clone lies elsewhere. */
   repo?: string;
 }
 
 /** Oldest first. A commit that two folders hold, as teammates' homes may, counts once, by its latest record. */
-export function readRows(folders: readonly string[], { since, updated, repo }: Selection, warnings: string[]): Row[] {
-  const rows = new Map<string, Row>();
+export function readRows(folders: readonly string[], filter: RowFilter, options: LoadOptions = {}): Row[] {
+  const rowsByKey = new Map<string, Row>();
   const replaced = new Set<Row>();
-  for (const record of loadRecords(folders, warnings)) {
-    const { committed_at, updated_at, commit, rebased_to } = record.meta;
-    if (since && Date.parse(committed_at) < Math.floor(since.getTime() / 1000) * 1000) continue;
-    if (updated && (updated_at <= updated[0] || updated_at > updated[1])) continue;
-    if (repo !== undefined && record.meta.repo !== repo) continue;
+  for (const record of loadRecords(folders, options)) {
+    if (!passesFilter(record.meta, filter)) continue;
+    const { id, commit, rebased_to, updated_at } = record.meta;
     // An amend keeps the id, and a rebase names both commits.
-    const keys = [record.meta.id, commit, rebased_to ?? commit];
-    const twins = keys.flatMap((key) => rows.get(key) ?? []);
-    if (twins.some((twin) => twin.updated_at >= updated_at)) continue;
+    const keys = [id, commit, rebased_to ?? commit];
+    const duplicates = keys.flatMap((key) => rowsByKey.get(key) ?? []);
+    if (duplicates.some((duplicate) => duplicate.updated_at >= updated_at)) continue;
     const row = rowOf(record);
-    for (const twin of twins) replaced.add(twin);
-    for (const key of keys) rows.set(key, row);
+    for (const duplicate of duplicates) replaced.add(duplicate);
+    for (const key of keys) rowsByKey.set(key, row);
   }
-  const order = (row: Row) => row.committed_at + row.updated_at;
-  return [...new Set(rows.values())].filter((row) => !replaced.has(row)).sort((a, b) => order(a) < order(b) ? -1 : 1);
+  const rows = [...new Set(rowsByKey.values())].filter((row) => !replaced.has(row));
+  const sortKey = (row: Row) => row.committed_at + row.updated_at;
+  return rows.sort((a, b) => sortKey(a) < sortKey(b) ? -1 : 1);
+}
+
+function passesFilter(meta: RecordMeta, { since, updated, repo }: RowFilter): boolean {
+  // A commit's time is in whole seconds.
+  if (since && Date.parse(meta.committed_at) < Math.floor(since.getTime() / 1000) * 1000) return false;
+  if (updated && (meta.updated_at <= updated.after || meta.updated_at > updated.until)) return false;
+  return repo === undefined || meta.repo === repo;
 }
 
 function rowOf({ folder, meta, analysis }: StoredRecord): Row {
-  const { id, repo, commit, rebased_to, subject, committed_at, pass_through, lines, agents, feedback_count } = meta;
-  const followed = meta.follow_ups.flatMap(({ files }) => files);
+  const reviewed = meta.files.map(({ path, lines }) => ({ path, ...lines.review }));
+  const followedUp = meta.follow_ups.flatMap(({ files }) => files);
   const reworked = new Map<string, number>();
-  for (const { path, ...tally } of [...meta.files.map(({ path, lines }) => ({ path, ...lines.review })), ...followed]) {
-    if (sizeOf(tally) > 0) reworked.set(path, (reworked.get(path) ?? 0) + sizeOf(tally));
+  for (const file of [...reviewed, ...followedUp]) {
+    const lines = linesChanged(file);
+    if (lines > 0) reworked.set(file.path, (reworked.get(file.path) ?? 0) + lines);
   }
   const costs = analysis.calls.flatMap(({ cost_usd }) => cost_usd ?? []);
   return {
-    ...{ id, repo, commit, rebased_to, subject, committed_at, pass_through, lines, agents, feedback_count, folder },
-    follow_up: { added: sum(followed, ({ added }) => added), removed: sum(followed, ({ removed }) => removed) },
+    id: meta.id,
+    repo: meta.repo,
+    commit: meta.commit,
+    rebased_to: meta.rebased_to,
+    subject: meta.subject,
+    committed_at: meta.committed_at,
+    pass_through: meta.pass_through,
+    lines: meta.lines,
+    agents: meta.agents,
+    feedback_count: meta.feedback_count,
+    folder,
+    follow_up: { added: sum(followedUp, ({ added }) => added), removed: sum(followedUp, ({ removed }) => removed) },
     follow_up_commits: meta.follow_ups.map(({ commit }) => commit),
     updated_at: meta.updated_at,
     root: meta.root,
@@ -93,16 +103,4 @@ function rowOf({ folder, meta, analysis }: StoredRecord): Row {
 
 export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
   return items.reduce((total, item) => total + amountOf(item), 0);
-}
-
-/** Where the previous default report ended. Empty before the first. */
-export function readReportMark(home: string): string {
-  const path = `${home}/reports/previous.json`;
-  const hint = `Start from the first record again with: rm ${shellWord(path)}`;
-  return exists(path) ? readRecord(path, ReportMarkSchema, { what: "report mark", kind: "broken", hint }).until : "";
-}
-
-export function moveReportMark(home: string, until: string): void {
-  Deno.mkdirSync(`${home}/reports`, PRIVATE_FOLDER);
-  writeAtomically(`${home}/reports/previous.json`, formatJson({ schema: 1, until }));
 }

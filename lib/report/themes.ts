@@ -1,3 +1,5 @@
+// Has the summarizer group a report's problems into themes.
+
 import * as v from "valibot";
 import summarizerPrompt from "../../adapters/prompts/summarizer.md" with { type: "text" };
 import type { AgentClient } from "../agent/client.ts";
@@ -27,8 +29,14 @@ export interface Theme {
 
 /** The last of `items` that fit in `limit` characters of JSON. */
 export function newestWithin<T extends object>(items: readonly T[], limit: number): T[] {
-  let spent = 0;
-  return items.slice(items.findLastIndex((item) => (spent += JSON.stringify(item).length) > limit) + 1);
+  const kept: T[] = [];
+  let characters = 0;
+  for (const item of items.toReversed()) {
+    characters += JSON.stringify(item).length;
+    if (characters > limit) break;
+    kept.push(item);
+  }
+  return kept.reverse();
 }
 
 /** The model only groups and names. An id that it makes up counts for nothing. */
@@ -52,7 +60,8 @@ export async function findThemes(
       `The themes cover the latest ${listed.length} of ${problems.length} problems (the setting patch_limit)`,
     );
   }
-  const prompt = `${summarizerPrompt}\n${quoter(await digestValue(listed))("problems", listing(listed))}\n`;
+  const quote = quoter(await digestValue(listed));
+  const prompt = `${summarizerPrompt}\n${quote("problems", listing(listed))}\n`;
   const packet = { records: [...new Set(listed.map(({ record }) => record))], problems: listed };
   const answer = await askForFormat(client, {
     role: "summarizer",
@@ -64,14 +73,16 @@ export async function findThemes(
   if ("error" in answer) return answer;
   const byRecord = Map.groupBy(problems, ({ row }) => row.id);
   const redactor = new Redactor(client.options.env);
-  return answer.reply.themes.map(({ title, remedy, records }) => {
+  const themes: Theme[] = [];
+  for (const { title, remedy, records } of answer.reply.themes) {
     const known = [...new Set(records)].filter((id) => byRecord.has(id));
-    const lines = sum(known.flatMap((id) => byRecord.get(id)!), ({ lines }) => lines);
-    return {
+    if (known.length === 0) continue;
+    themes.push({
       title: redactor.text(title).slice(0, 200),
       remedy: redactor.text(remedy).slice(0, 1000),
       records: known,
-      lines,
-    };
-  }).filter(({ records }) => records.length > 0).sort((a, b) => b.records.length - a.records.length);
+      lines: sum(known.flatMap((id) => byRecord.get(id) ?? []), ({ lines }) => lines),
+    });
+  }
+  return themes.sort((a, b) => b.records.length - a.records.length);
 }

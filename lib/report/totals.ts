@@ -1,15 +1,17 @@
+// Adds a report's rows up: lines, problems by category and by remedy, and the files that review changed most.
+
 import type { AnalysedChange, Lines, Tally } from "../store/formats/tracked_record.ts";
-import { sumLines } from "../track/lines/measure.ts";
+import { sumLines } from "../track/lines/tallies.ts";
 import { type Row, sum } from "./rows.ts";
 
 const FILES_LISTED = 15;
 
-export interface Group {
+export interface ProblemGroup {
   name: string;
   changes: number;
   records: number;
   lines: number;
-  /** Where it happens most. */
+  /** The files in which it happens most. */
   files: string[];
 }
 
@@ -21,10 +23,10 @@ export interface Totals {
   follow_up: Tally;
   /** The lines that review removed or replaced, for each line of the first versions. Null when there are none. */
   rework_rate: number | null;
-  categories: Group[];
+  categories: ProblemGroup[];
   /** New scope and churn, which are not the agent's defects. */
-  not_defects: Group[];
-  avoidable_by: Group[];
+  not_defects: ProblemGroup[];
+  avoidable_by: ProblemGroup[];
   hot_files: { file: string; records: number; lines: number }[];
   calls: number;
   cost_usd: number | null;
@@ -45,26 +47,50 @@ export function problemsOf(rows: readonly Row[]): Problem[] {
 }
 
 /** The values of `keyOf`, the most frequent first. */
-export function commonest<T>(items: readonly T[], keyOf: (item: T) => string): string[] {
+export function commonest<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Key[] {
   return [...Map.groupBy(items, keyOf)].sort(([, a], [, b]) => b.length - a.length).map(([key]) => key);
 }
 
-export function totalsOf(rows: readonly Row[]): Totals {
-  const hasOneRepo = rows.every(({ repo }) => repo === rows[0]!.repo);
-  const place = (row: Row, path: string) => hasOneRepo ? path : `${row.repo}: ${path}`;
-  const grouped = (problems: readonly Problem[], key: "category" | "avoidable_by"): Group[] =>
-    [...Map.groupBy(problems, (problem) => problem[key])].map(([name, group]) => ({
-      name,
-      changes: group.length,
-      records: new Set(group.map(({ row }) => row)).size,
-      lines: sum(group, ({ lines }) => lines),
-      files: commonest(group, ({ row, file }) => place(row, file)).slice(0, 3),
-    })).sort((a, b) => b.records - a.records || b.lines - a.lines);
-  const { defects = [], others = [] } = Object.groupBy(
-    problemsOf(rows),
-    (problem) => isDefect(problem) ? "defects" : "others",
+/** Names a file in a report. */
+type FileLabel = (row: Row, path: string) => string;
+
+function mostRecordsFirst(a: { records: number; lines: number }, b: { records: number; lines: number }): number {
+  return b.records - a.records || b.lines - a.lines;
+}
+
+function groupProblems(
+  problems: readonly Problem[],
+  key: "category" | "avoidable_by",
+  label: FileLabel,
+): ProblemGroup[] {
+  const groups = [...Map.groupBy(problems, (problem) => problem[key])].map(([name, group]) => ({
+    name,
+    changes: group.length,
+    records: new Set(group.map(({ row }) => row)).size,
+    lines: sum(group, ({ lines }) => lines),
+    files: commonest(group, ({ row, file }) => label(row, file)).slice(0, 3),
+  }));
+  return groups.sort(mostRecordsFirst);
+}
+
+function mostReworkedFiles(rows: readonly Row[], label: FileLabel): Totals["hot_files"] {
+  const reworked = rows.flatMap((row) =>
+    row.reworked_files.map(([path, lines]) => ({ file: label(row, path), lines }))
   );
-  const touches = rows.flatMap((row) => row.reworked_files.map(([path, lines]) => ({ file: place(row, path), lines })));
+  const files = [...Map.groupBy(reworked, ({ file }) => file)].map(([file, group]) => ({
+    file,
+    records: group.length,
+    lines: sum(group, ({ lines }) => lines),
+  }));
+  return files.sort(mostRecordsFirst).slice(0, FILES_LISTED);
+}
+
+export function totalsOf(rows: readonly Row[]): Totals {
+  const hasOneRepo = rows.every(({ repo }) => repo === rows[0]?.repo);
+  const label: FileLabel = (row, path) => hasOneRepo ? path : `${row.repo}: ${path}`;
+  const problems = problemsOf(rows);
+  const defects = problems.filter(isDefect);
+  const others = problems.filter((problem) => !isDefect(problem));
   const lines = sumLines(rows.map(({ lines }) => lines));
   const followUp = {
     added: sum(rows, ({ follow_up }) => follow_up.added),
@@ -78,12 +104,10 @@ export function totalsOf(rows: readonly Row[]): Totals {
     lines,
     follow_up: followUp,
     rework_rate: lines.agent.added > 0 ? reworked / lines.agent.added : null,
-    categories: grouped(defects, "category"),
-    not_defects: grouped(others, "category"),
-    avoidable_by: grouped(defects, "avoidable_by"),
-    hot_files: [...Map.groupBy(touches, ({ file }) => file)]
-      .map(([file, group]) => ({ file, records: group.length, lines: sum(group, ({ lines }) => lines) }))
-      .sort((a, b) => b.records - a.records || b.lines - a.lines).slice(0, FILES_LISTED),
+    categories: groupProblems(defects, "category", label),
+    not_defects: groupProblems(others, "category", label),
+    avoidable_by: groupProblems(defects, "avoidable_by", label),
+    hot_files: mostReworkedFiles(rows, label),
     calls: sum(rows, ({ calls }) => calls),
     cost_usd: rows.some(({ cost_usd }) => cost_usd !== null) ? sum(rows, ({ cost_usd }) => cost_usd ?? 0) : null,
   };

@@ -1,3 +1,5 @@
+// Has the analyst classify what review changed in one record, and stores its answer there.
+
 import * as v from "valibot";
 import analystPrompt from "../../adapters/prompts/analyst.md" with { type: "text" };
 import type { AgentClient } from "../agent/client.ts";
@@ -10,9 +12,9 @@ import { digestValue } from "../digest.ts";
 import { REVIEW_ACTORS } from "../store/formats/chain.ts";
 import { type AnalysedChange, AVOIDABLE_BY, CATEGORIES, type RecordMeta } from "../store/formats/tracked_record.ts";
 import { Redactor } from "../store/redaction.ts";
-import { followUpFiles } from "./chain/follow_up.ts";
-import { sizeOf } from "./lines/measure.ts";
-import { readRecordFile, type StoredRecord, updateRecord, withoutBinary } from "./records/record_store.ts";
+import { linesChanged } from "./lines/tallies.ts";
+import { followUpFiles, readRecordFiles, withoutBinary } from "./records/record_files.ts";
+import { type StoredRecord, updateRecord } from "./records/record_store.ts";
 
 const TEXT_LENGTH = 2000;
 
@@ -30,119 +32,125 @@ const AnalystReply = v.object({
   ),
 });
 
-type Limits = Pick<Settings["values"], "patch_limit" | "feedback_limit">;
+type InputLimits = Pick<Settings["values"], "patch_limit" | "feedback_limit">;
+type ClassifiedChange = Omit<AnalysedChange, "attribution" | "lines">;
 
-/** Has the analyst classify what review changed. A failure is noted in the record, and loses nothing. */
+/** A failed call is returned and noted in the record, which stays pending. */
 export async function analyse(
   record: StoredRecord,
   client: AgentClient,
-  limits: Limits,
+  limits: InputLimits,
 ): Promise<CallError | undefined> {
   const { meta } = record;
   const redactor = new Redactor(client.options.env);
-  const { material, truncated } = gather(record, { ...limits, redactor });
-  const facts = { commit: meta.commit, files: meta.files, truncated };
-  const quote = quoter(await digestValue(material));
+  const { texts, truncated } = readAnalystInput(record, limits, redactor);
+  const quote = quoter(await digestValue(texts));
   const prompt = [
     analystPrompt.trim(),
     ...truncated.map((note) => `Truncated: ${note}. Do not guess at the rest.`),
-    ...Object.entries(material).flatMap(([name, text]) => text ? quote(name, text) : []),
+    ...Object.entries(texts).filter(([, text]) => text).map(([name, text]) => quote(name, text)),
   ].join("\n\n");
-  const packet = { record: meta.id, ...facts, ...material };
   const callsBefore = client.calls.length;
   const answer = await askForFormat(client, {
     role: "analyst",
     prompt,
-    packet,
+    packet: { record: meta.id, commit: meta.commit, files: meta.files, truncated, ...texts },
     format: AnalystReply,
     subject: meta.id,
   });
 
-  const stored = await updateRecord(record.folder, ({ meta: now, analysis }) => {
-    analysis.calls.push(
-      ...client.calls.slice(callsBefore).map(({ agent, duration_ms, cost_usd, tokens }) => ({
-        agent,
-        duration_ms,
-        cost_usd,
-        tokens,
-      })),
-    );
+  const stored = await updateRecord(record.folder, ({ meta: current, analysis }) => {
+    for (const { agent, duration_ms, cost_usd, tokens } of client.calls.slice(callsBefore)) {
+      analysis.calls.push({ agent, duration_ms, cost_usd, tokens });
+    }
     // The commit was amended or followed up meanwhile, and the reply is about something else.
-    if (now.updated_at !== meta.updated_at) return;
-    if ("error" in answer) return void (analysis.error = answer.error);
-    const clean = (text: string) => redactor.text(text).slice(0, TEXT_LENGTH);
-    const changes = answer.reply.changes.map((change) => ({
-      ...change,
-      file: knownPath(change.file, meta) ?? clean(change.file),
-      summary: clean(change.summary),
-      evidence: clean(change.evidence),
-      root_cause: clean(change.root_cause),
-    }));
-    Object.assign(analysis, { status: "done", error: null, truncated, changes: withAttribution(changes, meta) });
+    if (current.updated_at !== meta.updated_at) return;
+    if ("error" in answer) {
+      analysis.error = answer.error;
+      return;
+    }
+    const changes = answer.reply.changes.map((change) => cleanChange(change, meta, redactor));
+    analysis.status = "done";
+    analysis.error = null;
+    analysis.truncated = truncated;
+    analysis.changes = withAttribution(changes, meta);
   });
   if (stored) record.analysis = stored.analysis;
   return "error" in answer ? answer : undefined;
 }
 
-function gather(
+/** The record's texts by name, redacted and within the limits. `truncated` says which were cut. */
+function readAnalystInput(
   { folder, meta }: StoredRecord,
-  { patch_limit, feedback_limit, redactor }: Limits & { redactor: Redactor },
-): { material: Record<string, string>; truncated: string[] } {
-  const read = (names: readonly string[]) =>
-    redactor.text(withoutBinary(names.map((name) => readRecordFile(folder, name)).join("")));
-  const followUps = meta.follow_ups.map(({ commit }) => followUpFiles(commit));
+  { patch_limit, feedback_limit }: InputLimits,
+  redactor: Redactor,
+): { texts: Record<string, string>; truncated: string[] } {
+  const texts: Record<string, string> = { task: meta.task };
   const truncated: string[] = [];
-  const cut = (name: string, text: string, limit: number) => {
+  /** Returns how many characters it added. */
+  const add = (name: string, files: readonly string[], limit: number): number => {
+    const text = redactor.text(withoutBinary(readRecordFiles(folder, files)));
     if (text.length > limit) truncated.push(`${name} is cut to its first ${limit} of ${text.length} characters`);
-    return text.slice(0, limit);
+    texts[name] = text.slice(0, limit);
+    return Math.min(text.length, limit);
   };
-  const material: Record<string, string> = {
-    task: meta.task,
-    "feedback.md": cut(
-      "feedback.md",
-      read(["feedback.md", ...followUps.map(({ feedback }) => feedback)]),
-      feedback_limit,
-    ),
-  };
-  // What review changed comes first, but leaves room for the version that it changed.
-  let left = patch_limit;
-  for (
-    const [name, files, share] of [
-      ["review.patch", ["review.patch"], 0.7],
-      ["follow-up.patch", followUps.map(({ patch }) => patch), 0.7],
-      ["agent.patch", ["agent.patch"], 0.9],
-      ["hand-edit.patch", ["hand-edit.patch"], 1],
-    ] as const
-  ) {
-    material[name] = cut(name, read(files), Math.floor(left * share));
-    left -= material[name].length;
-  }
-  return { material, truncated };
+  const followUps = meta.follow_ups.map(({ commit }) => followUpFiles(commit));
+  add("feedback.md", ["feedback.md", ...followUps.map(({ feedback }) => feedback)], feedback_limit);
+
+  // What review changed comes first, but each patch takes only a share of the room, to leave some for the next.
+  const patches = [
+    { name: "review.patch", files: ["review.patch"], share: 0.7 },
+    { name: "follow-up.patch", files: followUps.map(({ patch }) => patch), share: 0.7 },
+    { name: "agent.patch", files: ["agent.patch"], share: 0.9 },
+    { name: "hand-edit.patch", files: ["hand-edit.patch"], share: 1 },
+  ];
+  let room = patch_limit;
+  for (const { name, files, share } of patches) room -= add(name, files, Math.floor(room * share));
+  return { texts, truncated };
 }
 
+function cleanChange(change: ClassifiedChange, meta: RecordMeta, redactor: Redactor): ClassifiedChange {
+  const clean = (text: string) => redactor.text(text).slice(0, TEXT_LENGTH);
+  return {
+    ...change,
+    file: knownPath(change.file, meta) ?? clean(change.file),
+    summary: clean(change.summary),
+    evidence: clean(change.evidence),
+    root_cause: clean(change.root_cause),
+  };
+}
+
+/** Models also name a file by its absolute path, with a line number, or with a patch's `a/` or `b/`. */
 function knownPath(named: string, { files, follow_ups, root }: RecordMeta): string | undefined {
-  const paths = [...files, ...follow_ups.flatMap(({ files }) => files)].map(({ path }) => path);
+  const paths = [...files, ...follow_ups.flatMap((followUp) => followUp.files)].map(({ path }) => path);
   const plain = named.replace(`${root}/`, "").replace(/:\d+(-\d+)?$/, "");
   return [named, plain, plain.replace(/^[ab.]\//, "")].find((path) => paths.includes(path));
 }
 
-function withAttribution(
-  changes: readonly Omit<AnalysedChange, "attribution" | "lines">[],
-  meta: RecordMeta,
-): AnalysedChange[] {
-  const byFile = Map.groupBy(changes, ({ file }) => file);
+/** Who made a change, and its size, come from the snapshots. A file's lines are shared evenly among its changes. */
+function withAttribution(changes: readonly ClassifiedChange[], meta: RecordMeta): AnalysedChange[] {
   return changes.map((change) => {
-    const lines = meta.files.find(({ path }) => path === change.file)?.lines;
-    const followed = meta.follow_ups.flatMap(({ files }) => files).filter(({ path }) => path === change.file).reduce(
-      (sum, file) => sum + sizeOf(file),
-      0,
-    );
-    const actors = [
-      ...REVIEW_ACTORS.filter((actor) => lines && sizeOf(lines[actor]) > 0),
-      ...followed ? ["follow_up" as const] : [],
-    ];
-    const [total, sharers] = [followed + (lines ? sizeOf(lines.review) : 0), byFile.get(change.file)!];
-    const share = Math.floor(total / sharers.length) + (sharers.indexOf(change) < total % sharers.length ? 1 : 0);
-    return { ...change, attribution: actors.length > 1 ? "mixed" : actors[0] ?? "unknown", lines: share };
+    const { attribution, total } = reworkOf(change.file, meta);
+    const inSameFile = changes.filter(({ file }) => file === change.file);
+    const getsSpareLine = inSameFile.indexOf(change) < total % inSameFile.length;
+    const lines = Math.floor(total / inSameFile.length) + (getsSpareLine ? 1 : 0);
+    return { ...change, attribution, lines };
   });
+}
+
+function reworkOf(path: string, meta: RecordMeta): { attribution: AnalysedChange["attribution"]; total: number } {
+  const lines = meta.files.find((file) => file.path === path)?.lines;
+  const followedUp = meta.follow_ups
+    .flatMap(({ files }) => files)
+    .filter((file) => file.path === path)
+    .reduce((sum, file) => sum + linesChanged(file), 0);
+  const actors: AnalysedChange["attribution"][] = REVIEW_ACTORS.filter((actor) =>
+    lines && linesChanged(lines[actor]) > 0
+  );
+  if (followedUp > 0) actors.push("follow_up");
+  const [actor = "unknown"] = actors;
+  return {
+    attribution: actors.length > 1 ? "mixed" : actor,
+    total: followedUp + (lines ? linesChanged(lines.review) : 0),
+  };
 }

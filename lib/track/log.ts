@@ -1,3 +1,5 @@
+// The logs in the home. Hooks and detached analyses cannot print, so they report here.
+
 import { inspectPath } from "../disk.ts";
 import { MIB } from "../limits.ts";
 import { PRIVATE_FOLDER } from "../store/files.ts";
@@ -8,10 +10,8 @@ export function log(home: string, name: "hooks" | "analysis" | "guard", text: st
   try {
     Deno.mkdirSync(`${home}/logs`, PRIVATE_FOLDER);
     if ((inspectPath(path)?.size ?? 0) > MIB) Deno.renameSync(path, `${path}.old`);
-    Deno.writeTextFileSync(path, `${new Date().toISOString()} ${JSON.stringify(text).slice(1, -1)}\n`, {
-      append: true,
-      mode: 0o600,
-    });
+    const oneLine = JSON.stringify(text).slice(1, -1);
+    Deno.writeTextFileSync(path, `${new Date().toISOString()} ${oneLine}\n`, { append: true, mode: 0o600 });
   } catch {
     return;
   }

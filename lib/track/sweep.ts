@@ -1,4 +1,6 @@
-import { exists, inspectPath, remove } from "../disk.ts";
+// Goes through the chains of all worktrees: it settles the commits that no hook saw, and drops the idle chains.
+
+import { exists, inspectPath } from "../disk.ts";
 import { describeFailure } from "../failure.ts";
 import { committedChanges, resolveCommit } from "../git/history.ts";
 import { changesOfEach, readLog } from "../git/log.ts";
@@ -6,12 +8,16 @@ import { openAnyWorktree, openRepository } from "../git/repository.ts";
 import { deleteRef } from "../git/snapshot_ref.ts";
 import type { Environment } from "../process/find_program.ts";
 import { withoutScan } from "../snapshot/open_repository.ts";
-import { movesWithoutReflog, replay } from "./chain/advance.ts";
-import { contentOf } from "./chain/capture.ts";
-import { chainFolders, OpenChain, readChain, refOf } from "./chain/open_chain.ts";
-import type { StoredRecord } from "./records/record_store.ts";
-import { hasAgentWork } from "./lines/file_history.ts";
+import type { ChainOwner } from "../store/formats/chain.ts";
+import { movesWithoutReflog, replayMoves } from "./chain/advance.ts";
+import { chainFolders, chainPath, readChain, readChainOwner, removeChain } from "./chain/chain_file.ts";
+import { changedContent } from "./chain/content.ts";
+import { OpenChain } from "./chain/open_chain.ts";
+import { snapshotRefOf } from "./chain/snapshot_commits.ts";
 import { catchUp } from "./chain/turns.ts";
+import { hasAgentWork } from "./lines/file_history.ts";
+import type { StoredRecord } from "./records/record_store.ts";
+import { setAside } from "./stored_file.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 
@@ -32,7 +38,7 @@ export interface Swept {
   warnings: string[];
 }
 
-/** Goes through every worktree's chain. One that fails is named, and the rest go on. */
+/** A chain that fails is named in the warnings, and the rest go on. */
 export async function sweepChains(request: SweepRequest): Promise<Swept> {
   const swept: Swept = { settled: [], dropped: [], warnings: [] };
   for (const folder of chainFolders(request.home)) {
@@ -45,37 +51,52 @@ export async function sweepChains(request: SweepRequest): Promise<Swept> {
   return swept;
 }
 
-async function sweepChain(
-  folder: string,
-  { home, env, staleDays, scope, only }: SweepRequest,
-  swept: Swept,
-): Promise<void> {
-  const isStale = () =>
-    Math.max(0, Date.now() - (inspectPath(`${folder}/chain.json`)?.mtime?.getTime() ?? 0)) >= staleDays * DAY_MS;
-  const stored = scope !== "stale" || isStale() ? readChain(folder) : undefined;
-  if (!stored || (only && only !== stored.common_dir)) return;
-  const { root, common_dir } = stored;
+async function sweepChain(folder: string, request: SweepRequest, swept: Swept): Promise<void> {
+  const { home, env, staleDays, scope, only } = request;
+  const hasExpired = () => scope !== "settle" && idleMs(folder) >= staleDays * DAY_MS;
+  if (scope === "stale" && !hasExpired()) return;
+  const owner = findOwner(folder, swept.warnings);
+  if (!owner || (only && only !== owner.common_dir)) return;
+  const { root, common_dir } = owner;
   const isGone = !exists(`${root}/.git`);
   const repository = isGone ? await openAnyWorktree(common_dir, env) : await openRepository(root, { env, named: true });
-  // With no repository, its disk may only be unplugged.
-  let drops = scope !== "settle" && isStale();
   if (repository) {
     using open = await OpenChain.open(home, withoutScan(repository), root);
-    drops = isGone || (scope !== "settle" && isStale());
-    if (isGone) await settleRemoved(open);
+    swept.warnings.push(...open.warnings);
+    // A hook may have used the chain while this waited for the lock, so its age is read again.
+    const drops = isGone || hasExpired();
+    if (isGone) await settleRemovedWorktree(open);
     else await catchUp(open, { snapshot: false });
     swept.settled.push(...open.settled);
     if (!drops) return await open.save({ idle: true });
-    await deleteRef(repository, refOf(folder));
+    await deleteRef(repository, snapshotRefOf(folder));
+  } else if (!hasExpired()) {
+    // The repository's disk may only be unplugged.
+    return;
   }
-  if (!drops) return;
-  // The lock stays, since a hook may be waiting on it.
-  for (const name of ["chain.json", "cache.json", "store"]) remove(`${folder}/${name}`);
+  removeChain(folder);
   swept.dropped.push(root);
 }
 
+function idleMs(folder: string): number {
+  const savedAt = inspectPath(chainPath(folder))?.mtime?.getTime() ?? 0;
+  return Math.max(0, Date.now() - savedAt);
+}
+
+/** A damaged chain is rebuilt when it is opened. If nothing says which worktree to open, it can only be set aside. */
+function findOwner(folder: string, warnings: string[]): ChainOwner | undefined {
+  const stored = readChain(folder);
+  if (!stored || "value" in stored) return stored?.value;
+  const owner = readChainOwner(folder);
+  if (!owner) {
+    const kept = setAside(chainPath(folder));
+    warnings.push(`${stored.damage}. It is set aside as ${kept}, and the chain starts again at the next prompt`);
+  }
+  return owner;
+}
+
 /** A removed worktree takes its reflog along. Its commits are on its branch, or wherever that was merged. */
-async function settleRemoved(open: OpenChain): Promise<void> {
+async function settleRemovedWorktree(open: OpenChain): Promise<void> {
   const { chain, repository } = open;
   const written = new Set(chain.tracks.filter(hasAgentWork).map(({ path }) => path));
   if (written.size === 0 && !chain.sessions.some(({ turn }) => turn)) return;
@@ -84,13 +105,10 @@ async function settleRemoved(open: OpenChain): Promise<void> {
     const later = await readLog(repository, ["--branches", "--remotes", "--max-count=2000", "--not", chain.head]);
     const children = later.filter(({ parents }) => parents.length === 1 && parents[0] === chain.head);
     const changes = await changesOfEach(repository, children);
-    tip = children.find((_, at) => changes[at]!.some(({ path }) => written.has(path)))?.oid ?? null;
+    tip = children.find((_, index) => changes[index]?.some(({ path }) => written.has(path)))?.oid ?? null;
   }
   if (!tip) return;
   const committed = new Set((await committedChanges(repository, chain.base, tip)).map(({ path }) => path));
-  await replay(
-    open,
-    await movesWithoutReflog(open, tip),
-    contentOf([], [...written].filter((path) => !committed.has(path))),
-  );
+  const neverCommitted = [...written].filter((path) => !committed.has(path));
+  await replayMoves(open, await movesWithoutReflog(open, tip), changedContent([], neverCommitted));
 }

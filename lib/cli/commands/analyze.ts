@@ -1,8 +1,10 @@
-import { basename } from "pathe";
+// `rereview analyze`: runs the analyst on the named records, or on all that are pending.
+
+import { basename, dirname } from "pathe";
 import { exists, isFolder, realPath } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { openAnyWorktree } from "../../git/repository.ts";
-import type { Analysis } from "../../store/formats/tracked_record.ts";
+import type { Analysis, RecordMeta } from "../../store/formats/tracked_record.ts";
 import { StateFolder } from "../../store/state_folder.ts";
 import { analyse } from "../../track/analysis.ts";
 import { log } from "../../track/log.ts";
@@ -14,6 +16,14 @@ import { catchInterruption } from "../interruption.ts";
 import { EXIT, type Session } from "../session.ts";
 import { JSON_FLAG } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
+
+type AnalysedRecord = Analysis & { id: string; folder: string };
+
+const STATUS_WORDS: Record<Analysis["status"], string> = {
+  done: "model-labelled:",
+  pending: "still pending",
+  "not-needed": "review changed nothing",
+};
 
 export default command({
   brief: "Have the analyst classify what review changed",
@@ -28,11 +38,7 @@ export default command({
       throw new Failure("usage", "The setting no_ai is on", "rereview config unset no_ai");
     }
     const warnings: string[] = [];
-    const folders = named.length > 0 ? named.map((name) => findRecord(session, name)) : [
-      ...loadRecords(allRecordFolders(home), warnings).filter(({ analysis }) => analysis.status === "pending").map((
-        { folder },
-      ) => folder),
-    ];
+    const folders = named.length > 0 ? named.map((name) => findRecord(session, name)) : pendingFolders(home, warnings);
     using interruption = catchInterruption();
     const client = openAgentClient(session, { root: home, programEnv: session.env }, {
       agent: flags.agent,
@@ -42,20 +48,21 @@ export default command({
       throw new Failure("usage", "No agent is configured", "rereview config set agent claude");
     }
 
-    const records: (Analysis & { id: string; folder: string })[] = [];
+    const records: AnalysedRecord[] = [];
     let hint: string | undefined;
     for (const folder of folders) {
-      if (interruption.signal.aborted) return interruption.exitCode()!;
-      // Whoever waited here finds the record analysed.
-      using _lock = await new StateFolder(`${folder}/..`).lock(
+      const interrupted = interruption.exitCode();
+      if (interrupted !== undefined) return interrupted;
+      // Only one analysis runs at a time in a repository, so whoever waited here finds the record analysed.
+      using _lock = await new StateFolder(dirname(folder)).lock(
         ".analysis.lock",
         () => session.progress("waiting for another analysis"),
       );
-      const record = loadRecord(folder);
+      const record = loadRecord(folder, { warnings, repairIn: home });
       const { meta, analysis: { status } } = record;
-      const isDue = status === "pending" || (status === "done" && named.length > 0 && !flags.detached);
-      const root = isFolder(meta.root) ? meta.root : (await openAnyWorktree(meta.common_dir, session.env))?.root;
-      client.options.root = root ?? folder;
+      const isAskedAgain = status === "done" && named.length > 0 && !flags.detached;
+      const isDue = status === "pending" || isAskedAgain;
+      client.options.root = await findWorktree(session, meta) ?? folder;
       const failure = isDue ? await analyse(record, client, settings) : undefined;
       records.push({ id: meta.id, folder, ...record.analysis });
       if (!failure) continue;
@@ -66,13 +73,7 @@ export default command({
     }
     const text = (): Line[] => [
       `Made ${count(client.calls.length, "call")} for ${count(folders.length, "record")}`,
-      ...records.flatMap(({ id, status, changes }): Line[] => [
-        [
-          ["cyan", id],
-          `  ${{ done: "model-labelled:", pending: "still pending", "not-needed": "review changed nothing" }[status]}`,
-        ],
-        ...changes.map(({ category, file, summary }) => `    ${category}  ${file}  ${summary}`),
-      ]),
+      ...records.flatMap(analysisLines),
     ];
     session.print(flags, {
       json: { records, calls: client.calls, warnings, next: hint ? `${hint}: rereview analyze` : "rereview report" },
@@ -82,13 +83,33 @@ export default command({
   },
 });
 
+function pendingFolders(home: string, warnings: string[]): string[] {
+  const records = loadRecords(allRecordFolders(home), { warnings, repairIn: home });
+  return [...records.filter(({ analysis }) => analysis.status === "pending").map(({ folder }) => folder)];
+}
+
 function findRecord(session: Session, name: string): string {
-  if (exists(`${name}/meta.json`)) return realPath(name)!;
+  const folder = exists(`${name}/meta.json`) ? realPath(name) : undefined;
+  if (folder) return folder;
   // An id ends in the start of its commit's hash.
   const isMeant = (id: string) =>
     id.startsWith(name) || (name.length >= 7 && id.slice(-12).startsWith(name.slice(0, 12)));
-  const found = allRecordFolders(session.requireHome()).filter((folder) => isMeant(basename(folder)));
-  if (found.length === 1) return found[0]!;
-  const problem = found.length > 0 ? `${name} could mean ${someOf(found)}` : `There is no record ${name}`;
+  const found = allRecordFolders(session.requireHome()).filter((other) => isMeant(basename(other)));
+  const [first] = found;
+  if (first && found.length === 1) return first;
+  const problem = first ? `${name} could mean ${someOf(found)}` : `There is no record ${name}`;
   throw new Failure("usage", problem, "Find its id with: rereview report --all --no-ai");
+}
+
+/** The analyst reads the code around a change, so it runs in the record's worktree, or else in another of its clone. */
+async function findWorktree(session: Session, { root, common_dir }: RecordMeta): Promise<string | undefined> {
+  if (isFolder(root)) return root;
+  return (await openAnyWorktree(common_dir, session.env))?.root;
+}
+
+function analysisLines({ id, status, changes }: AnalysedRecord): Line[] {
+  return [
+    [["cyan", id], `  ${STATUS_WORDS[status]}`],
+    ...changes.map(({ category, file, summary }) => `    ${category}  ${file}  ${summary}`),
+  ];
 }

@@ -1,3 +1,5 @@
+// `rereview mark`: declares the worktree to be the agent's first version.
+
 import { markFirstVersion } from "../../track/chain/mark.ts";
 import { count } from "../../wording.ts";
 import { command, text } from "../command.ts";
@@ -14,20 +16,14 @@ export default command({
     await markFirstVersion(open, flags.base);
     await open.save();
     analyseDetached(session, open.settled);
-    const { base, tracks } = open.chain;
-    const json = {
-      base,
-      files: tracks.map(({ path }) => path),
-      next: tracks.length > 0
-        ? "Review it, and commit"
-        : "If the agent has committed its work, run: rereview mark --base COMMIT",
-    };
-    const text = () => [
-      tracks.length > 0
-        ? `The first version is ${count(tracks.length, "file")}, as they are now`
-        : "Nothing differs from the base, so there is no first version yet",
-    ];
-    session.print(flags, { json, text });
+    const files = open.chain.tracks.map(({ path }) => path);
+    let next = "Review it, and commit";
+    let summary = `The first version is ${count(files.length, "file")}, as they are now`;
+    if (files.length === 0) {
+      next = "If the agent has committed its work, run: rereview mark --base COMMIT";
+      summary = "Nothing differs from the base, so there is no first version yet";
+    }
+    session.print(flags, { json: { base: open.chain.base, files, next }, text: () => [summary] });
     return EXIT.done;
   },
 });

@@ -1,8 +1,10 @@
+// `rereview record`: makes a record from commits that already exist.
+
 import { Failure } from "../../failure.ts";
 import { withoutScan } from "../../snapshot/open_repository.ts";
 import { Workspace } from "../../snapshot/workspace.ts";
 import { recordPastCommits } from "../../track/records/past_commits.ts";
-import { summaryOf } from "../../track/tracking_status.ts";
+import { summariseRecord } from "../../track/tracking_status.ts";
 import { command, text } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { EXIT } from "../session.ts";
@@ -34,7 +36,7 @@ export default command({
       transcript: flags.transcript && session.path(flags.transcript),
     });
     analyseDetached(session, [record]);
-    const summary = summaryOf(record);
+    const summary = summariseRecord(record);
     session.print(flags, {
       json: { ...summary, next: "rereview report" },
       text: () => [`Recorded in ${record.folder}`, recordLine(summary)],

@@ -1,4 +1,6 @@
-import { summaryOf } from "../../track/tracking_status.ts";
+// `rereview settle`: catches up on this worktree's commits that the git hook has missed.
+
+import { summariseRecord } from "../../track/tracking_status.ts";
 import { catchUp } from "../../track/chain/turns.ts";
 import { count } from "../../wording.ts";
 import { command } from "../command.ts";
@@ -16,7 +18,9 @@ export default command({
     await catchUp(open, { snapshot: false });
     await open.save({ idle: true });
     analyseDetached(session, open.settled);
-    const records = [...new Map(open.settled.map((record) => [record.folder, summaryOf(record)])).values()];
+    // An amend or a follow-up writes a record again, and only its last state is listed.
+    const latest = new Map(open.settled.map((record) => [record.folder, record]));
+    const records = [...latest.values()].map(summariseRecord);
     const text = () => [
       records.length > 0 ? `Settled ${count(records.length, "record")}:` : "There is nothing to settle",
       ...records.map(recordLine),

@@ -1,4 +1,6 @@
-import { summaryOf } from "../../track/tracking_status.ts";
+// `rereview sweep`: catches up on every worktree's commits, and drops the idle chains.
+
+import { summariseRecord } from "../../track/tracking_status.ts";
 import { sweepChains } from "../../track/sweep.ts";
 import { count } from "../../wording.ts";
 import { userSettings } from "../agents.ts";
@@ -20,7 +22,7 @@ export default command({
       scope: "sweep",
     });
     analyseDetached(session, settled);
-    const records = settled.map(summaryOf);
+    const records = settled.map(summariseRecord);
     const text = () => [
       `Settled ${count(records.length, "record")}, and dropped ${count(dropped.length, "chain")}`,
       ...records.map(recordLine),

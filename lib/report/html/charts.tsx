@@ -1,3 +1,5 @@
+// The page's two kinds of chart, drawn with plain elements: rework over time, and lists of bars.
+
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 
@@ -6,7 +8,7 @@ import { scaleLinear } from "d3-scale";
 // @ts-types="@types/d3-time"
 import { timeDay, timeMonday, timeMonth, timeYear } from "d3-time";
 import type { ComponentChildren, VNode } from "preact";
-import { sizeOf } from "../../track/lines/measure.ts";
+import { linesChanged } from "../../track/lines/tallies.ts";
 import { type Row, sum } from "../rows.ts";
 
 const MOST_COLUMNS = 32;
@@ -22,11 +24,20 @@ export type Source = keyof typeof SOURCES;
 export const SOURCE_KEYS = Object.keys(SOURCES) as Source[];
 
 export function linesFrom(rows: readonly Row[], source: Source): number {
-  return sum(rows, (row) => sizeOf(source === "follow_up" ? row.follow_up : row.lines[source]));
+  return sum(rows, (row) => linesChanged(source === "follow_up" ? row.follow_up : row.lines[source]));
 }
 
-export function Timeline({ rows }: { rows: readonly Row[] }): VNode {
-  const [first, last] = [rows[0]!, rows.at(-1)!].map(({ committed_at }) => new Date(committed_at)) as [Date, Date];
+interface TimeColumn {
+  label: string;
+  /** The lines from each of `SOURCE_KEYS`. */
+  amounts: number[];
+  title: string;
+}
+
+/** Takes the finest unit of time that needs no more than `MOST_COLUMNS`. */
+function timeColumns(rows: readonly Row[]): { unit: string; columns: TimeColumn[] } {
+  const first = new Date(rows[0]?.committed_at ?? 0);
+  const last = new Date(rows.at(-1)?.committed_at ?? 0);
   const units = [["day", timeDay], ["week", timeMonday], ["month", timeMonth], ["year", timeYear]] as const;
   const [unit, interval] = units.find(([, interval]) => interval.count(first, last) < MOST_COLUMNS) ?? units[3];
   const byStart = Map.groupBy(rows, ({ committed_at }) => interval.floor(new Date(committed_at)).getTime());
@@ -37,16 +48,17 @@ export function Timeline({ rows }: { rows: readonly Row[] }): VNode {
   const columns = interval.range(interval.floor(first), interval.offset(interval.floor(last))).map((start) => {
     const amounts = SOURCE_KEYS.map((source) => linesFrom(byStart.get(start.getTime()) ?? [], source));
     const label = dates.format(start);
-    return {
-      label,
-      amounts,
-      title: `${label}: ${
-        SOURCE_KEYS.map((source, at) => `${amounts[at]} ${SOURCES[source].toLowerCase()}`).join(", ")
-      }`,
-    };
+    const parts = SOURCE_KEYS.map((source, index) => `${amounts[index]} ${SOURCES[source].toLowerCase()}`);
+    return { label, amounts, title: `${label}: ${parts.join(", ")}` };
   });
+  return { unit, columns };
+}
+
+/** `rows` come oldest first. */
+export function Timeline({ rows }: { rows: readonly Row[] }): VNode {
+  const { unit, columns } = timeColumns(rows);
   const height = scaleLinear([0, Math.max(4, ...columns.map(({ amounts }) => sum(amounts, Number)))], [0, 100]).nice(4);
-  const every = Math.ceil(columns.length / LABELS);
+  const labelEvery = Math.ceil(columns.length / LABELS);
   return (
     <>
       <p class="quiet">Lines that review added or removed, for each {unit}</p>
@@ -61,7 +73,7 @@ export function Timeline({ rows }: { rows: readonly Row[] }): VNode {
             {amounts.map((amount, at) =>
               amount > 0 && <i key={at} class={SOURCE_KEYS[at]} style={{ height: `${height(amount).toFixed(2)}%` }} />
             )}
-            {position % every === Math.floor(every / 2) && <span>{label}</span>}
+            {position % labelEvery === Math.floor(labelEvery / 2) && <span>{label}</span>}
           </div>
         ))}
       </div>

@@ -1,3 +1,5 @@
+// A report as one HTML page: the overview, then the records, which its script searches and shows a few at a time.
+
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 
@@ -8,7 +10,7 @@ import type { Redactor } from "../../store/redaction.ts";
 import { count } from "../../wording.ts";
 import { describeSpending, percent, type Report } from "../report.ts";
 import type { Period, RuleEffect } from "../rules/effect.ts";
-import type { Group } from "../totals.ts";
+import type { ProblemGroup } from "../totals.ts";
 import { type Bar, Bars, linesFrom, SOURCE_KEYS, SOURCES, Timeline } from "./charts.tsx";
 import styles from "./page.css" with { type: "text" };
 import script from "./page_script.js" with { type: "text" };
@@ -66,24 +68,26 @@ function Figures({ report: { totals, rows } }: { report: Report }): VNode {
 }
 
 function RuleEntry({ rule: { id, kind, text, before, after, counted, claim } }: { rule: RuleEffect }): VNode {
-  const bar = (label: string, { occurrences, commits }: Period): Bar => ({
+  const bar = (label: string, { occurrences, commits }: Period, colour: string | undefined): Bar => ({
     label,
-    value: commits && occurrences / commits,
+    value: commits > 0 ? occurrences / commits : 0,
     note: `${occurrences} of ${count(commits, "commit")}`,
-    colour: label === "Before" ? "before" : claim === "less often" ? "improved" : undefined,
+    colour,
   });
+  const hasImproved = claim === "less often";
+  const bars = [bar("Before", before, "before"), bar("After", after, hasImproved ? "improved" : undefined)];
   return (
     <li>
-      <strong>{text}</strong> <span class={claim === "less often" ? "tag good" : "tag"}>{claim}</span>
+      <strong>{text}</strong> <span class={hasImproved ? "tag good" : "tag"}>{claim}</span>
       <p class="quiet">{id} · {kind} · {counted}</p>
-      <Bars bars={[bar("Before", before), bar("After", after)]} full={1} />
+      <Bars bars={bars} full={1} />
     </li>
   );
 }
 
 function Overview({ report }: { report: Report }): VNode {
   const { rows, totals, themes, rules } = report;
-  const bars = (groups: readonly Group[], colour?: string): Bar[] =>
+  const bars = (groups: readonly ProblemGroup[], colour?: string): Bar[] =>
     groups.map(({ name, records, lines }) => ({
       label: REMEDIES[name] ?? name,
       value: records,
@@ -150,20 +154,24 @@ function Overview({ report }: { report: Report }): VNode {
   );
 }
 
+/** A record has about four patches. Those that show at first share the page's room among fewer records. */
+function roomPerPatch(position: number, records: number): number {
+  const sharers = position < SHOWN_AT_FIRST ? SHOWN_AT_FIRST : records;
+  return Math.max(ROOM.least, Math.min(ROOM.most, ROOM.page / 4 / sharers));
+}
+
+async function base64Sha256(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return btoa(String.fromCharCode(...new Uint8Array(digest)));
+}
+
 /** One file that loads nothing. Preact escapes all text, and the policy lets no script run but the page's own. */
 export async function htmlReport(report: Report, redactor: Redactor): Promise<string> {
   const { rows, scope, warnings } = report;
-  const room = (position: number) =>
-    Math.max(
-      ROOM.least,
-      Math.min(ROOM.most, ROOM.page / 4 / (position < SHOWN_AT_FIRST ? SHOWN_AT_FIRST : rows.length)),
-    );
   const records = rows.toReversed().map((row, position) =>
-    renderToString(<RecordDetails row={row} room={room(position)} redactor={redactor} />)
+    renderToString(<RecordDetails row={row} room={roomPerPatch(position, rows.length)} redactor={redactor} />)
   );
-  const hash = btoa(
-    String.fromCharCode(...new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(script)))),
-  );
+  const hash = await base64Sha256(script);
   const markup = (html: string) => ({ dangerouslySetInnerHTML: { __html: html } });
   const page = (
     <html lang="en">

@@ -1,45 +1,49 @@
+// One record in the page: a summary that opens to its feedback, its analysis and its patches.
+
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 
 import type { VNode } from "preact";
 import type { Redactor } from "../../store/redaction.ts";
-import { followUpFiles } from "../../track/chain/follow_up.ts";
-import { readRecordFile, withoutBinary } from "../../track/records/record_store.ts";
-import { signed } from "../markdown_report.ts";
+import { formatTally } from "../../track/lines/tallies.ts";
+import { followUpFiles, readRecordFiles, withoutBinary } from "../../track/records/record_files.ts";
 import type { Row } from "../rows.ts";
 
 export interface RecordProps {
   row: Row;
-  /** Characters of each patch, and of the feedback. */
+  /** How many characters each patch, and the feedback, may take. */
   room: number;
   redactor: Redactor;
 }
 
+const PATCH_HEADER = /^(index \w+\.\.|--- |\+\+\+ )(?=\w+( \d+)?$|"?[ab]\/|\/dev\/null).*\n/gm;
+/** A run of added lines, of removed lines, or of others. Each shares one element, which keeps the page small. */
+const RUN_OF_LINES = /(?:\+[^\n]*\n?)+|(?:-[^\n]*\n?)+|(?:[^+\-\n][^\n]*\n?|\n)+/g;
+const FEEDBACK_HEADING = /^## (\d{4}-[\d-]+T[\d:.]+Z|Undated)\n\n/gm;
+
+function renderRun(run: string, key: number): VNode {
+  if (run.startsWith("+")) return <ins key={key}>{run}</ins>;
+  if (run.startsWith("-")) return <del key={key}>{run}</del>;
+  return <span key={key}>{run}</span>;
+}
+
 function Diff({ text }: { text: string }): VNode {
-  // Lines of one kind share an element.
-  const runs = text.replace(/^(index \w+\.\.|--- |\+\+\+ )(?=\w+( \d+)?$|"?[ab]\/|\/dev\/null).*\n/gm, "").match(
-    /(?:\+[^\n]*\n?)+|(?:-[^\n]*\n?)+|(?:[^+\-\n][^\n]*\n?|\n)+/g,
-  ) ?? [];
-  return (
-    <pre
-      tabIndex={0}
-    >{runs.map((run, at) => run[0] === "+" ? <ins key={at}>{run}</ins> : run[0] === "-" ? <del key={at}>{run}</del> : <span key={at}>{run}</span>)}</pre>
-  );
+  const runs = text.replace(PATCH_HEADER, "").match(RUN_OF_LINES) ?? [];
+  return <pre tabIndex={0}>{runs.map(renderRun)}</pre>;
 }
 
 export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
   const followUps = row.follow_up_commits.map(followUpFiles);
   let isCut = false;
   const read = (names: readonly string[]) => {
-    const whole = withoutBinary(names.map((name) => readRecordFile(row.folder, name)).join(""));
-    isCut ||= whole.length > room;
+    const whole = withoutBinary(readRecordFiles(row.folder, names));
+    if (whole.length <= room) return redactor.text(whole);
+    isCut = true;
     // A cut ends on a whole line, so that it cannot split a secret.
-    return redactor.text(whole.length > room ? whole.slice(0, whole.lastIndexOf("\n", room) + 1) : whole);
+    return redactor.text(whole.slice(0, whole.lastIndexOf("\n", room) + 1));
   };
-  const feedback = read(["feedback.md", ...followUps.map(({ feedback }) => feedback)]).replace(
-    /^## (\d{4}-[\d-]+T[\d:.]+Z|Undated)\n\n/gm,
-    "",
-  ).trim();
+  const feedbackFiles = ["feedback.md", ...followUps.map((names) => names.feedback)];
+  const feedback = read(feedbackFiles).replace(FEEDBACK_HEADING, "").trim();
   const patches = Object.entries({
     "What review changed": read(["review.patch"]),
     "The part that was edited by hand": read(["hand-edit.patch"]),
@@ -50,8 +54,8 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
     row.committed_at.slice(0, 10),
     row.repo,
     row.commit.slice(0, 8),
-    `first version ${signed(row.lines.agent)}`,
-    row.pass_through ? "passed through" : `review ${signed(row.lines.review)}`,
+    `first version ${formatTally(row.lines.agent)}`,
+    row.pass_through ? "passed through" : `review ${formatTally(row.lines.review)}`,
   ];
   return (
     <details id={row.id}>
@@ -62,7 +66,7 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
             {" "}
           </>
         ))}
-        <small>{facts.join(" · ")}{followUps.length > 0 && ` · follow-up ${signed(row.follow_up)}`}</small>
+        <small>{facts.join(" · ")}{followUps.length > 0 && ` · follow-up ${formatTally(row.follow_up)}`}</small>
       </summary>
       <div>
         {feedback && (

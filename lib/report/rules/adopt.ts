@@ -1,3 +1,5 @@
+// Works out the edits that adopt or retire a rule, in the config and in the agents' instruction files. It writes none.
+
 import genericConfig from "../../../adapters/generic/gates.jsonc" with { type: "text" };
 import { JsoncDocument } from "../../config/jsonc.ts";
 import { appendTo, cutOut } from "../../config/jsonc_edit.ts";
@@ -12,15 +14,18 @@ import type { Proposal } from "../../store/formats/proposals.ts";
 
 const INSTRUCTION_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 
-export interface FileEdit {
-  /** Absolute, with links resolved. */
+interface FileToEdit {
+  /** The path is absolute, with links resolved. */
   path: string;
   /** Undefined for a new file. */
   before: string | undefined;
+}
+
+export interface FileEdit extends FileToEdit {
   after: string;
 }
 
-function open(root: string, named: string): Omit<FileEdit, "after"> {
+function readForEdit(root: string, named: string): FileToEdit {
   const path = exists(named) ? realPath(named) : named;
   if (!path || pathInside(root, path) === undefined) {
     throw new Failure(
@@ -29,11 +34,10 @@ function open(root: string, named: string): Omit<FileEdit, "after"> {
       "Make it a file of the repository's own",
     );
   }
+  if (!exists(path)) return { path, before: undefined };
   return {
     path,
-    before: exists(path)
-      ? readText(path, { what: "file", hint: "Check its permissions", maxBytes: LIMITS.configBytes })
-      : undefined,
+    before: readText(path, { what: "file", hint: "Check its permissions", maxBytes: LIMITS.configBytes }),
   };
 }
 
@@ -41,10 +45,10 @@ function markerOf(id: string): string {
   return `<!-- rereview ${id} -->`;
 }
 
-function instructionFiles(root: string): Omit<FileEdit, "after">[] {
-  const files = INSTRUCTION_FILES.filter((name) => exists(`${root}/${name}`)).map((name) =>
-    open(root, `${root}/${name}`)
-  );
+/** One of them is often a link to another, and is then listed once. */
+function instructionFiles(root: string): FileToEdit[] {
+  const paths = INSTRUCTION_FILES.map((name) => `${root}/${name}`).filter(exists);
+  const files = paths.map((path) => readForEdit(root, path));
   return [...new Map(files.map((file) => [file.path, file])).values()];
 }
 
@@ -67,7 +71,7 @@ export function adoptionEdits(
   rule: Rule,
   { root, config, newFile }: { root: string; config: LoadedConfig; newFile: string },
 ): FileEdit[] {
-  const file = open(root, config.path ?? `${root}/${CONFIG_FILE}`);
+  const file = readForEdit(root, config.path ?? `${root}/${CONFIG_FILE}`);
   const text = file.before ?? genericConfig;
   const after = new JsoncDocument(file.path, text).value.rules
     ? appendTo(text, ["rules"], { value: rule })
@@ -80,54 +84,68 @@ export function adoptionEdits(
       "rereview rules suggest",
     );
   }
-  if (rule.kind !== "instruction" && rule.kind !== "test") return [{ ...file, after }];
+  const configEdit = { ...file, after };
+  if (rule.kind !== "instruction" && rule.kind !== "test") return [configEdit];
+  return [...instructionEdits(rule, { root, newFile }), configEdit];
+}
 
+function instructionEdits(rule: Rule, { root, newFile }: { root: string; newFile: string }): FileEdit[] {
   // In these files `@path` pulls in a file, and `<` can open a comment.
-  const line = `- ${rule.text.replace(/(?<=^|\s)@/g, "\\@").replaceAll("<", "\\<")} ${markerOf(rule.id)}`;
+  const escaped = rule.text.replace(/(?<=^|\s)@/g, "\\@").replaceAll("<", "\\<");
+  const marker = markerOf(rule.id);
+  const needsLine = ({ before = "" }: FileToEdit) => {
+    const importsAgentsFile = /^@(\.\/)?AGENTS\.md\s*$/m.test(before) && exists(`${root}/AGENTS.md`);
+    return !importsAgentsFile && !before.includes(marker);
+  };
   const present = instructionFiles(root);
-  const importsAgents = ({ before = "" }: Omit<FileEdit, "after">) =>
-    /^@(\.\/)?AGENTS\.md\s*$/m.test(before) && exists(`${root}/AGENTS.md`);
-  const targets = present.length > 0
-    ? present.filter((file) => !importsAgents(file) && !file.before?.includes(markerOf(rule.id)))
-    : [open(root, `${root}/${newFile}`)];
-  return [
-    ...targets.map(({ path, before }) => {
-      const [old, lineEnd] = [before ?? "", before?.includes("\r\n") ? "\r\n" : "\n"];
-      const gap = old === "" ? "" : (old.endsWith("\n") ? "" : lineEnd) + (/(-->|\n)\r?\n$/.test(old) ? "" : lineEnd);
-      return { path, before, after: old + gap + line + lineEnd };
-    }),
-    { ...file, after },
-  ];
+  const targets = present.length > 0 ? present.filter(needsLine) : [readForEdit(root, `${root}/${newFile}`)];
+  return targets.map((file) => ({ ...file, after: appendRuleLine(file.before ?? "", `- ${escaped} ${marker}`) }));
+}
+
+/** A blank line sets the rule off from the user's text, but not from an earlier rule. */
+function appendRuleLine(text: string, line: string): string {
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  if (text === "") return line + lineEnd;
+  const endsInRuleOrBlankLine = /(-->|\n)\r?\n$/.test(text);
+  let gap = "";
+  if (!text.endsWith("\n")) gap += lineEnd;
+  if (!endsInRuleOrBlankLine) gap += lineEnd;
+  return text + gap + line + lineEnd;
 }
 
 export function retirementEdits(id: string, { root, config }: { root: string; config: LoadedConfig }): FileEdit[] {
-  const file = open(root, config.path!);
-  const rules = new JsoncDocument(file.path, file.before!).value.rules as Rule[] | undefined;
-  const position = rules?.findIndex((rule) => rule.id === id) ?? -1;
-  if (position < 0) {
-    throw new Failure(
-      "usage",
-      `${id} comes from the local override, and not from ${file.path}`,
-      "Remove it there by hand",
-    );
+  const { path, before } = readForEdit(root, config.path ?? `${root}/${CONFIG_FILE}`);
+  const { rules = [] } = new JsoncDocument(path, before ?? "{}").value as { rules?: Rule[] };
+  const index = rules.findIndex((rule) => rule.id === id);
+  if (before === undefined || index < 0) {
+    throw new Failure("usage", `${id} comes from the local override, and not from ${path}`, "Remove it there by hand");
   }
-  const lines = instructionFiles(root).filter(({ before }) => before!.includes(markerOf(id))).map((other) => {
-    const kept = other.before!.split(/(?<=\n)/).filter((line) => !line.includes(markerOf(id))).join("");
-    return {
-      ...other,
-      after: other.before!.trimEnd().endsWith(markerOf(id)) ? kept.replace(/(\r?\n)\r?\n$/, "$1") : kept,
-    };
-  });
-  return [...lines, { ...file, after: cutOut(file.before!, rules!.length > 1 ? ["rules", position] : ["rules"]) }];
+  const edits: FileEdit[] = [];
+  for (const file of instructionFiles(root)) {
+    if (file.before?.includes(markerOf(id))) edits.push({ ...file, after: removeRuleLine(file.before, markerOf(id)) });
+  }
+  edits.push({ path, before, after: cutOut(before, rules.length > 1 ? ["rules", index] : ["rules"]) });
+  return edits;
 }
 
-/** The lines that differ. Each edit touches one place. */
+function removeRuleLine(text: string, marker: string): string {
+  const kept = text.split(/(?<=\n)/).filter((line) => !line.includes(marker)).join("");
+  // At the end of the file, the blank line that `appendRuleLine` added goes too.
+  return text.trimEnd().endsWith(marker) ? kept.replace(/(\r?\n)\r?\n$/, "$1") : kept;
+}
+
+/** The lines that differ, as in a diff. Each edit touches one place, so it is enough to trim both ends. */
 export function describeEdit({ before = "", after }: FileEdit): string[] {
-  const [old, fresh] = [before, after].map((text) => text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : []) as [
-    string[],
-    string[],
-  ];
-  while (old.length > 0 && old[0] === fresh[0]) [old, fresh].forEach((lines) => lines.shift());
-  while (old.length > 0 && old.at(-1) === fresh.at(-1)) [old, fresh].forEach((lines) => lines.pop());
-  return [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+  const linesOf = (text: string) => text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+  const removed = linesOf(before);
+  const added = linesOf(after);
+  while (removed.length > 0 && removed[0] === added[0]) {
+    removed.shift();
+    added.shift();
+  }
+  while (removed.length > 0 && removed.at(-1) === added.at(-1)) {
+    removed.pop();
+    added.pop();
+  }
+  return [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
 }

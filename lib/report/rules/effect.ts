@@ -1,8 +1,10 @@
+// Measures whether a rule works: how often its problem came up before it was adopted, and how often after.
+
 import { matchAny } from "../../config/glob.ts";
 import { TOO_SLOW } from "../../config/pattern.ts";
 import type { Rule } from "../../config/schema.ts";
 import type { Row } from "../rows.ts";
-import { firings } from "./archive.ts";
+import { patternMatches } from "./archive.ts";
 
 const FEWEST_COMMITS = 5;
 const ENOUGH_FOR_NO_CHANGE = 30;
@@ -24,33 +26,46 @@ export interface RuleEffect extends Rule {
 
 /** `rows` are all of the repository's records. Those that passed through count, or a rule that works would not show. */
 export function effectOf(rule: Rule, rows: readonly Row[], warnings: string[]): RuleEffect {
-  const { pattern, paths, category } = rule;
-  const applies = matchAny(paths ?? ["**"]);
-  const known = pattern ? rows : !category ? [] : rows.filter(({ analysis }) => analysis !== "pending");
-  const hits = pattern
-    ? firings({ pattern, paths }, known)?.map(({ first }) => first)
-    : known.map(({ changes }) => changes.some((change) => applies(change.file) && change.category === category));
-  if (!hits) warnings.push(`${rule.id} cannot be measured: ${TOO_SLOW}`);
-  const [before, after] = [{ commits: 0, occurrences: 0 }, { commits: 0, occurrences: 0 }];
-  const adopted = rule.adopted_at ? Date.parse(rule.adopted_at) : 0;
-  for (const [position, hit] of hits?.entries() ?? []) {
-    const { committed_at, updated_at } = known[position]!;
-    // A commit's time is in whole seconds.
-    const period = Math.min(Date.parse(committed_at) + 999, Date.parse(updated_at)) < adopted ? before : after;
-    period.commits++;
-    period.occurrences += +hit;
+  const before: Period = { commits: 0, occurrences: 0 };
+  const after: Period = { commits: 0, occurrences: 0 };
+  const found = findOccurrences(rule, rows, warnings);
+  if (!found) {
+    const counted = "nothing, since records cannot show this problem";
+    return { ...rule, before, after, counted, claim: "cannot be measured" };
   }
-  const counted = pattern
-    ? "first versions that match the pattern"
-    : `commits with a problem that is model-labelled ${category}`;
-  if (hits && (pattern || category)) return { ...rule, before, after, counted, claim: claimFrom(before, after) };
-  return {
-    ...rule,
-    before,
-    after,
-    counted: "nothing, since records cannot show this problem",
-    claim: "cannot be measured",
-  };
+  const adoptedAt = rule.adopted_at ? Date.parse(rule.adopted_at) : 0;
+  for (const { row, occurs } of found.commits) {
+    // A commit's time is in whole seconds, so the record's own time can tell that it came before the rule.
+    const madeAt = Math.min(Date.parse(row.committed_at) + 999, Date.parse(row.updated_at));
+    const period = madeAt < adoptedAt ? before : after;
+    period.commits++;
+    if (occurs) period.occurrences++;
+  }
+  return { ...rule, before, after, counted: found.counted, claim: claimFrom(before, after) };
+}
+
+/** The commits that can show the rule's problem, and whether each does. Undefined if there is no way to tell. */
+function findOccurrences(
+  { id, pattern, paths, category }: Rule,
+  rows: readonly Row[],
+  warnings: string[],
+): { counted: string; commits: { row: Row; occurs: boolean }[] } | undefined {
+  if (pattern) {
+    const matches = patternMatches({ pattern, paths }, rows);
+    if (!matches) {
+      warnings.push(`${id} cannot be measured: ${TOO_SLOW}`);
+      return undefined;
+    }
+    const commits = rows.map((row, index) => ({ row, occurs: matches[index]?.first ?? false }));
+    return { counted: "first versions that match the pattern", commits };
+  }
+  if (!category) return undefined;
+  const applies = matchAny(paths ?? ["**"]);
+  const commits = rows.filter(({ analysis }) => analysis !== "pending").map((row) => ({
+    row,
+    occurs: row.changes.some((change) => applies(change.file) && change.category === category),
+  }));
+  return { counted: `commits with a problem that is model-labelled ${category}`, commits };
 }
 
 export function claimFrom(before: Period, after: Period): RuleEffect["claim"] {
@@ -63,22 +78,30 @@ export function claimFrom(before: Period, after: Period): RuleEffect["claim"] {
 
 /** Fisher's exact test, two-sided: how likely a split this uneven is if adoption made no difference. */
 export function fisherTest(before: Period, after: Period): number {
-  const [commits, occurrences] = [before.commits + after.commits, before.occurrences + after.occurrences];
+  const commits = before.commits + after.commits;
+  const occurrences = before.occurrences + after.occurrences;
   const logFactorials = [0];
-  for (let n = 1; n <= commits; n++) logFactorials.push(logFactorials[n - 1]! + Math.log(n));
+  const logFactorial = (n: number) => logFactorials[n] ?? NaN;
+  for (let n = 1; n <= commits; n++) logFactorials.push(logFactorial(n - 1) + Math.log(n));
+  /** The logarithm of the number of ways to choose `k` of `n`. */
   const logWays = (n: number, k: number) =>
-    k < 0 || k > n ? -Infinity : logFactorials[n]! - logFactorials[k]! - logFactorials[n - k]!;
+    k < 0 || k > n ? -Infinity : logFactorial(n) - logFactorial(k) - logFactorial(n - k);
+  /** The chance that exactly `late` of the occurrences come after the adoption. */
   const chanceOf = (late: number) =>
     Math.exp(
       logWays(after.commits, late) + logWays(before.commits, occurrences - late) - logWays(commits, occurrences),
     );
-  const seen = chanceOf(after.occurrences) * (1 + 1e-7);
-  return Array.from({ length: occurrences + 1 }, (_, late) => chanceOf(late)).reduce(
-    (total, chance) => total + (chance <= seen ? chance : 0),
-    0,
-  );
+  // The margin keeps rounding from leaving out a split that is exactly as likely as the observed one.
+  const observed = chanceOf(after.occurrences) * (1 + 1e-7);
+  let total = 0;
+  for (let late = 0; late <= occurrences; late++) {
+    const chance = chanceOf(late);
+    if (chance <= observed) total += chance;
+  }
+  return total;
 }
 
 export function describePeriod({ occurrences, commits }: Period): string {
-  return `${occurrences} of ${commits}${commits > 0 ? ` (${(occurrences / commits).toFixed(2)} per commit)` : ""}`;
+  const counts = `${occurrences} of ${commits}`;
+  return commits > 0 ? `${counts} (${(occurrences / commits).toFixed(2)} per commit)` : counts;
 }

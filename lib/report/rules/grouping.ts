@@ -1,3 +1,5 @@
+// Groups the problems that may share one rule: by what they plainly have in common, or by asking the summarizer.
+
 import * as v from "valibot";
 import rulesPrompt from "../../../adapters/prompts/rules.md" with { type: "text" };
 import type { AgentClient } from "../../agent/client.ts";
@@ -11,7 +13,7 @@ import { type Proposal, RULE_KINDS } from "../../store/formats/proposals.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { newestWithin } from "../themes.ts";
 import { commonest } from "../totals.ts";
-import { readArchived } from "./archive.ts";
+import { readRecordedLines } from "./archive.ts";
 import type { Occurrence } from "./occurrences.ts";
 
 const LINES_SHOWN = 3;
@@ -22,7 +24,7 @@ export interface Grouping
   members: Occurrence[];
 }
 
-/** By category and folder, or by a gate's rule. */
+/** Groups by category and folder, or by a gate's rule, with no model call. */
 export function groupPlainly(occurrences: readonly Occurrence[]): Grouping[] {
   return [...Map.groupBy(occurrences, ({ kinship }) => kinship)].map(([title, members]) => ({
     title,
@@ -46,27 +48,28 @@ const RulesReply = v.object({
   ),
 });
 
+/** `removed` samples the lines that review took out of the file, so that the model can write a pattern for them. */
+function describeForModel(occurrence: Occurrence, redactor: Redactor): { record: string; [key: string]: unknown } {
+  const { id, record, file, category, summary, root_cause, avoidable_by, row } = occurrence;
+  const removedLines = row && readRecordedLines(row).removed.filter(({ path }) => path === file);
+  const removed = removedLines?.slice(0, LINES_SHOWN).map(({ text }) => redactor.text(text).trim().slice(0, 160));
+  return { id, record, file, category, summary, root_cause, avoidable_by, removed };
+}
+
 export async function groupByMeaning(
   occurrences: readonly Occurrence[],
   { client, limit, warnings }: { client: AgentClient; limit: number; warnings: string[] },
 ): Promise<Grouping[] | CallError> {
   const redactor = new Redactor(client.options.env);
-  const described = occurrences.slice(-OCCURRENCES_READ).map(
-    ({ id, record, file, category, summary, root_cause, avoidable_by, row }) => {
-      const removed = row &&
-        readArchived(row).removed.filter(({ path }) => path === file).slice(0, LINES_SHOWN).map(({ text }) =>
-          redactor.text(text).trim().slice(0, 160)
-        );
-      return { id, record, file, category, summary, root_cause, avoidable_by, removed };
-    },
-  );
+  const described = occurrences.slice(-OCCURRENCES_READ).map((occurrence) => describeForModel(occurrence, redactor));
   const problems = newestWithin(described, limit);
   if (problems.length < occurrences.length) {
     warnings.push(
       `The latest ${problems.length} of ${occurrences.length} problems were grouped (the setting patch_limit)`,
     );
   }
-  const prompt = `${rulesPrompt}\n${quoter(await digestValue(problems))("problems", listing(problems))}\n`;
+  const quote = quoter(await digestValue(problems));
+  const prompt = `${rulesPrompt}\n${quote("problems", listing(problems))}\n`;
   const packet = { records: [...new Set(problems.map(({ record }) => record))], problems };
   const answer = await askForFormat(client, {
     role: "summarizer",

@@ -1,3 +1,5 @@
+// Finds the rules that a report's repositories have adopted, and measures each.
+
 import { loadConfig } from "../../config/load.ts";
 import { isFolder } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
@@ -16,9 +18,10 @@ export async function effectsFor(
     const root = [...new Set(own.map(({ root }) => root))].findLast(isFolder);
     try {
       const rules = root ? (await loadConfig(root)).values.rules : [];
-      for (const rule of rules) {
-        effects.push(effectOf(rule, (everything ??= allRows()).filter((row) => row.repo === repo), warnings));
-      }
+      if (rules.length === 0) continue;
+      everything ??= allRows();
+      const inRepo = everything.filter((row) => row.repo === repo);
+      for (const rule of rules) effects.push(effectOf(rule, inRepo, warnings));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       warnings.push(`The rules of ${repo} are left out: ${error.message}`);

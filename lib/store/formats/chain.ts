@@ -1,3 +1,5 @@
+// The stored form of a chain: one worktree's snapshots, prompts and agent sessions since its last commit.
+
 import * as v from "valibot";
 import { Count, Oid, RunId, Strings, VersionSchema } from "./content.ts";
 
@@ -5,10 +7,12 @@ import { Count, Oid, RunId, Strings, VersionSchema } from "./content.ts";
 export const REVIEW_ACTORS = ["hand_edit", "directed", "auto_fix", "unknown"] as const;
 export type ReviewActor = typeof REVIEW_ACTORS[number];
 
-/** `before`: it was dirty beforehand. `agent`: the first version. */
-const ActorSchema = v.picklist(["before", "agent", ...REVIEW_ACTORS]);
+/** `before` made what was dirty before the agent began, and `agent` made the first version. */
+export const ACTORS = ["before", "agent", ...REVIEW_ACTORS] as const;
+const ActorSchema = v.picklist(ACTORS);
 export type Actor = v.InferOutput<typeof ActorSchema>;
 
+/** `step` is the number of the snapshot that saw the edit. A `to` of null deletes the file. */
 const EditSchema = v.object({ step: Count, actor: ActorSchema, to: v.nullable(VersionSchema) });
 export type Edit = v.InferOutput<typeof EditSchema>;
 
@@ -17,7 +21,7 @@ const FileHistorySchema = v.object({
   path: v.string(),
   base: v.nullable(VersionSchema),
   edits: v.array(EditSchema),
-  /** The step at which a commit left it behind. */
+  /** The step of the commit that took other work, and left this uncommitted. */
   carried: v.optional(Count),
 });
 export type FileHistory = v.InferOutput<typeof FileHistorySchema>;
@@ -77,10 +81,12 @@ export const ChainSchema = v.object({
   reflog_bytes: Count,
   /** HEAD, unless `mark --base` named an earlier commit. */
   base: v.nullable(Oid),
+  /** The number of the latest snapshot. */
   step: Count,
   seen_at: v.string(),
+  /** The history of each file that has changed since `base`. */
   tracks: v.array(FileHistorySchema),
-  /** Work that is in a stash. */
+  /** The histories of files that are in a stash, which wait here until they come back. */
   parked: v.array(v.object({ stash: Oid, track: FileHistorySchema })),
   /** A path and a blob for each file in the stash, and the size of its reflog when they were read. */
   stashed: v.optional(v.object({ content: Strings, bytes: Count }), { content: [], bytes: 0 }),
@@ -100,3 +106,7 @@ export const ChainSchema = v.object({
   recent: v.array(v.object({ record: RunId, commit: Oid, content: Strings })),
 });
 export type Chain = v.InferOutput<typeof ChainSchema>;
+
+/** A second note of whose chain it is. A sweep needs it to rebuild a damaged chain, since the folder's name is a hash. */
+export const ChainOwnerSchema = v.pick(ChainSchema, ["schema", "root", "common_dir"]);
+export type ChainOwner = v.InferOutput<typeof ChainOwnerSchema>;

@@ -1,11 +1,15 @@
+// The stored form of the rules that `rules suggest` has proposed, from which `rules adopt` picks.
+
 import * as v from "valibot";
 import { Count, Strings } from "./content.ts";
 import { CATEGORIES } from "./tracked_record.ts";
 
 const BacktestSchema = v.object({
-  /** Of the records that were tried: those whose first version it fires on, and those whose commit it fires on. */
+  /** How many records the pattern was tried on. */
   records: Count,
+  /** How many of their first versions it fires on. */
   first_versions_caught: Count,
+  /** How many of their commits it fires on. */
   fires_on_accepted: Count,
 });
 export type Backtest = v.InferOutput<typeof BacktestSchema>;
@@ -20,7 +24,7 @@ const ProposalSchema = v.object({
   pattern: v.optional(v.string()),
   paths: v.optional(Strings),
   category: v.optional(v.picklist(CATEGORIES)),
-  /** Commits and findings. */
+  /** How many commits and findings had the problem. */
   count: Count,
   lines: Count,
   /** `folder` is the record's; a finding of the loop has none. */

@@ -1,3 +1,5 @@
+// The stored forms of a tracked commit's record and its analysis, of the report mark, and of the list of installs.
+
 import * as v from "valibot";
 import { Count, Oid, RunId, Strings } from "./content.ts";
 
@@ -51,9 +53,16 @@ export const RecordMetaSchema = v.object({
 export type RecordMeta = v.InferOutput<typeof RecordMetaSchema>;
 
 export const CATEGORIES = [
-  ...["correctness", "design-gap", "churn", "overengineering", "simplification"] as const,
-  ...["convention", "security", "cosmetic", "new-scope"] as const,
-];
+  "correctness",
+  "design-gap",
+  "churn",
+  "overengineering",
+  "simplification",
+  "convention",
+  "security",
+  "cosmetic",
+  "new-scope",
+] as const;
 export type Category = typeof CATEGORIES[number];
 export const AVOIDABLE_BY = ["prompt", "claude_md", "lint", "test", "none"] as const;
 
@@ -64,7 +73,7 @@ const AnalysedChangeSchema = v.object({
   evidence: v.string(),
   root_cause: v.string(),
   avoidable_by: v.picklist(AVOIDABLE_BY),
-  /** From the snapshots, as are the lines: the file's rework, shared among its changes. */
+  /** This and `lines` come from the snapshots, and not from the model. A file's changes share its reworked lines. */
   attribution: v.picklist(["hand_edit", "directed", "auto_fix", "unknown", "follow_up", "mixed"]),
   lines: Count,
 });
@@ -96,7 +105,7 @@ export const ReportMarkSchema = v.object({ schema: v.literal(1), until: Time });
 const InstalledSchema = v.object({
   kind: v.picklist(["agent-hooks", "skill", "git-hook", "repository"]),
   path: v.string(),
-  /** Of a skill's text as it was written. */
+  /** The digest of a skill's text as it was written, which shows whether the user has edited it. */
   digest: v.optional(v.string()),
   /** The file did not exist before. */
   created: v.optional(v.boolean()),

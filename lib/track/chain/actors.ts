@@ -5,26 +5,31 @@ import { hasAgentWork } from "../lines/file_history.ts";
 
 /** Work that a commit left behind does not count, or one stray file would make every later task rework. */
 export function hasFirstVersion({ tracks }: Chain): boolean {
-  return tracks.some((track) => track.carried === undefined && hasAgentWork(track));
+  return tracks.some((file) => file.carried === undefined && hasAgentWork(file));
 }
 
-export function actorsNow(chain: Chain): (track: FileHistory) => Actor {
+/** Returns who edited a given file. It looks at the chain once, so edits that are added later do not sway it. */
+export function currentEditor(chain: Chain): (file: FileHistory) => Actor {
   if (chain.fixing) return () => "auto_fix";
   const turns = chain.sessions.flatMap(({ turn }) => turn ?? []);
-  const inReview = hasFirstVersion(chain);
-  const inBackground = chain.sessions.some(({ background }) => background);
-  return (track) => {
-    const isCarried = track.carried !== undefined && hasAgentWork(track);
-    const actors = new Set(
-      turns.map(({ actor, step, state }) =>
-        state === "overtaken"
-          ? "unknown"
-          : actor === "agent" && isCarried && step >= track.carried!
-          ? "directed"
-          : actor
-      ),
-    );
-    if (actors.size > 0) return actors.size === 1 ? [...actors][0]! : "unknown";
-    return inBackground ? "unknown" : inReview || isCarried ? "hand_edit" : "before";
+  const reviewStarted = hasFirstVersion(chain);
+  const hasBackgroundTask = chain.sessions.some(({ background }) => background);
+  return (file) => {
+    // The step of the partial commit that left agent work in this file uncommitted, if one did.
+    const carriedAt = hasAgentWork(file) ? file.carried : undefined;
+    const editors = new Set<Actor>();
+    for (const turn of turns) {
+      const reworksCarried = turn.actor === "agent" && carriedAt !== undefined && turn.step >= carriedAt;
+      // Another session has finished a turn since an overtaken one began, so its session may have died.
+      if (turn.state === "overtaken") editors.add("unknown");
+      else editors.add(reworksCarried ? "directed" : turn.actor);
+    }
+    if (editors.size > 1) return "unknown";
+    const [editor] = editors;
+    if (editor) return editor;
+
+    // No turn is open, so it was a person, unless an agent's background task is still running.
+    if (hasBackgroundTask) return "unknown";
+    return reviewStarted || carriedAt !== undefined ? "hand_edit" : "before";
   };
 }

@@ -7,55 +7,54 @@ import type { ObjectStore } from "../../git/object_store.ts";
 import type { Change } from "../../git/version.ts";
 import type { RecordMeta } from "../../store/formats/tracked_record.ts";
 import { Redactor } from "../../store/redaction.ts";
-import type { OpenChain } from "./open_chain.ts";
-import { formatFeedback } from "../records/compose_record.ts";
-import { freshAnalysis, patchOf, recordsFolder, updateRecord } from "../records/record_store.ts";
 import { NEVER, weaveAll } from "../lines/weave.ts";
+import { buildRecordPatch, followUpFiles, formatFeedback } from "../records/record_files.ts";
+import { freshAnalysis, recordsFolder, updateRecord } from "../records/record_store.ts";
+import type { OpenChain } from "./open_chain.ts";
 
 const UNPUSHED_READ = 100;
 
 type FileTallies = RecordMeta["follow_ups"][number]["files"];
 
-export function followUpFiles(commit: string): { patch: string; feedback: string } {
-  return { patch: `follow-up-${commit.slice(0, 12)}.patch`, feedback: `follow-up-${commit.slice(0, 12)}.md` };
-}
-
+/** Adds `commit` as a follow-up to the record of each unpushed agent commit whose lines it rewrites. */
 export async function recordFollowUps(
   open: OpenChain,
   { commit, changes }: { commit: Commit; changes: readonly Change[] },
 ): Promise<void> {
   const { chain, repository, objects, home } = open;
-  const recent = new Map(
-    chain.recent.filter(({ record }) => record !== chain.reopened).map(({ commit, record }) => [commit, record]),
+  const recordOfCommit = new Map(
+    chain.recent.filter(({ record }) => record !== chain.reopened).map((entry) => [entry.commit, entry.record]),
   );
-  if (recent.size === 0 || !chain.base || changes.every(({ from }) => !from)) return;
-  const unpushed =
-    (await readLog(repository, ["--first-parent", `--max-count=${UNPUSHED_READ}`, chain.base, "--not", "--remotes"]))
-      .reverse();
-  const start = unpushed.findIndex(({ oid }) => recent.has(oid));
-  if (start < 0) return;
+  if (recordOfCommit.size === 0 || !chain.base || changes.every(({ from }) => !from)) return;
+  const unpushed = await readLog(
+    repository,
+    ["--first-parent", `--max-count=${UNPUSHED_READ}`, chain.base, "--not", "--remotes"],
+  );
+  unpushed.reverse();
+  const firstRecorded = unpushed.findIndex(({ oid }) => recordOfCommit.has(oid));
+  if (firstRecorded < 0) return;
+
   const folder = await recordsFolder(home, chain.common_dir);
-  const feedback = new Redactor(repository.programEnv).text(
-    formatFeedback(chain.prompts.filter(({ record }) => !record)),
-  );
+  const unusedPrompts = chain.prompts.filter(({ record }) => !record);
+  const feedback = new Redactor(repository.programEnv).text(formatFeedback(unusedPrompts));
   // An amended follow-up takes the place of the one that it amends.
   const amended = chain.recent.find(({ record }) => record === chain.reopened)?.commit;
-  for (const [earlier, files] of await rewrittenLines(open, { commits: unpushed.slice(start), changes })) {
-    if (!recent.has(earlier)) continue;
+  const rewritten = await rewrittenLines(open, { commits: unpushed.slice(firstRecorded), changes });
+  for (const [earlierCommit, files] of rewritten) {
+    const id = recordOfCommit.get(earlierCommit);
+    if (!id) continue;
     const paths = new Set(files.map(({ path }) => path));
-    const { bytes } = await patchOf(objects, changes.filter(({ path }) => paths.has(path)));
-    const record = await updateRecord(`${folder}/${recent.get(earlier)}`, (record) => {
+    const patch = await buildRecordPatch(objects, changes.filter(({ path }) => paths.has(path)));
+    const updated = await updateRecord(`${folder}/${id}`, (record) => {
       const { meta, analysis } = record;
-      meta.follow_ups = [
-        ...meta.follow_ups.filter((other) => other.commit !== commit.oid && other.commit !== amended),
-        { commit: commit.oid, files },
-      ];
+      const others = meta.follow_ups.filter((other) => other.commit !== commit.oid && other.commit !== amended);
+      meta.follow_ups = [...others, { commit: commit.oid, files }];
       meta.updated_at = new Date().toISOString();
       record.analysis = freshAnalysis(meta, analysis.calls);
       const names = followUpFiles(commit.oid);
-      return { [names.patch]: bytes, [names.feedback]: feedback || undefined };
+      return { [names.patch]: patch.bytes, [names.feedback]: feedback || undefined };
     });
-    if (record) open.settled.push(record);
+    if (updated) open.settled.push(updated);
   }
   // An amend after a rebase leaves a copy of the commit that it rewrote.
   for (const entry of chain.recent) {
@@ -68,62 +67,48 @@ async function rewrittenLines(
   { repository, objects }: OpenChain,
   { commits, changes }: { commits: readonly Commit[]; changes: readonly Change[] },
 ): Promise<Map<string, FileTallies>> {
-  const earlier = Map.groupBy(
-    (await changesOfEach(repository, commits)).flatMap((some, at) =>
-      some.map((change) => ({ ...change, commit: commits[at]!.oid }))
-    ),
+  const changesPerCommit = await changesOfEach(repository, commits);
+  const earlierByPath = Map.groupBy(
+    commits.flatMap(({ oid }, index) => (changesPerCommit[index] ?? []).map((change) => ({ ...change, commit: oid }))),
     ({ path }) => path,
   );
-  const pairs = await renamesPaired(objects, changes);
-  const touched = pairs.filter(({ path, from }) => from && earlier.has(path));
+  const touched = (await underOldNames(objects, changes)).flatMap((change) => {
+    const earlier = earlierByPath.get(change.path);
+    return change.from && earlier ? { ...change, earlier } : [];
+  });
   const [weaves, hunks] = await Promise.all([
-    weaveAll(
-      objects,
-      touched.map(({ path }) => [earlier.get(path)![0]!.from, ...earlier.get(path)!.map(({ to }) => to)]),
-    ),
+    weaveAll(objects, touched.map(({ earlier }) => [earlier[0]?.from ?? null, ...earlier.map(({ to }) => to)])),
     hunksBetween(objects, touched.map(({ from, to }) => [from, to])),
   ]);
-  const found = new Map<string, FileTallies>();
-  for (const [position, { path }] of touched.entries()) {
-    const authors = weaves[position]?.filter(({ removedIn: removedIn }) =>
-      removedIn === NEVER
-    ).map(({ addedIn: addedIn }) => earlier.get(path)![addedIn - 1]?.commit) ?? [];
-    for (const { at, removed, added } of hunks[position] ?? []) {
-      const shares = Map.groupBy(authors.slice(at, at + removed), (commit) =>
-        commit);
-      for (const [commit, { length }] of shares) {
+
+  const talliesByCommit = new Map<string, FileTallies>();
+  const tallyOf = (commit: string, path: string) => {
+    const files = talliesByCommit.get(commit) ?? [];
+    talliesByCommit.set(commit, files);
+    const last = files.at(-1);
+    if (last?.path === path) return last;
+    const tally = { path, added: 0, removed: 0 };
+    files.push(tally);
+    return tally;
+  };
+  for (const [index, { path, earlier }] of touched.entries()) {
+    const currentLines = weaves[index]?.filter(({ removedIn }) => removedIn === NEVER) ?? [];
+    // A line that is older than all of `commits` has no entry in `earlier`, and counts for none of them.
+    const commitOfLine = currentLines.map(({ addedIn }) => earlier[addedIn - 1]?.commit);
+    for (const { at, removed, added } of hunks[index] ?? []) {
+      for (const [commit, lines] of Map.groupBy(commitOfLine.slice(at, at + removed), (commit) => commit)) {
         if (!commit) continue;
-        const files = found.get(commit) ?? found.set(commit, []).get(commit)!;
-        if (files.at(-1)?.path !== path) files.push({ path, added: 0, removed: 0 });
-        files.at(-1)!.removed += length;
-        files.at(-1)!.added += Math.floor(added * length / removed);
+        const tally = tallyOf(commit, path);
+        tally.removed += lines.length;
+        tally.added += Math.floor(added * lines.length / removed);
       }
     }
   }
-  return found;
+  return talliesByCommit;
 }
 
-/** Each change under the name that its file had before. */
-async function renamesPaired(objects: ObjectStore, changes: readonly Change[]): Promise<Change[]> {
+/** Pairs up renames, and puts each change under the name that its file had before. */
+async function underOldNames(objects: ObjectStore, changes: readonly Change[]): Promise<Change[]> {
   const [files = []] = await diffLines(objects, [changes]);
   return files.map(({ path, oldPath, from, to }) => ({ path: oldPath ?? path, from, to }));
-}
-
-/** Points the latest records at the copies that a rebase made of their commits. */
-export async function followRebase({ chain, repository, home }: OpenChain, head: string): Promise<void> {
-  if (chain.recent.length === 0 || !chain.head) return;
-  const side = (range: string) => readLog(repository, [`--max-count=${5 * UNPUSHED_READ}`, range]);
-  const [gone, come] = await Promise.all([side(`${head}..${chain.head}`), side(`${chain.head}..${head}`)]);
-  for (const entry of chain.recent) {
-    const original = gone.find(({ oid }) => oid === entry.commit);
-    const copy = come.find(({ authorship, subject }) =>
-      authorship === original?.authorship && subject === original.subject
-    );
-    if (!copy) continue;
-    entry.commit = copy.oid;
-    await updateRecord(
-      `${await recordsFolder(home, chain.common_dir)}/${entry.record}`,
-      ({ meta }) => void (meta.rebased_to = copy.oid),
-    );
-  }
 }

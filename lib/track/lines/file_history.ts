@@ -1,31 +1,40 @@
+// Small questions about one file's history: its base version, and the edits that snapshots saw after it.
+
 import { sameVersion, type Version } from "../../git/version.ts";
 import type { Actor, FileHistory } from "../../store/formats/chain.ts";
 
+/** The base comes first, so the edit at index `n` made the version at `n + 1`. */
 export function versionsOf({ base, edits }: FileHistory): (Version | null)[] {
   return [base, ...edits.map(({ to }) => to)];
 }
 
-export function latest({ base, edits }: FileHistory): Version | null {
-  return edits.length > 0 ? edits.at(-1)!.to : base;
+export function latestVersion({ base, edits }: FileHistory): Version | null {
+  const lastEdit = edits.at(-1);
+  return lastEdit ? lastEdit.to : base;
 }
 
-export function isUncommitted(track: FileHistory): boolean {
-  return !sameVersion(track.base, latest(track));
+export function isUncommitted(file: FileHistory): boolean {
+  return !sameVersion(file.base, latestVersion(file));
 }
 
-export function isAgents(actor: Actor): boolean {
+export function isAgentActor(actor: Actor): boolean {
   return actor === "agent" || actor === "directed";
 }
 
 export function hasAgentWork({ edits }: FileHistory): boolean {
-  return edits.some(({ actor }) => isAgents(actor));
+  return edits.some(({ actor }) => isAgentActor(actor));
 }
 
-export function withoutIdleEdits(track: FileHistory): FileHistory {
-  const versions = versionsOf(track);
-  return { ...track, edits: track.edits.filter(({ to }, position) => !sameVersion(to, versions[position])) };
+export function hasEdits({ edits }: FileHistory): boolean {
+  return edits.length > 0;
 }
 
-export function byTrackPath(tracks: readonly FileHistory[]): Map<string, FileHistory> {
-  return new Map(tracks.map((track) => [track.path, track]));
+/** Drops each edit that left the file as it was. */
+export function withoutIdleEdits(file: FileHistory): FileHistory {
+  const versions = versionsOf(file);
+  return { ...file, edits: file.edits.filter(({ to }, index) => !sameVersion(to, versions[index])) };
+}
+
+export function historiesByPath(files: readonly FileHistory[]): Map<string, FileHistory> {
+  return new Map(files.map((file) => [file.path, file]));
 }

@@ -1,118 +1,135 @@
-// Reads a commit's first version, and who changed each of its lines, off the snapshots.
+// Works out, from the histories of a commit's files, what the first version was and who changed each line after it.
 
 import { hunksBetween } from "../../git/hunks.ts";
 import { diffLines } from "../../git/line_diff.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
 import { type Change, sameVersion, type Version } from "../../git/version.ts";
 import { type Actor, type FileHistory, REVIEW_ACTORS, type ReviewActor } from "../../store/formats/chain.ts";
-import { LINE_KINDS, type Lines, type RecordMeta, type Tally } from "../../store/formats/tracked_record.ts";
-import { latest, versionsOf } from "./file_history.ts";
-import { Drafts, NEVER, textOf, weaveAll, type WeaveLine } from "./weave.ts";
+import type { Lines, RecordMeta, Tally } from "../../store/formats/tracked_record.ts";
+import { latestVersion, versionsOf } from "./file_history.ts";
+import { noLines, sumLines } from "./tallies.ts";
+import { VersionBatch } from "./version_batch.ts";
+import { lineText, NEVER, weaveAll, type WeaveLine } from "./weave.ts";
 
-const FIRST: readonly Actor[] = ["before", "agent"];
+const FIRST_VERSION_ACTORS: readonly Actor[] = ["before", "agent"];
 
-export interface Measured extends Pick<RecordMeta, "lines" | "files"> {
+export interface Measurement extends Pick<RecordMeta, "lines" | "files"> {
   /** `hand-edit` is the part of `review` that was made by hand. */
   patches: Record<"base" | "agent" | "review" | "hand-edit", Change[]>;
 }
 
-interface Woven {
-  track: FileHistory;
-  strands: WeaveLine[] | undefined;
+interface WovenFile {
+  file: FileHistory;
+  /** A file has none if it is not text, or if it is all first version. */
+  weave: WeaveLine[] | undefined;
 }
 
-export function noLines(): Lines {
-  return Object.fromEntries(LINE_KINDS.map((kind) => [kind, { added: 0, removed: 0 }])) as Lines;
+/** `start` adds what was dirty beforehand to `base`, and `byHand` adds only the hand edits to `first`. */
+type Stage = "base" | "start" | "first" | "byHand" | "final";
+
+interface ReviewedLine {
+  text: string;
+  actor: ReviewActor;
 }
 
-export function sumLines(all: Iterable<Lines>): Lines {
-  const sum = noLines();
-  for (const lines of all) {
-    for (const kind of LINE_KINDS) {
-      sum[kind].added += lines[kind].added;
-      sum[kind].removed += lines[kind].removed;
+export async function measure(store: ObjectStore, histories: readonly FileHistory[]): Promise<Measurement> {
+  const mixed = histories.filter(({ edits }) => edits.some(({ actor }) => actor !== "agent"));
+  const weaves = await weaveAll(store, mixed.map(versionsOf));
+  const woven = new Map<string, WovenFile>(histories.map((file) => [file.path, { file, weave: undefined }]));
+  for (const [index, file] of mixed.entries()) woven.set(file.path, { file, weave: weaves[index] });
+  const patches = await patchesBetweenStages(store, [...woven.values()]);
+
+  const [agent = [], review = []] = await diffLines(store, [patches.agent, patches.review]);
+  const changes = [...agent, ...review];
+  const hunks = await hunksBetween(store, changes.map(({ from, to }) => [from, to]));
+  const linesByPath = new Map<string, Lines>();
+  for (const [index, { path, oldPath }] of changes.entries()) {
+    const lines = linesByPath.get(path) ?? noLines();
+    linesByPath.set(path, lines);
+    const isReview = index >= agent.length;
+    const tally = isReview ? lines.review : lines.agent;
+    for (const { added, removed } of hunks[index] ?? []) {
+      tally.added += added;
+      tally.removed += removed;
     }
+    if (!isReview) continue;
+    const names = oldPath === undefined ? [path] : [path, oldPath];
+    shareOutReview(lines, names.flatMap((name) => woven.get(name) ?? []));
   }
-  return sum;
+  return {
+    patches,
+    lines: sumLines(linesByPath.values()),
+    files: [...linesByPath].map(([path, lines]) => ({ path, lines })),
+  };
 }
 
-export function sizeOf({ added, removed }: Tally): number {
-  return added + removed;
-}
-
-export async function measure(store: ObjectStore, tracks: readonly FileHistory[]): Promise<Measured> {
-  const mixed = tracks.filter(({ edits }) => edits.some(({ actor }) => actor !== "agent"));
-  const weaves = new Map((await weaveAll(store, mixed.map(versionsOf))).map((strands, at) => [mixed[at]!, strands]));
-  const woven = new Map(tracks.map((track) => [track.path, { track, strands: weaves.get(track) }]));
-  const drafts = new Drafts();
-  const stages = [...woven.values()].map((file) => ({
-    path: file.track.path,
-    base: file.track.base,
-    start: versionBy(file, ["before"], drafts),
-    first: versionBy(file, FIRST, drafts),
-    byHand: versionBy(file, [...FIRST, "hand_edit"], drafts),
-    final: latest(file.track),
+async function patchesBetweenStages(store: ObjectStore, files: readonly WovenFile[]): Promise<Measurement["patches"]> {
+  const batch = new VersionBatch();
+  const staged = files.map((woven) => ({
+    path: woven.file.path,
+    base: woven.file.base,
+    start: versionEditedBy(woven, ["before"], batch),
+    first: versionEditedBy(woven, FIRST_VERSION_ACTORS, batch),
+    byHand: versionEditedBy(woven, [...FIRST_VERSION_ACTORS, "hand_edit"], batch),
+    final: latestVersion(woven.file),
   }));
-  await drafts.store(store);
-  type Stage = Exclude<keyof typeof stages[number], "path">;
+  await batch.write(store);
   const between = (from: Stage, to: Stage): Change[] =>
-    stages.map((file) => ({ path: file.path, from: file[from], to: file[to] })).filter(({ from, to }) =>
-      !sameVersion(from, to)
-    );
-  const patches = {
+    staged
+      .map((file) => ({ path: file.path, from: file[from], to: file[to] }))
+      .filter((change) => !sameVersion(change.from, change.to));
+  return {
     base: between("base", "start"),
     agent: between("start", "first"),
     review: between("first", "final"),
     "hand-edit": between("first", "byHand"),
   };
-
-  const [agent = [], review = []] = await diffLines(store, [patches.agent, patches.review]);
-  const hunks = await hunksBetween(store, [...agent, ...review].map(({ from, to }) => [from, to]));
-  const files = new Map<string, Lines>();
-  for (const [position, { path, oldPath }] of [...agent, ...review].entries()) {
-    const lines = files.get(path) ?? files.set(path, noLines()).get(path)!;
-    const tally = lines[position < agent.length ? "agent" : "review"];
-    for (const { added, removed } of hunks[position] ?? []) {
-      tally.added += added;
-      tally.removed += removed;
-    }
-    if (position >= agent.length) attribute(lines, [path, oldPath].flatMap((name) => woven.get(name!) ?? []));
-  }
-  return { patches, lines: sumLines(files.values()), files: [...files].map(([path, lines]) => ({ path, lines })) };
 }
 
 /** The file as it would be had only `actors` edited it. */
-function versionBy({ track, strands }: Woven, actors: readonly Actor[], drafts: Drafts): Version | null {
-  const counts = [true, ...track.edits.map(({ actor }) => actors.includes(actor))];
-  const last = counts.lastIndexOf(true);
-  const version = versionsOf(track)[last]!;
-  if (!strands || counts.slice(0, last).every(Boolean) || !version) return version;
-  return drafts.of(
-    strands.filter(({ addedIn: addedIn, removedIn: removedIn }) => counts[addedIn] && !counts[removedIn]),
-    version,
-  );
+function versionEditedBy({ file, weave }: WovenFile, actors: readonly Actor[], batch: VersionBatch): Version | null {
+  // The list has an entry for each version, and the base always counts.
+  const isCounted = [true, ...file.edits.map(({ actor }) => actors.includes(actor))];
+  const lastCounted = isCounted.lastIndexOf(true);
+  const version = versionsOf(file)[lastCounted] ?? null;
+  const holdsOthersEdits = isCounted.slice(0, lastCounted).includes(false);
+  if (!weave || !version || !holdsOthersEdits) return version;
+  return batch.add(weave.filter(({ addedIn, removedIn }) => isCounted[addedIn] && !isCounted[removedIn]), version);
 }
 
-/** Shares `lines.review` out. A line counts for whoever made it differ from the first version. */
-function attribute(lines: Lines, files: readonly Woven[]): void {
-  const edited = { added: [] as [string, ReviewActor][], removed: [] as [string, ReviewActor][] };
-  for (const { track, strands = [] } of files) {
-    const reviewerAt = (position: number) => REVIEW_ACTORS.find((actor) => actor === track.edits[position - 1]?.actor);
-    for (const strand of strands) {
-      const [adder, remover] = [reviewerAt(strand.addedIn), reviewerAt(strand.removedIn)];
-      if (adder && strand.removedIn === NEVER) edited.added.push([textOf(strand), adder]);
-      else if (remover && !adder) edited.removed.push([textOf(strand), remover]);
+/** Divides `lines.review` among the actors. A line counts for whoever made it differ from the first version. */
+function shareOutReview(lines: Lines, files: readonly WovenFile[]): void {
+  const added: ReviewedLine[] = [];
+  const removed: ReviewedLine[] = [];
+  for (const { file, weave = [] } of files) {
+    const reviewerOf = (version: number) => REVIEW_ACTORS.find((actor) => actor === file.edits[version - 1]?.actor);
+    for (const line of weave) {
+      const adder = reviewerOf(line.addedIn);
+      const remover = reviewerOf(line.removedIn);
+      if (adder && line.removedIn === NEVER) added.push({ text: lineText(line), actor: adder });
+      else if (remover && !adder) removed.push({ text: lineText(line), actor: remover });
     }
   }
-  for (const [side, other] of [["added", "removed"], ["removed", "added"]] as const) {
-    // A line that was removed and put back, or that moved with its file, is the first to go uncounted.
-    const opposite = Map.groupBy(edited[other], ([text]) => text);
-    const { changed = [], restored = [] } = Object.groupBy(
-      edited[side],
-      ([text]) => opposite.get(text)?.pop() ? "restored" : "changed",
-    );
-    const counted = [...changed, ...restored].slice(0, lines.review[side]);
-    for (const [, actor] of counted) lines[actor][side]++;
-    lines.unknown[side] += lines.review[side] - counted.length;
+  countSide(lines, "added", { edited: added, opposite: removed });
+  countSide(lines, "removed", { edited: removed, opposite: added });
+}
+
+function countSide(
+  lines: Lines,
+  side: keyof Tally,
+  { edited, opposite }: { edited: readonly ReviewedLine[]; opposite: readonly ReviewedLine[] },
+): void {
+  // The weave can hold more edits than the diff does. A line that was removed and put back, or that moved with its
+  // file, is then the first to go uncounted.
+  const unpaired = Map.groupBy(opposite, ({ text }) => text);
+  const changed: ReviewedLine[] = [];
+  const restored: ReviewedLine[] = [];
+  for (const line of edited) {
+    const counterpart = unpaired.get(line.text)?.pop();
+    if (counterpart) restored.push(line);
+    else changed.push(line);
   }
+  const counted = [...changed, ...restored].slice(0, lines.review[side]);
+  for (const { actor } of counted) lines[actor][side]++;
+  lines.unknown[side] += lines.review[side] - counted.length;
 }

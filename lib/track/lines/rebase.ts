@@ -3,76 +3,105 @@
 import type { ObjectStore } from "../../git/object_store.ts";
 import { sameVersion, type Version } from "../../git/version.ts";
 import type { FileHistory } from "../../store/formats/chain.ts";
-import { latest, versionsOf, withoutIdleEdits } from "./file_history.ts";
-import { aliveAt, Drafts, NEVER, textOf, weaveAll, type WeaveLine } from "./weave.ts";
+import { latestVersion, versionsOf, withoutIdleEdits } from "./file_history.ts";
+import { VersionBatch } from "./version_batch.ts";
+import { linesOfVersion, lineText, NEVER, weaveAll, type WeaveLine } from "./weave.ts";
 
-export interface Rebased {
-  track: FileHistory;
+export interface RebasedFile {
+  file: FileHistory;
   /** Both sides changed the same place, so nobody knows what the worktree should hold. */
   conflict: boolean;
 }
 
-export async function rebaseTracks(
+export async function rebaseHistories(
   store: ObjectStore,
-  moves: readonly (readonly [FileHistory, Version | null])[],
-): Promise<Rebased[]> {
-  const weaves = await weaveAll(store, moves.flatMap(([track, base]) => [versionsOf(track), [track.base, base]]));
-  const drafts = new Drafts();
-  const rebased = moves.map(([track, base], position): Rebased => {
-    const [ours, theirs] = weaves.slice(2 * position, 2 * position + 2);
-    if (sameVersion(track.base, base)) return { track, conflict: false };
-    const isTaken = sameVersion(latest(track), base);
-    if (isTaken || !ours || !theirs || !base) return { track: { ...track, base, edits: [] }, conflict: !isTaken };
-    const { strands, conflict } = merge(ours, theirs);
-    const edits = track.edits.map((edit, at) => {
-      const like = edit.to?.mode === track.base?.mode ? base : edit.to;
-      return { ...edit, to: edit.to || !track.base ? drafts.of(aliveAt(strands, at + 1), like) : null };
+  requests: readonly { file: FileHistory; onto: Version | null }[],
+): Promise<RebasedFile[]> {
+  const weaves = await weaveAll(store, requests.flatMap(({ file, onto }) => [versionsOf(file), [file.base, onto]]));
+  const batch = new VersionBatch();
+  const rebased = requests.map(({ file, onto }, index): RebasedFile => {
+    if (sameVersion(file.base, onto)) return { file, conflict: false };
+    const withNoEdits = { ...file, base: onto, edits: [] };
+    // The new base already holds all of the work.
+    if (sameVersion(latestVersion(file), onto)) return { file: withNoEdits, conflict: false };
+    const ours = weaves[2 * index];
+    const theirs = weaves[2 * index + 1];
+    if (!ours || !theirs || !onto) return { file: withNoEdits, conflict: true };
+
+    const { weave, conflict } = mergeWeaves(ours, theirs);
+    const edits = file.edits.map((edit, editIndex) => {
+      // A file that we deleted stays deleted, whatever they added to it.
+      if (!edit.to && file.base) return edit;
+      const keptMode = edit.to?.mode === file.base?.mode;
+      return { ...edit, to: batch.add(linesOfVersion(weave, editIndex + 1), keptMode ? onto : edit.to) };
     });
-    return { track: { ...track, base, edits }, conflict };
+    return { file: { ...file, base: onto, edits }, conflict };
   });
-  await drafts.store(store);
-  return rebased.map(({ track, conflict }) => ({ track: withoutIdleEdits(track), conflict }));
+  await batch.write(store);
+  return rebased.map(({ file, conflict }) => ({ file: withoutIdleEdits(file), conflict }));
 }
 
-/** Both weaves hold the old base's lines, in the same order. */
-function merge(ours: readonly WeaveLine[], theirs: readonly WeaveLine[]): { strands: WeaveLine[]; conflict: boolean } {
-  const strands: WeaveLine[] = [];
-  let [at, conflict, weChanged, theyChanged] = [0, false, false, false];
+/** Both weaves hold the old base's lines in the same order, and `theirs` has one more version: the new base. */
+function mergeWeaves(
+  ours: readonly WeaveLine[],
+  theirs: readonly WeaveLine[],
+): { weave: WeaveLine[]; conflict: boolean } {
+  const weave: WeaveLine[] = [];
+  let nextOfTheirs = 0;
+  let conflict = false;
+  // These two cover the stretch since the last line that both sides kept.
+  let weChanged = false;
+  let theyChanged = false;
   const takeTheirAdditions = () => {
-    for (; theirs[at]?.addedIn === 1; at++, theyChanged = true) strands.push({ ...theirs[at]!, addedIn: 0 });
-    conflict ||= weChanged && theyChanged;
+    for (let line = theirs[nextOfTheirs]; line?.addedIn === 1; line = theirs[nextOfTheirs]) {
+      weave.push({ ...line, addedIn: 0 });
+      theyChanged = true;
+      nextOfTheirs++;
+    }
+    if (weChanged && theyChanged) conflict = true;
   };
-  for (const strand of ours) {
-    if (strand.addedIn > 0) {
-      strands.push(strand);
-      weChanged ||= strand.removedIn === NEVER;
+  for (const line of ours) {
+    const weKeep = line.removedIn === NEVER;
+    if (line.addedIn > 0) {
+      weave.push(line);
+      if (weKeep) weChanged = true;
       continue;
     }
     takeTheirAdditions();
-    const theyKeep = theirs[at++]!.removedIn === NEVER;
-    if (theyKeep) strands.push(strand);
-    if (theyKeep && strand.removedIn === NEVER) weChanged = theyChanged = false;
-    weChanged ||= strand.removedIn !== NEVER;
-    theyChanged ||= !theyKeep;
+    const theyKeep = theirs[nextOfTheirs]?.removedIn === NEVER;
+    nextOfTheirs++;
+    if (theyKeep) weave.push(line);
+    else theyChanged = true;
+    if (!weKeep) weChanged = true;
+    if (weKeep && theyKeep) {
+      weChanged = false;
+      theyChanged = false;
+    }
   }
   takeTheirAdditions();
-  return { strands, conflict };
+  return { weave, conflict };
 }
 
-/** For each `[from, to, now]`: whether at least half of the change from `from` to `to` is there in `now`. */
-export async function survives(
+/** For each change: whether at least half of the edit from `from` to `to` is there in `now`. */
+export async function changesSurvive(
   store: ObjectStore,
-  triples: readonly (readonly [Version | null, Version | null, Version | null])[],
+  changes: readonly { from: Version | null; to: Version | null; now: Version | null }[],
 ): Promise<boolean[]> {
-  const weaves = await weaveAll(store, triples.flatMap(([from, to, now]) => [[from, to], [from, now]]));
-  const edited = (strands: readonly WeaveLine[]) =>
-    strands.filter(({ addedIn: addedIn, removedIn: removedIn }) => addedIn > 0 || removedIn !== NEVER).map((strand) =>
-      `${strand.addedIn}${textOf(strand)}`
-    );
-  return triples.map(([, to, now], position) => {
-    const [wanted, found] = weaves.slice(2 * position, 2 * position + 2);
-    if (sameVersion(to, now) || !wanted || !found) return sameVersion(to, now);
-    const [lines, present] = [edited(wanted), new Set(edited(found))];
-    return lines.length > 0 && lines.filter((line) => present.has(line)).length * 2 >= lines.length;
+  const weaves = await weaveAll(store, changes.flatMap(({ from, to, now }) => [[from, to], [from, now]]));
+  return changes.map(({ to, now }, index) => {
+    if (sameVersion(to, now)) return true;
+    const wantedWeave = weaves[2 * index];
+    const foundWeave = weaves[2 * index + 1];
+    if (!wantedWeave || !foundWeave) return false;
+    const wanted = editedLines(wantedWeave);
+    const found = new Set(editedLines(foundWeave));
+    return wanted.length > 0 && wanted.filter((line) => found.has(line)).length * 2 >= wanted.length;
   });
+}
+
+/** Each text starts with `addedIn`, so that adding a line does not equal removing it. */
+function editedLines(weave: readonly WeaveLine[]): string[] {
+  return weave
+    .filter(({ addedIn, removedIn }) => addedIn > 0 || removedIn !== NEVER)
+    .map((line) => `${line.addedIn}${lineText(line)}`);
 }

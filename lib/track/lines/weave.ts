@@ -1,92 +1,100 @@
-// A weave holds every line that any version of a file had, in order, each with the version that brought it and the one
-// that dropped it. Attribution, partial commits and rebases are all a matter of picking lines from it.
+// A weave holds every line that any version of a file had, in order, each with the version that added it and the one
+// that removed it. Attribution, partial commits and rebases are all a matter of picking lines from it.
 
 import { type Hunk, hunksBetween, type VersionPair } from "../../git/hunks.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
-import { MODE, type Version } from "../../git/version.ts";
-import { concatBytes } from "../../process/captured_stream.ts";
+import type { Version } from "../../git/version.ts";
 
+/** The `removedIn` of a line that the last version still has. */
 export const NEVER = Infinity;
+const NEWLINE = 10;
 
 export interface WeaveLine {
+  /** The bytes of the line, with its line end. */
   text: Uint8Array;
-  /** Positions in the list of versions. */
+  /** Both are indexes into the list of versions. */
   addedIn: number;
   removedIn: number;
 }
 
-/** A weave for each list of versions. Undefined where one of them is not text. */
+type Versions = readonly (Version | null)[];
+
+/** A weave for each list of versions, or undefined where a version is not text. All share the same git processes. */
 export async function weaveAll(
   store: ObjectStore,
-  histories: readonly (readonly (Version | null)[])[],
+  versionLists: readonly Versions[],
 ): Promise<(WeaveLine[] | undefined)[]> {
-  const pairs = histories.flatMap((versions) => versions.slice(1).map((to, at): VersionPair => [versions[at]!, to]));
-  const allHunks = await hunksBetween(store, pairs);
-  let next = 0;
-  const steps = histories.map(({ length }) => allHunks.slice(next, next += length - 1));
-  const isText = (position: number) => steps[position]!.every(Boolean);
-  const blobs = await store.readBlobs(
-    histories.flatMap((versions, position) =>
-      isText(position) ? versions.flatMap((version) => version?.oid ?? []) : []
-    ),
-  );
-  const linesOf = (version: Version | null) => splitLines((version && blobs.get(version.oid)) ?? new Uint8Array());
-  return histories.map((versions, position) => {
-    if (!isText(position)) return undefined;
-    const original = linesOf(versions[0]!).map((text) => ({ text, addedIn: 0, removedIn: NEVER }));
-    return steps[position]!.reduce(
-      (strands, hunks, at) => interweave(strands, hunks!, { lines: linesOf(versions[at + 1]!), addedIn: at + 1 }),
-      original,
-    );
+  const allHunks = await hunksBetween(store, versionLists.flatMap(successivePairs));
+  let start = 0;
+  const files = versionLists.map((versions) => {
+    const steps = allHunks.slice(start, start + versions.length - 1);
+    start += steps.length;
+    const isText = steps.every((hunks) => hunks !== undefined);
+    return { versions, steps: isText ? steps : undefined };
   });
+
+  const textVersions = files.filter(({ steps }) => steps).flatMap(({ versions }) => versions);
+  const blobs = await store.readBlobs(textVersions.flatMap((version) => version?.oid ?? []));
+  const linesOf = (version: Version | null | undefined) => {
+    const bytes = version && blobs.get(version.oid);
+    return bytes ? splitLines(bytes) : [];
+  };
+
+  return files.map(({ versions, steps }) => {
+    if (!steps) return undefined;
+    let weave = linesOf(versions[0]).map((text) => ({ text, addedIn: 0, removedIn: NEVER }));
+    for (const [index, hunks] of steps.entries()) {
+      weave = addVersion(weave, hunks, { lines: linesOf(versions[index + 1]), version: index + 1 });
+    }
+    return weave;
+  });
+}
+
+function successivePairs(versions: Versions): VersionPair[] {
+  return versions.slice(1).map((to, index) => [versions[index] ?? null, to]);
 }
 
 function splitLines(bytes: Uint8Array): Uint8Array[] {
   const lines: Uint8Array[] = [];
-  for (let at = 0; at < bytes.length;) lines.push(bytes.subarray(at, at = bytes.indexOf(10, at) + 1 || bytes.length));
+  let start = 0;
+  while (start < bytes.length) {
+    const newline = bytes.indexOf(NEWLINE, start);
+    const end = newline < 0 ? bytes.length : newline + 1;
+    lines.push(bytes.subarray(start, end));
+    start = end;
+  }
   return lines;
 }
 
-function interweave(
-  strands: readonly WeaveLine[],
+/** Extends a weave by one version, whose `lines` the `hunks` lead to. It marks removed lines in place. */
+function addVersion(
+  weave: readonly WeaveLine[],
   hunks: readonly Hunk[],
-  { lines, addedIn }: { lines: Uint8Array[]; addedIn: number },
+  { lines, version }: { lines: Uint8Array[]; version: number },
 ): WeaveLine[] {
-  const woven: WeaveLine[] = [];
-  let [position, alive] = [0, 0];
+  const extended: WeaveLine[] = [];
+  let next = 0;
+  // Hunks count only the lines of the previous version, so lines that were removed earlier are not numbered.
+  let lineNumber = 0;
   for (const { at, removed, newAt, added } of hunks) {
-    for (; position < strands.length && (alive < at + removed || strands[position]!.removedIn !== NEVER); position++) {
-      const strand = strands[position]!;
-      if (strand.removedIn === NEVER && alive++ >= at) strand.removedIn = addedIn;
-      woven.push(strand);
+    for (let line = weave[next]; line; line = weave[next]) {
+      if (line.removedIn === NEVER) {
+        if (lineNumber >= at + removed) break;
+        if (lineNumber >= at) line.removedIn = version;
+        lineNumber++;
+      }
+      extended.push(line);
+      next++;
     }
-    for (const text of lines.slice(newAt, newAt + added)) woven.push({ text, addedIn: addedIn, removedIn: NEVER });
+    for (const text of lines.slice(newAt, newAt + added)) extended.push({ text, addedIn: version, removedIn: NEVER });
   }
-  return woven.concat(strands.slice(position));
+  return extended.concat(weave.slice(next));
 }
 
-export function aliveAt(strands: readonly WeaveLine[], position: number): WeaveLine[] {
-  return strands.filter(({ addedIn: addedIn, removedIn: removedIn }) => addedIn <= position && removedIn > position);
+export function linesOfVersion(weave: readonly WeaveLine[], version: number): WeaveLine[] {
+  return weave.filter(({ addedIn, removedIn }) => addedIn <= version && removedIn > version);
 }
 
-export function textOf({ text }: WeaveLine): string {
+export function lineText({ text }: WeaveLine): string {
   return new TextDecoder().decode(text);
-}
-
-/** Makes new versions out of strands. Their ids are filled in by `store`, with one git process for them all. */
-export class Drafts {
-  readonly #drafts: { version: Version; bytes: Uint8Array }[] = [];
-
-  /** `like` gives the mode, and says whether a file with no lines exists. */
-  of(strands: readonly WeaveLine[], like: Version | null): Version | null {
-    if (!like && strands.length === 0) return null;
-    const version = { mode: like?.mode ?? MODE.file, oid: "" };
-    this.#drafts.push({ version, bytes: concatBytes(strands.map(({ text }) => text)) });
-    return version;
-  }
-
-  async store(objects: ObjectStore): Promise<void> {
-    const oids = await objects.writeBlobs(this.#drafts.map(({ bytes }) => bytes));
-    this.#drafts.forEach(({ version }, position) => version.oid = oids[position]!);
-  }
 }

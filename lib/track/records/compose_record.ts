@@ -1,63 +1,57 @@
+// Makes the record of one commit out of its files' histories and what the user typed.
+
 import type { Commit } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
+import type { LeftOut } from "../../git/patch.ts";
 import { commonDir } from "../../git/repository.ts";
-import type { FileHistory } from "../../store/formats/chain.ts";
+import type { Actor, FileHistory } from "../../store/formats/chain.ts";
 import type { RecordMeta } from "../../store/formats/tracked_record.ts";
 import { Redactor } from "../../store/redaction.ts";
-import { measure } from "../lines/measure.ts";
+import { measure, type Measurement } from "../lines/measure.ts";
+import { buildRecordPatch, formatFeedback, type UserMessage } from "./record_files.ts";
 import {
   freshAnalysis,
   loadRecords,
   lockRecords,
-  patchOf,
+  type RecordFiles,
   recordsFolder,
   repoName,
   type StoredRecord,
   writeRecord,
 } from "./record_store.ts";
 
-export interface Said {
-  text: string;
-  at: string | undefined;
-}
-
 export interface RecordSource extends Pick<RecordMeta, "root" | "branch" | "base" | "agents"> {
   home: string;
   commit: Commit;
   /** The record that this one replaces. */
   id?: string | null;
-  tracks: readonly FileHistory[];
-  task: readonly Said[];
-  feedback: readonly Said[];
+  histories: readonly FileHistory[];
+  task: readonly UserMessage[];
+  feedback: readonly UserMessage[];
 }
 
 const TASK_LENGTH = 8000;
-
-export function formatFeedback(feedback: readonly Said[]): string {
-  return feedback.map(({ text, at }) => `## ${at ?? "Undated"}\n\n${text}\n\n`).join("");
-}
+/** Automatic fixes are left out, since a commit that had only those still passes through. */
+const CORRECTING_ACTORS: readonly Actor[] = ["hand_edit", "directed", "unknown"];
 
 /** Measures a commit's history and stores it. Doing so twice leaves one record. */
 export async function composeRecord(store: ObjectStore, source: RecordSource): Promise<StoredRecord> {
-  const { home, commit, tracks, feedback, root, branch, base, agents } = source;
+  const { home, commit, histories, feedback, root, branch, base, agents } = source;
   const common = commonDir(store.repository);
   const redactor = new Redactor(store.repository.programEnv);
-  const { patches, lines, files } = await measure(store, tracks);
-  const written = await Promise.all(
-    Object.entries(patches).map(async ([name, changes]) => ({ name, ...await patchOf(store, changes) })),
-  );
+  const { patches, lines, files } = await measure(store, histories);
+  const { patchFiles, leftOut } = await buildPatches(store, patches);
   const committedAt = new Date(commit.committedAt * 1000).toISOString();
-  const id = source.id ??
-    `${committedAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${commit.oid.slice(0, 12)}`;
+  const id = source.id ?? recordId(committedAt, commit.oid);
   const folder = `${await recordsFolder(home, common)}/${id}`;
-  const reviewed = new Set(patches.review.map(({ path }) => path));
-  const hasReviewEdit = tracks.some(({ path, edits }) =>
-    reviewed.has(path) &&
-    edits.some(({ actor }) => actor === "hand_edit" || actor === "directed" || actor === "unknown")
+  const reworkedPaths = new Set(patches.review.map(({ path }) => path));
+  const wasCorrected = histories.some(({ path, edits }) =>
+    reworkedPaths.has(path) && edits.some(({ actor }) => CORRECTING_ACTORS.includes(actor))
   );
+  const task = redactor.text(source.task.map(({ text }) => text).join("\n\n")).slice(-TASK_LENGTH);
 
   using _lock = await lockRecords(folder);
-  const [earlier] = loadRecords([folder], []);
+  const [earlier] = loadRecords([folder]);
   const meta: RecordMeta = {
     schema: 1,
     id,
@@ -73,25 +67,46 @@ export async function composeRecord(store: ObjectStore, source: RecordSource): P
     committed_at: committedAt,
     updated_at: new Date().toISOString(),
     agents,
-    task: redactor.text(source.task.map(({ text }) => text).join("\n\n")).slice(-TASK_LENGTH) ||
-      (earlier?.meta.task ?? ""),
-    pass_through: feedback.length === 0 && !hasReviewEdit,
-    reworked: reviewed.size > 0,
+    task: task || (earlier?.meta.task ?? ""),
+    pass_through: feedback.length === 0 && !wasCorrected,
+    reworked: reworkedPaths.size > 0,
     feedback_count: feedback.length,
     lines,
     files,
     follow_ups: earlier?.meta.follow_ups ?? [],
-    left_out: [...new Map(written.flatMap(({ leftOut }) => leftOut).map((left) => [left.path, left])).values()],
+    left_out: leftOut,
   };
   // A reworded commit needs no second analysis.
-  const isSame = earlier &&
-    JSON.stringify([earlier.meta.files, earlier.meta.feedback_count]) === JSON.stringify([files, feedback.length]);
-  const record = { folder, meta, analysis: isSame ? earlier.analysis : freshAnalysis(meta, earlier?.analysis.calls) };
-  writeRecord(record, {
-    ...Object.fromEntries(
-      written.map(({ name, bytes }) => [`${name}.patch`, name === "base" && bytes.length === 0 ? undefined : bytes]),
-    ),
-    "feedback.md": redactor.text(formatFeedback(feedback)),
-  });
+  const keepsAnalysis = earlier && hasSameRework(earlier.meta, meta);
+  const analysis = keepsAnalysis ? earlier.analysis : freshAnalysis(meta, earlier?.analysis.calls);
+  const record = { folder, meta, analysis };
+  writeRecord(record, { ...patchFiles, "feedback.md": redactor.text(formatFeedback(feedback)) });
   return record;
+}
+
+/** As in `20260331-120000-0123456789ab`. */
+function recordId(committedAt: string, commit: string): string {
+  const time = committedAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  return `${time}-${commit.slice(0, 12)}`;
+}
+
+function hasSameRework(a: RecordMeta, b: RecordMeta): boolean {
+  return a.feedback_count === b.feedback_count && JSON.stringify(a.files) === JSON.stringify(b.files);
+}
+
+async function buildPatches(
+  store: ObjectStore,
+  patches: Measurement["patches"],
+): Promise<{ patchFiles: RecordFiles; leftOut: LeftOut[] }> {
+  const built = await Promise.all(
+    Object.entries(patches).map(async ([name, changes]) => ({ name, patch: await buildRecordPatch(store, changes) })),
+  );
+  const patchFiles: RecordFiles = {};
+  const leftOut = new Map<string, LeftOut>();
+  for (const { name, patch } of built) {
+    const wasCleanBefore = name === "base" && patch.bytes.length === 0;
+    patchFiles[`${name}.patch`] = wasCleanBefore ? undefined : patch.bytes;
+    for (const file of patch.leftOut) leftOut.set(file.path, file);
+  }
+  return { patchFiles, leftOut: [...leftOut.values()] };
 }

@@ -1,12 +1,16 @@
+// Makes a record from three commits that already exist, for work that no hook saw.
+
 import { readTranscript, transcriptSize } from "../../agent/transcript.ts";
 import { Failure } from "../../failure.ts";
 import { committedChanges, isAncestor, requireCommit } from "../../git/history.ts";
-import { readLog } from "../../git/log.ts";
+import { type Commit, readLog } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
-import { commonDir } from "../../git/repository.ts";
-import type { FileHistory } from "../../store/formats/chain.ts";
+import { commonDir, type Repository } from "../../git/repository.ts";
+import type { Change } from "../../git/version.ts";
+import type { Edit, FileHistory } from "../../store/formats/chain.ts";
 import { composeRecord } from "./compose_record.ts";
-import { loadRecords, recordFolders, recordsFolder, type StoredRecord, updateRecord } from "./record_store.ts";
+import type { UserMessage } from "./record_files.ts";
+import { loadRecords, markSuperseded, recordFolders, recordsFolder, type StoredRecord } from "./record_store.ts";
 
 export interface PastRequest {
   home: string;
@@ -17,7 +21,7 @@ export interface PastRequest {
   transcript: string | undefined;
 }
 
-/** Makes a record from three commits. No snapshot says who made the later changes, so they are `unknown`. */
+/** The new record takes the place of any that the commits already had. */
 export async function recordPastCommits(store: ObjectStore, request: PastRequest): Promise<StoredRecord> {
   const { repository } = store;
   const { home, transcript } = request;
@@ -34,58 +38,76 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
   if (base !== first && await isAncestor(repository, first, base)) {
     throw new Failure("usage", "--agent comes before --base", "Give --base the commit before the agent's work");
   }
-  const tracks = new Map<string, FileHistory>();
-  for (const [step, actor, from, to] of [[1, "agent", base, first], [2, "unknown", first, final]] as const) {
-    for (const change of await committedChanges(repository, from, to)) {
-      const track = tracks.get(change.path) ?? { path: change.path, base: change.from, edits: [] };
-      tracks.set(change.path, { ...track, edits: [...track.edits, { step, actor, to: change.to }] });
-    }
-    if (tracks.size === 0) {
-      throw new Failure(
-        "usage",
-        "--base and --agent hold the same content",
-        "Give --agent the commit with the agent's first version",
-      );
-    }
-  }
+  const histories = await historiesBetween(repository, { base, first, final });
+  const [firstCommit, finalCommit] = await Promise.all([readCommit(repository, first), readCommit(repository, final)]);
+  const { task, feedback } = transcript ? readMessages(transcript, firstCommit) : { task: [], feedback: [] };
 
-  const [[firstCommit], [commit]] = await Promise.all([
-    readLog(repository, ["-1", first]),
-    readLog(repository, ["-1", final]),
-  ]);
-  const typed = transcript ? readTranscript(transcript, 0).typed : [];
-  if (transcript && typed.length === 0) {
-    throw new Failure(
-      "usage",
-      `${transcript} holds nothing that a user typed`,
-      "Give --transcript the .jsonl file of a Claude Code, Codex or Gemini session",
-    );
-  }
-  // Commits that were made afterwards say nothing of when the first version existed. The first prompt is then the task.
-  const firstFeedback = Math.max(
-    1,
-    typed.findIndex(({ at }) => at && Date.parse(at) > firstCommit!.committedAt * 1000),
-  );
   const folders = recordFolders(await recordsFolder(home, commonDir(repository)));
   const covered = new Set((await readLog(repository, [`${base}..${final}`, first, `^${base}`])).map(({ oid }) => oid));
   const overlapping = [
-    ...loadRecords(folders, []).filter(({ meta }) => covered.has(meta.commit) || covered.has(meta.rebased_to ?? "")),
+    ...loadRecords(folders).filter(({ meta }) => covered.has(meta.commit) || covered.has(meta.rebased_to ?? "")),
   ];
-  const earlier = overlapping.find(({ meta }) => meta.commit === final || meta.rebased_to === final);
+  const replaced = overlapping.find(({ meta }) => meta.commit === final || meta.rebased_to === final);
   const record = await composeRecord(store, {
     home,
     root: repository.root,
     branch: repository.branch,
     base,
     agents: [],
-    commit: commit!,
-    id: earlier?.meta.id,
-    tracks: [...tracks.values()],
-    task: typed.slice(0, firstFeedback),
-    feedback: typed.slice(firstFeedback),
+    commit: finalCommit,
+    id: replaced?.meta.id,
+    histories,
+    task,
+    feedback,
   });
-  for (const { folder } of overlapping.filter((other) => other !== earlier)) {
-    await updateRecord(folder, ({ meta }) => void (meta.superseded_by = record.meta.id));
+  for (const other of overlapping) {
+    if (other !== replaced) await markSuperseded(other.folder, record.meta.id);
   }
   return record;
+}
+
+async function historiesBetween(
+  repository: Repository,
+  { base, first, final }: { base: string; first: string; final: string },
+): Promise<FileHistory[]> {
+  const files = new Map<string, FileHistory>();
+  const addEdits = (changes: readonly Change[], edit: Omit<Edit, "to">) => {
+    for (const { path, from, to } of changes) {
+      const file = files.get(path) ?? { path, base: from, edits: [] };
+      file.edits.push({ ...edit, to });
+      files.set(path, file);
+    }
+  };
+  addEdits(await committedChanges(repository, base, first), { step: 1, actor: "agent" });
+  if (files.size === 0) {
+    throw new Failure(
+      "usage",
+      "--base and --agent hold the same content",
+      "Give --agent the commit with the agent's first version",
+    );
+  }
+  // No snapshot says who made the later changes.
+  addEdits(await committedChanges(repository, first, final), { step: 2, actor: "unknown" });
+  return [...files.values()];
+}
+
+async function readCommit(repository: Repository, oid: string): Promise<Commit> {
+  const [commit] = await readLog(repository, ["-1", oid]);
+  if (!commit) throw new Error(`git resolved ${oid}, and then did not list it`);
+  return commit;
+}
+
+function readMessages(transcript: string, firstVersion: Commit): { task: UserMessage[]; feedback: UserMessage[] } {
+  const { typed } = readTranscript(transcript, 0);
+  if (typed.length === 0) {
+    throw new Failure(
+      "usage",
+      `${transcript} holds nothing that a user typed`,
+      "Give --transcript the .jsonl file of a Claude Code, Codex or Gemini session",
+    );
+  }
+  const firstLater = typed.findIndex(({ at }) => at && Date.parse(at) > firstVersion.committedAt * 1000);
+  // A commit that was made afterwards says nothing of when the first version existed. The first prompt is then the task.
+  const feedbackFrom = Math.max(1, firstLater);
+  return { task: typed.slice(0, feedbackFrom), feedback: typed.slice(feedbackFrom) };
 }

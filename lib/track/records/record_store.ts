@@ -1,11 +1,9 @@
+// Finds, reads and writes records. Nothing can rebuild a record, so each write waits until it is on the disk.
+
 import { basename, dirname } from "pathe";
-import { exists, isFolder, namesIn, remove } from "../../disk.ts";
-import { describeFailure } from "../../failure.ts";
-import type { ObjectStore } from "../../git/object_store.ts";
-import { type LeftOut, planPatch, writePatch } from "../../git/patch.ts";
-import type { Change } from "../../git/version.ts";
-import { concatBytes } from "../../process/captured_stream.ts";
-import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "../../store/files.ts";
+import { exists, isFolder, namesIn, pathInside, remove } from "../../disk.ts";
+import { describeFailure, Failure } from "../../failure.ts";
+import { formatJson, PRIVATE_FOLDER, syncToDisk, writeDurably } from "../../store/files.ts";
 import {
   type Analysis,
   AnalysisSchema,
@@ -13,7 +11,7 @@ import {
   RecordMetaSchema,
 } from "../../store/formats/tracked_record.ts";
 import { folderKey, StateFolder } from "../../store/state_folder.ts";
-import { shellWord } from "../../wording.ts";
+import { readOrFindDamage, setAside } from "../stored_file.ts";
 
 export interface StoredRecord {
   folder: string;
@@ -22,7 +20,8 @@ export interface StoredRecord {
 }
 
 export function repoName(commonDir: string): string {
-  return basename(basename(commonDir) === ".git" ? dirname(commonDir) : commonDir).replace(/\.git$/, "");
+  const folder = basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
+  return basename(folder).replace(/\.git$/, "");
 }
 
 /** The folder that holds one repository's records, from all its worktrees. */
@@ -39,28 +38,47 @@ export function allRecordFolders(home: string): string[] {
   return namesIn(`${home}/records`).flatMap((name) => recordFolders(`${home}/records/${name}`));
 }
 
-export function loadRecord(folder: string): StoredRecord {
-  const damaged = { kind: "broken", hint: `Restore it, or remove it with: rm -r ${shellWord(folder)}` } as const;
-  const meta = readRecord(`${folder}/meta.json`, RecordMetaSchema, { what: "record", ...damaged });
-  const hint = `Remove that file, then run: rereview analyze ${shellWord(folder)}`;
-  const analysis = exists(`${folder}/analysis.json`)
-    ? readRecord(`${folder}/analysis.json`, AnalysisSchema, { what: "record's analysis", kind: "broken", hint })
-    : freshAnalysis(meta);
-  return { folder, meta, analysis };
+export interface LoadOptions {
+  /** Gets a sentence for each damaged file. */
+  warnings?: string[];
+  /** Damage inside this home is set aside. Without it, and in a teammate's home, reading changes nothing. */
+  repairIn?: string;
 }
 
-/** Reads one at a time. A damaged one is named in `warnings`, and the rest go on. */
-export function* loadRecords(folders: readonly string[], warnings: string[]): Generator<StoredRecord> {
+/** A damaged analysis can be made again, so it reads as not yet made. A damaged `meta.json` cannot, and throws. */
+export function loadRecord(folder: string, { warnings = [], repairIn }: LoadOptions = {}): StoredRecord {
+  const describe = (damage: string, path: string) => {
+    const mayRepair = repairIn !== undefined && pathInside(`${repairIn}/records`, folder) !== undefined;
+    return mayRepair ? `${damage}. It is set aside as ${setAside(path)}` : damage;
+  };
+  const meta = readOrFindDamage(`${folder}/meta.json`, RecordMetaSchema, "record");
+  if ("damage" in meta) {
+    const hint = "To record its commit again, see: rereview record --help";
+    throw new Failure("broken", describe(meta.damage, folder), hint);
+  }
+  const analysisPath = `${folder}/analysis.json`;
+  if (exists(analysisPath)) {
+    const analysis = readOrFindDamage(analysisPath, AnalysisSchema, "record's analysis");
+    if ("value" in analysis) return { folder, meta: meta.value, analysis: analysis.value };
+    warnings.push(`${describe(analysis.damage, analysisPath)}. To make it again, run: rereview analyze`);
+  }
+  return { folder, meta: meta.value, analysis: freshAnalysis(meta.value) };
+}
+
+/** Reads one at a time, and passes over those that are superseded or cannot be read. */
+export function* loadRecords(folders: readonly string[], options: LoadOptions = {}): Generator<StoredRecord> {
   for (const folder of folders.filter(isFolder)) {
     try {
-      const record = loadRecord(folder);
+      const record = loadRecord(folder, options);
       if (!record.meta.superseded_by) yield record;
     } catch (error) {
-      warnings.push(describeFailure(error));
+      const warning = describeFailure(error);
+      options.warnings?.push(warning);
     }
   }
 }
 
+/** The analysis of a record that no analyst has seen as it now is. `calls` keeps what earlier ones cost. */
 export function freshAnalysis({ reworked, follow_ups }: RecordMeta, calls: Analysis["calls"] = []): Analysis {
   const status = reworked || follow_ups.length > 0 ? "pending" : "not-needed";
   return { schema: 1, status, error: null, truncated: [], changes: [], calls };
@@ -72,64 +90,47 @@ export function lockRecords(recordFolder: string): Promise<Disposable> {
   return new StateFolder(dirname(recordFolder)).lock(".lock");
 }
 
+/** Contents by file name. A file whose content is undefined is removed. */
 export type RecordFiles = Record<string, string | Uint8Array | undefined>;
 
-/** A new record appears whole or not at all. Of `files`, an undefined one is removed. The caller holds `lockRecords`. */
+/** A new record appears whole or not at all. The caller holds `lockRecords`. */
 export function writeRecord({ folder, meta, analysis }: StoredRecord, files: RecordFiles = {}): void {
-  const target = exists(folder) ? folder : `${dirname(folder)}/.draft`;
-  if (target !== folder) {
-    remove(target);
-    Deno.mkdirSync(target, PRIVATE_FOLDER);
-  }
-  for (
-    const [name, content] of Object.entries({
-      ...files,
-      "analysis.json": formatJson(analysis),
-      "meta.json": formatJson(meta),
-    })
-  ) {
-    if (content === undefined) remove(`${target}/${name}`);
-    else writeAtomically(`${target}/${name}`, content);
-  }
-  if (target !== folder) Deno.renameSync(target, folder);
+  const allFiles = { ...files, "analysis.json": formatJson(analysis), "meta.json": formatJson(meta) };
+  if (exists(folder)) return writeFiles(folder, allFiles);
+  const repoFolder = dirname(folder);
+  const draft = `${repoFolder}/.draft`;
+  remove(draft);
+  Deno.mkdirSync(draft, PRIVATE_FOLDER);
+  writeFiles(draft, allFiles);
+  Deno.renameSync(draft, folder);
+  // For a first record the folders above it are new too, and a power cut would take it along with them.
+  const records = dirname(repoFolder);
+  for (const parent of [repoFolder, records, dirname(records)]) syncToDisk(parent);
 }
 
-/** Lets `change` edit a record and name files to write. One that is gone or damaged is passed over. */
+function writeFiles(folder: string, files: RecordFiles): void {
+  for (const [name, content] of Object.entries(files)) {
+    if (content === undefined) remove(`${folder}/${name}`);
+    else writeDurably(`${folder}/${name}`, content);
+  }
+}
+
+/** Lets `change` edit a record and name files to write. A record that is gone or damaged is passed over. */
 export async function updateRecord(
   folder: string,
   change: (record: StoredRecord) => RecordFiles | void,
 ): Promise<StoredRecord | undefined> {
   using _lock = await lockRecords(folder);
-  const [record] = loadRecords([folder], []);
-  if (record) writeRecord(record, change(record) ?? {});
+  const [record] = loadRecords([folder]);
+  if (!record) return undefined;
+  const files = change(record) ?? {};
+  writeRecord(record, files);
   return record;
 }
 
-export function readRecordFile(folder: string, name: string): string {
-  return exists(`${folder}/${name}`) ? Deno.readTextFileSync(`${folder}/${name}`) : "";
-}
-
-export function withoutBinary(patch: string): string {
-  return patch.split(/^(?=diff --git )/m).map((file) => file.replace(/^GIT binary patch\n[^]*/m, "Binary file\n")).join(
-    "",
-  );
-}
-
-/** A patch that `git apply` takes, and the files that it cannot hold. */
-export async function patchOf(
-  store: ObjectStore,
-  changes: readonly Change[],
-): Promise<{ bytes: Uint8Array; leftOut: LeftOut[] }> {
-  const plan = await planPatch(store, changes);
-  const chunks: Uint8Array[] = [];
-  const whole = new Set(plan.shownInFull);
-  await writePatch(store, plan.changes.filter(({ path }) => !whole.has(path)), {
-    binary: true,
-    onChunk: (chunk) => chunks.push(chunk),
+/** Takes a record out of reports, because the record `by` covers its commit too. */
+export async function markSuperseded(folder: string, by: string): Promise<void> {
+  await updateRecord(folder, ({ meta }) => {
+    meta.superseded_by = by;
   });
-  const leftOut = [
-    ...plan.leftOut,
-    ...plan.shownInFull.map((path) => ({ path, reason: "its earlier content is not stored" })),
-  ];
-  return { bytes: concatBytes(chunks), leftOut };
 }

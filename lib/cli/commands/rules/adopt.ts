@@ -1,3 +1,5 @@
+// `rereview rules adopt`: turns a stored proposal into a rule of the repository.
+
 import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir } from "../../../git/repository.ts";
@@ -9,6 +11,9 @@ import { choice, command } from "../../command.ts";
 import { repeatFlags } from "../../shared_flags.ts";
 import { applyEdits, EDIT_FLAGS } from "./common.ts";
 
+/** The file that each agent reads its instructions from. The others read AGENTS.md. */
+const OWN_INSTRUCTION_FILE = new Map<unknown, string>([["claude", "CLAUDE.md"], ["gemini", "GEMINI.md"]]);
+
 export default command({
   brief: "Show the edit that a proposal takes, and apply it",
   positional: { placeholder: "ID", brief: "From rules suggest", maximum: 1 },
@@ -17,9 +22,8 @@ export default command({
     refuseInsideCall(session);
     const repository = await session.repository(flags.repo);
     const { root } = repository;
-    const proposal = (await readProposals(session.requireHome(), commonDir(repository))).find((other) =>
-      other.id.toLowerCase() === id.toLowerCase()
-    );
+    const proposals = await readProposals(session.requireHome(), commonDir(repository));
+    const proposal = proposals.find((other) => other.id.toLowerCase() === id.toLowerCase());
     if (!proposal) {
       throw new Failure(
         "usage",
@@ -32,7 +36,7 @@ export default command({
       throw new Failure("usage", `${proposal.id} is already adopted`, "rereview rules list");
     }
     const { agent } = userSettings(session).values;
-    const newFile = agent === "claude" ? "CLAUDE.md" : agent === "gemini" ? "GEMINI.md" : "AGENTS.md";
+    const newFile = OWN_INSTRUCTION_FILE.get(agent) ?? "AGENTS.md";
     const edits = adoptionEdits(ruleFrom(proposal, flags.as ?? proposal.kind), { root, config, newFile });
     const again = `rereview rules adopt ${proposal.id}${repeatFlags(flags, ["as", "repo"])}`;
     return applyEdits(session, flags, {

@@ -1,3 +1,5 @@
+// What the `rules` commands share: reading a repository's records, and applying and showing edits.
+
 import { pathInside, remove } from "../../../disk.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
 import { editUsersFile } from "../../../store/files.ts";
@@ -14,28 +16,23 @@ export const EDIT_FLAGS = { "dry-run": toggle("Show the edit, and change nothing
 
 /** All of this repository's records, once its commits are settled. */
 export async function rowsOf(session: Session, repository: Repository): Promise<{ rows: Row[]; warnings: string[] }> {
-  const [home, only] = [session.requireHome(), commonDir(repository)];
+  const home = session.requireHome();
+  const only = commonDir(repository);
   const { warnings } = await sweepChains({ home, env: session.env, staleDays: Infinity, scope: "settle", only });
-  return { rows: readRows(recordFolders(await recordsFolder(home, only)), {}, warnings), warnings };
+  const folders = recordFolders(await recordsFolder(home, only));
+  return { rows: readRows(folders, {}, { warnings, repairIn: home }), warnings };
 }
 
+/** `done` is what to say once the edits are made, and `again` is the command that makes them after a dry run. */
 export function applyEdits(
   session: Session,
   flags: Values<typeof EDIT_FLAGS>,
   { root, edits, done, again }: { root: string; edits: readonly FileEdit[]; done: string; again: string },
 ): number {
   const isDry = flags["dry-run"];
-  for (const { path, after } of isDry ? [] : edits) {
-    if (after === "") remove(path);
-    else editUsersFile(path, after);
-  }
-  const shown = edits.map((edit) => ({ file: pathInside(root, edit.path)!, diff: describeEdit(edit) }));
-  const text = (): Line[] => [
-    ...shown.flatMap((
-      { file, diff },
-    ): Line[] => [[["bold", file]], ...diff.map((line): Line => [[line[0] === "+" ? "green" : "red", line]])]),
-    isDry ? "Nothing was changed" : done,
-  ];
+  if (!isDry) edits.forEach(writeEdit);
+  const shown = edits.map((edit) => ({ file: pathInside(root, edit.path) ?? edit.path, diff: describeEdit(edit) }));
+  const text = (): Line[] => [...shown.flatMap(diffLines), isDry ? "Nothing was changed" : done];
   session.print(flags, {
     json: {
       applied: !isDry,
@@ -45,4 +42,15 @@ export function applyEdits(
     text,
   });
   return EXIT.done;
+}
+
+/** A file that held nothing but a retired rule is removed. */
+function writeEdit({ path, after }: FileEdit): void {
+  if (after === "") remove(path);
+  else editUsersFile(path, after);
+}
+
+function diffLines({ file, diff }: { file: string; diff: readonly string[] }): Line[] {
+  const coloured = diff.map((line): Line => [[line.startsWith("+") ? "green" : "red", line]]);
+  return [[["bold", file]], ...coloured];
 }

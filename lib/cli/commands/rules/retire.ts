@@ -1,3 +1,5 @@
+// `rereview rules retire`: takes an adopted rule out of the config and the instruction files.
+
 import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
 import { retirementEdits } from "../../../report/rules/adopt.ts";
