@@ -159,12 +159,14 @@ scenario("a state folder that would hide the user's files is refused", (box) => 
   assert.equal(repo.git("status", "--porcelain"), "?? draft/");
 });
 
-scenario("a damaged loop file is named, and --restart gets out", (box) => {
+scenario("a damaged loop file is named and rebuilt, and --restart leaves no warning", (box) => {
   const repo = box.repo();
   repo.sh(`for file in ${repo.snapshot().run_record_path.split("/runs/")[0]}/loops/*; do echo '{' > $file; done`);
-  assert.match(repo.expect(4, "status").stderr, /is not a loop file.*\n.*--restart/);
+  const { pass, warnings } = repo.json(0, "status");
+  assert.equal(pass, 1);
+  assert.match(warnings.join(), /is not a loop file.*rebuilt from its last pass/);
   repo.snapshot("--restart");
-  repo.expect(0, "status");
+  assert.deepEqual(repo.json(0, "status").warnings, []);
 });
 
 scenario("the git-only commands work under --allow-run=git, and a gate says what it needs", (box) => {

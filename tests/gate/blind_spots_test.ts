@@ -103,9 +103,7 @@ inProcessScenario("status sees an edited rule file, and a tag does not hide the 
   const { must_reload, run_record_path } = await repo.snapshot("--base", "main", "--rule-file", "rules.md");
   assert.deepEqual(must_reload, ["a.js"]);
   assert.equal((await repo.write({ "rules.md": "Two\n" }).json(0, "status")).fresh, false);
-  assert.equal(
-    (await repo.write({ [`../${run_record_path.slice(box.folder.length).split("/runs/")[0]}/loops`]: null }).snapshot())
-      .pass,
-    1,
-  );
+  const [stateFolder] = run_record_path.split("/runs/");
+  Deno.removeSync(`${stateFolder}/loops`, { recursive: true });
+  assert.equal((await repo.snapshot()).pass, 1);
 });
