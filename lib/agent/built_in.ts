@@ -1,4 +1,5 @@
-// The list of built-in agents, and what holds for them taken together.
+// The list of built-in agents, and what holds for them taken together. Every hook loads all of their files, so
+// those must import nothing that is slow to load, such as the JSONC parser.
 
 import { AGENT_NAMES, type AgentName, isAgentName } from "../config/agent_names.ts";
 import { claude } from "./claude.ts";

@@ -1,7 +1,6 @@
 // Codex: how it is called, where it keeps its files, and how its hooks and transcripts read.
 
 import * as v from "valibot";
-import { isJsonObject } from "../config/jsonc.ts";
 import { exists } from "../disk.ts";
 import type { AgentDefinition } from "./definition.ts";
 import {
@@ -108,11 +107,16 @@ async function call({ role, prompt, schema }: AgentCall, context: CallContext): 
   };
 }
 
+interface JsonSchema {
+  items?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  [keyword: string]: unknown;
+}
+
 /** The API's strict mode wants every key required and no others allowed. Our optional keys all take null. */
-export function strictSchema(schema: unknown): unknown {
-  if (!isJsonObject(schema)) return schema;
+export function strictSchema(schema: JsonSchema): JsonSchema {
   const { items, properties } = schema;
-  if (!isJsonObject(properties)) return items ? { ...schema, items: strictSchema(items) } : schema;
+  if (!properties) return items ? { ...schema, items: strictSchema(items) } : schema;
   return {
     ...schema,
     properties: Object.fromEntries(Object.entries(properties).map(([key, inner]) => [key, strictSchema(inner)])),

@@ -1,7 +1,6 @@
 // Gemini CLI: how it is called, where it keeps its files, and how its hooks and transcripts read.
 
 import * as v from "valibot";
-import { valueAt } from "../config/jsonc.ts";
 import type { AgentDefinition } from "./definition.ts";
 import {
   type AgentAnswer,
@@ -49,7 +48,7 @@ export const gemini: AgentDefinition = {
     },
     repeatsStopReasonAsPrompt: true,
     afterSetup: "Restart Gemini CLI",
-    areSwitchedOff: (settings) => valueAt(settings, ["hooksConfig", "enabled"]) === false,
+    areSwitchedOff: (settings) => v.is(v.object({ enabled: v.literal(false) }), settings.hooksConfig),
   },
 
   messages: {
