@@ -1,6 +1,7 @@
 // Works out the edits that adopt or retire a rule, in the config and in the agents' instruction files. It writes none.
 
 import genericConfig from "../../../adapters/generic/gates.jsonc" with { type: "text" };
+import { AGENT_INSTRUCTION_FILES } from "../../agent/built_in.ts";
 import { JsoncDocument } from "../../config/jsonc.ts";
 import { appendTo, cutOut } from "../../config/jsonc_edit.ts";
 import { CONFIG_FILE, type LoadedConfig } from "../../config/load.ts";
@@ -11,8 +12,6 @@ import { Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { readText } from "../../store/files.ts";
 import type { Proposal } from "../../store/formats/proposals.ts";
-
-const INSTRUCTION_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 
 interface FileToEdit {
   /** The path is absolute, with links resolved. */
@@ -47,7 +46,7 @@ function markerOf(id: string): string {
 
 /** One of them is often a link to another, and is then listed once. */
 function instructionFiles(root: string): FileToEdit[] {
-  const paths = INSTRUCTION_FILES.map((name) => `${root}/${name}`).filter(exists);
+  const paths = AGENT_INSTRUCTION_FILES.map((name) => `${root}/${name}`).filter(exists);
   const files = paths.map((path) => readForEdit(root, path));
   return [...new Map(files.map((file) => [file.path, file])).values()];
 }

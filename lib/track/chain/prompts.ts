@@ -1,5 +1,6 @@
 // Collects what the user typed, from hooks and from transcripts, once each and without secrets.
 
+import { definitionOf } from "../../agent/built_in.ts";
 import { readTranscript } from "../../agent/transcript.ts";
 import { digestText } from "../../digest.ts";
 import type { AgentSession } from "../../store/formats/chain.ts";
@@ -24,8 +25,8 @@ export async function readTranscripts(open: OpenChain): Promise<void> {
     session.offset = offset;
     if (wrote) session.wrote = true;
     if (interrupted && session.turn) session.turn.state = "interrupted";
-    // Gemini's transcript cannot tell a person from a hook.
-    if (session.agent === "gemini") continue;
+    // Such an agent's transcript cannot tell a person from a hook.
+    if (definitionOf(session.agent)?.hooks.repeatsStopReasonAsPrompt) continue;
     for (const message of typed) {
       const hash = await hashOf(message.text);
       if (session.heard.includes(hash)) continue;

@@ -1,5 +1,6 @@
 // Follows the agents' sessions, and takes a snapshot wherever one party stops editing and another may start.
 
+import { definitionOf } from "../../agent/built_in.ts";
 import type { HookEvent } from "../../agent/hook_event.ts";
 import { transcriptSize } from "../../agent/transcript.ts";
 import { inspectPath } from "../../disk.ts";
@@ -26,7 +27,8 @@ export async function noteEvent(open: OpenChain, event: HookEvent): Promise<Agen
   }
 
   if (event.kind === "stop") {
-    if (event.continued && event.agent === "gemini") takeBackLastPrompt(chain, session);
+    const repeatsStopReason = definitionOf(event.agent)?.hooks.repeatsStopReasonAsPrompt;
+    if (event.continued && repeatsStopReason) takeBackLastPrompt(chain, session);
     if (!session.turn) openMissedTurn(chain, session, event);
   }
   await catchUp(open);
@@ -162,7 +164,7 @@ function closeTurn(session: AgentSession): void {
   session.turn = null;
 }
 
-/** Gemini sends a stop hook's reason as a prompt, and only the next stop gives that away. */
+/** Some agents send a stop hook's reason as a prompt, and only the next stop gives that away. */
 function takeBackLastPrompt(chain: Chain, { turn, last_actor }: AgentSession): void {
   if (turn?.actor !== "directed" || !last_actor) return;
   if (chain.prompts.at(-1)?.step === turn.step) chain.prompts.pop();
