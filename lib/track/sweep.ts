@@ -5,7 +5,6 @@ import { describeFailure } from "../failure.ts";
 import { committedChanges, resolveCommit } from "../git/history.ts";
 import { changesOfEach, readLog } from "../git/log.ts";
 import { openAnyWorktree, openRepository } from "../git/repository.ts";
-import { deleteRef } from "../git/snapshot_ref.ts";
 import type { Environment } from "../process/find_program.ts";
 import { withoutScan } from "../snapshot/open_repository.ts";
 import type { ChainOwner } from "../store/formats/chain.ts";
@@ -13,7 +12,7 @@ import { movesWithoutReflog, replayMoves } from "./chain/advance.ts";
 import { chainFolders, chainPath, readChain, readChainOwner, removeChain } from "./chain/chain_file.ts";
 import { changedContent } from "./chain/content.ts";
 import { OpenChain } from "./chain/open_chain.ts";
-import { snapshotRefOf } from "./chain/snapshot_commits.ts";
+import { deleteSnapshots, snapshotRefOf } from "./chain/snapshot_commits.ts";
 import { catchUp } from "./chain/turns.ts";
 import { hasAgentWork } from "./lines/file_history.ts";
 import type { StoredRecord } from "./records/record_store.ts";
@@ -69,7 +68,7 @@ async function sweepChain(folder: string, request: SweepRequest, swept: Swept): 
     else await catchUp(open, { snapshot: false });
     swept.settled.push(...open.settled);
     if (!drops) return await open.save({ idle: true });
-    await deleteRef(repository, snapshotRefOf(folder));
+    await deleteSnapshots(repository, snapshotRefOf(folder));
   } else if (!hasExpired()) {
     // The repository's disk may only be unplugged.
     return;

@@ -1,3 +1,5 @@
+// Tracking through the real hooks and commands. The rules of attribution have direct tests in tests/track/.
+
 import assert from "node:assert/strict";
 import { numbered, scenario } from "../support/sandbox.ts";
 import { bugHunter, scriptedAgent } from "../support/scripted_agent.ts";
@@ -34,102 +36,6 @@ scenario("first version, hand edit, feedback, rework, commit", (box) => {
   assert.deepEqual(repo.json(0, "settle").records, []);
 });
 
-scenario("untouched work passes through, and a commit with no agent work settles nothing", (box) => {
-  const repo = trackedRepo(box, {});
-  new AgentSession(repo).turn("Explain").turn("Write", { "a.txt": "a\n" });
-  repo.write({ "notes.txt": "mine\n" }).sh("git add notes.txt; git commit -qm Mine");
-  assert.deepEqual(records(repo), []);
-  repo.commit();
-  const record = only(repo);
-  assert.deepEqual([record.pass_through, record.analysis, counts(record)], [true, "not-needed", { agent: "+1 -0" }]);
-});
-
-scenario("pitfall 22: what was dirty beforehand is not the agent's", (box) => {
-  const repo = trackedRepo(box, { "a.txt": numbered(20) });
-  repo.write({ "mine.txt": "mine\n" }).sh("sed -i 's/line 1$/early/' a.txt");
-  new AgentSession(repo).turn("Go", "sed -i 's/line 2$/agent/' a.txt");
-  repo.commit();
-  const record = only(repo);
-  assert.deepEqual([counts(record), record.pass_through], [{ agent: "+1 -1" }, true]);
-  assert.match(repo.read(`${record.folder}/base.patch`), /\+early[^]*\+mine/);
-});
-
-scenario("pitfall 22: a mid-turn commit is the agent's, and turns that overlap are ambiguous", (box) => {
-  const repo = trackedRepo(box);
-  const [one, two] = [new AgentSession(repo), new AgentSession(repo, "session-2")];
-  one.turn("Write and commit", "echo a > a.txt; git add -A; git commit -qm A");
-  assert.deepEqual(counts(only(repo)), { agent: "+1 -0" });
-  one.prompt("Long job");
-  repo.write({ "b.txt": "b\n" });
-  two.prompt("Change b");
-  repo.write({ "b.txt": "b\nwho\n" });
-  two.stop();
-  one.stop();
-  repo.commit();
-  assert.deepEqual(counts(records(repo)[1]), { agent: "+1 -0", review: "+1 -0", unknown: "+1 -0" });
-});
-
-scenario("pitfalls 23 and 24: shell edits are the agent's, and one edit among like lines is one line", (box) => {
-  const repo = trackedRepo(box, { "old.txt": "x\ny\n", "keep.txt": "k\n" });
-  new AgentSession(repo).turn("Go", "rm old.txt; sed -i s/k/K/ keep.txt; yes same | head -50 > a.txt");
-  repo.sh("sed -i '25s/.*/other/' a.txt");
-  repo.commit();
-  assert.deepEqual(counts(only(repo)), { agent: "+51 -3", review: "+1 -1", hand_edit: "+1 -1" });
-});
-
-scenario("renaming the agent's file is no rework, and deleting it is", (box) => {
-  const repo = trackedRepo(box);
-  new AgentSession(repo).turn("Go", { "a.txt": numbered(30), "extra.txt": numbered(4, "extra") });
-  repo.sh("mv a.txt b.txt; echo more >> b.txt; rm extra.txt");
-  repo.commit();
-  assert.deepEqual(counts(only(repo)), { agent: "+34 -0", review: "+1 -4", hand_edit: "+1 -4" });
-});
-
-scenario("pitfall 25: an interrupted turn's edits are the agent's", (box) => {
-  const repo = trackedRepo(box);
-  const agent = new AgentSession(repo).prompt("Write");
-  repo.write({ "a.txt": "1\n2\n" });
-  agent.prompt("Stop, not so");
-  repo.write({ "a.txt": "1\nb\n" });
-  agent.send("SessionEnd");
-  repo.commit({ "a.txt": "1\nb\nmine\n" });
-  assert.deepEqual(counts(only(repo)), { agent: "+2 -0", review: "+2 -1", directed: "+1 -1", hand_edit: "+1 -0" });
-});
-
-scenario("pitfall 26: an injected prompt is no feedback, and directs nothing", (box) => {
-  const repo = trackedRepo(box);
-  const agent = new AgentSession(repo).prompt("Write");
-  repo.write({ "a.txt": "1\n" });
-  agent.stop({ background_tasks: [{ status: "running" }] });
-  repo.write({ "b.txt": "from the background\n" });
-  agent.turn("<task-notification>done</task-notification>", { "a.txt": "1\n2\n" });
-  repo.commit();
-  const record = only(repo);
-  assert.deepEqual([counts(record), record.pass_through, feedbackOf(repo, record)], [{ agent: "+3 -0" }, true, []]);
-});
-
-scenario("pitfall 19: feedback comes from prompts and transcripts, once, and without secrets", (box) => {
-  const token = `ghp_${"a1B2".repeat(9)}`;
-  const repo = trackedRepo(box);
-  const agent = new AgentSession(repo).turn("Write", { "a.txt": "1\n" }).prompt(`Use ${token} here`);
-  const lines = [
-    { type: "user", origin: { kind: "human" }, message: { content: `Use ${token} here` } },
-    {
-      type: "user",
-      toolUseResult: "Error",
-      userFeedback: "never tag",
-      message: { content: [{ type: "tool_result" }] },
-    },
-    { type: "user", isMeta: true, message: { content: "Stop hook feedback: more" } },
-    { type: "user", origin: { kind: "task-notification" }, message: { content: "done" } },
-  ];
-  Deno.writeTextFileSync(agent.transcript, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
-  agent.stop();
-  assert.equal(repo.sh(`grep -rl ${token} ${box.home}/.rereview .git || true`), "");
-  repo.commit();
-  assert.deepEqual(feedbackOf(repo, only(repo)), ["Use [REDACTED] here", "never tag"]);
-});
-
 scenario("Gemini: added context and another hook's reason are no feedback", (box) => {
   const repo = trackedRepo(box, undefined, "gemini");
   const agent = new AgentSession(repo, "g", "gemini").turn("Write", { "a.txt": "1\n" }).prompt(
@@ -162,7 +68,8 @@ scenario("mark starts review now, and --base takes in the agent's commits", (box
   repo.expect(0, "mark");
   const base = repo.git("rev-parse", "HEAD");
   repo.commit();
-  assert.deepEqual([counts(only(repo)), only(repo).pass_through], [{ agent: "+2 -0" }, true]);
+  const marked = only(repo);
+  assert.deepEqual([counts(marked), marked.pass_through], [{ agent: "+2 -0" }, true]);
   repo.expect(0, "mark", "--base", base);
   agent.turn("Shorter", { "a.txt": "1\n" });
   repo.commit();
@@ -188,9 +95,14 @@ scenario("record makes one from past commits, once", (box) => {
     "Use b",
   ]]);
   repo.expect(2, "record", "--base", "HEAD");
+  repo.expect(2, "record", "--base", "HEAD", "--agent", "HEAD~2");
+  // A record that covers a later commit too takes the place of the earlier one.
+  const later = repo.commit({ "a.txt": "2\n" });
+  repo.expect(0, "record", "--base", "HEAD~3", "--agent", "HEAD~2");
+  assert.equal(only(repo).commit, later);
 });
 
-scenario("pitfalls 15 to 18: ignored, large and filtered files stay out of snapshots", (box) => {
+scenario("ignored, large and filtered files stay out of snapshots", (box) => {
   const repo = trackedRepo(box, { ".gitignore": "ignored/\n", ".gitattributes": "*.psd filter=lfs\n", "a.psd": "v1" });
   repo.git("config", "filter.lfs.clean", `echo ran >> ${box.folder}/filter-runs; cat`);
   repo.sh("mkdir ignored; seq 2000 | (cd ignored; xargs touch); touch .git/index.lock");
@@ -205,35 +117,17 @@ scenario("pitfalls 15 to 18: ignored, large and filtered files stay out of snaps
   assert.equal(repo.git("fsck", "--no-dangling"), "");
 });
 
-scenario("pitfall 16: a hook reads no old record, and old sessions expire", (box) => {
+scenario("a hook reads no old record", (box) => {
   const repo = trackedRepo(box);
   new AgentSession(repo).turn("Write", { "a.txt": "1\n" });
   repo.commit();
   // Reading one of these would block for ever.
   repo.sh(`cd ${box.home}/.rereview/records/*; for n in $(seq 1000); do mkdir old-$n; mkfifo old-$n/meta.json; done`);
-  for (let number = 0; number < 22; number++) new AgentSession(repo, `s${number}`).send("SessionStart");
   new AgentSession(repo).turn("Write", { "b.txt": "1\n" });
   repo.commit();
   repo.sh(`rm -r ${box.home}/.rereview/records/*/old-*`);
-  assert.deepEqual([records(repo).length, repo.json(0, "status").tracking.chain.sessions], [2, 20]);
+  assert.deepEqual([records(repo).length, repo.json(0, "status").tracking.chain.sessions], [2, 1]);
 });
-
-scenario(
-  "pitfall 25: the transcript ends an interrupted turn, and an unfinished one makes others' edits unknown",
-  (box) => {
-    const repo = trackedRepo(box);
-    const agent = new AgentSession(repo).prompt("Write");
-    const line = { type: "user", message: { content: [{ type: "text", text: "[Request interrupted by user]" }] } };
-    Deno.writeTextFileSync(agent.transcript, `${JSON.stringify(line)}\n`);
-    repo.commit({ "a.txt": "agent\n" });
-    repo.commit({ "mine.txt": "mine\n" });
-    assert.deepEqual(counts(only(repo)), { agent: "+1 -0" });
-    new AgentSession(repo, "dead").prompt("Never ends");
-    agent.turn("Write", { "b.txt": "1\n2\n" });
-    repo.commit({ "b.txt": "1\nmine\n" });
-    assert.deepEqual(counts(records(repo)[1]), { agent: "+2 -0", review: "+1 -1", unknown: "+1 -1" });
-  },
-);
 
 scenario("a stop from outside the project still ends the turn in it", (box) => {
   const repo = trackedRepo(box);
@@ -242,19 +136,4 @@ scenario("a stop from outside the project still ends the turn in it", (box) => {
   new AgentSession(box.at("home").with({ env: { CLAUDE_PROJECT_DIR: repo.root } })).stop();
   repo.commit({ "a.txt": "1\nmine\n" });
   assert.deepEqual(counts(only(repo)), { agent: "+1 -0", review: "+1 -0", hand_edit: "+1 -0" });
-});
-
-scenario("a discarded attempt, a file that is then ignored and an old stash are no rework", (box) => {
-  const repo = trackedRepo(box);
-  repo.sh("echo mine >> README.md; git stash -q");
-  const agent = new AgentSession(repo).turn("One task", { "wrong.txt": numbered(9) });
-  repo.sh("git clean -qf");
-  agent.turn("Another task", { "a.txt": "1\n", "out.log": numbered(100) });
-  repo.sh("echo '*.log' > .git/info/exclude; git stash pop -q");
-  repo.commit();
-  assert.deepEqual([counts(only(repo)), only(repo).pass_through], [{ agent: "+1 -0" }, true]);
-  repo.commit({ "a.txt": "2\n" });
-  repo.expect(2, "record", "--base", "HEAD", "--agent", "HEAD~2");
-  repo.expect(0, "record", "--base", "HEAD~2", "--agent", "HEAD~1");
-  assert.equal(only(repo).commit, repo.git("rev-parse", "HEAD"));
 });

@@ -3,6 +3,7 @@ import { writeDemoRecords } from "../support/demo_home.ts";
 import { scenario, until } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
 import { AgentSession, records, trackedRepo } from "../support/tracking.ts";
+import { TrackedWork } from "../track/in_process.ts";
 
 async function model({ role, packet }, { read }) {
   while (read(`${Deno.env.get("HOME")}/mode`) === "slow") await new Promise((wake) => setTimeout(wake, 20));
@@ -14,26 +15,30 @@ async function model({ role, packet }, { read }) {
   return { changes: packet.files.map(({ path }) => ({ file: path, category: "Convention", ...why })) };
 }
 
-function setUp(box, mode = "") {
+const CORRECTION = { first: "one\ntwo\n", feedback: "Rename it", final: "one\nTWO\npassword=hunter2345\n" };
+
+/** `mode` is how the model behaves: "slow", "broken", or "" for well. */
+function useModel(box, mode) {
   const agent = scriptedAgent(box, model);
-  Object.assign(box.env, { REREVIEW_NO_AI: "false", REREVIEW_AGENT: agent.path });
-  const repo = trackedRepo(box).write({ "../home/mode": mode });
-  const session = new AgentSession(repo);
-  const correct = (name) => {
-    session.turn("Write", { [name]: "one\ntwo\n" }).turn("Rename it", { [name]: "one\nTWO\npassword=hunter2345\n" });
-    repo.commit();
-  };
-  const analysis = () => repo.readJson(`${records(repo).at(-1).folder}/analysis.json`);
-  return { repo, agent, correct, analysis };
+  box.env.REREVIEW_NO_AI = "false";
+  box.env.REREVIEW_AGENT = agent.path;
+  box.at("home").write({ mode });
+  return agent;
+}
+
+function readAnalysis(repo) {
+  return JSON.parse(repo.sh("cat ~/.rereview/records/*/*/analysis.json"));
 }
 
 scenario("a commit does not wait for the analysis, which runs in the repository without secrets", async (box) => {
-  const { repo, agent, correct, analysis } = setUp(box, "slow");
-  correct("a.txt");
-  assert.equal(analysis().status, "pending");
+  const agent = useModel(box, "slow");
+  const repo = trackedRepo(box);
+  new AgentSession(repo).turn("Write", { "a.txt": CORRECTION.first }).turn("Rename it", { "a.txt": CORRECTION.final });
+  repo.commit();
+  assert.equal(readAnalysis(repo).status, "pending");
   repo.write({ "../home/mode": "" });
-  await until(() => analysis().status === "done");
-  const [{ category, avoidable_by, attribution, lines }] = analysis().changes;
+  await until(() => readAnalysis(repo).status === "done");
+  const [{ category, avoidable_by, attribution, lines }] = readAnalysis(repo).changes;
   assert.deepEqual([category, avoidable_by, attribution, lines], ["convention", "claude_md", "directed", 3]);
   assert.match(agent.calls()[0].prompt, /Rename it[^]*\+TWO/);
   assert.doesNotMatch(JSON.stringify(agent.calls()), /hunter2345/);
@@ -43,26 +48,31 @@ scenario("a commit does not wait for the analysis, which runs in the repository 
 });
 
 scenario("a failed analysis loses nothing, and truncation is stated", async (box) => {
-  const { repo, agent, correct, analysis } = setUp(box, "broken");
-  correct("a.txt");
-  await until(() => analysis().error);
+  const agent = useModel(box, "broken");
+  const work = new TrackedWork(box.repo());
+  const { repo } = work;
+  await work.correct("a.txt", CORRECTION);
+  const { id, folder } = await work.onlyRecord();
+  repo.expect(4, "analyze", "--detached", folder);
+  assert.ok(readAnalysis(repo).error);
   repo.expect(4, "analyze");
   repo.write({ "../home/mode": "" }).with({ env: { REREVIEW_PATCH_LIMIT: "100" } }).expect(
     0,
     "analyze",
-    records(repo)[0].id,
+    id,
   );
-  assert.deepEqual([analysis().status, analysis().calls.length], ["done", 3]);
-  assert.match(analysis().truncated[0], /review\.patch is cut/);
+  assert.deepEqual([readAnalysis(repo).status, readAnalysis(repo).calls.length], ["done", 3]);
+  assert.match(readAnalysis(repo).truncated[0], /review\.patch is cut/);
   assert.match(agent.calls().at(-1).prompt, /Truncated: review\.patch/);
   repo.expect(2, "analyze", "nonsense");
 });
 
 scenario("only a default report that succeeded moves the mark, and its numbers come from the records", async (box) => {
-  const { repo, agent, correct } = setUp(box);
-  correct("a.txt");
-  correct("b|<i>.txt");
-  await until(() => records(repo).every(({ analysis }) => analysis === "done"));
+  const agent = useModel(box, "");
+  const work = new TrackedWork(box.repo());
+  const { repo } = work;
+  for (const name of ["a.txt", "b|<i>.txt"]) await work.correct(name, CORRECTION);
+  repo.expect(0, "analyze");
   repo.expect(0, "report", "--since", "yesterday", "--no-ai");
   repo.expect(0, "report", "--repo", ".", "--no-ai");
   assert.deepEqual(agent.calls("summarizer"), []);
@@ -76,7 +86,7 @@ scenario("only a default report that succeeded moves the mark, and its numbers c
   assert.deepEqual(repo.json(0, "report").records, []);
 });
 
-scenario("a damaged record is named, and tracking works with git alone", (box) => {
+scenario("a damaged record is named and set aside, and tracking works with git alone", (box) => {
   const repo = trackedRepo(box);
   const gitOnly = repo.with({
     permissions: ["--allow-read", "--allow-write", "--allow-env", "--allow-run=git"],
@@ -93,6 +103,7 @@ scenario("a damaged record is named, and tracking works with git alone", (box) =
   const report = gitOnly.json(0, "report", "--no-ai", "--out", "../out/report.md");
   assert.equal(report.records.length, 1);
   assert.ok(report.warnings[0].includes(folder) && repo.read("../out/report.md").includes("not valid JSON"));
+  assert.equal(records(repo).length, 1);
 });
 
 scenario("a file is written through a link, and never takes the place of a pipe or a device", (box) => {

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { scenario } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
-import { AgentSession, trackedRepo } from "../support/tracking.ts";
+import { AgentSession } from "../support/tracking.ts";
+import { TrackedWork } from "../track/in_process.ts";
 
 const CONFIG = '// Ours\r\n{\r\n\t"version": 1,\r\n\t"gates": [] // none yet\r\n}\r\n';
+const FILES = { "rereview.jsonc": CONFIG, "CLAUDE.md": "# Notes\n" };
 
 function model({ role, packet }, { read }) {
   if (role === "reviewer") return { findings: [] };
@@ -30,36 +32,29 @@ function model({ role, packet }, { read }) {
   };
 }
 
-/** Three commits with the same correction, and two that only add scope. */
-function corrected(box) {
-  const repo = trackedRepo(box, { "rereview.jsonc": CONFIG, "CLAUDE.md": "# Notes\n" });
-  const [agent, session] = [scriptedAgent(box, model), new AgentSession(repo)];
-  for (const name of ["a", "b", "c"]) {
-    session.turn("Write", { [`${name}.js`]: `run("${name}");\nconsole.log("${"a".repeat(40)}!");\n` }).turn(
-      "No logging",
-      { [`${name}.js`]: `run("${name}");\n` },
-    );
-    repo.commit();
+/** Commits in which review removed a call of console.log, then some that only add scope. Returns the analyst. */
+async function commitCorrections(repo, { logging, scope = [] }) {
+  const work = new TrackedWork(repo);
+  for (const name of logging) {
+    const final = `run("${name}");\n`;
+    await work.correct(`${name}.js`, { first: `${final}console.log("${name}");\n`, feedback: "No logging", final });
   }
-  for (const name of ["d", "e"]) {
-    session.turn("Write", { [`docs/${name}.md`]: "One\n" }).turn("Also two", { [`docs/${name}.md`]: "One\nTwo\n" });
-    repo.commit();
+  for (const name of scope) {
+    await work.correct(`docs/${name}.md`, { first: "One\n", feedback: "Also two", final: "One\nTwo\n" });
   }
+  const agent = scriptedAgent(repo.box, model);
   repo.expect(0, "analyze", ...agent.flag);
-  const suggest = (theme) =>
-    repo.write({ "../theme.json": theme }).with({ env: { REREVIEW_NO_AI: "false" } }).json(
-      0,
-      "rules",
-      "suggest",
-      ...agent.flag,
-    );
-  return { repo, agent, session, suggest };
+  return agent;
 }
 
 scenario(
   "the circle: three corrections, a suggestion, adoption, the fourth stopped by the gate, and the counts",
-  (box) => {
-    const { repo, session } = corrected(box);
+  async (box) => {
+    const repo = box.repo(FILES);
+    await commitCorrections(repo, { logging: ["a", "b", "c"], scope: ["d", "e"] });
+    box.env.REREVIEW_NO_AI = "true";
+    repo.expect(0, "setup", "--agent", "claude");
+    repo.expect(0, "enable");
     const { proposals } = repo.json(0, "rules", "suggest", "--no-ai");
     const [{ id, kind, count, lines, backtest, examples }] = proposals;
     assert.deepEqual([proposals.length, kind, count, lines, backtest], [1, "pattern", 3, 3, {
@@ -75,7 +70,7 @@ scenario(
     repo.gate(0);
     repo.commit();
 
-    session.turn("Write", { "f.js": 'run("f");\nconsole.log("again");\n' });
+    new AgentSession(repo).turn("Write", { "f.js": 'run("f");\nconsole.log("again");\n' });
     assert.deepEqual(repo.gate(1).diagnostics.map(({ tool, file, line }) => [tool, file, line]), [[
       `rule-${id}`,
       "f.js",
@@ -95,17 +90,8 @@ scenario(
   },
 );
 
-scenario("a model's pattern is backtested, under a time limit", (box) => {
-  const { repo, suggest } = corrected(box);
-  assert.deepEqual(suggest({ kind: "pattern", pattern: "\\(" }).proposals[0].backtest, {
-    records: 5,
-    first_versions_caught: 3,
-    fires_on_accepted: 3,
-  });
-  assert.match(suggest({ kind: "pattern", pattern: "never" }).warnings[0], /caught nothing/);
-  assert.equal(suggest({ kind: "pattern", pattern: "log", paths: ["../x/**"] }).proposals[0].paths, undefined);
-  assert.match(suggest({ kind: "pattern", pattern: "(" }).warnings[0], /does not compile/);
-  assert.match(suggest({ kind: "pattern", pattern: "(a+)+$" }).warnings[0], /takes over/);
+scenario("an adopted pattern that is too slow breaks its gate", (box) => {
+  const repo = box.repo();
   repo.write({
     "rereview.jsonc": {
       version: 1,
@@ -117,25 +103,33 @@ scenario("a model's pattern is backtested, under a time limit", (box) => {
   assert.match(repo.gate(4).gates[0].reason, /takes over/);
 });
 
-scenario("an adopted instruction reaches the next packet, and what was reviewed without it is read again", (box) => {
-  const { repo, agent, suggest } = corrected(box);
-  const [{ id, model_labelled }] = suggest({ kind: "instruction" }).proposals;
-  repo.write({ "work.js": "work\n" }).review(0, ...agent.flag);
-  repo.expect(0, "rules", "adopt", id);
-  assert.deepEqual([model_labelled, repo.read("CLAUDE.md")], [
-    true,
-    `# Notes\n\n- Use \\@logger \\<now> please <!-- rereview ${id} -->\n`,
-  ]);
-  repo.review(0, ...agent.flag);
-  const { requirements, target } = agent.calls("reviewer").at(-1).packet;
-  assert.ok(
-    requirements.some(({ name, text }) => name === "adopted rules" && text.includes(id)) &&
-      target.diff.includes("+work"),
-  );
-  repo.expect(0, "rules", "retire", id);
-  assert.equal(repo.git("status", "--porcelain"), "?? work.js");
-  repo.expect(2, "rules", "adopt", "R-none");
-});
+scenario(
+  "an adopted instruction reaches the next packet, and what was reviewed without it is read again",
+  async (box) => {
+    const repo = box.repo(FILES);
+    const agent = await commitCorrections(repo, { logging: ["a", "b"] });
+    const suggest = (theme) => repo.write({ "../theme.json": theme }).json(0, "rules", "suggest", ...agent.flag);
+    // A glob that misses every example is dropped.
+    const [gate] = suggest({ kind: "pattern", pattern: "log", paths: ["../x/**"] }).proposals;
+    assert.deepEqual([gate.pattern, gate.paths, gate.backtest.first_versions_caught], ["log", undefined, 2]);
+    const [{ id, model_labelled }] = suggest({ kind: "instruction" }).proposals;
+    repo.write({ "work.js": "work\n" }).review(0, ...agent.flag);
+    repo.expect(0, "rules", "adopt", id);
+    assert.deepEqual([model_labelled, repo.read("CLAUDE.md")], [
+      true,
+      `# Notes\n\n- Use \\@logger \\<now> please <!-- rereview ${id} -->\n`,
+    ]);
+    repo.review(0, ...agent.flag);
+    const { requirements, target } = agent.calls("reviewer").at(-1).packet;
+    assert.ok(
+      requirements.some(({ name, text }) => name === "adopted rules" && text.includes(id)) &&
+        target.diff.includes("+work"),
+    );
+    repo.expect(0, "rules", "retire", id);
+    assert.equal(repo.git("status", "--porcelain"), "?? work.js");
+    repo.expect(2, "rules", "adopt", "R-none");
+  },
+);
 
 scenario("findings of earlier loops propose rules, and dismissed ones do not", (box) => {
   const repo = box.repo();

@@ -6,7 +6,7 @@ import { Failure } from "../../failure.ts";
 import type { Row } from "../rows.ts";
 import { effectOf, type RuleEffect } from "./effect.ts";
 
-/** The effect of each rule in the repositories of `rows`. It is measured on `allRows`, whatever period the report covers. */
+/** Measures each rule in the repositories of `rows` on `allRows`, whatever period the report covers. */
 export async function effectsFor(
   rows: readonly Row[],
   allRows: () => readonly Row[],

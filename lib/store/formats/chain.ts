@@ -107,6 +107,6 @@ export const ChainSchema = v.object({
 });
 export type Chain = v.InferOutput<typeof ChainSchema>;
 
-/** A second note of whose chain it is. A sweep needs it to rebuild a damaged chain, since the folder's name is a hash. */
+/** A copy of whose chain it is. The folder's name is a hash, so a sweep needs this to rebuild a damaged chain. */
 export const ChainOwnerSchema = v.pick(ChainSchema, ["schema", "root", "common_dir"]);
 export type ChainOwner = v.InferOutput<typeof ChainOwnerSchema>;

@@ -48,7 +48,15 @@ export function writeChain(folder: string, chain: Chain, { durable }: { durable:
 
 /** The lock stays, since a hook may be waiting on it. */
 export function removeChain(folder: string): void {
-  for (const path of [chainPath(folder), ownerPath(folder), `${folder}/cache.json`, `${folder}/store`]) remove(path);
+  remove(chainPath(folder));
+  remove(ownerPath(folder));
+  removeStoredObjects(folder);
+}
+
+/** The cache goes too, since it names those objects. */
+export function removeStoredObjects(folder: string): void {
+  remove(`${folder}/cache.json`);
+  remove(`${folder}/store`);
 }
 
 export function newChain(repository: Repository): Chain {

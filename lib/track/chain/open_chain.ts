@@ -3,7 +3,6 @@
 import { pathInside } from "../../disk.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
 import type { Repository } from "../../git/repository.ts";
-import { deleteRef } from "../../git/snapshot_ref.ts";
 import { LIMITS } from "../../limits.ts";
 import type { OpenRepository } from "../../snapshot/open_repository.ts";
 import { Workspace } from "../../snapshot/workspace.ts";
@@ -14,7 +13,7 @@ import { log } from "../log.ts";
 import type { StoredRecord } from "../records/record_store.ts";
 import { chainFolder, newChain, readChain, writeChain } from "./chain_file.ts";
 import { rebuildChain } from "./rebuild.ts";
-import { saveSnapshots, snapshotRefOf } from "./snapshot_commits.ts";
+import { deleteSnapshots, saveSnapshots, snapshotRefOf } from "./snapshot_commits.ts";
 
 export { chainFolder };
 
@@ -60,12 +59,13 @@ export class OpenChain implements Disposable {
     const stateFolder = new StateFolder(folder);
     const lock = await stateFolder.lock("lock");
     try {
-      const parts = { home, folder, lock, workspace: await Workspace.in(stateFolder, opened) };
+      const openWith = async (chain: Chain | undefined) =>
+        new OpenChain(chain, { home, folder, lock, workspace: await Workspace.in(stateFolder, opened) });
       const stored = readChain(folder);
-      if (!stored || "value" in stored) return new OpenChain(stored?.value, parts);
+      if (!stored || "value" in stored) return await openWith(stored?.value);
 
       const { chain, outcome } = await rebuildChain(opened.repository, { home, folder, root });
-      const open = new OpenChain(chain, parts);
+      const open = await openWith(chain);
       open.rewritten = true;
       // The chain no longer says whether a turn was open, so either side may have edited since the last snapshot.
       for (const { path } of chain.tracks) open.inDoubt.add(path);
@@ -100,7 +100,7 @@ export class OpenChain implements Disposable {
     const ref = snapshotRefOf(this.folder);
     if (chain.tracks.length > 0) {
       await saveSnapshots(this.objects, chain, { ref, savedStep: this.rewritten ? undefined : this.#savedStep });
-    } else if (this.rewritten) await deleteRef(this.repository, ref);
+    } else if (this.rewritten) await deleteSnapshots(this.repository, ref);
     if (hasSettled) this.workspace.prune();
   }
 

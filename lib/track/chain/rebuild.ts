@@ -6,7 +6,7 @@ import type { Repository } from "../../git/repository.ts";
 import type { Chain } from "../../store/formats/chain.ts";
 import { loadRecords, recordFolders, recordsFolder } from "../records/record_store.ts";
 import { setAside } from "../stored_file.ts";
-import { chainPath, newChain, writeChain } from "./chain_file.ts";
+import { chainPath, newChain, removeStoredObjects, writeChain } from "./chain_file.ts";
 import { loadSnapshots, snapshotRefOf } from "./snapshot_commits.ts";
 
 const RECORDS_READ = 30;
@@ -32,6 +32,8 @@ export async function rebuildChain(
     chain.step = snapshots.step;
     chain.tracks = snapshots.tracks;
   }
+  // Whatever damaged the chain may have hit its objects too. The snapshot commits hold all that it still needs.
+  removeStoredObjects(folder);
   const kept = setAside(chainPath(folder));
   writeChain(folder, chain, { durable: true });
   const result = isRestored ? "was rebuilt from its snapshots, without the prompts" : "starts again from here";

@@ -1,11 +1,13 @@
 // A chain's snapshots as commits under a ref of their own. The ref keeps their blobs from `git gc`, and it is a second
 // copy of the files' histories, from which a damaged chain is rebuilt.
 
+import { inspectPath, remove } from "../../disk.ts";
+import { Failure } from "../../failure.ts";
 import { listRefs } from "../../git/history.ts";
 import { changesOfEach, readLog } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
-import type { Repository } from "../../git/repository.ts";
-import { SNAPSHOT_REFS, writeSnapshotCommits } from "../../git/snapshot_ref.ts";
+import { commonDir, type Repository } from "../../git/repository.ts";
+import { deleteRef, SNAPSHOT_REFS, writeSnapshotCommits } from "../../git/snapshot_ref.ts";
 import { ACTORS, type Chain, type FileHistory } from "../../store/formats/chain.ts";
 
 const SNAPSHOT_SUBJECT = /^Snapshot (\d+): (.+)$/;
@@ -20,6 +22,17 @@ export function snapshotRefOf(chainFolder: string): string {
 
 async function refExists(repository: Repository, ref: string): Promise<boolean> {
   return (await listRefs(repository, [ref])).length > 0;
+}
+
+/** A power cut can leave a ref's file empty, and git then refuses both to move that ref and to delete it. */
+function removeIfEmpty(repository: Repository, ref: string): void {
+  const path = `${commonDir(repository)}/${ref}`;
+  if (inspectPath(path)?.size === 0) remove(path);
+}
+
+export async function deleteSnapshots(repository: Repository, ref: string): Promise<void> {
+  removeIfEmpty(repository, ref);
+  await deleteRef(repository, ref);
 }
 
 /** Makes a commit for each step after `savedStep`. If that is undefined, or the ref is gone, it makes them all anew. */
@@ -44,14 +57,23 @@ export async function saveSnapshots(
     const actors = new Set(changes.map(({ actor }) => actor));
     return { message: `Snapshot ${step}: ${[...actors].join(", ")}`, changes };
   });
+  removeIfEmpty(objects.repository, ref);
   await writeSnapshotCommits(objects, commits, { ref, parent });
 }
 
-/** Reads back what `saveSnapshots` wrote. Undefined if there are no snapshots. */
-export async function loadSnapshots(
-  repository: Repository,
-  ref: string,
-): Promise<Pick<Chain, "base" | "step" | "tracks"> | undefined> {
+type Snapshots = Pick<Chain, "base" | "step" | "tracks">;
+
+/** Reads back what `saveSnapshots` wrote. Undefined if there are no snapshots, or git cannot read them either. */
+export async function loadSnapshots(repository: Repository, ref: string): Promise<Snapshots | undefined> {
+  try {
+    return await readSnapshots(repository, ref);
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+async function readSnapshots(repository: Repository, ref: string): Promise<Snapshots | undefined> {
   if (!await refExists(repository, ref)) return undefined;
   const log = await readLog(repository, ["--first-parent", `--max-count=${SNAPSHOTS_READ}`, ref]);
   const baseIndex = log.findIndex(({ committerEmail }) => committerEmail !== SNAPSHOT_EMAIL);
