@@ -1,3 +1,5 @@
+// Small questions about the file system, where a missing path is an answer and not an error.
+
 /** What is at `path`, without following a link. Undefined when there is nothing, or it cannot be reached. */
 export function inspectPath(path: string): Deno.FileInfo | undefined {
   try {
@@ -40,8 +42,9 @@ export function isFolder(path: string): boolean {
 
 /** `path` relative to `folder`, or undefined when it lies outside. Both must be absolute and normalised. */
 export function pathInside(folder: string, path: string): string | undefined {
+  if (path === folder) return "";
   const prefix = folder.endsWith("/") ? folder : `${folder}/`;
-  return path === folder ? "" : path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
 
 /** A file's times prove nothing until they are older than the coarsest file system's tick. */

@@ -1,3 +1,5 @@
+// The error for everything that is expected to go wrong. The command line prints it with its hint and no stack trace.
+
 /**
  * `invalid`: a file is not what it must be. `usage`: wrong flags or config. `stale`: the content moved. `broken`: git, a
  * tool or the disk failed.
@@ -23,7 +25,7 @@ export function reasonOf(error: unknown): string {
   return message.replace(/ \(os error \d+\).*/s, "").split("\n", 1)[0] ?? message;
 }
 
-/** An expected refusal and its mend, for a list of warnings. Any other error is thrown on. */
+/** An expected refusal and its hint, for a list of warnings. Any other error is thrown on. */
 export function describeFailure(error: unknown): string {
   if (!(error instanceof Failure)) throw error;
   return `${error.message}. ${error.hint}`;

@@ -1,3 +1,5 @@
+// Writes Markdown in which text from tools, agents or file names cannot act as markup.
+
 // deno-lint-ignore no-control-regex
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
@@ -8,25 +10,32 @@ export function markdownText(text: string): string {
 }
 
 export function codeBlock(code: string): string {
-  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  // The fence is longer than any run of backticks in the code, so the code cannot close it.
+  let fenceLength = 3;
+  for (const [run] of code.matchAll(/`+/g)) fenceLength = Math.max(fenceLength, run.length + 1);
+  const fence = "`".repeat(fenceLength);
   return `${fence}\n${code}\n${fence}`;
 }
+
+/** A longer cell is kept whole, but no other cell is padded to match it. */
+const WIDEST_COLUMN = 48;
 
 export type Cell = string | number;
 
 /** Every cell is made inert. A column of numbers is aligned right. */
 export function markdownTable(headings: readonly string[], rows: readonly (readonly Cell[])[]): string {
-  const cells = [headings, ...rows].map((row) => row.map((cell) => markdownText(String(cell))));
-  const widths = headings.map((_, column) =>
-    Math.min(48, cells.reduce((width, row) => Math.max(width, row[column]!.length), 3))
-  );
+  const inert = (row: readonly Cell[]) => row.map((cell) => markdownText(String(cell)));
+  const head = inert(headings);
+  const body = rows.map(inert);
+  const widths = head.map((heading, column) => {
+    const longest = body.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), heading.length);
+    return Math.min(WIDEST_COLUMN, Math.max(longest, 3));
+  });
   const isNumeric = (column: number) => typeof rows[0]?.[column] === "number";
-  const line = (row: readonly string[]) =>
-    `| ${
-      row.map((cell, column) => isNumeric(column) ? cell.padStart(widths[column]!) : cell.padEnd(widths[column]!)).join(
-        " | ",
-      )
-    } |`;
+  const pad = (cell: string, column: number): string => {
+    const width = widths[column] ?? 0;
+    return isNumeric(column) ? cell.padStart(width) : cell.padEnd(width);
+  };
   const rule = widths.map((width, column) => "-".repeat(width - 1) + (isNumeric(column) ? ":" : "-"));
-  return [cells[0]!, rule, ...cells.slice(1)].map(line).join("\n");
+  return [head, rule, ...body].map((row) => `| ${row.map(pad).join(" | ")} |`).join("\n");
 }

@@ -1,3 +1,5 @@
+// Pieces of messages: counts, lists, shell words, and suggestions for a misspelt name.
+
 /** "1 file", "2 files". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
@@ -26,20 +28,23 @@ export function closestWord(word: string, known: readonly string[]): string | un
 
 /** Two letters in the wrong order count as one slip. */
 function editDistance(a: string, b: string): number {
-  const rows = [Array.from({ length: b.length + 1 }, (_, index) => index)];
+  // `table[row][column]` is the distance between that many letters of `a` and that many of `b`.
+  const table = [Array.from({ length: b.length + 1 }, (_, column) => column)];
+  const distance = (row: number, column: number) => table[row]?.[column] ?? Infinity;
   for (let row = 1; row <= a.length; row++) {
-    const [previous, current] = [rows[row - 1]!, rows[row] = [row]];
+    const current = [row];
+    table.push(current);
     for (let column = 1; column <= b.length; column++) {
-      const substitution = previous[column - 1]! + (a[row - 1] === b[column - 1] ? 0 : 1);
+      const substitution = distance(row - 1, column - 1) + (a[row - 1] === b[column - 1] ? 0 : 1);
       const isSwap = row > 1 && column > 1 && a[row - 1] === b[column - 2] && a[row - 2] === b[column - 1];
-      const swap = isSwap ? rows[row - 2]![column - 2]! + 1 : Infinity;
-      current.push(Math.min(substitution, swap, previous[column]! + 1, current[column - 1]! + 1));
+      const swap = isSwap ? distance(row - 2, column - 2) + 1 : Infinity;
+      current.push(Math.min(substitution, swap, distance(row - 1, column) + 1, distance(row, column - 1) + 1));
     }
   }
-  return rows[a.length]![b.length]!;
+  return distance(a.length, b.length);
 }
 
-/** The mend for a word that is none of `choices`. */
+/** The hint for a word that is none of `choices`. */
 export function chooseFrom(given: string, choices: readonly string[]): string {
   const closest = closestWord(given, choices);
   if (closest) return `Did you mean "${closest}"?`;

@@ -1,14 +1,16 @@
+// Turns the paths that `git status` suspects into exact versions in HEAD, in the index and on disk.
+
 import { digestValue } from "../digest.ts";
 import { exists, inspectPath, realPath, signatureOf } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { FileHasher, type FileToHash, type HashedFile } from "./file_hasher.ts";
+import { findHiddenChanges } from "./hidden_changes.ts";
 import { listTree } from "./history.ts";
-import { isSwitchedOn, readSettings } from "./local_config.ts";
+import { readSettings } from "./local_config.ts";
 import { isUtf8Name } from "./names.ts";
 import { openRepository } from "./repository.ts";
 import { type Scan, scanWorktree } from "./scan.ts";
-import { type IndexEntry, readIndex, ScratchIndex } from "./scratch_index.ts";
 import { byPath, MODE, sameVersion, type Version, zeroOid } from "./version.ts";
 
 /** A path that is not the same in HEAD, in the index and on disk. */
@@ -27,24 +29,30 @@ export interface DirtyPath {
   dirtyInside?: string[];
 }
 
-/** Turns git's list of suspects into exact versions. */
+/** What was found at a path on disk. */
+type DiskReading = HashedFile & Pick<DirtyPath, "dirtyInside">;
+
+/** Sorted by path. A suspect that turns out to be the same everywhere is left out. */
 export async function readDirtyPaths(scan: Scan, hasher: FileHasher): Promise<DirtyPath[]> {
   refuseTooMany(scan.tracked.length + scan.untracked.length);
-  const { edits, submodules, attributeFiles } = await uncoverHidden(scan, hasher);
+  const { edits, submodules, attributeFiles } = await findHiddenChanges(scan, hasher);
   const headTree = scan.tracked.some((row) => row.unmerged) ? await listTree(hasher.repository, scan.head) : undefined;
 
   const paths = new Map<string, DirtyPath>();
   const toHash: FileToHash[] = [];
   const nested: DirtyPath[] = [];
   const entryFor = (path: string): DirtyPath => {
-    if (!paths.has(path)) paths.set(path, { path, head: null, index: null, disk: null });
-    return paths.get(path)!;
+    const entry = paths.get(path) ?? { path, head: null, index: null, disk: null };
+    paths.set(path, entry);
+    return entry;
   };
   for (const row of scan.tracked) {
+    const entry = entryFor(row.path);
     // In a conflict over a rename, "ours" need not be what HEAD holds at this path.
-    const head = row.unmerged ? headTree?.get(row.path) ?? null : row.head;
-    const index = row.unmerged ? head : row.index;
-    const entry = Object.assign(entryFor(row.path), { head, index, disk: index, unmerged: row.unmerged });
+    entry.head = row.unmerged ? headTree?.get(row.path) ?? null : row.head;
+    entry.index = row.unmerged ? entry.head : row.index;
+    entry.disk = entry.index;
+    entry.unmerged = row.unmerged;
     if (row.diskMode === MODE.absent) entry.disk = null;
     else if (row.diskMode === MODE.gitlink) nested.push(entry);
     else if (row.diskMode) toHash.push({ path: row.path, index: row.index, mode: row.diskMode });
@@ -55,32 +63,42 @@ export async function readDirtyPaths(scan: Scan, hasher: FileHasher): Promise<Di
   for (const [path, index] of edits) toHash.push({ path, index });
   for (const [path] of submodules) nested.push(entryFor(path));
   for (const name of scan.untracked) {
-    const entry = Object.assign(entryFor(name.replace(/\/$/, "")), { untracked: true });
+    const entry = entryFor(name.replace(/\/$/, ""));
+    entry.untracked = true;
     if (name.endsWith("/")) nested.push(entry);
     else toHash.push({ path: name, index: null });
   }
 
-  const recipe = await recipeOf(scan, hasher, paths.keys());
-  const settle = (entry: DirtyPath, { version, ...facts }: HashedFile) =>
-    Object.assign(entry, facts, { disk: version });
-  for (const [path, hashed] of await hasher.hash(toHash, { attributeFiles, recipe })) settle(entryFor(path), hashed);
-  for (const entry of nested) settle(entry, await readNested(entry, hasher));
+  const recipe = await hashingConditions(scan, hasher, paths.keys());
+  const hashed = await hasher.hash(toHash, { attributeFiles, recipe });
+  for (const [path, reading] of hashed) applyReading(entryFor(path), reading);
+  for (const entry of nested) applyReading(entry, await readNested(entry, hasher));
   for (const [path, reason] of scan.unreadable) {
     if (!paths.has(path)) entryFor(path).untracked = true;
-    settle(entryFor(path), hasher.unreadable(reason));
+    applyReading(entryFor(path), hasher.unreadable(reason));
   }
   return [...paths.values()]
     .filter(({ head, index, disk, unmerged }) => unmerged || !sameVersion(head, index) || !sameVersion(index, disk))
     .sort(byPath);
 }
 
-async function recipeOf(scan: Scan, { repository, options }: FileHasher, dirty: Iterable<string>): Promise<string> {
-  const edited = [...dirty].filter((path) => path.endsWith(".gitattributes")).map((path) =>
-    `${repository.root}/${path}`
-  );
-  const signatures = [...edited, `${repository.objectsDir}/../info/attributes`].map((path) =>
-    signatureOf(inspectPath(path))
-  );
+function applyReading(entry: DirtyPath, { version, size, unreadable, dirtyInside }: DiskReading): void {
+  entry.disk = version;
+  if (size !== undefined) entry.size = size;
+  if (unreadable !== undefined) entry.unreadable = unreadable;
+  if (dirtyInside !== undefined) entry.dirtyInside = dirtyInside;
+}
+
+/** A digest of all that decides a file's id besides its bytes. A remembered id holds only while this is the same. */
+async function hashingConditions(
+  scan: Scan,
+  { repository, options }: FileHasher,
+  dirty: Iterable<string>,
+): Promise<string> {
+  const editedAttributes = [...dirty].filter((path) => path.endsWith(".gitattributes"));
+  const files = editedAttributes.map((path) => `${repository.root}/${path}`);
+  files.push(`${repository.objectsDir}/../info/attributes`);
+  const signatures = files.map((path) => signatureOf(inspectPath(path)));
   return (await digestValue([repository.root, scan.head, [...options.settings], signatures])).slice(-12);
 }
 
@@ -93,47 +111,8 @@ export function refuseTooMany(changedFiles: number): void {
   );
 }
 
-/** Finds the edits and submodules that `assume-unchanged` and `skip-worktree` keep from `git status`. */
-async function uncoverHidden(
-  scan: Scan,
-  { repository, options }: FileHasher,
-): Promise<{ edits: IndexEntry[]; submodules: IndexEntry[]; attributeFiles: IndexEntry[] }> {
-  const folders = new Map<string, boolean>();
-  const onDisk = (path: string): boolean => {
-    // A sparse checkout leaves out whole folders, so most of its paths need no look of their own.
-    const folder = path.slice(0, path.lastIndexOf("/") + 1);
-    if (!folders.has(folder)) folders.set(folder, exists(`${repository.root}/${folder}`));
-    return folders.get(folder)! && exists(`${repository.root}/${path}`);
-  };
-  const sparse = isSwitchedOn(options.settings, "core.sparsecheckout");
-  const suspects = scan.hidden.filter(({ path, skipWorktree }) => !skipWorktree || !sparse || onDisk(path));
-  const absentAttributes = scan.hidden
-    .filter(({ path, skipWorktree }) => skipWorktree && /(^|\/)\.gitattributes$/.test(path) && !onDisk(path));
-  if (suspects.length + absentAttributes.length === 0) return { edits: [], submodules: [], attributeFiles: [] };
-
-  const index = await readIndex(repository.git);
-  const entriesOf = (rows: { path: string }[]) =>
-    rows.flatMap(({ path }): IndexEntry[] => index.has(path) ? [[path, index.get(path)!]] : []);
-  const hidden = entriesOf(suspects);
-  const isSubmodule = ([path, { mode }]: IndexEntry) =>
-    mode === MODE.gitlink && inspectPath(`${repository.root}/${path}`)?.isDirectory;
-  const modified = await options.store.withScratch(async (path) => {
-    const unflagged = new ScratchIndex(path, repository.git);
-    await unflagged.put(hidden.filter((entry) => !isSubmodule(entry)));
-    return await unflagged.modified();
-  });
-  return {
-    edits: modified.map((path) => [path, index.get(path)!]),
-    submodules: hidden.filter(isSubmodule),
-    attributeFiles: entriesOf(absentAttributes),
-  };
-}
-
 /** A submodule or nested repository is its HEAD, plus a fingerprint of whatever is uncommitted inside it. */
-async function readNested(
-  { path, index }: DirtyPath,
-  outer: FileHasher,
-): Promise<HashedFile & { dirtyInside?: string[] }> {
+async function readNested({ path, index }: DirtyPath, outer: FileHasher): Promise<DiskReading> {
   const folder = `${outer.repository.root}/${path}`;
   if (!isUtf8Name(path)) return outer.unreadable("it is a repository whose name is not UTF-8");
   // A submodule that was never checked out is an empty folder.

@@ -1,9 +1,12 @@
+// Writes git tree objects whose entries are named by number, so that many files can be compared with no name to parse.
+
 import { toHex } from "../digest.ts";
 import { concatBytes } from "../process/captured_stream.ts";
 import type { ObjectStore } from "./object_store.ts";
 import type { Version } from "./version.ts";
 
 const LONGEST_STORED_BLOCK = 0xffff;
+const ADLER_MODULUS = 65521;
 
 /**
  * Writes a tree of numbered blobs straight into the store, and returns its id. `git mktree` would do, but starting it
@@ -13,9 +16,9 @@ export async function writeFlatTree(
   store: ObjectStore,
   entries: readonly (readonly [number, Version])[],
 ): Promise<string> {
-  const named = entries.map(([position, version]) => ({ name: String(position), version })).sort((a, b) =>
-    a.name < b.name ? -1 : 1
-  );
+  const named = entries.map(([position, version]) => ({ name: String(position), version }));
+  // Git orders a tree's entries as text, so 10 comes before 2.
+  named.sort((a, b) => a.name < b.name ? -1 : 1);
   const body = named.map(({ name, version }) => `${version.mode} ${name}\0${hexToBinary(version.oid)}`).join("");
   const text = `tree ${body.length}\0${body}`;
   const object = new Uint8Array(text.length);
@@ -38,9 +41,20 @@ function zlibStored(bytes: Uint8Array): Uint8Array {
   for (let at = 0; at < bytes.length; at += LONGEST_STORED_BLOCK) {
     const block = bytes.subarray(at, at + LONGEST_STORED_BLOCK);
     const { length } = block;
-    parts.push(Uint8Array.of(at + length === bytes.length ? 1 : 0, length, length >> 8, ~length, ~length >> 8), block);
+    const isLast = at + length === bytes.length;
+    // A block opens with its length and that length's complement, each with the low byte first.
+    parts.push(Uint8Array.of(isLast ? 1 : 0, length, length >> 8, ~length, ~length >> 8), block);
   }
-  let [low, high] = [1, 0];
-  for (let at = 0; at < bytes.length; at++) high = (high + (low = (low + bytes[at]!) % 65521)) % 65521;
-  return concatBytes([...parts, Uint8Array.of(high >> 8, high, low >> 8, low)]);
+  return concatBytes([...parts, adler32(bytes)]);
+}
+
+/** The checksum that ends a zlib stream (RFC 1950). */
+function adler32(bytes: Uint8Array): Uint8Array {
+  let low = 1;
+  let high = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    low = (low + (bytes[at] ?? 0)) % ADLER_MODULUS;
+    high = (high + low) % ADLER_MODULUS;
+  }
+  return Uint8Array.of(high >> 8, high, low >> 8, low);
 }

@@ -1,3 +1,5 @@
+// Starts git processes, and turns their failures into errors that a user can act on.
+
 import { Failure, reasonOf } from "../failure.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
 import { type Environment, ON_WINDOWS } from "../process/find_program.ts";
@@ -25,10 +27,11 @@ export class Git {
 
   /** Runs git, and leaves the exit code to the caller. */
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    const { code, stdout, stderr } = await (options.stdin === undefined
-      // With no input to write, Deno's streams need not be loaded.
+    // With no input to write, `output` alone will do, and Deno's streams need not be loaded.
+    const running = options.stdin === undefined
       ? this.#start(args, options, (command) => command.output())
-      : this.spawn(args, options).output());
+      : this.spawn(args, options).output();
+    const { code, stdout, stderr } = await running;
     return { code, stdout, stderr: decodeNames(stderr) };
   }
 
@@ -51,13 +54,13 @@ export class Git {
   /** Hands git's output over as it comes, for output of any size. */
   async stream(args: readonly string[], options: GitOptions & { onChunk(chunk: Uint8Array): void }): Promise<void> {
     const child = this.spawn(args, options);
-    const complaint = new CapturedStream(0);
+    const stderr = new CapturedStream(0);
     const [status] = await Promise.all([
       child.status,
       drain(child.stdout.getReader(), options.onChunk),
-      drain(child.stderr.getReader(), (chunk) => complaint.add(chunk)),
+      drain(child.stderr.getReader(), (chunk) => stderr.add(chunk)),
     ]);
-    if (!status.success) throw gitFailure(args, complaint.tail());
+    if (!status.success) throw gitFailure(args, stderr.tail());
   }
 
   spawn(args: readonly string[], options: GitOptions): Deno.ChildProcess {
@@ -70,14 +73,15 @@ export class Git {
   }
 
   #start<T>(args: readonly string[], options: GitOptions, run: (command: Deno.Command) => T): T {
+    const settings = [...this.config, ...options.config ?? []].flatMap((setting) => ["-c", setting]);
     try {
       return run(
         new Deno.Command("git", {
-          args: [...[...this.config, ...options.config ?? []].flatMap((setting) => ["-c", setting]), ...args],
+          args: [...settings, ...args],
           cwd: this.cwd,
           env: options.env ? { ...this.env, ...options.env } : this.env,
           clearEnv: true,
-          detached: !!options.takesLock && !ON_WINDOWS,
+          detached: options.takesLock === true && !ON_WINDOWS,
           stdin: options.stdin === undefined ? "null" : "piped",
           stdout: "piped",
           stderr: "piped",
@@ -93,6 +97,6 @@ export class Git {
 }
 
 export function gitFailure(args: readonly string[], stderr: string): Failure {
-  const complaint = stderr.trim().split("\n").slice(-5).join("; ") || "it gave no reason";
-  return new Failure("broken", `git ${args[0]} failed: ${complaint}`, "Mend what git reports, then run this again");
+  const reason = stderr.trim().split("\n").slice(-5).join("; ") || "it gave no reason";
+  return new Failure("broken", `git ${args[0]} failed: ${reason}`, "Mend what git reports, then run this again");
 }

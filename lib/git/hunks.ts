@@ -1,3 +1,5 @@
+// Finds the hunks between versions of files, with no context, for code that follows lines from one version to the next.
+
 import { LIMITS } from "../limits.ts";
 import { writeFlatTree } from "./flat_tree.ts";
 import type { ObjectStore } from "./object_store.ts";
@@ -11,6 +13,10 @@ export interface Hunk {
   added: number;
 }
 
+const HUNK_OPTIONS = ["--patch", "--unified=0", "--no-renames", "--indent-heuristic"];
+/** The start of a file, a binary file, or a hunk. A file's own lines all start with + or -, so none of them matches. */
+const HEADERS = /(?:^|\n)(?:diff --git a\/(\d+) |(Binary) files |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)/g;
+
 export type VersionPair = readonly [from: Version | null, to: Version | null];
 
 /** The hunks between each pair, from one git process. Undefined for a pair that is binary, too large or gone. */
@@ -20,44 +26,38 @@ export async function hunksBetween(store: ObjectStore, pairs: readonly VersionPa
     !version || (isBlob(version) && (sizes.get(version.oid) ?? Infinity) <= LIMITS.storedFileBytes);
   const hunks = pairs.map((pair): Hunk[] | undefined => pair.every(isReadable) ? [] : undefined);
   if (!hunks.some(Boolean)) return hunks;
-  const trees = await Promise.all(
-    [0, 1].map((side) =>
-      writeFlatTree(
-        store,
-        pairs.flatMap((pair, position): [number, Version][] =>
-          hunks[position] && pair[side] ? [[position, { mode: MODE.file, oid: pair[side].oid }]] : []
-        ),
-      )
-    ),
-  );
-  const patch = await store.reader.run([
-    "diff-tree",
-    "--patch",
-    "--unified=0",
-    "--no-renames",
-    "--indent-heuristic",
-    ...trees,
-  ]);
+
+  const before: [number, Version][] = [];
+  const after: [number, Version][] = [];
+  for (const [position, [from, to]] of pairs.entries()) {
+    if (!hunks[position]) continue;
+    // With one mode for all, git compares a link with a file instead of showing a deletion and an addition.
+    if (from) before.push([position, { mode: MODE.file, oid: from.oid }]);
+    if (to) after.push([position, { mode: MODE.file, oid: to.oid }]);
+  }
+  const trees = await Promise.all([writeFlatTree(store, before), writeFlatTree(store, after)]);
+  const { stdout } = await store.reader.run(["diff-tree", ...HUNK_OPTIONS, ...trees]);
+
   let position = 0;
-  // A file's own lines all start with + or -, so none is taken for a header.
-  const headers = /(?:^|\n)(?:diff --git a\/(\d+) |(Binary) files |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)/g;
-  for (
-    const [, name, binary, at, removed = "1", newAt, added = "1"] of new TextDecoder().decode(patch.stdout).matchAll(
-      headers,
-    )
-  ) {
-    if (name) position = Number(name);
-    else if (binary) hunks[position] = undefined;
-    else {
-      // Git names an empty range by the line before it.
-      const start = (line: string | undefined, length: string) => Number(line) - (length === "0" ? 0 : 1);
-      hunks[position]!.push({
-        at: start(at, removed),
+  for (const header of new TextDecoder().decode(stdout).matchAll(HEADERS)) {
+    const [, name, binary, at, removed = "1", newAt, added = "1"] = header;
+    if (name) {
+      position = Number(name);
+    } else if (binary) {
+      hunks[position] = undefined;
+    } else {
+      hunks[position]?.push({
+        at: rangeStart(at, removed),
         removed: Number(removed),
-        newAt: start(newAt, added),
+        newAt: rangeStart(newAt, added),
         added: Number(added),
       });
     }
   }
   return hunks;
+}
+
+/** Git counts from 1, and names an empty range by the line before it. */
+function rangeStart(line: string | undefined, length: string): number {
+  return length === "0" ? Number(line) : Number(line) - 1;
 }

@@ -7,6 +7,7 @@ import { type Version, zeroOid } from "./version.ts";
 
 const HEADER = { version: 4, count: 8, length: 12 };
 const ENTRY = { mode: 24, oid: 40, flagsLength: 2 };
+const EXTENSION = { size: 4, headerLength: 8 };
 const ASSUME_UNCHANGED_OR_EXTENDED = 0xc000;
 const NAME_LENGTH = 0x0fff;
 
@@ -33,8 +34,9 @@ export class IndexFile {
       at += padded(flagsAt + ENTRY.flagsLength + (flags & NAME_LENGTH));
     }
     // An extension whose name is in lower case, as a split index's is, changes what the entries mean.
-    for (; at < view.byteLength - this.#oidLength; at += 8 + view.getUint32(at + 4)) {
+    while (at < view.byteLength - this.#oidLength) {
       if (view.getUint8(at) > "Z".charCodeAt(0)) return false;
+      at += EXTENSION.headerLength + view.getUint32(at + EXTENSION.size);
     }
     return true;
   }
@@ -42,7 +44,8 @@ export class IndexFile {
   /** For an index that git was told to write in version 2. */
   entries(): Map<string, Version> {
     const entries = new Map<string, Version>();
-    for (let left = this.#view.getUint32(HEADER.count), at = HEADER.length; left > 0; left--) {
+    let at = HEADER.length;
+    for (let left = this.#view.getUint32(HEADER.count); left > 0; left--) {
       const oidEnd = at + ENTRY.oid + this.#oidLength;
       const nameEnd = this.#bytes.indexOf(0, oidEnd + ENTRY.flagsLength);
       entries.set(decodeNames(this.#bytes.subarray(oidEnd + ENTRY.flagsLength, nameEnd)), {

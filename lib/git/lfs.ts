@@ -1,3 +1,5 @@
+// Computes a Git LFS pointer without running LFS, whose filter would copy the file into `.git`.
+
 import { sha256OfFile } from "../digest.ts";
 
 const POINTER_START = "version https://git-lfs.github.com/spec/v1\n";

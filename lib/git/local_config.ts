@@ -1,3 +1,5 @@
+// Reads the git settings that rereview needs, and writes its own section of the repository's config.
+
 import { Git } from "./git.ts";
 import { decodeNames } from "./names.ts";
 import type { Repository } from "./repository.ts";
@@ -14,7 +16,11 @@ const KEYS_READ = [
 /** The user's git settings that rereview reads itself, by lower-case section and key. */
 export async function readSettings(repository: Repository): Promise<Map<string, string>> {
   const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", `^(${KEYS_READ.join("|")})$`]);
-  return new Map([...decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map((match) => [match[1]!, match[2]!]));
+  const settings = new Map<string, string>();
+  for (const [, key = "", value = ""] of decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)) {
+    settings.set(key, value);
+  }
+  return settings;
 }
 
 export function isSwitchedOn(settings: ReadonlyMap<string, string>, key: string): boolean {
@@ -28,10 +34,8 @@ function plainGit({ root, git }: Repository): Git {
 
 /** The folder whose hooks git runs. */
 export async function hooksFolder(repository: Repository): Promise<string> {
-  return (await plainGit(repository).text(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])).replace(
-    /\/?\n$/,
-    "",
-  );
+  const printed = await plainGit(repository).text(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
+  return printed.replace(/\/?\n$/, "");
 }
 
 /** Sets keys of the section `rereview`, for all of the repository's worktrees. Null removes the section. */
@@ -41,8 +45,11 @@ export async function setOwnConfig(
 ): Promise<void> {
   const git = plainGit(repository);
   const write = (...args: string[]) => git.run(["config", "--local", ...args], { takesLock: true });
-  if (!values && await git.answer(["config", "--local", "--get-regexp", "^rereview[.][^.]*$"])) {
-    await write("--remove-section", "rereview");
+  if (values) {
+    for (const [key, value] of Object.entries(values)) await write("--replace-all", `rereview.${key}`, value);
+    return;
   }
-  for (const [key, value] of Object.entries(values ?? {})) await write("--replace-all", `rereview.${key}`, value);
+  // Git fails when asked to remove a section that is not there.
+  const hasSection = await git.answer(["config", "--local", "--get-regexp", "^rereview[.][^.]*$"]);
+  if (hasSection) await write("--remove-section", "rereview");
 }

@@ -1,7 +1,10 @@
+// Reads commits from the log and the reflog, and what each of them changed.
+
 import { inspectPath } from "../disk.ts";
+import { changeOfRawRow, RAW_DIFF_OPTIONS, RAW_DIFF_ROW } from "./history.ts";
 import { splitFields } from "./names.ts";
 import type { Repository } from "./repository.ts";
-import { type Change, versionOf } from "./version.ts";
+import type { Change } from "./version.ts";
 
 /** Keeps the user's settings out of the output. */
 const PLAIN_LOG = ["log", "-z", "--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--encoding=UTF-8"];
@@ -27,10 +30,10 @@ export async function readLog({ git }: Repository, selection: readonly string[])
     ...selection,
     "--",
   ]);
-  return splitFields(code === 0 ? new TextDecoder().decode(stdout) : "").map((entry) => {
-    const [oid = "", parents, authorship = "", committerEmail = "", time, subject = "", action = ""] = entry.split(
-      "\n",
-    );
+  if (code !== 0) return [];
+  return splitFields(new TextDecoder().decode(stdout)).map((entry) => {
+    const lines = entry.split("\n");
+    const [oid = "", parents, authorship = "", committerEmail = "", time, subject = "", action = ""] = lines;
     return {
       oid,
       parents: parents ? parents.split(" ") : [],
@@ -46,26 +49,15 @@ export async function readLog({ git }: Repository, selection: readonly string[])
 /** What each commit changed against its first parent, from one git process. */
 export async function changesOfEach({ git }: Repository, commits: readonly Commit[]): Promise<Change[][]> {
   if (commits.length === 0) return [];
-  const raw = await git.text(
-    [
-      "diff-tree",
-      "--stdin",
-      "--always",
-      "--root",
-      "-r",
-      "-z",
-      "--no-renames",
-      "--no-abbrev",
-      "--ignore-submodules=none",
-    ],
-    { stdin: commits.map(({ oid, parents }) => `${[oid, ...parents.slice(0, 1)].join(" ")}\n`).join("") },
-  );
-  const each: Change[][] = [];
-  for (const row of raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0|\w+\0/g)) {
-    if (!row[1]) each.push([]);
-    else each.at(-1)!.push({ path: row[5]!, from: versionOf(row[1], row[3]!), to: versionOf(row[2]!, row[4]!) });
+  const stdin = commits.map(({ oid, parents: [parent] }) => parent ? `${oid} ${parent}\n` : `${oid}\n`).join("");
+  const raw = await git.text(["diff-tree", "--stdin", "--always", "--root", ...RAW_DIFF_OPTIONS], { stdin });
+  const changesByCommit: Change[][] = [];
+  // Git prints each commit's id, and then a row for each of its files.
+  for (const row of raw.matchAll(new RegExp(`${RAW_DIFF_ROW.source}|\\w+\\0`, "g"))) {
+    if (row[0].startsWith(":")) changesByCommit.at(-1)?.push(changeOfRawRow(row));
+    else changesByCommit.push([]);
   }
-  return each;
+  return changesByCommit;
 }
 
 /** 0 where HEAD's reflog is off, or is not kept in a file. */
@@ -76,5 +68,7 @@ export function reflogBytes({ gitDir }: Repository): number {
 /** How many entries HEAD's reflog has gained since it was `bytes` long. */
 export function reflogEntriesSince(repository: Repository, bytes: number): number {
   if (reflogBytes(repository) <= bytes) return 0;
-  return Deno.readFileSync(`${repository.gitDir}/logs/HEAD`).subarray(bytes).filter((byte) => byte === 10).length;
+  const added = Deno.readFileSync(`${repository.gitDir}/logs/HEAD`).subarray(bytes);
+  const lineFeed = "\n".charCodeAt(0);
+  return added.filter((byte) => byte === lineFeed).length;
 }

@@ -20,21 +20,35 @@ export function decodeNames(bytes: Uint8Array): string {
   const parts: string[] = [];
   let asciiStart = 0;
   for (let at = 0; at < bytes.length;) {
-    const lead = bytes[at]!;
+    const lead = bytes[at] ?? 0;
     if (lead < 0x80) {
       at++;
       continue;
     }
-    const width = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    parts.push(strictDecoder.decode(bytes.subarray(asciiStart, at)));
+    const width = sequenceWidth(lead);
     const character = decodeStrictly(bytes.subarray(at, at + width));
-    parts.push(strictDecoder.decode(bytes.subarray(asciiStart, at)), character ?? String.fromCharCode(0xdc00 + lead));
-    asciiStart = at += character === undefined ? 1 : width;
+    if (character === undefined) {
+      parts.push(String.fromCharCode(0xdc00 + lead));
+      at += 1;
+    } else {
+      parts.push(character);
+      at += width;
+    }
+    asciiStart = at;
   }
   return parts.join("") + strictDecoder.decode(bytes.subarray(asciiStart));
 }
 
+/** How many bytes a UTF-8 character has, by its first. */
+function sequenceWidth(lead: number): number {
+  if (lead >= 0xf0) return 4;
+  return lead >= 0xe0 ? 3 : 2;
+}
+
 export function encodeNames(text: string): Uint8Array {
   if (isUtf8Name(text)) return encoder.encode(text);
+  // The capture group keeps each stray byte in the list, at an odd index.
   const parts = text.split(/([\udc80-\udcff])/u);
   return concatBytes(
     parts.map((part, index) => index % 2 ? Uint8Array.of(part.charCodeAt(0) - 0xdc00) : encoder.encode(part)),

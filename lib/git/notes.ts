@@ -1,3 +1,5 @@
+// Reads and writes the git notes in which verdicts are published.
+
 import { listTree, resolveCommit } from "./history.ts";
 import type { ObjectStore } from "./object_store.ts";
 import type { Repository } from "./repository.ts";

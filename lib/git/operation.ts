@@ -1,3 +1,5 @@
+// Tells from the files in the git folder whether a merge, rebase, cherry-pick or revert is under way.
+
 import type { Repository } from "./repository.ts";
 
 const OPERATION_MARKERS: Readonly<Record<string, string>> = {

@@ -1,3 +1,5 @@
+// Finds the repository that holds a folder, and sets git up so that no setting or variable can hide a change in it.
+
 import { dirname, resolve } from "pathe";
 import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
@@ -60,18 +62,19 @@ export interface OpenOptions {
 /** Finds the worktree that holds `folder`. */
 export async function openRepository(folder: string, { env, named = false }: OpenOptions): Promise<Repository> {
   const gitEnv = environmentForGit(env);
-  const inherited = pick(env, (name) => LOCATION_VARIABLE.test(name) && name !== "GIT_INDEX_FILE");
   let found = await describe(new Git(folder, gitEnv));
   let location: Environment = {};
-  if (env.GIT_DIR && !(named && typeof found !== "string")) {
+  const folderWins = named && !("error" in found);
+  if (env.GIT_DIR && !folderWins) {
     // A hook's GIT_DIR makes git take any current folder for the root, so plain discovery wins where both agree.
-    const told = await describe(new Git(folder, { ...gitEnv, ...inherited }));
-    if (typeof told !== "string" && (typeof found === "string" || told.gitDir !== found.gitDir)) {
-      found = told;
-      location = { ...inherited, GIT_DIR: told.gitDir, GIT_WORK_TREE: told.root };
+    const inherited = pick(env, (name) => LOCATION_VARIABLE.test(name) && name !== "GIT_INDEX_FILE");
+    const fromVariables = await describe(new Git(folder, { ...gitEnv, ...inherited }));
+    if (!("error" in fromVariables) && ("error" in found || fromVariables.gitDir !== found.gitDir)) {
+      found = fromVariables;
+      location = { ...inherited, GIT_DIR: found.gitDir, GIT_WORK_TREE: found.root };
     }
   }
-  if (typeof found === "string") throw notAWorktree(folder, found);
+  if ("error" in found) throw notAWorktree(folder, found.error);
 
   const { localVariables, ...facts } = found;
   const index = env.GIT_INDEX_FILE && resolve(facts.root, env.GIT_INDEX_FILE);
@@ -119,23 +122,24 @@ export function pick(env: Environment, wanted: (name: string) => boolean): Envir
 
 type Facts = Omit<Repository, "git" | "location" | "programEnv"> & { localVariables: string[] };
 
-/** Returns the facts, or git's complaint. */
-async function describe(git: Git): Promise<Facts | string> {
+/** Asks git for all the facts in one call, since every command waits for it. */
+async function describe(git: Git): Promise<Facts | { error: string }> {
   const { code, stdout, stderr } = await git.attempt([
     "rev-parse",
     ...PATH_QUERIES.flat(),
     ...["--show-object-format", "--is-shallow-repository", "--local-env-vars"],
     ...["--revs-only", "HEAD", "--symbolic-full-name", "HEAD"],
   ]);
-  if (code !== 0) return stderr;
+  if (code !== 0) return { error: stderr };
   const lines = decodeNames(stdout).trimEnd().split("\n");
+  // The paths come first, then the object format, and then "true" or "false" for a shallow clone.
   const pathLines = lines.findLastIndex((line) => line === "true" || line === "false") - 1;
   const [objectFormat = "", shallow, ...rest] = lines.slice(pathLines);
   // A line break inside a path makes the combined answer ambiguous.
   const [root, gitDir, objectsDir] = pathLines === PATH_QUERIES.length
     ? lines
     : await Promise.all(PATH_QUERIES.map((query) => git.answer(["rev-parse", ...query])));
-  if (!root || !gitDir || !objectsDir) return "not a git repository";
+  if (!root || !gitDir || !objectsDir) return { error: "not a git repository" };
   const [head = null, ref] = rest.filter((line) => !line.startsWith("GIT_"));
   return {
     root,
@@ -149,19 +153,20 @@ async function describe(git: Git): Promise<Facts | string> {
   };
 }
 
-function notAWorktree(folder: string, complaint: string): Failure {
-  if (!/not a git repository|work tree/.test(complaint)) return gitFailure(["rev-parse"], complaint);
-  if (/work tree/.test(complaint)) {
+function notAWorktree(folder: string, stderr: string): Failure {
+  if (stderr.includes("work tree")) {
     return new Failure(
       "usage",
       `${folder} is a git folder, not a worktree`,
       "Run this among the checked-out files, or pass --repo FOLDER",
     );
   }
+  if (!stderr.includes("not a git repository")) return gitFailure(["rev-parse"], stderr);
   const hint = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
   return new OutsideGit("usage", `${folder} is not inside a git worktree`, hint);
 }
 
+/** A hook in another repository passes its own index on, which says nothing about this one. */
 function belongsToAnother(indexFile: string, gitDir: string): boolean {
   try {
     const folder = Deno.realPathSync(dirname(indexFile));
@@ -192,6 +197,7 @@ function branchBeingRebased(gitDir: string): string | null {
 export async function gitVersion(env: Environment): Promise<string> {
   const line = (await new Git(".", environmentForGit(env)).text(["version"])).trim();
   const [major = 0, minor = 0] = line.match(/\d+/g)?.map(Number) ?? [];
-  if (major * 1000 + minor < 2032) throw new Failure("broken", `${line} is too old`, "Install git 2.32 or later");
+  const isTooOld = major < 2 || (major === 2 && minor < 32);
+  if (isTooOld) throw new Failure("broken", `${line} is too old`, "Install git 2.32 or later");
   return line;
 }

@@ -1,3 +1,5 @@
+// Asks git which paths may differ from HEAD. dirty_paths.ts then works out their exact versions.
+
 import { inspectPath, settledSignature } from "../disk.ts";
 import type { Git } from "./git.ts";
 import { IndexFile } from "./index_file.ts";
@@ -37,18 +39,28 @@ export type Status = Omit<Scan, "hidden">;
  * process walks for untracked files, which is quicker where a core is free for it.
  */
 export async function readStatus(git: Git, { split }: { split: boolean }): Promise<Status> {
+  const args = [
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    split ? "--untracked-files=no" : "--untracked-files=all",
+    "--ignore-submodules=none",
+  ];
   const [status, walk] = await Promise.all([
-    git.run([
-      ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
-      ...[`--untracked-files=${split ? "no" : "all"}`, "--ignore-submodules=none"],
-    ], { config: [...WITHOUT_LFS, "status.showUntrackedFiles=normal"] }),
+    git.run(args, { config: [...WITHOUT_LFS, "status.showUntrackedFiles=normal"] }),
     split ? git.run(["ls-files", "-z", "--others", "--exclude-standard"]) : undefined,
   ]);
   const rows = splitFields(decodeNames(status.stdout));
+  const untracked = walk
+    ? splitFields(decodeNames(walk.stdout))
+    : rows.filter((row) => row.startsWith("? ")).map((row) => row.slice(2));
   return {
     head: rows.find((row) => /^# branch\.oid \w+$/.test(row))?.split(" ")[2] ?? null,
     tracked: rows.flatMap(parseStatusRow),
-    untracked: walk ? splitFields(decodeNames(walk.stdout)) : rows.flatMap((row) => row[0] === "?" ? row.slice(2) : []),
+    untracked,
     unreadable: unreadablePaths(status.stderr + (walk?.stderr ?? "")),
   };
 }
@@ -83,8 +95,9 @@ async function hiddenEntries(
   } catch {
     // An index that is absent or damaged is git's to explain.
   }
+  // The tag is S for skip-worktree, and in lower case for assume-unchanged.
   const rows = `\0${await git.text(["ls-files", "-z", "-v"])}`.matchAll(/\0([hsS]) ([^\0]*)/g);
-  return [...rows].map(([, tag, path]) => ({ path: path!, skipWorktree: tag !== "h" }));
+  return [...rows].map(([, tag, path = ""]) => ({ path, skipWorktree: tag !== "h" }));
 }
 
 /** Every tracked and untracked path. */
@@ -118,10 +131,9 @@ function parseStatusRow(row: string): TrackedChange[] {
   return [{ path, head: ours, index: ours, diskMode, unmerged: true }];
 }
 
-function unreadablePaths(complaints: string): Map<string, string> {
+function unreadablePaths(stderr: string): Map<string, string> {
   const folders = /could not open directory '(.*?)\/?': (.+)$/gm;
   const files = /^(?!warning:|error:|hint:)(.+): (Permission denied|Input\/output error|File name too long)$/gm;
-  return new Map(
-    [...complaints.matchAll(folders), ...complaints.matchAll(files)].map((match) => [match[1]!, match[2]!]),
-  );
+  const matches = [...stderr.matchAll(folders), ...stderr.matchAll(files)];
+  return new Map(matches.map(([, path = "", reason = ""]) => [path, reason]));
 }

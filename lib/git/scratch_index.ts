@@ -1,3 +1,5 @@
+// Index files of rereview's own, through which git hashes and compares files while the user's index stays as it is.
+
 import { exists } from "../disk.ts";
 import type { Git, GitOptions } from "./git.ts";
 import { IndexFile } from "./index_file.ts";
@@ -35,17 +37,16 @@ export class ScratchIndex {
     await this.git.run(["update-index", "-z", "--index-info"], { ...this.options, stdin });
   }
 
-  /** Hashes files as `git add` would, and returns git's complaints. */
+  /** Hashes files as `git add` would, and returns what git printed on stderr. */
   async add(paths: readonly string[], how: { store: boolean; streamAbove: number }): Promise<string> {
     if (paths.length === 0) return "";
-    const { stderr } = await this.git.run(
-      ["update-index", "--add", "--remove", "--replace", ...how.store ? [] : ["--info-only"], "-z", "--stdin"],
-      {
-        ...this.options,
-        config: [...PLAIN_INDEX, `core.bigFileThreshold=${how.streamAbove}`],
-        stdin: joinFields(paths),
-      },
-    );
+    const args = ["update-index", "--add", "--remove", "--replace"];
+    if (!how.store) args.push("--info-only");
+    const { stderr } = await this.git.run([...args, "-z", "--stdin"], {
+      ...this.options,
+      config: [...PLAIN_INDEX, `core.bigFileThreshold=${how.streamAbove}`],
+      stdin: joinFields(paths),
+    });
     return stderr;
   }
 
@@ -71,7 +72,9 @@ export class ScratchIndex {
 
 export async function readIndex(git: Git): Promise<Map<string, Version>> {
   const rows = await git.text(["ls-files", "-z", "--stage"]);
-  return new Map(
-    [...rows.matchAll(/(\d+) (\w+) \d\t([^\0]*)\0/g)].map((row) => [row[3]!, { mode: row[1]!, oid: row[2]! }]),
-  );
+  const index = new Map<string, Version>();
+  for (const [, mode = "", oid = "", path = ""] of rows.matchAll(/(\d+) (\w+) \d\t([^\0]*)\0/g)) {
+    index.set(path, { mode, oid });
+  }
+  return index;
 }

@@ -1,3 +1,5 @@
+// Writes and deletes the refs under `refs/rereview`, which keep a chain's snapshots as commits.
+
 import { remove } from "../disk.ts";
 import { concatBytes } from "../process/captured_stream.ts";
 import { listRefs } from "./history.ts";
@@ -28,8 +30,11 @@ export async function writeSnapshotCommits(
   const parts: (string | Uint8Array)[] = [];
   for (const [position, { message, changes }] of commits.entries()) {
     parts.push(`commit ${ref}\ncommitter rereview <rereview@localhost> ${Math.floor(Date.now() / 1000)} +0000\n`);
-    parts.push(`data ${message.length}\n${message}\n`, position === 0 && parent ? `from ${parent}^0\n` : "");
-    for (const { path, to } of changes.toSorted((a, b) => +!!a.to - +!!b.to)) {
+    parts.push(`data ${message.length}\n${message}\n`);
+    if (position === 0 && parent) parts.push(`from ${parent}^0\n`);
+    // Deletions go first, or deleting a file would also delete the folder that has just taken its name.
+    const deletionsFirst = [...changes.filter(({ to }) => !to), ...changes.filter(({ to }) => to)];
+    for (const { path, to } of deletionsFirst) {
       const name = `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
       const blob = to && blobs.get(to.oid);
       if (!to) parts.push(`D ${name}\n`);

@@ -36,6 +36,11 @@ export function isBlob(version: Version | null | undefined): version is Version 
   return !!version && version.mode !== MODE.gitlink && version.fingerprint === undefined;
 }
 
+/** The ids of the blobs on either side of these changes. */
+export function blobIdsOf(changes: readonly Change[]): string[] {
+  return changes.flatMap(({ from, to }) => [from, to].filter(isBlob).map(({ oid }) => oid));
+}
+
 export function isRegularFile(version: Version | null | undefined): boolean {
   return version?.mode === MODE.file || version?.mode === MODE.executable;
 }

@@ -1,3 +1,5 @@
+// Collects a child's output in bounded memory.
+
 const TAIL_BYTES = 64 * 1024;
 
 /** A child's output: its start up to a cap, its end, and its full size. */
@@ -21,7 +23,13 @@ export class CapturedStream {
     this.bytes += chunk.length;
     this.#tail.push(chunk);
     this.#tailBytes += chunk.length;
-    while (this.#tailBytes - this.#tail[0]!.length >= TAIL_BYTES) this.#tailBytes -= this.#tail.shift()!.length;
+    // The oldest chunk goes once the others hold enough without it.
+    let [oldest] = this.#tail;
+    while (oldest && this.#tailBytes - oldest.length >= TAIL_BYTES) {
+      this.#tail.shift();
+      this.#tailBytes -= oldest.length;
+      oldest = this.#tail[0];
+    }
   }
 
   text(): string {

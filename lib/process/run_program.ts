@@ -1,3 +1,5 @@
+// Runs a gate's or an agent's program with a deadline and capped output, and leaves none of its processes behind.
+
 import { reasonOf } from "../failure.ts";
 import { CapturedStream } from "./captured_stream.ts";
 import { type Environment, findProgram, ON_WINDOWS } from "./find_program.ts";
@@ -72,10 +74,12 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   cancelKill?.();
   options.signal?.removeEventListener("abort", interrupt);
 
-  const natural: Ending = status.signal
-    ? { kind: "signalled", signal: status.signal, number: status.code - 128 }
-    : { kind: "exited", code: status.code };
-  return { ...output, ending: cutShort ?? natural };
+  return { ...output, ending: cutShort ?? endingOf(status) };
+}
+
+function endingOf({ signal, code }: Deno.CommandStatus): Ending {
+  // Deno reports a death by signal as 128 plus the signal's number.
+  return signal ? { kind: "signalled", signal, number: code - 128 } : { kind: "exited", code };
 }
 
 /** Returns the child, or why it could not start. */
@@ -103,10 +107,14 @@ export async function drain(
   reader: ReadableStreamDefaultReader<Uint8Array>,
   take: (chunk: Uint8Array) => void,
 ): Promise<void> {
-  for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
+  while (true) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    take(value);
+  }
 }
 
-/** A child may exit without reading its input; its exit code then tells the story. */
+/** A child may exit without reading its input; its exit code says why, so a failed write is ignored. */
 export function feed(child: Deno.ChildProcess, input: string | Uint8Array): void {
   const writer = child.stdin.getWriter();
   const bytes = typeof input === "string" ? new TextEncoder().encode(input) : input;

@@ -1,3 +1,5 @@
+// A timer that is cheap to load, for deadlines.
+
 const LONGEST_MS = 2 ** 31 - 1;
 
 /**

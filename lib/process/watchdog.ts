@@ -6,6 +6,7 @@ import { ON_WINDOWS } from "./find_program.ts";
 const SCRIPT = 'while read -r line; do groups=$line; done; for group in $groups; do kill -s KILL -- "-$group"; done';
 
 const groups = new Set<number>();
+/** Undefined until it is first needed, and null where no shell can be started. */
 let pipe: WritableStreamDefaultWriter<Uint8Array> | null | undefined;
 
 function start(): WritableStreamDefaultWriter<Uint8Array> | null {
@@ -23,7 +24,7 @@ function start(): WritableStreamDefaultWriter<Uint8Array> | null {
   return shell.stdin.getWriter();
 }
 
-function tell(): Promise<void> | undefined {
+function sendGroups(): Promise<void> | undefined {
   if (pipe === undefined) pipe = start();
   return pipe?.write(new TextEncoder().encode(`${[...groups].join(" ")}\n`)).catch(() => {});
 }
@@ -31,9 +32,9 @@ function tell(): Promise<void> | undefined {
 /** Ends the group if this process dies before the returned function is called. */
 export function watch(group: number): () => Promise<void> | undefined {
   groups.add(group);
-  tell();
+  sendGroups();
   return () => {
     groups.delete(group);
-    return tell();
+    return sendGroups();
   };
 }
