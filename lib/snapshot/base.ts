@@ -1,9 +1,13 @@
+// Chooses the commit that a change is measured from: the one asked for, the merge base with the default branch, or the
+// one that the loop began at.
+
 import { Failure } from "../failure.ts";
-import { commitsBetween, fullRefName, isAncestor, mergeBase, rebasedCopies, resolveCommit } from "../git/history.ts";
+import { fullRefName, isAncestor, mergeBase, resolveCommit } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Pin } from "../store/formats/loop.ts";
 import { shellWord } from "../wording.ts";
 import type { Branches } from "./default_branch.ts";
+import { followPin } from "./pin.ts";
 
 export interface Base {
   /** Null before the first commit. */
@@ -31,24 +35,25 @@ export interface BaseRequest {
 export async function resolveBase(repository: Repository, request: BaseRequest): Promise<Base> {
   const { head } = repository;
   const { reference } = request.branches;
-  const fork = head && reference ? await forkPoint(repository, reference.tips, request.mergeHead) : null;
+  const fork = reference ? await forkPoint(repository, reference.tips, request.mergeHead) : null;
   const fresh: Pin = { commit: head, fork, revision: null };
   if (request.revision !== undefined) {
     return await requestedBase(repository, { ...request, revision: request.revision }, fresh);
   }
 
-  const warnings = request.coversBranch ? doubtsAbout(repository, request.branches, fork) : [];
-  if (request.coversBranch && fork) {
+  const warnings = request.coversBranch ? coverageWarnings(repository, request.branches, fork) : [];
+  if (request.coversBranch && reference && fork) {
     // The pin matters only if a later pass asks for another mode, and is brought up to date then.
-    return { commit: fork, source: reference!.source, ref: reference!.name, pin: request.pin ?? fresh, warnings };
+    return { commit: fork, source: reference.source, ref: reference.name, pin: request.pin ?? fresh, warnings };
   }
-  const pin = request.pin ? await followPin(repository, request, fork) : fresh;
+  const pin = request.pin ? await followPin(repository, request.pin, { ...request, fork }) : fresh;
   return { commit: pin.commit, source: pin.revision ? "requested" : "head", ref: pin.revision, pin, warnings };
 }
 
 /** While the default branch is being merged in, what it brings is already not part of the change. */
 async function forkPoint(repository: Repository, tips: string[], mergeHead: string | null): Promise<string | null> {
-  const own = await mergeBase(repository, repository.head!, tips);
+  if (!repository.head) return null;
+  const own = await mergeBase(repository, repository.head, tips);
   const incoming = mergeHead && await mergeBase(repository, mergeHead, tips);
   return own && incoming && await isAncestor(repository, own, incoming) ? incoming : own;
 }
@@ -61,13 +66,13 @@ async function requestedBase(
   const { revision, branches } = request;
   const found = { source: "requested" as const, ref: revision, warnings: [] };
   if (request.pin?.revision === revision) {
-    const pin = await followPin(repository, request, fresh.fork);
+    const pin = await followPin(repository, request.pin, { ...request, fork: fresh.fork });
     return { ...found, commit: pin.commit, pin };
   }
   // Git would let a tag hide the branch of the same name.
   const name = await fullRefName(repository, `refs/heads/${revision}`) ?? revision;
   const [tip, ref] = await Promise.all([resolveCommit(repository, name), fullRefName(repository, name)]);
-  const commit = tip && repository.head && await forkPoint(repository, [tip], request.mergeHead);
+  const commit = tip && await forkPoint(repository, [tip], request.mergeHead);
   if (!commit) {
     if (repository.shallow) throw lacksBase(`the merge base with ${revision}`, branches);
     const problem = tip ? `"${revision}" shares no history with HEAD` : `The base "${revision}" names no commit`;
@@ -80,7 +85,7 @@ async function requestedBase(
 }
 
 /** Says when the base may leave the branch's own commits out. In a shallow clone that is too likely to go on. */
-function doubtsAbout(repository: Repository, branches: Branches, fork: string | null): string[] {
+function coverageWarnings(repository: Repository, branches: Branches, fork: string | null): string[] {
   const { defaultName, reference, remote } = branches;
   const onDefault = repository.branch !== null && repository.branch === defaultName;
   if (!repository.head || (fork && (onDefault || reference?.source === "default-branch"))) return [];
@@ -111,46 +116,11 @@ function lacksBase(what: string, { remote = "origin", defaultName }: Branches): 
   );
 }
 
-/** Keeps the pin while it still fits. After a rebase, amend or pull, finds the newest base that drops none of the loop's work. */
-async function followPin(repository: Repository, request: BaseRequest, fork: string | null): Promise<Pin> {
-  const pin = request.pin!;
-  const { head } = repository;
-  if (pin.commit === head) return { ...pin, fork };
-  if (!head) return { ...pin, commit: null, fork };
-  let commit = pin.commit && await mergeBase(repository, pin.commit, [head]);
-  if (pin.commit && !commit && !await resolveCommit(repository, pin.commit)) {
-    throw new Failure(
-      "broken",
-      `The loop's base ${pin.commit.slice(0, 12)} is no longer in this repository`,
-      "Start a new loop with: rereview snapshot --restart",
-    );
-  }
-  const rewritten = commit !== pin.commit;
-  const pulled = fork !== null && fork !== pin.fork && (!commit || !await isAncestor(repository, fork, commit));
-  if (pulled && await isAncestor(repository, fork, head)) commit = fork;
-  if (!commit) return { ...pin, commit, fork };
-
-  const copies = rewritten ? await rebasedCopies(repository, pin.commit!, head) : new Set<string>();
-  const upstream = request.userEmail && !pin.revision ? await request.branches.upstreamTip() : null;
-  if (copies.size === 0 && !upstream) return { ...pin, commit, fork };
-  const shared = upstream && await mergeBase(repository, head, [upstream]);
-  const theirs = (shared ? await commitsBetween(repository, commit, shared) : [])
-    .filter(({ authorEmail }) => authorEmail.toLowerCase() !== request.userEmail!.toLowerCase());
-  const outside = new Set([...copies, ...theirs.map(({ oid }) => oid)]);
-  for (const { oid } of await commitsBetween(repository, commit, head)) {
-    if (!outside.has(oid)) break;
-    commit = oid;
-  }
-  return { ...pin, commit, fork };
-}
-
 export function describeBase({ commit, source, ref }: Base): string {
   if (source === "target") return `nothing: all of ${ref} is under review`;
   if (!commit) return "the empty tree (the loop began before the first commit)";
-  const origin = source === "head"
-    ? "HEAD at pass 1"
-    : source === "requested"
-    ? `from ${ref}`
-    : `merge base with ${ref}`;
+  let origin = `merge base with ${ref}`;
+  if (source === "head") origin = "HEAD at pass 1";
+  else if (source === "requested") origin = `from ${ref}`;
   return `${commit.slice(0, 12)} (${origin})`;
 }

@@ -1,3 +1,5 @@
+// Finds the default branch, and what the current branch should be measured against, from local refs alone.
+
 import { listRefs, type Ref, resolveCommit } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 
@@ -31,32 +33,38 @@ export interface BranchHints {
 export async function findBranches(repository: Repository, { settings, declared }: BranchHints): Promise<Branches> {
   const remotes = [...settings.keys()].flatMap((key) => /^remote\.(.*)\.url$/.exec(key)?.[1] ?? []);
   // Other remotes, such as a deployment target, may hold a feature under the default branch's name.
-  const trusted = ["origin", "upstream", ...remotes.includes("origin") ? [] : remotes.slice(0, 1)];
-  const places = [...trusted.map((remote) => `refs/remotes/${remote}/`), "refs/heads/"];
-  const withoutRemote = (name: string) => name.replace(/^(refs\/(heads|remotes)\/)?((origin|upstream)\/)?/, "");
-  const guesses = declared ? [withoutRemote(declared)] : [...USUAL_NAMES, settings.get("init.defaultbranch") ?? "main"];
-  const patterns = places.slice(0, -1).flatMap((place) => ["HEAD", ...guesses].map((name) => place + name));
-  const refs = new Map<string, Ref>();
-  for (const ref of await listRefs(repository, [...patterns, "refs/heads/"])) {
-    refs.set(ref.name, ref);
-    if (ref.target) refs.set(ref.target, { ...ref, name: ref.target, target: "" });
-  }
+  const trusted = ["origin", "upstream"];
+  if (!remotes.includes("origin")) trusted.push(...remotes.slice(0, 1));
+  const remotePrefixes = trusted.map((remote) => `refs/remotes/${remote}/`);
+  const prefixes = [...remotePrefixes, "refs/heads/"];
 
-  const announced = places.map((place) => refs.get(`${place}HEAD`)?.target.slice(place.length)).find(Boolean);
-  const guessed = places.flatMap((place) => guesses.filter((name) => refs.has(place + name)))[0];
-  const defaultName = declared ? guesses[0] : announced ?? guessed;
-  const copies = places.flatMap((place) => refs.get(place + defaultName) ?? []);
+  const declaredName = declared ? withoutRemote(declared) : undefined;
+  const guesses = declaredName === undefined
+    ? [...USUAL_NAMES, settings.get("init.defaultbranch") ?? "main"]
+    : [declaredName];
+  const remotePatterns = remotePrefixes.flatMap((prefix) => ["HEAD", ...guesses].map((name) => prefix + name));
+  const refs = await readRefs(repository, [...remotePatterns, "refs/heads/"]);
+  const announced = prefixes.map((prefix) => refs.get(`${prefix}HEAD`)?.target.slice(prefix.length)).find(Boolean);
+  const [guessed] = prefixes.flatMap((prefix) => guesses.filter((name) => refs.has(prefix + name)));
+  const defaultName = declaredName ?? announced ?? guessed;
+
   const ownName = `refs/heads/${repository.branch}`;
   const upstream = refs.get(ownName)?.upstream;
-  const upstreamTip = async () =>
-    upstream ? refs.get(upstream)?.oid ?? await resolveCommit(repository, upstream) : null;
+  const upstreamTip = async (): Promise<string | null> => {
+    if (!upstream) return null;
+    return refs.get(upstream)?.oid ?? await resolveCommit(repository, upstream);
+  };
 
+  const onDefault = repository.branch === defaultName;
+  const defaultRefs = prefixes.flatMap((prefix) => refs.get(prefix + defaultName) ?? []);
+  const others = defaultRefs.filter(({ name }) => name !== ownName);
+  // On the default branch, or with none to be found, the change is whatever has not been pushed.
+  const pushedTip = onDefault || defaultRefs.length === 0 ? await upstreamTip() : null;
   let reference: Reference | undefined;
-  const others = copies.filter(({ name }) => name !== ownName);
-  const tip = copies.length === 0 || repository.branch === defaultName ? await upstreamTip() : null;
-  if (tip) reference = { source: "upstream", name: shortName(upstream!), tips: [tip] };
-  else if (others[0]) {
-    const source = repository.branch === defaultName ? "upstream" : "default-branch";
+  if (upstream && pushedTip) {
+    reference = { source: "upstream", name: shortName(upstream), tips: [pushedTip] };
+  } else if (others[0]) {
+    const source = onDefault ? "upstream" : "default-branch";
     reference = { source, name: shortName(others[0].name), tips: others.map(({ oid }) => oid) };
   }
   return {
@@ -66,6 +74,20 @@ export async function findBranches(repository: Repository, { settings, declared 
     upstreamTip,
     hasOtherBranches: [...refs.keys()].some((name) => name.startsWith("refs/heads/") && name !== ownName),
   };
+}
+
+/** By name. The target of a symbolic ref is included, though no pattern may match it. */
+async function readRefs(repository: Repository, patterns: readonly string[]): Promise<Map<string, Ref>> {
+  const refs = new Map<string, Ref>();
+  for (const ref of await listRefs(repository, patterns)) {
+    refs.set(ref.name, ref);
+    if (ref.target) refs.set(ref.target, { ...ref, name: ref.target, target: "" });
+  }
+  return refs;
+}
+
+function withoutRemote(name: string): string {
+  return shortName(name).replace(/^(origin|upstream)\//, "");
 }
 
 function shortName(ref: string): string {

@@ -30,7 +30,9 @@ export function extentOf(live: LiveChange): Extent {
 }
 
 export function warningsOf({ config, live, ended }: Observation): string[] {
-  return [...config.warnings, ...live.warnings, ...ended ? [`The last loop is over: ${ended}`] : []];
+  const warnings = [...config.warnings, ...live.warnings];
+  if (ended) warnings.push(`The last loop is over: ${ended}`);
+  return warnings;
 }
 
 export const NOTHING_CHANGED =

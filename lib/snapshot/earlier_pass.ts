@@ -1,3 +1,5 @@
+// Accepts or refuses a snapshot or run record that the user names by a flag.
+
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Loop } from "../store/formats/loop.ts";

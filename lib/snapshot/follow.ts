@@ -1,3 +1,5 @@
+// Lets a command go on with the running loop, under the mode and config flags of its latest pass.
+
 import type { ConfigRequest, Loop } from "../store/formats/loop.ts";
 import { type BaseSelection, type ChangeRequest, type Observation, observe } from "./observe.ts";
 import type { Workspace } from "./workspace.ts";

@@ -1,3 +1,5 @@
+// Picks the gates that apply to a change, and says why each other one does not.
+
 import { matchAny } from "../config/glob.ts";
 import type { Gate } from "../config/schema.ts";
 import { DEFAULT_MODE } from "../config/validate.ts";
@@ -28,6 +30,7 @@ function whyNot(gate: Gate, live: LiveChange, finalPass: boolean): string | unde
   if (finalPass && gate.final_always) return undefined;
   const changes = changesIn(live, gate.scope);
   if (changes.length === 0) return gate.scope === "all" ? "nothing changed" : `no ${gate.scope} change`;
-  const matches = gate.when_paths && matchAny(gate.when_paths);
-  return matches && !changes.some(({ path }) => matches(path)) ? "no changed file matches when_paths" : undefined;
+  if (!gate.when_paths) return undefined;
+  const matches = matchAny(gate.when_paths);
+  return changes.some(({ path }) => matches(path)) ? undefined : "no changed file matches when_paths";
 }

@@ -1,3 +1,5 @@
+// Plans the patch that `rereview diff` prints: which changes it holds, and which it must leave out.
+
 import { Failure } from "../failure.ts";
 import { readAttributes } from "../git/attributes.ts";
 import { type LeftOut, type PatchPlan, planPatch } from "../git/patch.ts";
@@ -64,15 +66,18 @@ export async function planDiff(
 async function unsafeToUndo({ repository, settings }: Workspace, changes: readonly Change[]): Promise<LeftOut[]> {
   const usesLfs = [...(await settings).keys()].some((key) => key.startsWith("filter.lfs."));
   const filters = await readAttributes(repository, usesLfs ? changes.map(({ path }) => path) : [], ["filter"]);
-  return changes.flatMap((change) => {
+  const unsafe: LeftOut[] = [];
+  for (const change of changes) {
     const { path, from, to } = change;
-    const reason = [from?.mode, to?.mode].includes(MODE.gitlink)
-      ? "it is a repository of its own"
-      : filters.get(path)?.[0] === "lfs"
-      ? "it is in Git LFS, and its earlier content is not stored"
-      : hasBecomeIgnored(repository, change) && "git now ignores it";
-    return reason ? [{ path, reason }] : [];
-  });
+    if (from?.mode === MODE.gitlink || to?.mode === MODE.gitlink) {
+      unsafe.push({ path, reason: "it is a repository of its own" });
+    } else if (filters.get(path)?.[0] === "lfs") {
+      unsafe.push({ path, reason: "it is in Git LFS, and its earlier content is not stored" });
+    } else if (hasBecomeIgnored(repository, change)) {
+      unsafe.push({ path, reason: "git now ignores it" });
+    }
+  }
+  return unsafe;
 }
 
 /** Right after a snapshot, what matters is how that pass differs from the one before: an empty patch would hide it. */

@@ -1,3 +1,5 @@
+// Reads the config, the base and the worktree together, and gives the live change that most commands start from.
+
 import { loadConfig, type LoadedConfig } from "../config/load.ts";
 import { type Mode, resolveMode } from "../config/mode.ts";
 import { Failure } from "../failure.ts";
@@ -70,14 +72,16 @@ export async function observe(
 
   const measure = async (baseSelection: BaseSelection | undefined) => {
     const coversBranch = mode.scopes.includes("merge_base_to_head");
-    const revision = request.base ?? (coversBranch ? request.baseline : undefined) ??
-      (baseSelection?.mode === mode.id ? baseSelection.revision : null);
+    let revision = request.base ?? null;
+    if (coversBranch) revision ??= request.baseline ?? null;
+    if (baseSelection?.mode === mode.id) revision ??= baseSelection.revision;
+    let pin = baseSelection?.pin;
+    if (request.startedAt) pin ??= { commit: request.startedAt, fork: null, revision: null };
     const base = await resolveBase(repository, {
       branches,
       revision: revision ?? (coversBranch ? mode.baseline : undefined),
       coversBranch,
-      pin: baseSelection?.pin ??
-        (request.startedAt ? { commit: request.startedAt, fork: null, revision: null } : undefined),
+      pin,
       mergeHead,
       userEmail: settings.get("user.email"),
     });
@@ -97,10 +101,11 @@ export async function observe(
     throw new Failure("stale", "HEAD moved while the worktree was being read", "Run this again");
   }
   let live = await assembleChange(measured.history, worktree, mode);
-  const mayEnd = loop && !options.continuing && !operation;
-  const ended = mayEnd ? await whyEnded(workspace, { loop: loop!, last, live, ...measured }) : undefined;
+  let ended: string | undefined;
+  if (loop && !options.continuing && !operation) ended = await whyEnded(workspace, { loop, last, live, ...measured });
   if (ended) {
-    loop = last = undefined;
+    loop = undefined;
+    last = undefined;
     measured = await measure(undefined);
     live = await assembleChange(measured.history, worktree, mode);
   }
@@ -124,31 +129,36 @@ interface LoopFacts {
   revision: string | null;
 }
 
-async function whyEnded(
-  workspace: Workspace,
-  { loop, last, live, history, revision }: LoopFacts,
-): Promise<string | undefined> {
+async function whyEnded(workspace: Workspace, facts: LoopFacts): Promise<string | undefined> {
+  if (cleanContentWasCommitted(facts)) return "its clean content was committed";
+  if (await baseHasTakenChange(workspace, facts)) {
+    return `${facts.live.base.ref ?? "the default branch"} has taken its change`;
+  }
+  return undefined;
+}
+
+/** True when the commits since the base hold the loop's clean content, and nothing else. */
+function cleanContentWasCommitted({ loop: { clean }, live, history }: LoopFacts): boolean {
+  if (!clean || live.base.source !== "head" || clean.head === live.head) return false;
+  const committed = new Map(history.committed.map(({ path, to }) => [path, to]));
+  const allCommitted = clean.content.every(({ path, from, to }) =>
+    sameVersion(committed.has(path) ? committed.get(path) : from, to)
+  );
+  const cleanPaths = new Set(clean.content.map(({ path }) => path));
+  return allCommitted && history.committed.every(({ path }) => cleanPaths.has(path));
+}
+
+/** True when the base has moved on to hold every file of the last pass, as it was or further edited. */
+async function baseHasTakenChange(workspace: Workspace, { loop, last, live, revision }: LoopFacts): Promise<boolean> {
   const { base } = live;
-  if (loop.clean && base.source === "head" && loop.clean.head !== live.head) {
-    const clean = new Map(loop.clean.content.map((item) => [item.path, item]));
-    const committed = new Map(history.committed.map(({ path, to }) => [path, to]));
-    const allCommitted = [...clean.values()].every(({ path, from, to }) =>
-      sameVersion(committed.has(path) ? committed.get(path) : from, to)
-    );
-    if (allCommitted && [...committed.keys()].every((path) => clean.has(path))) {
-      return "its clean content was committed";
-    }
-  }
+  if (!last?.content || last.base === base.commit) return false;
   // A base that moved because the user asked for another says nothing about where the change went.
-  if (!last?.content || last.base === base.commit || loop.mode !== live.mode.id || loop.revision !== revision) {
-    return undefined;
-  }
-  if (base.source === "head" && base.commit !== base.pin.fork) return undefined;
+  if (loop.mode !== live.mode.id || loop.revision !== revision) return false;
+  if (base.source === "head" && base.commit !== base.pin.fork) return false;
   const tree = await listTree(workspace.repository, base.commit);
   const stillChanged = new Set(live.content.map(({ path }) => path));
-  const taken = last.content.every(({ path, from, to }) => {
-    const now = tree.get(path);
-    return sameVersion(now, to) || (!sameVersion(now, from) && !stillChanged.has(path));
+  return last.content.every(({ path, from, to }) => {
+    const inBase = tree.get(path);
+    return sameVersion(inBase, to) || (!sameVersion(inBase, from) && !stillChanged.has(path));
   });
-  return taken ? `${base.ref ?? "the default branch"} has taken its change` : undefined;
 }

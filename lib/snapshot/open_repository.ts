@@ -1,3 +1,5 @@
+// Opens a repository and starts the slow git calls at once, so that they overlap with the program's own start-up.
+
 import { exists } from "../disk.ts";
 import type { Git } from "../git/git.ts";
 import { readSettings } from "../git/local_config.ts";

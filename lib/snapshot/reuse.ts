@@ -1,3 +1,5 @@
+// Decides which slices must be reviewed again in a new pass, and why.
+
 import type { LoadedConfig } from "../config/load.ts";
 import { canonicalJson } from "../digest.ts";
 import type { RunRecord } from "../store/formats/pass.ts";
@@ -19,25 +21,26 @@ export function invalidatedSlices({ config, slicer, groups, reviewed, openSlices
   const fixed = new Set(reviewed?.record.fixes.map((fix) => (fix as { slice?: unknown } | null)?.slice));
   const configChanged = reviewed && reviewed.record.config_hash !== config.hash;
   const rulesChanged = reviewed && canonicalJson(reviewed.record.rule_hashes) !== canonicalJson(config.ruleHashes);
-  const own = (id: string): string[] =>
-    Object.entries({
-      "not reviewed yet": !reviewed,
-      "slice hash changed": changed.has(id),
-      "gate config changed": configChanged,
-      "project rules changed": rulesChanged,
-      "previous pass fixed files in slice": fixed.has(id),
-      "previous pass had unresolved diagnostics in slice": openSlices.has(id),
-    }).flatMap(([reason, holds]) => holds ? [reason] : []);
+  const ownReasons = (id: string): string[] => {
+    const why: string[] = [];
+    if (!reviewed) why.push("not reviewed yet");
+    if (changed.has(id)) why.push("slice hash changed");
+    if (configChanged) why.push("gate config changed");
+    if (rulesChanged) why.push("project rules changed");
+    if (fixed.has(id)) why.push("previous pass fixed files in slice");
+    if (openSlices.has(id)) why.push("previous pass had unresolved diagnostics in slice");
+    return why;
+  };
 
-  const reasons = new Map(groups.map(({ id }) => [id, own(id)]));
-  // A slice with no changed file has nothing to reread, but still passes an invalidation on.
-  const invalid = slicer.withDependants([
-    ...[...reasons].flatMap(([id, why]) => why.length ? [id] : []),
-    ...openSlices,
-  ]);
-  for (const { id, depends_on } of reviewed ? slicer.slices : []) {
-    const causes = depends_on.filter((other) => other !== id && invalid.has(other));
-    reasons.get(id)?.push(...causes.map((other) => `depends on invalidated slice ${other}`));
+  const reasons = new Map(groups.map(({ id }) => [id, ownReasons(id)]));
+  if (reviewed) {
+    const withOwnReason = [...reasons].filter(([, why]) => why.length > 0).map(([id]) => id);
+    // A slice with no changed file has nothing to reread, but still passes an invalidation on.
+    const invalid = slicer.withDependants([...withOwnReason, ...openSlices]);
+    for (const { id, depends_on } of slicer.slices) {
+      const causes = depends_on.filter((other) => other !== id && invalid.has(other));
+      reasons.get(id)?.push(...causes.map((other) => `depends on invalidated slice ${other}`));
+    }
   }
   return new Map([...reasons].filter(([, why]) => why.length > 0));
 }

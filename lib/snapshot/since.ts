@@ -1,3 +1,5 @@
+// Compares the live change with the content of an earlier pass.
+
 import { inspectPath } from "../disk.ts";
 import { listTree } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
@@ -30,22 +32,27 @@ export async function changesSince(
   const paths: string[] = [];
   const reverted: string[] = [];
   for (const { path, from, to, staged } of live.content) {
-    const then = before.get(path);
+    const earlierItem = before.get(path);
     before.delete(path);
-    const was = then ? then.to : from;
+    const was = earlierItem ? earlierItem.to : from;
     const edited = !sameVersion(was, to);
     if (edited) changes.push({ path, from: was, to });
     if (edited && sameVersion(from, to)) reverted.push(path);
     // A staged version that goes away, as on `git add`, leaves nothing new to read.
-    const newlyStaged = staged !== undefined && (then?.staged === undefined || !sameVersion(staged, then.staged));
-    if (edited || newlyStaged || !then || !sameVersion(then.from, from)) paths.push(path);
+    const newlyStaged = staged !== undefined &&
+      (earlierItem?.staged === undefined || !sameVersion(staged, earlierItem.staged));
+    const hasNewBase = !earlierItem || !sameVersion(earlierItem.from, from);
+    if (edited || newlyStaged || hasNewBase) paths.push(path);
   }
 
+  // What is left in `before` was part of the change then, and is no longer.
   const baseMoved = earlier.base !== live.base.commit && before.size > 0;
   const tree = baseMoved ? await listTree(repository, live.base.commit) : undefined;
   for (const { path, from, to: was } of before.values()) {
     const state = live.paths.get(path);
-    const inBase = state ? state.base : tree ? tree.get(path) ?? null : from;
+    let inBase = from;
+    if (state) inBase = state.base;
+    else if (tree) inBase = tree.get(path) ?? null;
     const now = state ? newestVersion(state, live.mode) : inBase;
     if (sameVersion(was, now)) continue;
     changes.push({ path, from: was, to: now });

@@ -1,3 +1,5 @@
+// Sorts paths into the config's slices: the parts of a project that are reviewed, and reused, as one.
+
 import { matchAny, type PathMatcher } from "../config/glob.ts";
 import { RISKS, type Slice } from "../config/schema.ts";
 
@@ -19,27 +21,33 @@ export class Slicer {
   }
 
   sliceOf(path: string): string {
-    if (!this.#seen.has(path)) {
-      this.#seen.set(
-        path,
-        this.#matchers.find(([, matches]) => matches(path))?.[0] ?? UNCATEGORIZED,
-      );
-    }
-    return this.#seen.get(path)!;
+    const seen = this.#seen.get(path);
+    if (seen !== undefined) return seen;
+    const [id = UNCATEGORIZED] = this.#matchers.find(([, matches]) => matches(path)) ?? [];
+    this.#seen.set(path, id);
+    return id;
   }
 
   /** These slices, and every one that depends on them, however indirectly. */
   withDependants(ids: Iterable<string>): Set<string> {
     const reached = new Set(ids);
-    for (const id of reached) for (const slice of this.slices) if (slice.depends_on.includes(id)) reached.add(slice.id);
+    // A set's iterator also visits what is added on the way.
+    for (const id of reached) {
+      for (const slice of this.slices) {
+        if (slice.depends_on.includes(id)) reached.add(slice.id);
+      }
+    }
     return reached;
   }
 
   /** The slices that hold any of `paths`, highest risk first. */
   group(paths: Iterable<string>): SliceGroup[] {
     const members = Map.groupBy([...new Set(paths)].sort(), (path) => this.sliceOf(path));
-    return [...this.slices, { id: UNCATEGORIZED, risk: "medium" as const }]
-      .flatMap(({ id, risk }) => members.has(id) ? [{ id, risk, paths: members.get(id)! }] : [])
-      .sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk));
+    const groups: SliceGroup[] = [];
+    for (const { id, risk } of [...this.slices, { id: UNCATEGORIZED, risk: "medium" as const }]) {
+      const held = members.get(id);
+      if (held) groups.push({ id, risk, paths: held });
+    }
+    return groups.sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk));
   }
 }

@@ -1,5 +1,7 @@
+// `rereview snapshot`: takes the next pass of the loop, and lists the slices that must be read.
+
 import { readRecord } from "../../store/files.ts";
-import { RunRecordSchema } from "../../store/formats/pass.ts";
+import { RunRecordSchema, type SnapshotEntry } from "../../store/formats/pass.ts";
 import { type Snapshot, takePass } from "../../snapshot/pass.ts";
 import { count, someOf } from "../../wording.ts";
 import { command, hidden, positive, text, toggle } from "../command.ts";
@@ -42,33 +44,46 @@ export default command({
   },
 });
 
+const PATHS_SHOWN_PER_SLICE = 15;
+
 function describe(snapshot: Snapshot): Line[] {
-  const { changed_since_last_pass: changed, planned_gates: gates } = snapshot;
+  const lines = heading(`Pass ${snapshot.pass}${snapshot.final_pass ? " (final)" : ""}`, snapshot);
+  const labelOf = pathLabels(snapshot);
+  const reasonsToRead = new Map(Object.entries(snapshot.reuse_forbidden_slices));
+  for (const { id, risk, paths } of snapshot.slices) {
+    const reasons = reasonsToRead.get(id);
+    let details = `  ${risk} risk, ${count(paths.length, "file")}`;
+    if (reasons) details += `: ${reasons.join("; ")}`;
+    if (snapshot.reused_slices.includes(id)) {
+      lines.push([["green", "reused "], ["bold", id], ["dim", details]]);
+      continue;
+    }
+    lines.push([["yellow", "read   "], ["bold", id], ["dim", details]]);
+    const rows = paths.map((path): Line => [`    ${path}`, ["dim", `  ${labelOf(path)}`]]);
+    lines.push(...capped(rows, PATHS_SHOWN_PER_SLICE));
+  }
+  if (snapshot.previous_snapshot_id) {
+    lines.push(`Changed since the last pass: ${someOf(snapshot.changed_since_last_pass) || "nothing"}`);
+  }
+  if (snapshot.planned_gates.length > 0) lines.push(`Gates: ${snapshot.planned_gates.join(", ")}`);
+  return lines;
+}
+
+/** Says what happened to a path, as in "committed A, unstaged M". */
+function pathLabels(snapshot: Snapshot): (path: string) => string {
   const reverted = new Set(snapshot.reverted);
   const entries = Object.values(snapshot.entries).flat();
-  const states = Map.groupBy(entries, ({ path }) => path);
-  const renamed = new Map(entries.map(({ old_path, path }) => [old_path, path]));
-  const stateOf = (path: string) =>
-    reverted.has(path) ? "reverted" : states.get(path)?.map(({ scope, status_kind }) => {
-      return scope === "untracked" ? scope : `${scope === "merge_base_to_head" ? "committed" : scope} ${status_kind}`;
-    }).join(", ") ?? (renamed.has(path) ? `renamed to ${renamed.get(path)}` : "");
-  const slices = snapshot.slices.flatMap(({ id, risk, paths }): Line[] => {
-    const reused = snapshot.reused_slices.includes(id);
-    const why = Object.hasOwn(snapshot.reuse_forbidden_slices, id)
-      ? `: ${snapshot.reuse_forbidden_slices[id]!.join("; ")}`
-      : "";
-    const title: Line = [reused ? ["green", "reused "] : ["yellow", "read   "], ["bold", id], [
-      "dim",
-      `  ${risk} risk, ${count(paths.length, "file")}${why}`,
-    ]];
-    return reused
-      ? [title]
-      : [title, ...capped(paths.map((path): Line => [`    ${path}`, ["dim", `  ${stateOf(path)}`]]), 15)];
-  });
-  return [
-    ...heading(`Pass ${snapshot.pass}${snapshot.final_pass ? " (final)" : ""}`, snapshot),
-    ...slices,
-    ...snapshot.previous_snapshot_id ? [`Changed since the last pass: ${someOf(changed) || "nothing"}`] : [],
-    ...gates.length ? [`Gates: ${gates.join(", ")}`] : [],
-  ];
+  const entriesByPath = Map.groupBy(entries, ({ path }) => path);
+  const newNames = new Map(entries.map(({ old_path, path }) => [old_path, path]));
+  return (path) => {
+    if (reverted.has(path)) return "reverted";
+    const own = entriesByPath.get(path);
+    if (own) return own.map(entryLabel).join(", ");
+    return newNames.has(path) ? `renamed to ${newNames.get(path)}` : "";
+  };
+}
+
+function entryLabel({ scope, status_kind }: SnapshotEntry): string {
+  if (scope === "untracked") return "untracked";
+  return `${scope === "merge_base_to_head" ? "committed" : scope} ${status_kind}`;
 }

@@ -1,3 +1,5 @@
+// The parts of terminal output that every command about a change shares.
+
 import type { Extent } from "../../snapshot/describe.ts";
 import { count } from "../../wording.ts";
 import type { Line } from "../terminal.ts";
@@ -8,17 +10,16 @@ export function shortId(snapshotId: string): string {
 
 /** The lines with which every result says what it covers. */
 export function heading(title: string, about: Extent & { snapshot_id: string; mode: string }): Line[] {
+  const files = count(about.file_count, "file");
+  const commits = count(about.commit_count, "commit");
   return [
     [["bold", title], ["dim", `  snapshot ${shortId(about.snapshot_id)}, mode ${about.mode}`]],
-    `Covers ${count(about.file_count, "file")} and ${
-      count(about.commit_count, "commit")
-    } since ${about.base_description}`,
+    `Covers ${files} and ${commits} since ${about.base_description}`,
   ];
 }
 
 /** At most `limit` rows, and then how to see the rest. */
 export function capped(rows: readonly Line[], limit = 40): Line[] {
-  return rows.length <= limit
-    ? [...rows]
-    : [...rows.slice(0, limit), [["dim", `    and ${rows.length - limit} more; --json lists them all`]]];
+  if (rows.length <= limit) return [...rows];
+  return [...rows.slice(0, limit), [["dim", `    and ${rows.length - limit} more; --json lists them all`]]];
 }

@@ -1,3 +1,5 @@
+// Shows gates' results and diagnostics on the terminal.
+
 import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { GateRun } from "../../gate/run_gate.ts";
 import type { Diagnostic, GateOutcome, GateResult } from "../../store/formats/gate_result.ts";
@@ -16,38 +18,43 @@ export const OUTCOME_COLOURS: Readonly<Record<GateOutcome | "stale" | "not-run",
 };
 
 export function gateLines({ runs, passedOver }: GateRunSummary, showFiltered: boolean): Line[] {
-  return [
-    ...runs.flatMap((run) => runLines(run, showFiltered)),
-    ...passedOver.length
-      ? [[["dim", `Not selected: ${passedOver.map(({ id, reason }) => `${id} (${reason})`).join(", ")}`]] as Line]
-      : [],
-  ];
+  const lines = runs.flatMap((run) => runLines(run, showFiltered));
+  if (passedOver.length > 0) {
+    const names = passedOver.map(({ id, reason }) => `${id} (${reason})`);
+    lines.push([["dim", `Not selected: ${names.join(", ")}`]]);
+  }
+  return lines;
 }
 
 function runLines({ gate, result, diagnostics, filtered }: GateRun, showFiltered: boolean): Line[] {
+  // The title already says why a gate gave no verdict.
   const listed = diagnostics.filter(({ rule }) => rule !== "gate-errored" && rule !== "untrusted-gate-refused");
-  return [
+  const shownFiltered = showFiltered ? filtered : [];
+  const lines = [
     titleLine(result, showFiltered ? "" : "; --show-filtered lists them"),
     ...capped(listed.flatMap((diagnostic) => diagnosticLines(diagnostic))),
-    ...showFiltered ? filtered.flatMap((diagnostic) => diagnosticLines(diagnostic, "(outside the change) ")) : [],
+    ...shownFiltered.flatMap((diagnostic) => diagnosticLines(diagnostic, "(outside the change) ")),
     ...result.warnings.map((warning): Line => ["    ", ["yellow", "warning: "], warning]),
-    ...result.outcome === "errored" || gate.parser.type === "exit-code" ? tailLines(result) : [],
   ];
+  if (result.outcome === "errored" || gate.parser.type === "exit-code") lines.push(...tailLines(result));
+  return lines;
 }
 
 /** For a result whose diagnostics are shown as findings. `unparsed` are the gates that gave none but their exit code. */
 export function gateSummaryLines(result: GateResult, unparsed: ReadonlySet<string>): Line[] {
-  return [titleLine(result, ""), ...result.outcome === "errored" || unparsed.has(result.id) ? tailLines(result) : []];
+  const lines = [titleLine(result, "")];
+  if (result.outcome === "errored" || unparsed.has(result.id)) lines.push(...tailLines(result));
+  return lines;
 }
 
 function titleLine(result: GateResult, howToList: string): Line {
   const dropped = result.filtered_diagnostics_count;
-  const notes = [
-    result.reason,
-    result.cached ? "cached" : result.outcome !== "skipped" && `${(result.duration_ms / 1000).toFixed(1)} s`,
-    !result.blocking && "not blocking",
-    dropped > 0 && `${count(dropped, "finding")} outside the change${howToList}`,
-  ].filter(Boolean);
+  const notes: string[] = [];
+  if (result.reason) notes.push(result.reason);
+  if (result.cached) notes.push("cached");
+  else if (result.outcome !== "skipped") notes.push(`${(result.duration_ms / 1000).toFixed(1)} s`);
+  if (!result.blocking) notes.push("not blocking");
+  if (dropped > 0) notes.push(`${count(dropped, "finding")} outside the change${howToList}`);
   const { outcome, id } = result;
   return [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], ["bold", id], ["dim", `  ${notes.join("; ")}`]];
 }
@@ -56,16 +63,21 @@ function tailLines({ output_tail: tail }: GateResult): Line[] {
   return tail ? tail.split(/\r?\n/).map((line): Line => [["dim", "    | "], line]) : [];
 }
 
-function diagnosticLines({ file, line, column, severity, message, rule, unplaced }: Diagnostic, prefix = ""): Line[] {
-  const place = file === null
-    ? ""
-    : `${[file, line, column].filter((part) => part !== null).join(":")}${unplaced ? " (not in the worktree)" : ""}  `;
+function diagnosticLines(diagnostic: Diagnostic, prefix = ""): Line[] {
+  const { severity, message, rule } = diagnostic;
   const [first = "", ...rest] = message.split(/\r?\n/);
-  return [
-    [`    ${prefix}`, ["cyan", place], [severity === "error" ? "red" : "yellow", severity], `  ${first}`, [
-      "dim",
-      rule ? `  [${rule}]` : "",
-    ]],
-    ...rest.map((more) => `      ${more}`),
+  const firstLine: Line = [
+    `    ${prefix}`,
+    ["cyan", placeOf(diagnostic)],
+    [severity === "error" ? "red" : "yellow", severity],
+    `  ${first}`,
+    ["dim", rule ? `  [${rule}]` : ""],
   ];
+  return [firstLine, ...rest.map((more) => `      ${more}`)];
+}
+
+function placeOf({ file, line, column, unplaced }: Diagnostic): string {
+  if (file === null) return "";
+  const place = [file, line, column].filter((part) => part !== null).join(":");
+  return unplaced ? `${place} (not in the worktree)  ` : `${place}  `;
 }
