@@ -1,3 +1,5 @@
+// Loads an acceptance profile: what kind of work is being accepted, and how it is to be reviewed.
+
 import * as v from "valibot";
 import agentSkill from "../../../adapters/profiles/agent-skill.jsonc" with { type: "text" };
 import generic from "../../../adapters/profiles/generic.jsonc" with { type: "text" };
@@ -17,27 +19,35 @@ const BUILT_IN = new Map(Object.entries({ software, generic, specification, manu
 
 /** `name` is a built-in profile, one in `profiles/` in the home, or a file; `path` is that name made absolute. */
 export function loadProfile(name: string, { home, path }: { home: string | undefined; path: string }): Profile {
-  const own = namesIn(`${home}/profiles`).filter((file) => /\.jsonc?$/.test(file));
-  const idOf = (file: string) => file.replace(/\.jsonc?$/, "");
-  const ownFile = own.find((file) => idOf(file) === name);
+  const ownFiles = namesIn(`${home}/profiles`).filter((file) => /\.jsonc?$/.test(file));
+  const ownFile = ownFiles.find((file) => withoutExtension(file) === name);
+  if (ownFile) return readProfile(name, `${home}/profiles/${ownFile}`);
   const builtIn = BUILT_IN.get(name.toLowerCase());
-  const file = ownFile ? `${home}/profiles/${ownFile}` : !builtIn && exists(path) && !isFolder(path) ? path : undefined;
-  const text = file
-    ? readText(file, { what: "profile", hint: "Check its path", maxBytes: LIMITS.configBytes })
-    : builtIn;
-  if (text === undefined) {
-    throw new Failure("usage", `Unknown profile "${name}"`, chooseFrom(name, [...BUILT_IN.keys(), ...own.map(idOf)]));
-  }
+  if (builtIn) return parseProfile(builtIn, { name, source: name });
+  if (exists(path) && !isFolder(path)) return readProfile(name, path);
+  const known = [...BUILT_IN.keys(), ...ownFiles.map(withoutExtension)];
+  throw new Failure("usage", `Unknown profile "${name}"`, chooseFrom(name, known));
+}
 
-  // A misspelt key would quietly drop a requirement.
+function withoutExtension(file: string): string {
+  return file.replace(/\.jsonc?$/, "");
+}
+
+function readProfile(name: string, file: string): Profile {
+  const text = readText(file, { what: "profile", hint: "Check its path", maxBytes: LIMITS.configBytes });
+  return parseProfile(text, { name, source: file });
+}
+
+/** `source` is what errors call the text. */
+function parseProfile(text: string, { name, source }: { name: string; source: string }): Profile {
+  // Unknown keys are refused, since a misspelt one would quietly drop a requirement.
   const format = v.strictObject({ ...ProfileSchema.entries, $schema: v.optional(v.string()) });
-  const parsed = v.safeParse(format, { id: idOf(name), ...new JsoncDocument(file ?? name, text).value }, {
-    abortEarly: true,
-  });
+  const written = { id: withoutExtension(name), ...new JsoncDocument(source, text).value };
+  const parsed = v.safeParse(format, written, { abortEarly: true });
   if (!parsed.success) {
     throw new Failure(
       "usage",
-      `${file} is not a profile: ${describeIssue(parsed.issues[0])}`,
+      `${source} is not a profile: ${describeIssue(parsed.issues[0])}`,
       `Its keys are ${Object.keys(ProfileSchema.entries).join(", ")}`,
     );
   }
@@ -47,7 +57,7 @@ export function loadProfile(name: string, { home, path }: { home: string | undef
   if (unknown) {
     throw new Failure(
       "usage",
-      `${file} names the unknown reviewer "${unknown}"`,
+      `${source} names the unknown reviewer "${unknown}"`,
       chooseFrom(String(unknown), BUILT_IN_REVIEWERS),
     );
   }

@@ -4,7 +4,7 @@ export interface Section {
   /** Lower case, without numbering, markup or colon. */
   title: string;
   written: string;
-  /** 7 for a title that is only bold, or ends in a colon. */
+  /** 1 to 6 as in Markdown, and `LABEL_LEVEL` for a title that is only bold, or ends in a colon. */
   level: number;
   lines: string[];
   /** The lines of its fenced blocks. */
@@ -23,34 +23,76 @@ function titleOf(text: string): string {
   return plainText(text).toLowerCase().replace(/^[^\p{L}]+|[^\p{L}]+$/gu, "");
 }
 
+const LABEL_LEVEL = 7;
+
 export function sectionsOf(markdown: string): Section[] {
-  const lines = markdown.replace(/\r\n?/g, "\n").replace(/^---\n[^]*?\n---\n/, "").replaceAll("\u00a0", " ")
-    .replace(/`[^`\n]*`|<!--[^]*?(-->|$)/g, (found) => found.startsWith("`") ? found : "").split("\n");
-  const sections: Section[] = [{ title: "", written: "", level: 0, lines: [], code: [] }];
-  const begin = (written: string, level: number, rest: string[] = []) =>
-    sections.push({ title: titleOf(written), written: plainText(written), level, lines: rest, code: [] });
-  let fence: string | undefined;
+  const lines = visibleLines(markdown);
+  let current = newSection("", 0);
+  const sections = [current];
+  let openFence: string | undefined;
   for (let at = 0; at < lines.length; at++) {
-    const line = lines[at]!.trimEnd();
-    const mark = /^\s*(```(?=[^`]*$)|~~~)/.exec(line)?.[1];
-    if (fence ?? mark) {
-      if (!mark || (fence && mark !== fence)) sections.at(-1)!.code.push(line);
-      else fence = fence ? undefined : mark;
+    const line = (lines[at] ?? "").trimEnd();
+    const fence = /^\s*(```(?=[^`]*$)|~~~)/.exec(line)?.[1];
+    if (openFence) {
+      if (fence === openFence) openFence = undefined;
+      else current.code.push(line);
       continue;
     }
-    const hashes = /^ {0,3}(#{1,6})(?!#)\s*(\S.*)$/.exec(line);
-    const underline = /^\S/.test(line) && !ITEM.test(line) && /^(=+|-{2,})\s*$/.exec(lines[at + 1] ?? "");
-    const [label = "", ...rest] = plainText(line).split(":");
-    const isLabel = /^[\p{L}*_]/u.test(line) && !ITEM.test(line) && KNOWN_TITLE.test(titleOf(label));
-    if (hashes) {
-      const [name = "", ...value] = hashes[2]!.replace(/\s#+$/, "").split(":");
-      if (KNOWN_TITLE.test(titleOf(name))) begin(name, hashes[1]!.length, [value.join(":").trim()]);
-      else begin([name, ...value].join(":"), hashes[1]!.length);
-    } else if (underline) begin(lines[at++]!, underline[1]![0] === "=" ? 1 : 2);
-    else if (isLabel) begin(label, 7, [rest.join(":").trim()]);
-    else sections.at(-1)!.lines.push(line);
+    if (fence) {
+      openFence = fence;
+      continue;
+    }
+    let section = hashHeading(line);
+    if (!section) {
+      section = underlinedHeading(line, lines[at + 1] ?? "");
+      // The underline belongs to no section's text.
+      if (section) at++;
+    }
+    section ??= labelHeading(line);
+    if (section) {
+      current = section;
+      sections.push(section);
+    } else {
+      current.lines.push(line);
+    }
   }
   return sections;
+}
+
+/** Without front matter and comments. What only looks like a comment, inside backticks, stays. */
+function visibleLines(markdown: string): string[] {
+  return markdown
+    .replace(/\r\n?/g, "\n")
+    .replace(/^---\n[^]*?\n---\n/, "")
+    .replaceAll("\u00a0", " ")
+    .replace(/`[^`\n]*`|<!--[^]*?(-->|$)/g, (found) => found.startsWith("`") ? found : "")
+    .split("\n");
+}
+
+function newSection(written: string, level: number, lines: string[] = []): Section {
+  return { title: titleOf(written), written: plainText(written), level, lines, code: [] };
+}
+
+/** As in `## Scope`, or `## Scope: src`, where the text after the colon is the section's first line. */
+function hashHeading(line: string): Section | undefined {
+  const [, hashes, text] = /^ {0,3}(#{1,6})(?!#)\s*(\S.*)$/.exec(line) ?? [];
+  if (!hashes || !text) return undefined;
+  const written = text.replace(/\s#+$/, "");
+  const [name = "", ...value] = written.split(":");
+  if (KNOWN_TITLE.test(titleOf(name))) return newSection(name, hashes.length, [value.join(":").trim()]);
+  return newSection(written, hashes.length);
+}
+
+function underlinedHeading(line: string, nextLine: string): Section | undefined {
+  if (!/^\S/.test(line) || ITEM.test(line) || !/^(=+|-{2,})\s*$/.test(nextLine)) return undefined;
+  return newSection(line, nextLine.startsWith("=") ? 1 : 2);
+}
+
+/** As in `**Scope**`, or `Scope: src`. */
+function labelHeading(line: string): Section | undefined {
+  if (!/^[\p{L}*_]/u.test(line) || ITEM.test(line)) return undefined;
+  const [label = "", ...value] = plainText(line).split(":");
+  return KNOWN_TITLE.test(titleOf(label)) ? newSection(label, LABEL_LEVEL, [value.join(":").trim()]) : undefined;
 }
 
 const BULLET = String
@@ -61,6 +103,8 @@ const ITEM = new RegExp(
   "iu",
 );
 
+const HORIZONTAL_RULE = /^\s*([-*_])(\s*\1){2,}$/;
+
 /** A line without its bullet, number or checkbox. */
 export function withoutBullet(line: string): string {
   return plainText(ITEM.exec(line)?.[2] ?? line);
@@ -68,29 +112,41 @@ export function withoutBullet(line: string): string {
 
 /** The outermost items, each with what is wrapped or nested under it; and the text that belongs to none. */
 export function itemsOf(lines: readonly string[]): { items: string[]; loose: string[] } {
-  const [items, loose]: [string[], string[]] = [[], []];
-  let [outermost, isOpen] = [Infinity, false];
+  const items: string[] = [];
+  const loose: string[] = [];
+  let outermostIndent = Infinity;
+  // Until a blank line, even text with no indent goes on with the last item.
+  let isItemOpen = false;
   for (const line of lines.map((line) => line.replaceAll("\t", "    "))) {
-    const [, indent, text] = /^\s*([-*_])(\s*\1){2,}$/.test(line) ? [] : ITEM.exec(line) ?? [];
-    if (indent !== undefined && indent.length < outermost + 2) {
-      outermost = indent.length;
-      items.push(line.trimStart().startsWith("|") ? text!.split("|").join(" ") : text!);
-      isOpen = true;
-    } else if (!/[\p{L}\d]/u.test(line)) isOpen = false;
-    else if (items.length > 0 && (isOpen || /^\s/.test(line))) items[items.length - 1] += ` ${line.trim()}`;
-    else loose.push(plainText(line));
+    const [, indent, text = ""] = HORIZONTAL_RULE.test(line) ? [] : ITEM.exec(line) ?? [];
+    if (indent !== undefined && indent.length < outermostIndent + 2) {
+      outermostIndent = indent.length;
+      const isTableRow = line.trimStart().startsWith("|");
+      items.push(isTableRow ? text.replaceAll("|", " ") : text);
+      isItemOpen = true;
+    } else if (!/[\p{L}\d]/u.test(line)) {
+      isItemOpen = false;
+    } else if (items.length > 0 && (isItemOpen || /^\s/.test(line))) {
+      items[items.length - 1] += ` ${line.trim()}`;
+    } else {
+      loose.push(plainText(line));
+    }
   }
   return { items: items.map(plainText).filter(Boolean), loose };
 }
 
 /** Each section whose title fits, and the subsections under it, up to one that `ends` it. */
 export function sectionsUnder(sections: readonly Section[], title: RegExp, ends: RegExp): Section[] {
-  let level: number | undefined;
-  return sections.filter((section) => {
-    if (title.test(section.title)) level = section.level;
-    else if (level !== undefined && (section.level <= level || section.level === 7 || ends.test(section.title))) {
-      level = undefined;
+  const found: Section[] = [];
+  let parent: Section | undefined;
+  for (const section of sections) {
+    if (title.test(section.title)) {
+      parent = section;
+    } else if (parent) {
+      const isSubsection = section.level > parent.level && section.level !== LABEL_LEVEL;
+      if (!isSubsection || ends.test(section.title)) parent = undefined;
     }
-    return level !== undefined;
-  });
+    if (parent) found.push(section);
+  }
+  return found;
 }
