@@ -15,7 +15,7 @@ export const LIMITS = {
   charterBytes: MIB,
   criteria: 200,
   patternMs: 2000,
-  closedFindings: 1000,
+  findingsForRules: 1000,
   packetBytes: 4_000_000,
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,

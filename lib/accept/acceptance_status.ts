@@ -1,9 +1,17 @@
+// Where an acceptance stands on the worktree as it is now. It runs nothing, and writes nothing.
+
+import type { FindingStatus } from "../evidence/finding_status.ts";
+import type { Ledger } from "../evidence/ledger.ts";
+import { gateOf } from "../evidence/sources.ts";
+import { listTree, resolveCommit } from "../git/history.ts";
 import type { Verdict } from "../store/formats/acceptance.ts";
-import { gateOf } from "../evidence/gate_findings.ts";
-import { contentId, hashesOf, withoutCharter } from "./verdict/content.ts";
+import { DISPOSITIONS } from "../store/formats/finding.ts";
+import { roundOf } from "./round/context.ts";
 import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
-import { worktreeFiles } from "./round/context.ts";
+import { contentId, differences, hashesOf, withoutCharter, worktreeFiles } from "./verdict/content.ts";
 import { EXTEND } from "./verdict/decide.ts";
+import { asAcceptanceFinding, ledgerOver } from "./verdict/policy.ts";
+import { asItStandsNow } from "./verdict/withdrawal.ts";
 
 export interface AcceptanceStatus
   extends Pick<Verdict, "reason" | "next" | "criteria" | "findings" | "independence" | "max_rounds" | "round"> {
@@ -15,53 +23,78 @@ export interface AcceptanceStatus
   page_path: string | null;
 }
 
-/** Runs nothing, and stores nothing. */
-export async function acceptanceStatus(acceptance: AcceptanceStore): Promise<AcceptanceStatus> {
-  const { terms, state, revision } = acceptance;
-  const { files } = await worktreeFiles(acceptance.workspace);
+/** The events in the history after which a FAIL or a BLOCKED may no longer be right. */
+const DECISIONS: readonly string[] = ["extended", ...DISPOSITIONS];
+
+/** `findings` are those of `status` in full, and `ledger` is what they were read from. */
+export async function acceptanceStatus(
+  acceptance: AcceptanceStore,
+): Promise<{ status: AcceptanceStatus; findings: FindingStatus[]; ledger: Ledger }> {
+  const { terms, state, workspace } = acceptance;
+  const { files } = await worktreeFiles(workspace);
   const content = contentId(await hashesOf(withoutCharter(files, terms.file), terms.scope));
+  const baseline = terms.baseline && await resolveCommit(workspace.repository, terms.baseline);
+  const ledger = await ledgerOver(acceptance, differences(await listTree(workspace.repository, baseline), files));
+  const known = (await ledger.status()).findings;
+  const disposed = known.filter(({ disposition }) => disposition);
+
   const verdicts = acceptance.verdicts();
   const given = verdicts.find(({ covers }) => contentId(covers) === content);
-  const entries = state.findings.map(({ reported_on: _, ...entry }) => entry);
   const common = { round: acceptance.roundsUsed, max_rounds: state.max_rounds, stale: !given && verdicts.length > 0 };
-  if (given) {
-    const { verdict, reason, criteria, independence } = given;
-    // A person has decided something since, which the verdict does not know of.
-    const isOvertaken = verdict !== "PASS" &&
-      state.history.some(({ at, event }) =>
-        at > given.at && /^(extended|confirmed|rejected|duplicate|out-of-scope)$/.test(event)
-      );
-    const findings = [...given.findings.filter(gateOf), ...entries];
-    const next = isOvertaken ? "rereview accept resume" : given.next;
-    return {
+  if (!given) {
+    const status: AcceptanceStatus = {
       ...common,
-      state: verdict,
-      verdict,
-      reason,
-      next,
-      criteria,
-      independence,
-      findings,
-      page_path: acceptance.pathsOf(given).page_path,
+      ...beforeVerdict(acceptance, content, verdicts[0]),
+      verdict: null,
+      criteria: terms.criteria.map((criterion) => ({ ...criterion, result: "unknown", evidence: "" })),
+      findings: disposed.map(asAcceptanceFinding),
+      independence: null,
+      page_path: null,
+    };
+    return { status, findings: disposed, ledger };
+  }
+
+  const { verdict, reason, next, criteria, independence } = await asItStandsNow(acceptance, given);
+  const isOvertaken = verdict !== "PASS" &&
+    state.history.some(({ at, event }) => at > given.at && DECISIONS.includes(event));
+  const ofGates = given.findings.filter(gateOf);
+  const status: AcceptanceStatus = {
+    ...common,
+    state: verdict,
+    verdict,
+    reason,
+    next: isOvertaken ? "rereview accept resume" : next,
+    criteria,
+    independence,
+    findings: [...ofGates, ...disposed.map(asAcceptanceFinding)],
+    // The page of a PASS that no longer stands must not go into a pull request.
+    page_path: verdict === given.verdict ? acceptance.pathsOf(given).page_path : null,
+  };
+  const findings = known.filter((finding) => finding.disposition || (finding.blocking && ofGates.length > 0));
+  return { status, findings, ledger };
+}
+
+function beforeVerdict(
+  acceptance: AcceptanceStore,
+  content: string,
+  last: Verdict | undefined,
+): Pick<AcceptanceStatus, "state" | "reason" | "next"> {
+  const { before_repair, max_rounds } = acceptance.state;
+  const round = roundOf({ acceptance, content });
+  const isSpent = !round && acceptance.roundsUsed >= max_rounds;
+  if (round || before_repair) {
+    const step = round?.counts ? "EVALUATE" : "CRITIC";
+    return {
+      state: before_repair ? "REPAIR" : step,
+      reason: "A round is under way, or was cut short",
+      next: isSpent ? EXTEND : "rereview accept resume",
     };
   }
-  const last = state.rounds.at(-1);
-  const round = last?.content === content && last.revision === revision ? last : undefined;
-  const isSpent = !round && acceptance.roundsUsed >= state.max_rounds;
-  const isCutShort = round || state.before_repair;
   return {
-    ...common,
-    state: state.before_repair ? "REPAIR" : !round ? "READY" : round.counts ? "EVALUATE" : "CRITIC",
-    verdict: null,
-    reason: isCutShort
-      ? "A round is under way, or was cut short"
-      : verdicts[0]
-      ? `The content has changed since the last verdict, ${verdicts[0].verdict}`
+    state: "READY",
+    reason: last
+      ? `The content has changed since the last verdict, ${last.verdict}`
       : "The charter is frozen, and nothing has been judged",
-    next: isSpent ? EXTEND : `rereview accept ${isCutShort ? "resume" : "review"}`,
-    criteria: terms.criteria.map((criterion) => ({ ...criterion, result: "unknown", evidence: "" })),
-    findings: entries,
-    independence: null,
-    page_path: null,
+    next: isSpent ? EXTEND : "rereview accept review",
   };
 }

@@ -1,15 +1,22 @@
 // What only a person decides: amendments, more rounds, and overruling the owner.
 
+import { InvalidReply } from "../agent/reply_format.ts";
+import { PERSON } from "../evidence/evidence.ts";
+import { findById } from "../evidence/finding_ids.ts";
 import { Failure } from "../failure.ts";
-import type { Acceptance, Disposition, Terms } from "../store/formats/acceptance.ts";
+import type { Acceptance, Terms } from "../store/formats/acceptance.ts";
 import { count } from "../wording.ts";
-import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { isSameTerms } from "./freeze.ts";
-import { dispose, findEntry, InvalidRuling } from "./round/dispositions.ts";
+import { openAcceptanceContext } from "./round/context.ts";
+import { type ProposedDisposition, recordDispositions } from "./round/dispositions.ts";
+import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
 
-type Proposal = Acceptance["proposals"][number];
+export type Amendment = Acceptance["proposals"][number];
 
-export function propose(acceptance: AcceptanceStore, { terms, reason }: { terms: Terms; reason: string }): Proposal {
+export function proposeAmendment(
+  acceptance: AcceptanceStore,
+  { terms, reason }: { terms: Terms; reason: string },
+): Amendment {
   const { proposals } = acceptance.state;
   if (isSameTerms(terms, acceptance.terms)) {
     throw new Failure(
@@ -18,7 +25,7 @@ export function propose(acceptance: AcceptanceStore, { terms, reason }: { terms:
       `Edit ${terms.source} first, or pass --charter, --profile or --base`,
     );
   }
-  const proposal: Proposal = {
+  const proposal: Amendment = {
     id: `CP-${String(proposals.length + 1).padStart(3, "0")}`,
     reason: acceptance.redact(reason),
     terms,
@@ -33,7 +40,7 @@ export function propose(acceptance: AcceptanceStore, { terms, reason }: { terms:
 export function decideProposal(
   acceptance: AcceptanceStore,
   { id, decision }: { id: string | undefined; decision: "approved" | "rejected" },
-): Proposal {
+): Amendment {
   const { proposals, revisions } = acceptance.state;
   const number = id && Number(id.replace(/^CP-?/i, ""));
   const proposal = proposals.findLast((other, at) =>
@@ -52,24 +59,26 @@ export function decideProposal(
   return proposal;
 }
 
+/** What an amendment can change besides the criteria, each with its name for people. */
+const OTHER_TERMS: readonly [keyof Terms, string][] = [
+  ["scope", "scope"],
+  ["profile", "profile"],
+  ["baseline", "baseline"],
+  ["config_hash", "gate config"],
+  ["allows_degraded", "independence"],
+  ["digest", "charter's text"],
+];
+
 export function describeAmendment(from: Terms, to: Terms): string[] {
   const listed = ({ criteria }: Terms) =>
     criteria.map(({ id, text, gates }) => `${id}: ${text}${gates.map((gate) => ` (gate: ${gate})`).join("")}`);
-  const [before, after] = [listed(from), listed(to)];
-  const others = {
-    scope: "scope",
-    profile: "profile",
-    baseline: "baseline",
-    config_hash: "gate config",
-    allows_degraded: "independence",
-    digest: "charter's text",
-  } as const;
+  const before = listed(from);
+  const after = listed(to);
+  const isChanged = (key: keyof Terms) => JSON.stringify(from[key]) !== JSON.stringify(to[key]);
   return [
     ...before.filter((line) => !after.includes(line)).map((line) => `- ${line}`),
     ...after.filter((line) => !before.includes(line)).map((line) => `+ ${line}`),
-    ...Object.entries(others).flatMap(([key, name]) =>
-      JSON.stringify(from[key as keyof Terms]) === JSON.stringify(to[key as keyof Terms]) ? [] : `~ the ${name}`
-    ),
+    ...OTHER_TERMS.filter(([key]) => isChanged(key)).map(([, name]) => `~ the ${name}`),
   ];
 }
 
@@ -84,23 +93,20 @@ export function extendRounds(
   acceptance.note("extended", `By ${count(rounds, "round")}, to ${state.max_rounds}: ${reason}`);
 }
 
-export function overrule(
-  acceptance: AcceptanceStore,
-  ruling: { id: string; disposition: Disposition; reason: string; duplicate_of?: string },
-): void {
-  const entry = findEntry(acceptance, ruling.id);
-  if (!entry) {
+export async function overrule(acceptance: AcceptanceStore, disposition: ProposedDisposition): Promise<void> {
+  const context = await openAcceptanceContext(acceptance);
+  const { findings } = await context.review.ledger.status();
+  if (!findById(findings, disposition.id)?.disposition) {
     throw new Failure(
       "usage",
-      `There is no finding ${ruling.id} to rule on. A gate's failure goes only when the gate passes`,
+      `There is no finding ${disposition.id} to rule on. A gate's failure goes only when the gate passes`,
       "rereview accept status",
     );
   }
   try {
-    dispose(acceptance, entry, { ...ruling, by: "person" });
+    await recordDispositions(context, [disposition], PERSON);
   } catch (error) {
-    if (!(error instanceof InvalidRuling)) throw error;
+    if (!(error instanceof InvalidReply)) throw error;
     throw new Failure("usage", error.message, "Name the finding that it repeats with --duplicate-of ID");
   }
-  if (entry.status === "confirmed") acceptance.withdrawPasses(entry.id, () => true);
 }

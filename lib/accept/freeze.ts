@@ -1,16 +1,21 @@
+// `accept init`: reads the charter, the profile, the config and the baseline, and freezes them as an acceptance's terms.
+
 import { loadConfig } from "../config/load.ts";
 import { digestText } from "../digest.ts";
 import { exists, isFile, pathInside, realPath } from "../disk.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Failure } from "../failure.ts";
-import { listTree } from "../git/history.ts";
+import { lookUpInTree } from "../git/tree_lookup.ts";
 import { LIMITS } from "../limits.ts";
 import { formatJson, readText } from "../store/files.ts";
 import type { Profile, Terms } from "../store/formats/acceptance.ts";
 import { Redactor } from "../store/redaction.ts";
+import type { LiveChange } from "../snapshot/live_change.ts";
 import { type ChangeRequest, observe } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { chooseFrom } from "../wording.ts";
 import { parseCharter } from "./charter/parse_charter.ts";
+import { currentAcceptance, isOwnBranch, moveHere } from "./current_acceptance.ts";
 import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 
 export interface TermsRequest extends ChangeRequest {
@@ -22,11 +27,18 @@ export interface TermsRequest extends ChangeRequest {
   frozenBaseline?: string | null;
 }
 
+export interface ReadTerms {
+  terms: Terms;
+  maxRounds: number;
+  live: LiveChange;
+  warnings: string[];
+}
+
 /** Reads the charter, the config and the baseline as they are now. */
 export async function readTerms(
   workspace: Workspace,
   request: TermsRequest,
-): Promise<{ terms: Terms; maxRounds: number; warnings: string[] }> {
+): Promise<ReadTerms> {
   const { repository } = workspace;
   const { root } = repository;
   const { profile } = request;
@@ -56,12 +68,7 @@ export async function readTerms(
   }
 
   const baseline = request.base || request.frozenBaseline === undefined ? live.base.commit : request.frozenBaseline;
-  const versionAt = async (commit: string | null) => (await listTree(repository, commit)).get(path!) ?? null;
-  const file = path === undefined ? null : {
-    path,
-    frozen: live.paths.has(path) ? live.paths.get(path)!.disk : await versionAt(repository.head),
-    in_baseline: await versionAt(baseline),
-  };
+  const file = path === undefined ? null : await charterFile(workspace, { path, live, baseline });
   const terms: Terms = {
     ...charter,
     allows_degraded: charter.allows_degraded || request.allowDegraded,
@@ -76,8 +83,22 @@ export async function readTerms(
   };
   return {
     terms,
+    live,
     maxRounds: config.values.review.max_rounds,
     warnings: [...warnings, ...config.warnings, ...live.base.warnings],
+  };
+}
+
+async function charterFile(
+  { repository }: Workspace,
+  { path, live, baseline }: { path: string; live: LiveChange; baseline: string | null },
+): Promise<Terms["file"]> {
+  const versionIn = async (commit: string | null) => (await lookUpInTree(repository, commit, [path])).get(path) ?? null;
+  const state = live.paths.get(path);
+  return {
+    path,
+    frozen: state ? state.disk : await versionIn(repository.head),
+    in_baseline: await versionIn(baseline),
   };
 }
 
@@ -86,42 +107,67 @@ export function isSameTerms(a: Terms, b: Terms): boolean {
 }
 
 /** Starts an acceptance. One that has not passed is never replaced, or that would reset its rounds. */
-export async function freeze(
-  workspace: Workspace,
-  { terms, maxRounds }: { terms: Terms; maxRounds: number },
-): Promise<AcceptanceStore> {
-  const { branch, head } = workspace.repository;
-  const running = await AcceptanceStore.current(workspace);
-  if (running && isSameTerms(running.terms, terms)) return running;
-  const isOver = running?.verdicts()[0]?.verdict === "PASS" &&
-    (running.terms.digest !== terms.digest || running.terms.baseline !== terms.baseline);
-  if (running && running.state.branch === branch && !isOver) {
+export async function freeze(evidence: EvidenceStore, { terms, maxRounds, live }: ReadTerms): Promise<AcceptanceStore> {
+  const { repository } = evidence.workspace;
+  const running = await currentAcceptance(evidence, live);
+  if (running && isSameTerms(running.terms, terms)) {
+    await moveHere(running);
+    running.save();
+    return running;
+  }
+  const isOnThisBranch = running &&
+    (isOwnBranch(running.state, repository) || running.state.branch === repository.branch);
+  if (running && isOnThisBranch && !mayBeFollowedBy(running, terms)) {
     throw new Failure(
       "usage",
       `The charter "${running.terms.title}" is already frozen on this branch`,
       "Propose a change with: rereview accept amend --reason WHY",
     );
   }
-  const id = `${new Date().toISOString().replace(/\D/g, "")}-${crypto.randomUUID().slice(0, 8)}`;
-  const acceptance = new AcceptanceStore(workspace, {
-    ...{ schema: 1, id, branch, head, revisions: [terms], proposals: [], max_rounds: maxRounds, extended_at: 0 },
-    ...{ rounds: [], findings: [], before_repair: null, fixing: false, verdicts: 0, history: [] },
+  const acceptance = new AcceptanceStore(evidence, {
+    schema: 2,
+    id: `${new Date().toISOString().replace(/\D/g, "")}-${crypto.randomUUID().slice(0, 8)}`,
+    worktree: evidence.worktree,
+    branch: null,
+    head: null,
+    work: live.content.filter(({ path }) => path !== terms.file?.path),
+    own_branches: [],
+    revisions: [terms],
+    proposals: [],
+    max_rounds: maxRounds,
+    extended_at: 0,
+    rounds: [],
+    evidence_seen: 0,
+    before_repair: null,
+    fixing: false,
+    verdicts: 0,
+    history: [],
   });
+  await moveHere(acceptance);
   acceptance.note("frozen", `${terms.title}, with ${terms.criteria.length} criteria and ${maxRounds} rounds`);
   acceptance.save();
   return acceptance;
 }
 
+/** After a PASS, another charter or another baseline is new work. */
+function mayBeFollowedBy(running: AcceptanceStore, { digest, baseline }: Terms): boolean {
+  const hasPassed = running.verdicts()[0]?.verdict === "PASS";
+  return hasPassed && (running.terms.digest !== digest || running.terms.baseline !== baseline);
+}
+
 /** A warning for each frozen thing that the worktree has another version of. */
 export async function driftFrom({ terms, workspace: { repository } }: AcceptanceStore): Promise<string[]> {
   const amend = 'The frozen one stands, unless you run "rereview accept amend --reason WHY"';
-  const config = await loadConfig(repository.root).catch(() => undefined);
+  const warnings: string[] = [];
   // Reading a pipe again would wait for ever.
   const typed = isFile(terms.source) ? await Deno.readTextFile(terms.source).catch(() => undefined) : undefined;
-  const isEdited = typed !== undefined &&
-    new Redactor(repository.programEnv).text(typed.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n")) !== terms.text;
-  return [
-    ...isEdited ? [`The charter's file has been edited. ${amend}`] : [],
-    ...config?.hash !== terms.config_hash ? [`The repository's gate config differs from the frozen one. ${amend}`] : [],
-  ];
+  const text = typed?.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  if (text !== undefined && new Redactor(repository.programEnv).text(text) !== terms.text) {
+    warnings.push(`The charter's file has been edited. ${amend}`);
+  }
+  const config = await loadConfig(repository.root).catch(() => undefined);
+  if (config?.hash !== terms.config_hash) {
+    warnings.push(`The repository's gate config differs from the frozen one. ${amend}`);
+  }
+  return warnings;
 }

@@ -1,17 +1,16 @@
-import type { AcceptanceStore } from "../accept/verdict/acceptance_store.ts";
+// What the commands of an acceptance share: opening it, running it, and printing how it ended.
+
+import { moveHere, requireAcceptance } from "../accept/current_acceptance.ts";
 import { driftFrom } from "../accept/freeze.ts";
-import { AcceptanceContext } from "../accept/round/context.ts";
 import { type AcceptanceRequest, type AcceptanceResult, runAcceptance } from "../accept/round/run_acceptance.ts";
-import { lacksNetwork } from "../agent/call.ts";
+import type { AcceptanceStore } from "../accept/verdict/acceptance_store.ts";
 import { type AgentClient, describeCost, totalCost } from "../agent/client.ts";
-import { builtinOf } from "../config/schema.ts";
-import { Failure } from "../failure.ts";
-import { refuseInvalid } from "../review/packets/reply.ts";
-import { SELF } from "../review/coverage.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { count } from "../wording.ts";
+import { runRequest } from "./review_request.ts";
 import { EXIT, type OutputFlags, type Session } from "./session.ts";
-import { repeatFlags } from "./shared_flags.ts";
-import { asAutomaticFix } from "./tracking.ts";
+import { nextHere } from "./shared_flags.ts";
+import type { Line } from "./terminal.ts";
 import { evidenceLines, stateLine, termsLines } from "./views/acceptance.ts";
 import { gateSummaryLines } from "./views/gates.ts";
 import { packetLines } from "./views/packet.ts";
@@ -26,35 +25,25 @@ export const VERDICT_EXITS = {
 
 type Flags = OutputFlags & Readonly<Record<string, unknown>>;
 
-/** A stored next step names no folder, so the flags that lead to this state are added as it is shown. */
-export function nextHere(next: string, flags: Flags): string {
-  return /rereview [^"]*("WHY")?$/.test(next) ? next + repeatFlags(flags, ["repo", "cache-dir"]) : next;
+/** This branch's acceptance, for a command that changes it. The caller holds the review lock. */
+export async function acceptanceToWorkOn(evidence: EvidenceStore): Promise<AcceptanceStore> {
+  const acceptance = await requireAcceptance(evidence);
+  await moveHere(acceptance);
+  return acceptance;
 }
 
-export function runFromCommand(
-  session: Session,
-  acceptance: AcceptanceStore,
-  request: Pick<AcceptanceRequest, "how" | "client"> & Partial<AcceptanceRequest>,
-): Promise<AcceptanceResult> {
-  return runAcceptance(acceptance, {
-    fix: false,
-    approveFix: false,
-    offline: lacksNetwork(session.env),
-    signal: request.client.options.signal,
-    aroundFix: (work) => asAutomaticFix(session, acceptance.workspace, work),
-    onGateStart: (gate) => builtinOf(gate) || session.progress(`gate ${gate.id}: running`),
-    ...request,
-  });
+/** For `packet` and `submit`, which call no agent. */
+export function shellRequest(session: Session, { workspace }: AcceptanceStore, client: AgentClient): AcceptanceRequest {
+  return { ...runRequest(session, workspace, client), how: "shell" };
 }
 
 /** Returns the exit code. */
 export async function printAcceptanceResult(
   session: Session,
   flags: Flags,
-  { verdict, hearing: { acceptance }, check, warnings }: AcceptanceResult,
-  client: AgentClient,
+  { verdict, context: { acceptance }, gates, warnings }: AcceptanceResult,
+  { calls }: AgentClient,
 ): Promise<number> {
-  const { calls } = client;
   const paths = acceptance.pathsOf(verdict);
   const json = {
     ...verdict,
@@ -65,27 +54,27 @@ export async function printAcceptanceResult(
     cost_usd: totalCost(calls),
     warnings: [...warnings, ...await driftFrom(acceptance)],
   };
-  const text = () => [
-    ...termsLines(acceptance.terms, acceptance.revision),
-    ...check?.runs.flatMap(({ result }) => gateSummaryLines(result, new Set([result.id]))) ?? [],
-    ...evidenceLines(verdict),
-    ...calls.length > 0 ? [`${count(calls.length, "agent call")}: ${describeCost(calls)}`] : [],
-    `Round ${verdict.round} of ${verdict.max_rounds}; the page for a pull request is ${paths.page_path}`,
-    stateLine(verdict.verdict, verdict.reason),
-  ];
+  const text = () => {
+    const lines: Line[] = termsLines(acceptance.terms, acceptance.revision);
+    for (const { result } of gates?.runs ?? []) lines.push(...gateSummaryLines(result, new Set([result.id])));
+    lines.push(...evidenceLines(verdict));
+    if (calls.length > 0) lines.push(`${count(calls.length, "agent call")}: ${describeCost(calls)}`);
+    lines.push(`Round ${verdict.round} of ${verdict.max_rounds}; the page for a pull request is ${paths.page_path}`);
+    return [...lines, stateLine(verdict.verdict, verdict.reason)];
+  };
   session.print(flags, { json, text });
   return VERDICT_EXITS[verdict.verdict];
 }
 
-/** `packet`, for an acceptance. */
+/** `packet`, for an acceptance. With no question left, it prints the verdict. */
 export async function printQuestion(
   session: Session,
   flags: Flags,
   { acceptance, client }: { acceptance: AcceptanceStore; client: AgentClient },
 ): Promise<number> {
-  const proceeding = await runFromCommand(session, acceptance, { how: "shell", client });
-  const [question] = proceeding.awaited;
-  if (!question) return await printAcceptanceResult(session, flags, proceeding, client);
+  const result = await runAcceptance(acceptance, shellRequest(session, acceptance, client));
+  const [question] = result.awaited;
+  if (!question) return await printAcceptanceResult(session, flags, result, client);
   const { id, role, prompt, schema, packet } = question;
   const json = {
     ...packet,
@@ -93,7 +82,7 @@ export async function printQuestion(
     role,
     instructions: prompt.split(/\n\n# (?:Packet|The charter)/)[0],
     schema,
-    pending: proceeding.awaited.length,
+    pending: result.awaited.length,
     warnings: acceptance.terms.allows_degraded
       ? []
       : ["The charter does not allow degraded independence, so a reply from your own shell cannot lead to a PASS"],
@@ -101,37 +90,4 @@ export async function printQuestion(
   };
   session.print(flags, { json, text: () => packetLines(`${prompt.trimEnd()}\n`, schema) });
   return EXIT.done;
-}
-
-/** `submit`, for an acceptance. It exits 0 while more packets are to come, and then as the verdict does. */
-export async function submitAnswer(
-  session: Session,
-  flags: Flags,
-  { acceptance, client, packetId, json }: {
-    acceptance: AcceptanceStore;
-    client: AgentClient;
-    packetId: string;
-    json: unknown;
-  },
-): Promise<number> {
-  const again = nextHere("rereview packet --accept", flags);
-  const hearing = await AcceptanceContext.open(acceptance);
-  if (!hearing.round || !packetId.includes(hearing.content.slice(0, 12))) {
-    throw new Failure(
-      "stale",
-      "The content or the charter has changed since this packet was made, so nothing was recorded",
-      again,
-    );
-  }
-  const before = await runFromCommand(session, acceptance, { how: "shell", client });
-  const question = before.awaited.find(({ id }) => id === packetId);
-  if (!question) {
-    throw new Failure("usage", `No packet ${packetId} awaits a reply; it may have been answered already`, again);
-  }
-  await question.answer(json, SELF).catch(refuseInvalid);
-  before.hearing.round!.counts = true;
-  await before.hearing.save();
-  const after = await runFromCommand(session, acceptance, { how: "shell", client });
-  const code = await printAcceptanceResult(session, flags, after, client);
-  return after.awaited.length > 0 ? EXIT.done : code;
 }

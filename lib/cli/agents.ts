@@ -1,5 +1,6 @@
 // Gives commands the user's settings, and a client for the agents that the user has named.
 
+import { DEFAULT_AGENT } from "../agent/built_in.ts";
 import { INSIDE_CALL } from "../agent/call.ts";
 import { AgentClient } from "../agent/client.ts";
 import { AGENT_NAMES } from "../config/agent_names.ts";
@@ -49,5 +50,14 @@ export function refuseInsideCall({ env }: Session): void {
     "usage",
     `This runs inside a call that rereview made to its ${env[INSIDE_CALL]}`,
     "Answer that call; rereview does the rest itself",
+  );
+}
+
+export function refuseFixWithNoAgent(client: AgentClient): void {
+  if (client.agentFor("producer")) return;
+  throw new Failure(
+    "usage",
+    "--fix needs an agent, and none is configured",
+    `rereview config set agent ${DEFAULT_AGENT}`,
   );
 }

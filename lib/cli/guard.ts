@@ -1,3 +1,5 @@
+// The guard's part of the stop hook: judges the stop, counts the holds, and tells the agent.
+
 import type { HookEvent } from "../agent/hook_event.ts";
 import type { AgentSession } from "../store/formats/chain.ts";
 import type { OpenRepository } from "../snapshot/open_repository.ts";
@@ -24,24 +26,30 @@ export async function guardStop(
   const fresh = { ...opened, status: undefined };
   using interruption = catchInterruption();
   const hasReviewer = openAgentClient(session, opened.repository, {}).agentFor("reviewer") !== undefined;
-  const ruling = await judgeStop(await Workspace.open(fresh, { home }), {
+  const decision = await judgeStop(await Workspace.open(fresh, { home }), {
     hasReviewer,
     turnBase: stopping.head,
     signal: interruption.signal,
   });
-  if ("letGo" in ruling) log(home, "guard", ruling.letGo);
+  if ("letGo" in decision) log(home, "guard", decision.letGo);
 
   using open = await OpenChain.open(home, fresh);
   // A gate may have formatted something.
   open.chain.fixing = !open.chain.sessions.some(({ turn }) => turn);
   await catchUp(open);
-  const own = open.chain.sessions.find(({ id, agent }) => id === stopping.id && agent === stopping.agent)!;
-  const holds = "hold" in ruling && own.holds < userSettings(session).values.guard_holds &&
-    !interruption.signal.aborted;
-  if (holds) {
-    Object.assign(own, { holds: own.holds + 1, turn: { id: event.turnId, actor: "auto_fix", step: open.chain.step } });
-  } else Object.assign(own, { changed: false, holds: "passed" in ruling ? 0 : own.holds });
+  const own = open.chain.sessions.find(({ id, agent }) => id === stopping.id && agent === stopping.agent);
+  // A session that is no longer in the chain has no count of holds, so holding it could go on for ever.
+  if (!own) return await open.save();
+  const mayHold = own.holds < userSettings(session).values.guard_holds && !interruption.signal.aborted;
+  if ("hold" in decision && mayHold) {
+    own.holds++;
+    own.turn = { id: event.turnId, actor: "auto_fix", step: open.chain.step };
+    await open.save();
+    session.out.write(`${JSON.stringify({ decision: "block", reason: decision.hold })}\n`);
+    return;
+  }
+  own.changed = false;
+  if ("passed" in decision) own.holds = 0;
   await open.save();
-  if (holds) session.out.write(`${JSON.stringify({ decision: "block", reason: ruling.hold })}\n`);
-  else if ("hold" in ruling) log(home, "guard", `Let the session ${own.id} stop, after holding it ${own.holds} times`);
+  if ("hold" in decision) log(home, "guard", `Let the session ${own.id} stop, after holding it ${own.holds} times`);
 }

@@ -1,14 +1,23 @@
+// Turns the flags of `review`, `packet` and `submit` into requests to the library, and prints a review's result.
+
+import { branchAcceptance } from "../accept/acceptance_summary.ts";
 import { lacksNetwork } from "../agent/call.ts";
 import type { AgentClient } from "../agent/client.ts";
 import { builtinOf } from "../config/schema.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import type { SubjectRequest } from "../review/context.ts";
+import type { RunRequest } from "../review/drive_rounds.ts";
 import type { ReviewRequest } from "../review/engine.ts";
 import type { Commands } from "../review/outcome.ts";
+import type { FinishedReview } from "../review/result.ts";
 import { targetName } from "../review/target.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { positive, text, toggle, type Values } from "./command.ts";
-import type { Session } from "./session.ts";
-import { CHANGE_FLAGS, changeRequest, refuseBoth, repeatFlags } from "./shared_flags.ts";
+import type { OutputFlags, Session } from "./session.ts";
+import { CHANGE_FLAGS, changeRequest, nextHere, refuseBoth, repeatFlags } from "./shared_flags.ts";
+import { asAutomaticFix } from "./tracking.ts";
+import { acceptanceLine } from "./views/acceptance.ts";
+import { REVIEW_EXITS, reviewLines } from "./views/review.ts";
 
 export const SUBJECT_FLAGS = {
   spec: text("FILE", "What the change must do; the loop remembers it"),
@@ -20,18 +29,18 @@ export const SUBJECT_FLAGS = {
 };
 
 type SubjectValues = Partial<Values<typeof SUBJECT_FLAGS>> & Values<typeof CHANGE_FLAGS>;
+type Flags = Readonly<Record<string, unknown>>;
 
 export function subjectRequest(session: Session, { repository }: Workspace, flags: SubjectValues): SubjectRequest {
   refuseBoth(flags, "spec", "no-spec");
-  return {
-    ...changeRequest(session, flags),
-    target: flags.target ? targetName(repository.root, session.path(flags.target)) : null,
-    spec: flags.spec ? session.path(flags.spec) : flags["no-spec"] ? null : undefined,
-    restart: flags.restart,
-  };
+  let spec: SubjectRequest["spec"];
+  if (flags.spec) spec = session.path(flags.spec);
+  if (flags["no-spec"]) spec = null;
+  const target = flags.target ? targetName(repository.root, session.path(flags.target)) : null;
+  return { ...changeRequest(session, flags), target, spec, restart: flags.restart };
 }
 
-export function commandsFor(flags: Readonly<Record<string, unknown>>): Commands {
+export function commandsFor(flags: Flags): Commands {
   const subject = repeatFlags(flags, ["target", ...Object.keys(CHANGE_FLAGS)]);
   return {
     review: `rereview review${repeatFlags(flags, ["fix", "agent", "keep-going"])}${subject}`,
@@ -40,23 +49,37 @@ export function commandsFor(flags: Readonly<Record<string, unknown>>): Commands 
   };
 }
 
-/** A review that only reports. */
-export function reviewRequest(
-  session: Session,
-  subject: SubjectRequest,
-  { client, commands }: { client: AgentClient; commands: Commands },
-): ReviewRequest {
+/** A run of rounds that only reports. */
+export function runRequest(session: Session, workspace: Workspace, client: AgentClient): RunRequest {
   return {
-    ...subject,
     client,
-    commands,
     signal: client.options.signal,
     offline: lacksNetwork(session.env),
     fix: false,
-    only: [],
-    keepGoing: false,
-    useCache: true,
     approveFix: false,
-    onGateStart: (gate) => builtinOf(gate) || session.progress(`gate ${gate.id}: running`),
+    aroundFix: (work) => asAutomaticFix(session, workspace, work),
+    onGateStart(gate) {
+      if (!builtinOf(gate)) session.progress(`gate ${gate.id}: running`);
+    },
   };
+}
+
+export function reviewRequest(subject: SubjectRequest, run: RunRequest, commands: Commands): ReviewRequest {
+  return { ...subject, ...run, commands, only: [], keepGoing: false, useCache: true };
+}
+
+/** Returns the exit code. A clean review is not acceptance, so work that has yet to pass is not told to commit. */
+export async function printReview(
+  session: Session,
+  flags: OutputFlags & Flags,
+  { evidence, result, live }: FinishedReview & { evidence: EvidenceStore },
+): Promise<number> {
+  const acceptance = result.status === "clean" && result.target === null
+    ? await branchAcceptance(evidence, live)
+    : undefined;
+  const outstanding = acceptance?.isOutstanding ? acceptance.summary : undefined;
+  const next = outstanding ? nextHere(outstanding.next, flags) : result.next;
+  const lines = () => outstanding ? [...reviewLines(result), acceptanceLine(outstanding)] : reviewLines(result);
+  session.print(flags, { json: { ...result, next }, text: lines });
+  return REVIEW_EXITS[result.status];
 }

@@ -69,3 +69,8 @@ export function repeatFlags(flags: Readonly<Record<string, unknown>>, names = Ob
   }
   return words;
 }
+
+/** A stored next step names no folder, so the flags that lead to this state are added as it is shown. */
+export function nextHere(next: string, flags: object): string {
+  return /rereview [^"]*("WHY")?$/.test(next) ? next + repeatFlags({ ...flags }, Object.keys(STATE_FLAGS)) : next;
+}

@@ -1,13 +1,17 @@
+// The stored formats that have a JSON Schema under schemas/.
+
+import * as v from "valibot";
 import { AcceptanceSchema, ProfileSchema, VerdictSchema } from "../store/formats/acceptance.ts";
 import { CacheSchema } from "../store/formats/cache.ts";
 import { ChainSchema } from "../store/formats/chain.ts";
+import { FactIndexSchema, FactSchema } from "../store/formats/evidence.ts";
 import { DiagnosticSchema } from "../store/formats/gate_result.ts";
-import { LedgerSchema } from "../store/formats/ledger.ts";
 import { LoopSchema } from "../store/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../store/formats/pass.ts";
 import { ProposalsSchema } from "../store/formats/proposals.ts";
-import { BackupSchema, ReviewStateSchema } from "../store/formats/review_state.ts";
+import { BackupSchema, ReviewStateSchema, UnapprovedFixesSchema } from "../store/formats/review_state.ts";
 import { AnalysisSchema, InstallsSchema, RecordMetaSchema, ReportMarkSchema } from "../store/formats/tracked_record.ts";
+import { AcceptanceV1Schema, LedgerV1Schema, ReviewStateV1Schema } from "../store/formats/version_1.ts";
 import { ConfigSchema } from "./schema.ts";
 import { SettingsSchema } from "./settings.ts";
 
@@ -19,12 +23,15 @@ export const PUBLISHED_SCHEMAS = {
   diagnostic: DiagnosticSchema,
   loop: LoopSchema,
   cache: CacheSchema,
-  ledger: LedgerSchema,
-  "review-state": ReviewStateSchema,
+  fact: FactSchema,
+  "fact-index": FactIndexSchema,
+  ledger: LedgerV1Schema,
+  "review-state": v.variant("schema", [ReviewStateSchema, ReviewStateV1Schema]),
+  "unapproved-fixes": UnapprovedFixesSchema,
   backup: BackupSchema,
   settings: SettingsSchema,
   profile: ProfileSchema,
-  acceptance: AcceptanceSchema,
+  acceptance: v.variant("schema", [AcceptanceSchema, AcceptanceV1Schema]),
   verdict: VerdictSchema,
   chain: ChainSchema,
   "record-meta": RecordMetaSchema,

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { LIMITS } from "../limits.ts";
 import { SCOPES } from "../store/formats/content.ts";
 import { SEVERITIES } from "../store/formats/gate_result.ts";
-import { FINDING_SEVERITIES } from "../store/formats/ledger.ts";
+import { FINDING_SEVERITIES } from "../store/formats/finding.ts";
 import { RULE_KINDS } from "../store/formats/proposals.ts";
 import { CATEGORIES } from "../store/formats/tracked_record.ts";
 

@@ -1,8 +1,11 @@
+// Writes findings as SARIF and as Markdown.
+
 import { sarifLog, sarifResult } from "../gate/ci_formats.ts";
 import { codeBlock, markdownText } from "../markdown.ts";
 import { describePlace, type FindingView } from "./finding_view.ts";
 
 const LEVELS = { critical: "error", high: "error", medium: "warning", low: "info" } as const;
+const BASELINE_STATES = { new: "new", persists: "unchanged", fixed: "absent", duplicate: "absent" } as const;
 
 export function findingsAsSarif(
   findings: readonly FindingView[],
@@ -15,11 +18,11 @@ export function findingsAsSarif(
       column: null,
       severity: LEVELS[severity],
       message: `${id}: ${problem}\n${reason}`,
-      ...finding.location_missing ? { unplaced: true as const } : {},
+      unplaced: finding.location_missing || undefined,
     };
     return {
       ...sarifResult(rule ? `${source}/${rule}` : source, diagnostic),
-      baselineState: state === "new" ? "new" : state === "persists" ? "unchanged" : "absent",
+      baselineState: BASELINE_STATES[state],
       suppressions: dismissed ? [{ kind: "external", status: "accepted", justification: dismissed.reason }] : undefined,
       properties: { id, severity },
     };
@@ -33,27 +36,25 @@ export function findingsAsSarif(
 }
 
 export function findingsAsMarkdown(findings: readonly FindingView[], warnings: readonly string[]): string {
-  const sections = findings.map((finding) => {
-    const { id, severity, state, source, problem, reason, suggestion, dismissed, code } = finding;
-    const place = describePlace(finding) + (finding.location_missing ? " (does not exist)" : "");
-    const facts = {
-      Problem: problem,
-      Reason: reason,
-      Suggestion: suggestion,
-      Source: source + (finding.self_reviewed ? " (self-reviewed)" : ""),
-      Dismissed: dismissed?.reason,
-    };
-    return [
-      `## ${id}: ${severity}, ${dismissed ? "dismissed" : state}${place && `, ${markdownText(place)}`}`,
-      Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${markdownText(text)}` : []).join("\n"),
-      ...code ? [codeBlock(code)] : [],
-    ].join("\n\n");
-  });
-  return `${
-    [
-      "# Findings",
-      ...warnings.map((warning) => `> ${markdownText(warning)}`),
-      ...sections.length ? sections : ["None."],
-    ].join("\n\n")
-  }\n`;
+  const blocks = ["# Findings", ...warnings.map((warning) => `> ${markdownText(warning)}`)];
+  if (findings.length === 0) blocks.push("None.");
+  return `${[...blocks, ...findings.map(sectionFor)].join("\n\n")}\n`;
+}
+
+function sectionFor(finding: FindingView): string {
+  const { id, severity, state, source, problem, reason, suggestion, dismissed, code } = finding;
+  const place = describePlace(finding) + (finding.location_missing ? " (does not exist)" : "");
+  const facts = {
+    Problem: problem,
+    Reason: reason,
+    Suggestion: suggestion,
+    Source: source + (finding.self_reviewed ? " (self-reviewed)" : ""),
+    Dismissed: dismissed?.reason,
+  };
+  const blocks = [
+    `## ${id}: ${severity}, ${dismissed ? "dismissed" : state}${place && `, ${markdownText(place)}`}`,
+    Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${markdownText(text)}` : []).join("\n"),
+  ];
+  if (code) blocks.push(codeBlock(code));
+  return blocks.join("\n\n");
 }

@@ -1,43 +1,105 @@
-import type { Finding } from "../store/formats/ledger.ts";
+// Findings as commands print them, and as agents are shown them: with the code that they point at.
+
+import type { Subject } from "../snapshot/subject.ts";
+import type { Location } from "../store/formats/finding.ts";
 import { Redactor } from "../store/redaction.ts";
-import { isOpen, isWorse, type Ledger } from "./ledger.ts";
+import type { DispositionStatus, FindingStatus } from "./finding_status.ts";
+import type { Ledger } from "./ledger.ts";
+import { isWorse } from "./sources.ts";
 
-const SHOWN_KEYS = [
-  ...["id", "source", "state", "severity", "location", "problem", "reason", "suggestion", "rule"] as const,
-  ...["duplicate_of", "self_reviewed", "target"] as const,
-];
-type Shown = Pick<Finding, typeof SHOWN_KEYS[number]>;
+const EXCERPT_RADIUS = 3;
+const EXCERPT_WIDTH = 200;
 
-/** A finding as commands show it. */
-export interface FindingView extends Shown {
-  open: boolean;
-  blocking: boolean;
-  dismissed: { reason: string; at: string } | null;
+export interface FindingView extends
+  Pick<
+    FindingStatus,
+    | "id"
+    | "source"
+    | "state"
+    | "severity"
+    | "location"
+    | "problem"
+    | "reason"
+    | "suggestion"
+    | "rule"
+    | "duplicate_of"
+    | "self_reviewed"
+    | "target"
+    | "open"
+    | "blocking"
+    | "dismissed"
+  > {
   /** It names a file or a line that is not there. */
   location_missing: boolean;
   /** Its lines as they are now, with secrets redacted. */
   code: string | null;
+  /** How it stands in the branch's acceptance. Only `findings` adds it. */
+  disposition?: DispositionStatus["status"];
 }
 
 /** Open ones first, and of those the worst first. */
-export function viewFindings(findings: readonly Finding[], ledger: Ledger): FindingView[] {
-  const redactor = new Redactor(ledger.view.workspace.repository.programEnv);
+export async function viewFindings(ledger: Ledger, findings: readonly FindingStatus[]): Promise<FindingView[]> {
+  const redactor = new Redactor(ledger.store.workspace.repository.programEnv);
+  // The secrets gate knows shapes that redaction could miss.
+  const showsCode = ({ open, dismissed, rule }: FindingStatus) => (open || dismissed) && rule !== "secret";
+  const excerpts = await excerptsOf(ledger, findings.filter(showsCode));
   const views = findings.map((finding): FindingView => {
-    const { location, rule, dismissed } = finding;
-    // The secrets gate knows shapes that redaction could miss.
-    const code = (isOpen(finding) || dismissed) && rule !== "secret" ? ledger.files.excerpt(location) : null;
+    const { id, source, state, severity, location, problem, reason, suggestion, rule, duplicate_of } = finding;
+    const { self_reviewed, target, open, blocking, dismissed } = finding;
+    const code = excerpts.get(finding);
     return {
-      ...Object.fromEntries(SHOWN_KEYS.map((key) => [key, finding[key]])) as Shown,
-      open: isOpen(finding),
-      blocking: ledger.blocks(finding),
-      dismissed: dismissed && { reason: dismissed.reason, at: dismissed.at },
-      location_missing: isOpen(finding) && ledger.isMissing(finding),
-      code: code && redactor.text(code),
+      id,
+      source,
+      state,
+      severity,
+      location,
+      problem,
+      reason,
+      suggestion,
+      rule,
+      duplicate_of,
+      self_reviewed,
+      target,
+      open,
+      blocking,
+      dismissed,
+      location_missing: open && finding.missing,
+      code: code ? redactor.text(code) : null,
     };
   });
-  return views.sort((a, b) => +b.open - +a.open || +isWorse(b.severity, a.severity) - +isWorse(a.severity, b.severity));
+  return views.sort(byUrgency);
 }
 
-export function describePlace({ location: { file, line } }: Pick<Finding, "location">): string {
-  return file === null ? "" : line === null ? file : `${file}:${line}`;
+export function byUrgency(a: FindingView, b: FindingView): number {
+  if (a.open !== b.open) return a.open ? -1 : 1;
+  if (a.severity === b.severity) return 0;
+  return isWorse(a.severity, b.severity) ? -1 : 1;
+}
+
+/** The numbered lines around each finding, not redacted. Null where there are none to show. */
+export function excerptsOf<F extends { location: Location }>(
+  { subject }: Pick<Ledger, "subject">,
+  findings: readonly F[],
+): Promise<Map<F, string | null>> {
+  return subject.evaluate((subject) =>
+    new Map(findings.map((finding) => [finding, excerptAt(subject, finding.location)]))
+  );
+}
+
+function excerptAt(subject: Subject, { file, line }: Location): string | null {
+  if (file === null || line === null) return null;
+  const version = subject.versionAt(file);
+  const lines = version && subject.lines(version);
+  if (!lines || line > lines.length) return null;
+  const first = Math.max(1, line - EXCERPT_RADIUS);
+  const width = String(line + EXCERPT_RADIUS).length;
+  return lines.slice(first - 1, line + EXCERPT_RADIUS).map((text, offset) => {
+    const number = first + offset;
+    return `${number === line ? ">" : " "} ${String(number).padStart(width)} | ${text.slice(0, EXCERPT_WIDTH)}`;
+  }).join("\n");
+}
+
+export function describePlace({ location: { file, line } }: { location: Location }): string {
+  if (file === null) return "";
+  return line === null ? file : `${file}:${line}`;
 }

@@ -1,116 +1,125 @@
-import type { Gate } from "../config/schema.ts";
-import type { GateRunSummary } from "../gate/run_all.ts";
+// How the findings of gates stand in a subject. For each gate, one run decides: its latest on this work.
+
 import type { Suppressions } from "../gate/context.ts";
-import { isFailing } from "../gate/run_gate.ts";
+import type { GateRunFact } from "../store/formats/evidence.ts";
+import type { Finding, Location } from "../store/formats/finding.ts";
 import type { Diagnostic } from "../store/formats/gate_result.ts";
-import type { Finding } from "../store/formats/ledger.ts";
-import { isOpen, type Ledger, type NewFinding } from "./ledger.ts";
+import { dismissalOf } from "./dismissal.ts";
+import type { Evidence, Numbered } from "./evidence.ts";
+import { type FindingStatus, findingStatus, lastSeenAt } from "./finding_status.ts";
+import type { History } from "./history.ts";
+import type { Inquiry } from "./reviewer_findings.ts";
+import { GATE_PREFIX, gateOf, isWholeGate } from "./sources.ts";
 
-const GATE_PREFIX = "gate:";
-export const COVERAGE_SOURCE = "coverage";
-
-export function gateOf({ source }: Pick<Finding, "source">): string | undefined {
-  return source.startsWith(GATE_PREFIX) ? source.slice(GATE_PREFIX.length) : undefined;
+/** By gate: its latest run in this loop, or else the latest in this worktree on a change that the subject holds. */
+export function decidingRuns({ facts }: Evidence, { policy, locator }: Inquiry): Map<string, Numbered<GateRunFact>> {
+  const runs = facts.filter((fact) => fact.kind === "gate-run").filter(({ worktree, acceptance }) =>
+    worktree === policy.worktree && acceptance === (policy.acceptance?.id ?? null)
+  );
+  const deciding = new Map<string, Numbered<GateRunFact>>();
+  for (const [gate, runsOfGate] of Map.groupBy(runs, ({ gate }) => gate)) {
+    const run = runsOfGate.findLast(({ loop }) => loop === policy.loop) ??
+      runsOfGate.findLast((run) => locator.holdsPartOfFact(run));
+    if (run) deciding.set(gate, run);
+  }
+  return deciding;
 }
 
-/** A failure that is nothing but an exit code stands for its whole gate. */
-export function isWholeGate(finding: Pick<Finding, "source" | "rule" | "location">): boolean {
-  return gateOf(finding) !== undefined && finding.rule === "exit-code" && finding.location.file === null;
+export function gateFindings(runs: ReadonlyMap<string, Numbered<GateRunFact>>, inquiry: Inquiry): FindingStatus[] {
+  const { policy, locator } = inquiry;
+  const statuses = new Map<string, FindingStatus>();
+  for (const run of runs.values()) {
+    for (const { finding, location } of run.loop === policy.loop ? run.fixed : []) {
+      statuses.set(finding.id, findingStatus(finding, lastSeenAt(location), policy, { state: "fixed", hasFix: true }));
+    }
+    for (const { finding, place } of run.reported) {
+      const state = finding.first_seen === run.snapshot_id ? "new" : "persists";
+      statuses.set(finding.id, findingStatus(finding, locator.follow({ place, fact: run }), policy, { state }));
+    }
+  }
+  // No dismissal or waiver of the everyday loop binds an acceptance.
+  if (policy.acceptance) return [...statuses.values()];
+
+  for (const history of inquiry.histories.values()) {
+    const gate = gateOf(history.finding);
+    if (gate === undefined) continue;
+    const status = afterRulings(history, { reported: statuses.get(history.finding.id), run: runs.get(gate), inquiry });
+    if (status) statuses.set(history.finding.id, status);
+    else statuses.delete(history.finding.id);
+  }
+  return [...statuses.values()];
 }
 
-export function waivers(ledger: Ledger): Finding[] {
-  return ledger.everything().filter((finding) => finding.dismissed && isWholeGate(finding));
+function afterRulings(
+  history: History,
+  { reported, run, inquiry }: { reported?: FindingStatus; run?: Numbered<GateRunFact>; inquiry: Inquiry },
+): FindingStatus | undefined {
+  const { policy, locator } = inquiry;
+  const dismissal = dismissalOf(history, locator, policy);
+  if (dismissal.kind === "holds") {
+    const { sighting, dismissed } = dismissal;
+    return findingStatus(history.finding, sighting, policy, {
+      state: reported?.open ? reported.state : "new",
+      dismissed,
+    });
+  }
+  // A run leaves out what was dismissed at the time, so a reopened finding is open until the gate has run again.
+  const ruling = history.rulings.at(-1);
+  if (ruling?.decision === "reopened" && ruling.fact.loop === policy.loop && ruling.fact.number > (run?.number ?? 0)) {
+    return findingStatus(history.finding, locator.follow(ruling), policy, { state: "persists" });
+  }
+  const wasRewritten = dismissal.kind === "ended" && reported?.location.file !== null && !reported?.intact;
+  return wasRewritten ? undefined : reported;
 }
 
-export function describeWaiver(finding: Finding): string {
-  return `The gate ${gateOf(finding)} is waived for this loop (${finding.id}: ${finding.dismissed!.reason})`;
-}
+/** A diagnostic as a finding, before it has an id. */
+export type GateReport =
+  & Pick<Finding, "source" | "severity" | "problem" | "reason" | "rule" | "fails_gate">
+  & { location: Location };
 
-const exactly = ({ source, rule, location, problem }: NewFinding) =>
-  JSON.stringify([source, rule, location.file, location.line, problem]);
-
-export function excusesFrom(ledger: Ledger): Suppressions {
-  const dismissed = new Set(ledger.everything().filter((finding) => finding.dismissed).map(exactly));
-  return {
-    waived: new Map(
-      waivers(ledger).map((finding) => [gateOf(finding)!, `${finding.id}: ${finding.dismissed!.reason}`]),
-    ),
-    isDismissed: (gateId, diagnostic) => dismissed.has(exactly(asFinding(gateId, diagnostic, true))),
-  };
-}
-
-function asFinding(gateId: string, { severity, message, rule, file, line }: Diagnostic, fails: boolean): NewFinding {
+export function gateReportOf(gateId: string, diagnostic: Diagnostic, failsGate: boolean): GateReport {
+  const { severity, message, rule, file, line } = diagnostic;
+  const severityIfFailing = severity === "error" ? "high" : "medium";
   return {
     source: GATE_PREFIX + gateId,
-    severity: !fails ? "low" : severity === "error" ? "high" : "medium",
+    severity: failsGate ? severityIfFailing : "low",
     location: { file, line: line || null },
     problem: message,
     reason: `The gate ${gateId} reports it${rule && rule !== "exit-code" ? ` as ${rule}` : ""}`,
     rule,
-    fails_gate: fails,
+    fails_gate: failsGate,
   };
 }
 
-/** A gate's finding is fixed only when the gate has given a verdict without it, or no longer applies. */
-export function recordGateFindings(
-  ledger: Ledger,
-  { runs, complete, rewritten }: GateRunSummary,
-  { gates, finalPass }: { gates: readonly Gate[]; finalPass: boolean },
-): void {
-  if (rewritten.length > 0) return;
-  for (const { gate, result, diagnostics, skip } of runs) {
-    if (result.outcome === "errored" || (skip && skip !== "no-files")) continue;
-    const reported = diagnostics.filter(({ severity }) => severity !== "none").map((found) =>
-      asFinding(gate.id, found, isFailing(found, gate))
-    );
-    reconcile(ledger, GATE_PREFIX + gate.id, reported);
-  }
-  // Before the final pass, a final_always gate's findings are not gone; the gate just has not had its turn.
-  const awaited = gates.filter((gate) => gate.final_always && !finalPass);
-  const ran = new Set([...runs.map(({ gate }) => gate), ...awaited].map(({ id }) => id));
-  for (const finding of complete ? ledger.current().filter(isOpen) : []) {
-    const gateId = gateOf(finding);
-    if (gateId !== undefined && !ran.has(gateId)) finding.state = "fixed";
-  }
+/** Equal for the same message on the same line. Columns play no part, since tools count them differently. */
+export function exactIdentity({ source, rule, location, problem }: GateReport): string {
+  return JSON.stringify([source, rule, location.file, location.line, problem]);
 }
 
-/** Files that no reviewer can be shown stay open until they change, or a person dismisses them. */
-export function recordUnshown(ledger: Ledger, unshown: readonly { path: string; reason: string }[]): void {
-  const dismissed = new Set(ledger.current().filter((finding) => finding.dismissed).map(exactly));
-  const reported = unshown.map(({ path, reason }): NewFinding => ({
-    source: COVERAGE_SOURCE,
-    severity: "medium",
-    location: { file: path, line: null },
-    problem: `This was not reviewed: ${reason}`,
-    reason: "Read it yourself and dismiss this finding, or take it out of the change",
-    rule: null,
-    fails_gate: true,
-  }));
-  reconcile(ledger, COVERAGE_SOURCE, reported.filter((finding) => !dismissed.has(exactly(finding))));
+export interface Waiver {
+  gate: string;
+  /** The finding and the reason for its dismissal. */
+  because: string;
 }
 
-/** From the surest match to the loosest. Columns play no part, since tools count them differently. */
-const IDENTITIES: readonly ((finding: NewFinding) => string)[] = [
-  exactly,
-  ({ rule, location, problem }) => JSON.stringify([rule, location.file, problem]),
-  ({ rule, location }) => JSON.stringify([rule, location.file, location.line]),
-];
+/** Dismissing a failure that is only an exit code waives its whole gate. */
+export function waiversIn(findings: readonly FindingStatus[]): Waiver[] {
+  return findings.flatMap((finding) => {
+    const gate = gateOf(finding);
+    if (gate === undefined || !finding.dismissed || !isWholeGate(finding)) return [];
+    return [{ gate, because: `${finding.id}: ${finding.dismissed.reason}` }];
+  });
+}
 
-/** Makes the open findings of one mechanical source equal to what it reports now, keeping their ids. */
-function reconcile(ledger: Ledger, source: string, reported: readonly NewFinding[]): void {
-  const earlier = new Set(ledger.current().filter((finding) => finding.source === source && isOpen(finding)));
-  let unmatched = reported;
-  for (const identity of IDENTITIES) {
-    const candidates = Map.groupBy(earlier, identity);
-    unmatched = unmatched.filter((now) => {
-      const finding = candidates.get(identity(now))?.shift();
-      if (!finding) return true;
-      earlier.delete(finding);
-      Object.assign(finding, now, finding.first_seen === ledger.view.live.id ? {} : { state: "persists" });
-      ledger.moveTo(finding, now.location);
-      return false;
-    });
-  }
-  for (const finding of earlier) finding.state = "fixed";
-  for (const now of unmatched) ledger.add(now);
+export function describeWaiver({ gate, because }: Waiver): string {
+  return `The gate ${gate} is waived for this loop (${because})`;
+}
+
+export function suppressionsFrom(findings: readonly FindingStatus[]): Suppressions {
+  const dismissed = new Set(findings.filter((finding) => finding.dismissed).map(exactIdentity));
+  return {
+    waived: new Map(waiversIn(findings).map(({ gate, because }) => [gate, because])),
+    isDismissed: (gateId, diagnostic) =>
+      dismissed.size > 0 && dismissed.has(exactIdentity(gateReportOf(gateId, diagnostic, true))),
+  };
 }

@@ -15,8 +15,10 @@ export interface GateStatus {
 }
 
 /** What the loop knows of each planned gate for the live content. Nothing is run. */
-export function gateStatuses({ config, live, loop, last }: Observation): Promise<GateStatus[]> {
-  const finalPass = last?.final_pass ?? false;
+export function gateStatuses(
+  { config, live, loop, last }: Observation,
+  { finalPass = last?.final_pass ?? false } = {},
+): Promise<GateStatus[]> {
   return Promise.all(
     selectGates(config.values.gates, live, finalPass).planned.map(async (gate): Promise<GateStatus> => {
       const memory = loop?.gates.find(({ result }) => result.id === gate.id);

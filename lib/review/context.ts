@@ -1,136 +1,170 @@
-import type { LoadedConfig } from "../config/load.ts";
-import { inspectPath } from "../disk.ts";
-import type { ReviewState } from "../store/formats/review_state.ts";
+// The inputs to a review of one snapshot: the subject, the config, the reviewers that apply, the evidence, and the
+// loop's rounds.
+//
+// A context is never refreshed. After anything edits the worktree, such as a fix or a formatter, open a new one.
+// `openContext` may record a pass; `contextAt` writes nothing. Changes to `state` are lost unless you call `saveContext`.
+
+import type { Policy } from "../evidence/evidence.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { Ledger } from "../evidence/ledger.ts";
+import { Failure } from "../failure.ts";
 import { warningsOf } from "../snapshot/describe.ts";
+import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import { type ChangeRequest, type Observation, observe } from "../snapshot/observe.ts";
 import { recordPass } from "../snapshot/pass.ts";
-import { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+import type { ReviewState } from "../store/formats/review_state.ts";
 import { someOf } from "../wording.ts";
-import { Ledger, type LedgerView, viewOf } from "../evidence/ledger.ts";
-import { reopenReturned } from "./reviewer_findings.ts";
-import { assemblePanel, type ReviewerOverrides, type ReviewerSet } from "./reviewers.ts";
-import { loadState, saveState } from "./state.ts";
+import { basicPolicy } from "./loop_policy.ts";
+import { chooseReviewers, type ReviewerSet, SPEC_REVIEWER } from "./reviewers.ts";
+import { loadState, newState, saveState, stateKey } from "./state.ts";
 import { readTarget } from "./target.ts";
 
-export interface SubjectRequest extends ChangeRequest {
+export interface ReviewContext {
+  readonly workspace: Workspace;
+  readonly observation: Observation;
+  /** The change, or the target presented as one. */
+  readonly live: LiveChange;
+  readonly reviewerSet: ReviewerSet;
+  readonly ledger: Ledger;
+  readonly state: ReviewState;
+  /** Whoever works in the context adds to these, and the result shows them. */
+  readonly warnings: string[];
+}
+
+export interface ContextOptions {
   /** Root-relative. Null for the change. */
   target: string | null;
   /** Absolute; null to drop the loop's spec, undefined to keep it. */
   spec?: string | null;
   restart?: boolean;
+  /** Count no reading that was made before now. */
+  readAgain?: boolean;
+  /** Whose readings count. By default, anyone's. */
+  counts?: Policy["counts"];
+}
+
+export interface SubjectRequest extends ChangeRequest, ContextOptions {
   /** Take no pass, and store nothing. */
   readOnly?: boolean;
 }
 
-/** Everything about one version of the subject under review. A fix calls for a new desk. */
-export class ReviewContext {
-  readonly slicer: Slicer;
-  readonly warnings: string[];
+/** Reads the worktree, and takes a pass of the loop unless this content has one. */
+export async function openContext(store: EvidenceStore, request: SubjectRequest): Promise<ReviewContext> {
+  const { workspace } = store;
+  const observation = await workspace.loops.folder.locked(() => observeAndTakePass(workspace, request));
+  const context = await contextAt(store, observation, request);
+  if (!request.readOnly) await context.ledger.setAsideDamage();
+  return context;
+}
 
-  private constructor(
-    readonly workspace: Workspace,
-    readonly observation: Observation,
-    /** The change, or the target presented as one. */
-    readonly live: LiveChange,
-    readonly state: ReviewState,
-    readonly panel: ReviewerSet,
-  ) {
-    this.slicer = new Slicer(this.config.values.slices);
-    const edited = this.editedRules;
-    this.warnings = [
-      ...state.target === null ? warningsOf(observation) : [...this.config.warnings, ...live.warnings],
-      ...panel.warnings,
-      ...edited.length ? [`This change edits the rules or gate config that it is judged by: ${someOf(edited)}`] : [],
-    ];
+async function observeAndTakePass(workspace: Workspace, request: SubjectRequest): Promise<Observation> {
+  const { loops } = workspace;
+  const seen = await observe(workspace, request, { loop: request.restart ? undefined : loops.readLoop() });
+  const { live, last, config } = seen;
+  const hasPass = last?.snapshot_id === live.id && last.config_hash === config.hash && last.mode === live.mode.id;
+  const hasNothingToLoopOver = live.content.length === 0 && !seen.loop && !request.restart;
+  if (request.readOnly || request.target !== null || hasPass || hasNothingToLoopOver) return seen;
+  const { loop } = await recordPass(workspace, seen, { config: request.config });
+  return { ...seen, loop, last: loops.readRun(loop.last_run) };
+}
+
+export async function contextAt(
+  store: EvidenceStore,
+  observation: Observation,
+  options: ContextOptions,
+): Promise<ReviewContext> {
+  const { workspace } = store;
+  const { loops, repository, objects } = workspace;
+  const { config } = observation;
+  const { target } = options;
+  const live = target === null ? observation.live : await readTarget(workspace, target, observation.live);
+
+  // A target has no base that could end its loop, so it has one loop for good, which a restart only empties.
+  const loop = target === null ? observation.loop?.id ?? "" : `target-${await stateKey(loops, target)}`;
+  const { state, damage } = target !== null && options.restart
+    ? { state: newState({ loop, target }), damage: undefined }
+    : await loadState(loops, { loop, target });
+  if (options.spec !== undefined) state.spec = options.spec;
+  if (options.readAgain) {
+    state.read_after = await store.newestNumber();
+    state.last = null;
   }
 
-  static async open(workspace: Workspace, request: SubjectRequest): Promise<ReviewContext> {
-    const { loops } = workspace;
-    const { target, readOnly } = request;
-    const observation = await loops.folder.locked(async (): Promise<Observation> => {
-      const seen = await observe(workspace, request, { loop: request.restart ? undefined : loops.readLoop() });
-      const { live, last, config } = seen;
-      const isTaken = last?.snapshot_id === live.id && last.config_hash === config.hash && last.mode === live.mode.id;
-      if (readOnly || target !== null || isTaken || (live.content.length === 0 && !seen.loop && !request.restart)) {
-        return seen;
-      }
-      const { loop } = await recordPass(workspace, seen, { config: request.config });
-      return { ...seen, loop, last: loops.readRun(loop.last_run) };
-    });
-    const desk = await ReviewContext.at(workspace, observation, request);
-    if (readOnly) return desk;
-    await Ledger.adoptOrphans(desk.#view);
-    await desk.updateLedger(reopenReturned);
-    return desk;
-  }
+  const reviewerSet = await chooseReviewers({
+    root: repository.root,
+    config,
+    paths: live.content.map(({ path }) => path),
+    specPath: state.spec,
+    isTarget: target !== null,
+  });
+  const subject = new GitSubject(objects, subjectValueOf(live, target), subjectValueOf(observation.live));
+  const ledger = new Ledger(store, subject, {
+    ...basicPolicy(store, observation),
+    loop: loop || null,
+    reviewers: reviewerSet.reviewers,
+    counts: options.counts ?? (() => true),
+    readAfter: state.read_after,
+  });
 
-  /** A desk for what was just observed. It stores nothing. */
-  static async at(
-    workspace: Workspace,
-    observation: Observation,
-    request: Pick<SubjectRequest, "target" | "spec" | "restart"> & { commission?: ReviewerOverrides },
-  ): Promise<ReviewContext> {
-    const { loops, repository } = workspace;
-    const { target, commission } = request;
-    const live = target === null ? observation.live : await readTarget(workspace, target, observation.live);
-    // A target has no base to end its loop, so it has one loop for good, which `restart` only empties.
-    const state = await loadState(loops, {
-      target,
-      loop: target === null ? commission?.id ?? observation.loop?.id ?? "" : request.restart ? "" : "target",
-    });
-    if (target !== null) state.loop = "target";
-    if (request.spec !== undefined) state.spec = request.spec;
-    const paths = live.content.map(({ path }) => path);
-    const panel = await assemblePanel({
-      root: repository.root,
-      config: observation.config,
-      paths,
-      specPath: state.spec,
-      isTarget: target !== null,
-      commission,
-    });
-    return new ReviewContext(workspace, observation, live, state, panel);
+  const warnings = target === null ? warningsOf(observation) : [...config.warnings, ...live.warnings];
+  const context = { workspace, observation, live, reviewerSet, ledger, state, warnings };
+  warnings.push(...warningsAboutRules(context));
+  if (damage) {
+    if (options.spec === undefined) await refuseWithoutLostSpec(ledger, damage);
+    warnings.push(`${damage}. Its rounds are counted afresh`);
   }
+  return context;
+}
 
-  get config(): LoadedConfig {
-    return this.observation.config;
-  }
+/** Going on without the spec would make the content clean on fewer reviewers than the user had asked for. */
+async function refuseWithoutLostSpec(ledger: Ledger, damage: string): Promise<void> {
+  const { facts } = (await ledger.read()).evidence;
+  const hadSpec = facts.some((fact) =>
+    fact.kind === "reading" && fact.loop === ledger.policy.loop && fact.reviewer === SPEC_REVIEWER
+  );
+  if (!hadSpec) return;
+  throw new Failure(
+    "broken",
+    `${damage}, and with it the name of this loop's spec`,
+    "Name it again with --spec FILE, or run: rereview review --no-spec",
+  );
+}
 
-  get isEmpty(): boolean {
-    const { live: { content }, state, workspace } = this;
-    const isBlank = (path: string) => inspectPath(`${workspace.repository.root}/${path}`)?.size === 0;
-    return state.target === null ? content.length === 0 : content.every(({ path }) => isBlank(path));
+export function warningsAboutRules(context: ReviewContext): string[] {
+  const warnings = [...context.reviewerSet.warnings];
+  const edited = editedRules(context);
+  if (edited.length > 0) {
+    warnings.push(`This change edits the rules or gate config that it is judged by: ${someOf(edited)}`);
   }
+  return warnings;
+}
 
-  get editedRules(): string[] {
-    const sources = new Set(this.panel.ruleSources.filter((path) => path !== this.panel.spec?.name));
-    return this.state.target === null
-      ? this.live.content.map(({ path }) => path).filter((path) => sources.has(path))
-      : [];
-  }
+/** The files of the change that tell gates and reviewers what to do. */
+export function editedRules({ reviewerSet: { ruleSources, spec }, live, state }: ReviewContext): string[] {
+  if (state.target !== null) return [];
+  const sources = new Set(ruleSources.filter((path) => path !== spec?.name));
+  return live.content.map(({ path }) => path).filter((path) => sources.has(path));
+}
 
-  get #view(): LedgerView {
-    const { workspace, observation, live, state: { loop, target } } = this;
-    return { ...viewOf(workspace, observation), live, loop: loop || undefined, target };
-  }
+/** Every warning so far, with the damage that the command has met. */
+export function allWarnings({ warnings, workspace, ledger }: ReviewContext): string[] {
+  return [...new Set([...warnings, ...workspace.warnings, ...ledger.store.warnings])];
+}
 
-  readLedger(): Ledger {
-    return new Ledger(this.#view);
-  }
+export async function hasNothingToReview({ live, state, workspace }: ReviewContext): Promise<boolean> {
+  if (state.target === null) return live.content.length === 0;
+  const sizes = await workspace.objects.sizes(live.content.flatMap(({ to }) => to?.oid ?? []));
+  return [...sizes.values()].every((size) => size === 0);
+}
 
-  updateLedger<T>(change: (ledger: Ledger) => T): Promise<T> {
-    return Ledger.update(this.#view, change);
-  }
+/** With no loop there is nothing to remember. */
+export async function saveContext({ workspace, state }: ReviewContext): Promise<void> {
+  if (state.loop) await saveState(workspace.loops, state);
+}
 
-  save(): Promise<void> {
-    return saveState(this.workspace.loops, this.state);
-  }
-
-  /** The subject as it is now, which may no longer be `live`. */
-  reread(): Promise<LiveChange> {
-    const { target } = this.state;
-    return target === null ? this.observation.reread() : readTarget(this.workspace, target, this.observation.live);
-  }
+/** The subject as it is on the disk now, which may no longer be `live`. */
+export function rereadSubject({ workspace, observation, state: { target } }: ReviewContext): Promise<LiveChange> {
+  return target === null ? observation.reread() : readTarget(workspace, target, observation.live);
 }

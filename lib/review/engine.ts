@@ -1,174 +1,209 @@
-// The loop: gates, reviewers, and with `fix` a producer and another round. It tracks convergence, and gives no verdict.
+// `rereview review`: the everyday loop's rules for a round. It tracks convergence, and gives no verdict.
 
-import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
-import type { Gate } from "../config/schema.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { findById } from "../evidence/finding_ids.ts";
+import type { FindingStatus } from "../evidence/finding_status.ts";
+import { COVERAGE_SOURCE, gateOf } from "../evidence/sources.ts";
+import type { Status } from "../evidence/status.ts";
+import { Failure } from "../failure.ts";
 import { driftedPaths, driftWarnings, type GateRunSummary } from "../gate/run_all.ts";
-import type { Finding } from "../store/formats/ledger.ts";
-import type { Workspace } from "../snapshot/workspace.ts";
-import { askReviewers } from "./packets/ask_reviewers.ts";
-import { Backup } from "./fix/backup.ts";
-import { awaitingConsent } from "./fix/consent.ts";
-import { dropOutdatedCoverage, SELF } from "./coverage.ts";
-import { ReviewContext, type SubjectRequest } from "./context.ts";
-import { COVERAGE_SOURCE, recordUnshown } from "../evidence/gate_findings.ts";
-import { isOpen, type Ledger } from "../evidence/ledger.ts";
-import { gatherMaterial } from "./packets/reviewable_diff.ts";
-import { type Commands, conclude, consentOutcome, emptyOutcome, errorOutcome, type Facts } from "./outcome.ts";
+import { started } from "../snapshot/open_repository.ts";
+import { hasNothingToReview, openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
+import { driveRounds, type RoundRules, type RunRequest } from "./drive_rounds.ts";
+import { settleConsent } from "./fix/consent.ts";
+import type { RepairOrder } from "./fix/producer_packet.ts";
+import type { Repair } from "./fix/repair.ts";
+import { acceptedAgents } from "./loop_policy.ts";
+import {
+  type Commands,
+  conclude,
+  consentOutcome,
+  emptyOutcome,
+  errorOutcome,
+  type Outcome,
+  type RoundFacts,
+} from "./outcome.ts";
+import { noteReply } from "./notes.ts";
 import { planPackets } from "./packets/plan.ts";
-import { type AroundFix, repair } from "./fix/repair.ts";
-import { basisOf, finish, type ReviewResult } from "./result.ts";
-import { beginRound, currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
+import { reviewableDiffOf } from "./packets/reviewable_diff.ts";
+import { basisOf, type FinishedReview, finishReview } from "./result.ts";
+import { beginRound, currentRound, hasRoundForFix, mayBeReviewed, setRoundLimit } from "./rounds.ts";
 import { runGates } from "./run_gates.ts";
+import { sitsOnLastFix } from "./stall.ts";
 
-export interface ReviewRequest extends SubjectRequest {
-  client: AgentClient;
-  /** No agent can be reached from here. */
-  offline: boolean;
-  fix: boolean;
+export interface ReviewRequest extends SubjectRequest, RunRequest {
   /** Fix just these. */
   only: readonly string[];
   keepGoing: boolean;
   useCache: boolean;
-  approveFix: boolean;
   maxRounds?: number;
   commands: Commands;
-  signal?: AbortSignal;
-  aroundFix?: AroundFix;
-  onGateStart?(gate: Gate): void;
 }
 
-/** Held for a whole review, so that two at once do not pay for the same calls. */
-export function lockReviews(workspace: Workspace, progress?: (text: string) => void): Promise<Disposable> {
-  return workspace.loops.folder.lock("review.lock", () => {
-    progress?.("waiting for another review of this worktree");
-    workspace.forgetEarlyStatus();
-  });
-}
-
-/** Whose reading counts. A self-review does not stand in for an agent that was named for this very run. */
-export function acceptedAgents(
-  { client, offline }: Pick<ReviewRequest, "client" | "offline">,
-): (by: string) => boolean {
-  const identity = client.identity("reviewer");
-  return (by) => identity === undefined || by === identity || (by === SELF && (offline || !client.options.named));
-}
-
-/** The caller holds `lockReviews`. `opened` is a desk that it has already worked at. */
-export async function review(
-  workspace: Workspace,
-  request: ReviewRequest,
-  opened?: ReviewContext,
-): Promise<ReviewResult> {
-  const { commands, client, aroundFix } = request;
-  const { calls } = client;
-  let desk = opened ?? await ReviewContext.open(workspace, request);
-  const carried: string[] = [];
-  const reopen = async (check: GateRunSummary | undefined) => {
-    if (desk.state.loop) await desk.save();
-    if (check) carried.push(...driftWarnings(check));
-    desk = await ReviewContext.open(workspace, { ...request, restart: false });
-    desk.warnings.push(...carried);
-  };
-  if (request.maxRounds) extend(desk, request.maxRounds);
-  if (!request.useCache) Object.assign(desk.state, { coverage: [], answered_parts: [], last: null });
-  const needConsent = await awaitingConsent(desk, { approve: request.approveFix });
-  if (needConsent.length > 0) return await finish(desk, consentOutcome(needConsent, commands), { calls });
-
-  let backup: Backup | undefined;
-  for (let mayRetry = true;;) {
-    if (desk.isEmpty) {
-      if (desk.state.target === null) await runGates(desk, { useCache: true });
-      return await finish(desk, emptyOutcome(desk), { calls });
+/** The caller holds `lockReviews`. `opened` is a context that it has already worked in. */
+export function review(store: EvidenceStore, request: ReviewRequest, opened?: ReviewContext): Promise<FinishedReview> {
+  const subject = { ...request, counts: acceptedAgents(request) };
+  return driveRounds(async (previous: LoopRound | undefined) => {
+    if (previous) {
+      await saveContext(previous.context);
+      return new LoopRound(await openContext(store, { ...subject, restart: false }), request, previous);
     }
-    const facts = await assess(desk, request);
+    const context = opened ?? await openContext(store, { ...subject, readAgain: !request.useCache });
+    if (request.maxRounds) setRoundLimit(context, request.maxRounds);
+    return new LoopRound(context, request);
+  }, request);
+}
+
+class LoopRound implements RoundRules<Outcome, FinishedReview> {
+  #gates: GateRunSummary | undefined;
+  #facts: RoundFacts | undefined;
+  #wasReopened = false;
+  /** Of content that gates rewrote in earlier rounds of this run. */
+  readonly #driftWarnings: string[];
+
+  constructor(
+    readonly context: ReviewContext,
+    private readonly request: ReviewRequest,
+    private readonly previous?: LoopRound,
+  ) {
+    this.#driftWarnings = previous ? [...previous.#driftWarnings] : [];
+    if (previous && previous.#gates) this.#driftWarnings.push(...driftWarnings(previous.#gates));
+    context.warnings.push(...this.#driftWarnings);
+  }
+
+  async refuse(): Promise<Outcome | undefined> {
+    const { context, request } = this;
+    // A repair in this run has had its own check, and a formatter needs no consent.
+    const needConsent = this.previous ? [] : await settleConsent(context, { approve: request.approveFix });
+    if (needConsent.length > 0) return consentOutcome(needConsent, request.commands);
+    if (await hasNothingToReview(context)) {
+      // With nothing changed no gate applies, and entering that closes what the gates had reported.
+      if (context.state.target === null) await runGates(context, { useCache: true });
+      return emptyOutcome(context);
+    }
+    // A wrong id is refused before any gate or call is paid for.
+    if (!this.previous) chosenFindings(await context.ledger.status(), request.only, { mustExist: true });
+  }
+
+  async runGates(): Promise<"done" | "reopen"> {
+    const { context, request } = this;
+    // Git writes the reviewers' diff while the gates run.
+    started(reviewableDiffOf(context));
+    if (context.state.target !== null) return "done";
+    this.#gates = await runGates(context, this.#gateOptions);
     // A formatter changes the content once, and then has nothing left to do.
-    if (mayRetry && hasDrifted(facts.check) && !request.signal?.aborted) {
-      mayRetry = false;
-      await reopen(facts.check);
-      continue;
+    const isSecondTry = this.previous !== undefined && this.previous.#wasReopened;
+    this.#wasReopened = this.#hasDrifted && !isSecondTry && !request.signal?.aborted;
+    return this.#wasReopened ? "reopen" : "done";
+  }
+
+  get #gateOptions() {
+    const { useCache, signal, onGateStart } = this.request;
+    return { useCache, signal, onStart: onGateStart };
+  }
+
+  get #hasDrifted(): boolean {
+    return driftedPaths(this.#gates).length > 0;
+  }
+
+  get #gatesStandInTheWay(): boolean {
+    return this.#gates?.status === "failed" || this.#gates?.status === "errored";
+  }
+
+  mayAskReviewers(): boolean {
+    return (!this.#gatesStandInTheWay || this.request.keepGoing) && !this.#hasDrifted && mayBeReviewed(this.context);
+  }
+
+  afterReply(risks: readonly string[]): Promise<void> {
+    return noteReply(this.context, risks);
+  }
+
+  async decide(errors: readonly CallError[]): Promise<Outcome> {
+    let facts = await this.#gatherFacts(errors);
+    if (this.#gates && await this.#needsFinalPass(facts)) {
+      this.#gates = await runGates(this.context, { ...this.#gateOptions, after: this.#gates });
+      facts = await this.#gatherFacts(errors);
     }
-    const outcome = conclude(facts);
-    const mayFix = request.fix && !request.offline && facts.toFix.length > 0 && !request.signal?.aborted;
-    const hasRoundLeft = desk.state.closed || desk.state.rounds.length + (currentRound(desk) ? 0 : 1) < maxRounds(desk);
-    const wantsFix = outcome.status === "findings" ||
-      (outcome.status === "clean" && !facts.toFix.every(({ id }) => currentRound(desk)?.given_up.includes(id)));
-    if (!mayFix || !wantsFix) return await finish(desk, outcome, { ...facts, calls });
-    if (!hasRoundLeft) {
-      await beginRound(desk);
-      return await finish(desk, conclude(facts), { ...facts, calls });
+    this.#facts = facts;
+    const round = currentRound(this.context);
+    if (round) round.on_last_fix = sitsOnLastFix(round, facts.status);
+    return conclude(facts);
+  }
+
+  async #gatherFacts(errors: readonly CallError[]): Promise<RoundFacts> {
+    const { context, request } = this;
+    const status = await context.ledger.status();
+    let agent: RoundFacts["agent"] = request.offline ? "offline" : "ready";
+    if (!request.client.agentFor("reviewer")) agent = "none";
+    return {
+      context,
+      status,
+      gates: this.#gates,
+      diff: await reviewableDiffOf(context),
+      tasks: await planPackets(context),
+      errors,
+      agent,
+      toFix: request.fix ? chosenFindings(status, request.only) : [],
+      commands: request.commands,
+    };
+  }
+
+  /** The `final_always` gates run when nothing else stands between this content and a success. */
+  async #needsFinalPass({ status, tasks, errors, agent }: RoundFacts): Promise<boolean> {
+    const { state, live, observation } = this.context;
+    const finalGates = observation.config.values.gates.filter((gate) => gate.final_always).map(({ id }) => id);
+    if (finalGates.length === 0 || errors.length > 0 || this.request.signal?.aborted) return false;
+    if (this.#gatesStandInTheWay || this.#hasDrifted) return false;
+    if (agent !== "none" && tasks.some(({ receipt }) => receipt.read.length > 0)) return false;
+    // Only their own findings may be open, since this is the one run that can close those.
+    if (!status.blocking.every((finding) => finalGates.includes(gateOf(finding) ?? ""))) return false;
+    const hasHadFinalPass = state.last?.status === "clean" && state.last.snapshot_id === live.id &&
+      state.last.basis === await basisOf(this.context);
+    return !(hasHadFinalPass && status.isClean);
+  }
+
+  async orderRepair(outcome: Outcome): Promise<RepairOrder | undefined> {
+    const { context } = this;
+    const toFix = this.#facts?.toFix ?? [];
+    const isGivenUp = toFix.every(({ id }) => currentRound(context)?.given_up.includes(id));
+    // With --only, a finding that does not block can be repaired on content that is otherwise clean.
+    const isWanted = outcome.status === "findings" || (outcome.status === "clean" && !isGivenUp);
+    if (toFix.length === 0 || !isWanted) return undefined;
+    const hasRoundLeft = hasRoundForFix(context);
+    await beginRound(context);
+    await saveContext(context);
+    return hasRoundLeft ? { findings: toFix, gates: this.#gates } : undefined;
+  }
+
+  async afterRepair(
+    { hasChanged, error, needConsent, summary, findingIds, files }: Repair,
+  ): Promise<Outcome | undefined> {
+    const { context, request: { commands } } = this;
+    if (!error && !hasChanged) currentRound(context)?.given_up.push(...findingIds);
+    if (!error || files.length > 0) {
+      context.state.fixes.push({ at: new Date().toISOString(), summary, findings: findingIds, files });
     }
+    await saveContext(context);
+    if (needConsent.length > 0) return consentOutcome(needConsent, commands);
+    if (error) return errorOutcome([error], commands);
+    return hasChanged || !this.#facts ? undefined : conclude(this.#facts);
+  }
 
-    backup ??= await Backup.create(workspace, [
-      ...desk.panel.ruleSources,
-      ...desk.state.target === null ? [] : desk.live.content.map(({ path }) => path),
-    ]);
-    const { after, error, needConsent } = await repair(desk, facts.toFix, {
-      client,
-      backup,
-      aroundFix,
-      check: facts.check,
-    });
-    if (needConsent.length > 0) return await finish(desk, consentOutcome(needConsent, commands), { ...facts, calls });
-    if (error) return await finish(desk, errorOutcome([error], commands), { ...facts, calls });
-    if (after.id === desk.live.id) return await finish(desk, conclude(facts), { ...facts, calls });
-    mayRetry = true;
-    await reopen(facts.check);
+  finish(outcome: Outcome): Promise<FinishedReview> {
+    // Wanting a repair begins a round, and if that was the last one, the outcome is now `limit`.
+    const final = outcome.status === "findings" && this.#facts ? conclude(this.#facts) : outcome;
+    return finishReview(this.context, final, { facts: this.#facts, calls: this.request.client.calls });
   }
 }
 
-function hasDrifted(check: GateRunSummary | undefined): boolean {
-  return driftedPaths(check).length > 0;
-}
-
-function letsReviewersIn(check: GateRunSummary | undefined): boolean {
-  return check?.status !== "failed" && check?.status !== "errored";
-}
-
-/** Learns all that can be learnt about the content on the desk: gates, then reviewers, then the final gates. */
-async function assess(desk: ReviewContext, request: ReviewRequest): Promise<Facts> {
-  const { state, live, config } = desk;
-  const { useCache, signal, commands, client } = request;
-  const identity = client.identity("reviewer");
-  const agent = !identity ? "none" : request.offline ? "offline" : "ready";
-  dropOutdatedCoverage(desk, acceptedAgents(request));
-  toFixFrom(desk.readLedger(), request.only);
-  const gateOptions = { useCache, signal, onStart: request.onGateStart };
-  const [material, firstCheck] = await Promise.all([
-    gatherMaterial(desk),
-    state.target === null ? runGates(desk, gateOptions) : undefined,
-  ]);
-  let check = firstCheck;
-
-  let plan = await planPackets(desk, material, desk.readLedger());
-  let errors: CallError[] = [];
-  const mayAsk = (letsReviewersIn(check) || request.keepGoing) && !hasDrifted(check) &&
-    (!isSpent(desk) || currentRound(desk)) && !signal?.aborted;
-  if (agent === "ready" && mayAsk && plan.assignments.length > 0) {
-    errors = await askReviewers(desk, plan.assignments, client);
-    plan = await planPackets(desk, material, desk.readLedger());
-  }
-  if (state.coverage.length > 0) await desk.updateLedger((ledger) => recordUnshown(ledger, material.unshown));
-
-  // Only a final_always gate's own findings may be open: this is the one run that can close them.
-  const finalGates = config.values.gates.filter((gate) => gate.final_always).map(({ id }) => `gate:${id}`);
-  const looksDone = errors.length === 0 && (plan.assignments.length === 0 || agent === "none") &&
-    letsReviewersIn(check) && !hasDrifted(check) &&
-    desk.readLedger().blocking().every(({ source }) => finalGates.includes(source));
-  const isRecorded = state.last?.snapshot_id === live.id && state.last.basis === await basisOf(desk) &&
-    state.last.status === "clean";
-  if (check && finalGates.length > 0 && looksDone && !isRecorded && !signal?.aborted) {
-    check = await runGates(desk, { ...gateOptions, after: check });
-  }
-
-  const ledger = desk.readLedger();
-  const toFix = request.fix ? toFixFrom(ledger, request.only) : [];
-  return { desk, ledger, check, material, plan, errors, agent, toFix, commands };
-}
-
-function toFixFrom(ledger: Ledger, only: readonly string[]): Finding[] {
-  // What a producer could do about a file that nobody can read is hide it.
-  return only.length
-    ? only.map((id) => ledger.require(id)).filter(isOpen)
-    : ledger.blocking().filter(({ source }) => source !== COVERAGE_SOURCE);
+/** The findings that `--only` names, or else all that block. */
+function chosenFindings(status: Status, only: readonly string[], { mustExist = false } = {}): FindingStatus[] {
+  // Keep "file not reviewed" findings from the producer: it could only clear them by deleting or ignoring the file.
+  if (only.length === 0) return status.blocking.filter(({ source }) => source !== COVERAGE_SOURCE);
+  return only.flatMap((id) => {
+    const finding = findById(status.findings, id);
+    if (!finding && mustExist) throw new Failure("usage", `There is no finding ${id}`, "rereview findings");
+    return finding?.open ? [finding] : [];
+  });
 }

@@ -1,15 +1,19 @@
+// Puts a status into words: how a review ended, why, and what to do next. It changes nothing.
+
+import { DEFAULT_AGENT } from "../agent/built_in.ts";
 import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
+import type { FindingStatus } from "../evidence/finding_status.ts";
+import { isFromReviewer } from "../evidence/sources.ts";
+import type { Status } from "../evidence/status.ts";
 import { driftedPaths, type GateRunSummary } from "../gate/run_all.ts";
-import type { Finding } from "../store/formats/ledger.ts";
-import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { commitStep, NOTHING_CHANGED } from "../snapshot/describe.ts";
+import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { count, someOf } from "../wording.ts";
 import type { ReviewContext } from "./context.ts";
-import type { Ledger } from "../evidence/ledger.ts";
+import type { ReviewTask } from "./packets/plan.ts";
 import type { ReviewableDiff } from "./packets/reviewable_diff.ts";
-import type { Plan } from "./packets/plan.ts";
-import { isFromReviewer } from "./reviewer_findings.ts";
-import { currentRound, findStall, isSpent, maxRounds, type Stall } from "./rounds.ts";
+import { areRoundsSpent, currentRound, maxRounds, mayBeReviewed, nextLimit } from "./rounds.ts";
+import { findStall, type Stall } from "./stall.ts";
 
 export interface Outcome {
   status: ReviewOutcomeName;
@@ -25,31 +29,37 @@ export interface Commands {
   findings(words: string): string;
 }
 
-export interface Facts {
-  desk: ReviewContext;
-  ledger: Ledger;
-  check: GateRunSummary | undefined;
-  material: ReviewableDiff;
-  /** What is still unanswered. */
-  plan: Plan;
+/** All that is known at the end of a round. */
+export interface RoundFacts {
+  context: ReviewContext;
+  status: Status;
+  gates: GateRunSummary | undefined;
+  diff: ReviewableDiff;
+  /** The packets that are still unanswered. */
+  tasks: readonly ReviewTask[];
   errors: readonly CallError[];
   /** `none`: no agent is configured. `offline`: one is, but cannot be reached. */
   agent: "ready" | "none" | "offline";
-  toFix: readonly Finding[];
+  toFix: readonly FindingStatus[];
   commands: Commands;
 }
 
-export function emptyOutcome({ state }: ReviewContext): Outcome {
-  return state.target === null
-    ? { status: "empty", reason: "There is no change to review", next: NOTHING_CHANGED.replace("snapshot", "review") }
-    : {
+export function emptyOutcome({ state: { target } }: ReviewContext): Outcome {
+  if (target === null) {
+    return {
       status: "empty",
-      reason: `The target ${state.target} holds nothing to review`,
-      next: "Name another with --target",
+      reason: "There is no change to review",
+      next: NOTHING_CHANGED.replace("snapshot", "review"),
     };
+  }
+  return {
+    status: "empty",
+    reason: `The target ${target} holds nothing to review`,
+    next: "Name another with --target",
+  };
 }
 
-export function consentOutcome(paths: readonly string[], { review }: Commands): Outcome {
+export function consentOutcome(paths: readonly string[], { review }: Pick<Commands, "review">): Outcome {
   return {
     status: "stalled",
     stall: "needs-consent",
@@ -59,7 +69,7 @@ export function consentOutcome(paths: readonly string[], { review }: Commands): 
   };
 }
 
-export function errorOutcome(errors: readonly CallError[], { review }: Commands): Outcome {
+export function errorOutcome(errors: readonly CallError[], { review }: Pick<Commands, "review">): Outcome {
   const hint = errors.find(({ hint }) => hint !== TRY_AGAIN)?.hint;
   return {
     status: "error",
@@ -68,93 +78,106 @@ export function errorOutcome(errors: readonly CallError[], { review }: Commands)
   };
 }
 
-/** The status follows from the ledger and from what has been read. No model's word enters it. */
-export function conclude(facts: Facts): Outcome {
-  const { desk, ledger, check, material, plan, errors, agent, commands } = facts;
-  const broken = check?.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
-  if (broken) {
-    return errorOutcome([{
-      error: `The gate ${broken.id} gave no verdict: ${broken.reason}`,
-      hint: 'Mend it ("rereview doctor" checks the set-up)',
-    }], commands);
-  }
-  const drifted = driftedPaths(check);
-  if (drifted.length > 0) {
-    const error = `The gates keep changing the content: ${someOf(drifted)}`;
+export function conclude(facts: RoundFacts): Outcome {
+  const { context, status, gates, diff, tasks, commands } = facts;
+  const errors = [...gateErrors(gates), ...facts.errors];
+  if (errors.length > 0) return errorOutcome(errors, commands);
+  if (status.blocking.length > 0 || gates?.status === "failed") return withOpenFindings(facts);
+  if (tasks.some(({ receipt }) => receipt.read.length > 0)) return withUnreadFiles(facts);
+  if (diff.overLimit.size > 0) return withFilesOverLimit(facts);
+  if (!status.isClean) {
     return errorOutcome(
-      [{ error, hint: "List generated files in .gitignore, or make the gate check without writing" }],
+      [{ error: "The review ended before all of the content was checked", hint: TRY_AGAIN }],
       commands,
     );
   }
-  if (errors.length > 0) return errorOutcome(errors, commands);
-
-  const blocking = ledger.blocking();
-  const unanswered = plan.assignments.length > 0;
-  const more = `${commands.review} --max-rounds ${Math.max(maxRounds(desk), desk.state.rounds.length) + 1}`;
-  const limit = (why: string): Outcome => ({
-    status: "limit",
-    reason: `All ${count(maxRounds(desk), "round")} are spent, and ${why}`,
-    next: `Go on, on the record, with: ${more}`,
-  });
-  if (blocking.length > 0 || check?.status === "failed") {
-    const open = `${count(blocking.length, "blocking finding is", "blocking findings are")} open`;
-    const stall = findStall(desk, ledger, facts.toFix);
-    const dismiss = commands.findings(`dismiss ${blocking[0]?.id ?? "ID"} --reason WHY`);
-    if (stall) {
-      return {
-        status: "stalled",
-        stall: stall.kind,
-        reason: stall.reason,
-        next: `Fix them by hand, or run "${dismiss}"; or go on with: ${more}`,
-      };
-    }
-    if (isSpent(desk)) return limit(open);
-    const awaitsSelf = agent !== "ready" && unanswered && check?.status !== "failed" && blocking.some(isFromReviewer);
-    return {
-      status: "findings",
-      reason: open,
-      next: awaitsSelf ? commands.packet : `Fix them, or run "${dismiss}"; then run: ${commands.review}`,
-    };
-  }
-
-  if (unanswered) {
-    if (isSpent(desk) && !currentRound(desk)) return limit("the content has changed since the last");
-    const packets = count(plan.assignments.length, "packet awaits", "packets await");
-    if (agent === "offline") {
-      return {
-        status: "error",
-        reason: `This sandbox has no network, so no agent was called, and ${packets} review`,
-        next: commands.packet,
-      };
-    }
-    if (desk.state.target !== null) {
-      return { status: "error", reason: `No agent is configured, and ${packets} review`, next: commands.packet };
-    }
-    const gates = check?.status === "no-gates" ? "No gate applies" : "The gates pass";
-    return desk.state.coverage.length > 0
-      ? { status: "gates-passed", reason: `${gates}, and ${packets} review`, next: commands.packet }
-      : {
-        status: "gates-passed",
-        reason: `${gates}; no agent is configured, so nothing counts as reviewed`,
-        next: `Name an agent with "rereview config set agent claude", or review it yourself with: ${commands.packet}`,
-      };
-  }
-  if (material.overLimit.size > 0) {
-    const error = `${count(material.overLimit.size, "file is", "files are")} not reviewed, because ${
-      [...new Set(material.overLimit.values())].join(" and ")
-    }`;
-    return {
-      status: "error",
-      reason: error,
-      next: `Split the change, raise the limit in the config, or run: ${
-        commands.review.replace(/ --mode \S+/, "")
-      } --mode default`,
-    };
-  }
-  const subject = `${material.binary.length ? "the text in " : ""}${desk.state.target ?? "the change"}`;
+  const { target } = context.state;
+  const subject = `${diff.binary.length > 0 ? "the text in " : ""}${target ?? "the change"}`;
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,
-    next: desk.state.target ? commands.findings("") : `Now ${commitStep(desk.live)}`,
+    next: target === null ? `Now ${commitStep(context.live)}` : commands.findings(""),
   };
+}
+
+function gateErrors(gates: GateRunSummary | undefined): CallError[] {
+  const broken = gates?.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
+  if (broken) {
+    return [{
+      error: `The gate ${broken.id} gave no verdict: ${broken.reason}`,
+      hint: 'Mend it ("rereview doctor" checks the set-up)',
+    }];
+  }
+  const drifted = driftedPaths(gates);
+  if (drifted.length === 0) return [];
+  return [{
+    error: `The gates keep changing the content: ${someOf(drifted)}`,
+    hint: "List generated files in .gitignore, or make the gate check without writing",
+  }];
+}
+
+function withOpenFindings(facts: RoundFacts): Outcome {
+  const { context, status, gates, tasks, agent, commands } = facts;
+  const { blocking } = status;
+  const open = `${count(blocking.length, "blocking finding is", "blocking findings are")} open`;
+  const dismiss = commands.findings(`dismiss ${blocking[0]?.id ?? "ID"} --reason WHY`);
+  const stall = currentRound(context) && findStall(context.state.rounds, status, facts.toFix);
+  if (stall) {
+    const next = `Fix them by hand, or run "${dismiss}"; or go on with: ${withOneMoreRound(facts)}`;
+    return { status: "stalled", stall: stall.kind, reason: stall.reason, next };
+  }
+  if (areRoundsSpent(context)) return limitOutcome(facts, open);
+  const awaitsSelfReview = agent !== "ready" && tasks.length > 0 && gates?.status !== "failed" &&
+    blocking.some(isFromReviewer);
+  const next = awaitsSelfReview ? commands.packet : `Fix them, or run "${dismiss}"; then run: ${commands.review}`;
+  return { status: "findings", reason: open, next };
+}
+
+function withUnreadFiles(facts: RoundFacts): Outcome {
+  const { context, status, gates, tasks, agent, commands } = facts;
+  if (!mayBeReviewed(context)) return limitOutcome(facts, "the content has changed since the last");
+  const waiting = `${count(tasks.length, "packet awaits", "packets await")} review`;
+  if (agent === "offline") {
+    const reason = `This sandbox has no network, so no agent was called, and ${waiting}`;
+    return { status: "error", reason, next: commands.packet };
+  }
+  // An agent was there to ask, so something kept its answer from counting, and that is no success.
+  if (agent === "ready") {
+    return errorOutcome([{ error: `The agent has answered, but ${waiting}`, hint: TRY_AGAIN }], commands);
+  }
+  if (context.state.target !== null) {
+    return { status: "error", reason: `No agent is configured, and ${waiting}`, next: commands.packet };
+  }
+  const passed = gates?.status === "no-gates" ? "No gate applies" : "The gates pass";
+  if (status.reviewedBy.length > 0) {
+    return { status: "gates-passed", reason: `${passed}, and ${waiting}`, next: commands.packet };
+  }
+  return {
+    status: "gates-passed",
+    reason: `${passed}; no agent is configured, so nothing counts as reviewed`,
+    next:
+      `Name an agent with "rereview config set agent ${DEFAULT_AGENT}", or review it yourself with: ${commands.packet}`,
+  };
+}
+
+function withFilesOverLimit({ diff: { overLimit }, commands }: RoundFacts): Outcome {
+  const limits = [...new Set(overLimit.values())].join(" and ");
+  const withoutLimits = `${commands.review.replace(/ --mode \S+/, "")} --mode default`;
+  return {
+    status: "error",
+    reason: `${count(overLimit.size, "file is", "files are")} not reviewed, because ${limits}`,
+    next: `Split the change, raise the limit in the config, or run: ${withoutLimits}`,
+  };
+}
+
+function limitOutcome(facts: RoundFacts, why: string): Outcome {
+  return {
+    status: "limit",
+    reason: `All ${count(maxRounds(facts.context), "round")} are spent, and ${why}`,
+    next: `Go on, on the record, with: ${withOneMoreRound(facts)}`,
+  };
+}
+
+function withOneMoreRound({ context, commands }: RoundFacts): string {
+  return `${commands.review} --max-rounds ${nextLimit(context)}`;
 }

@@ -1,9 +1,13 @@
+// `review --dry-run`: the calls of a review's first round, if its gates pass. Nothing is run or stored.
+
 import type { Role } from "../config/settings.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
-import type { Workspace } from "../snapshot/workspace.ts";
-import { acceptedAgents, type ReviewRequest } from "./engine.ts";
-import { byteLength } from "./packets/reviewable_diff.ts";
+import { allWarnings } from "./context.ts";
+import type { ReviewRequest } from "./engine.ts";
+import { acceptedAgents } from "./loop_policy.ts";
+import { byteLength } from "./packets/chunks.ts";
 import { reviewerPromptFor } from "./packets/prompt.ts";
 import { pendingPackets } from "./self_review.ts";
 
@@ -24,42 +28,49 @@ export interface Preview extends Extent {
   warnings: string[];
 }
 
-/** The calls of a review's first round, if its gates pass. Nothing is run or stored. */
-export async function preview(workspace: Workspace, request: ReviewRequest): Promise<Preview> {
+export async function preview(store: EvidenceStore, request: ReviewRequest): Promise<Preview> {
   const { client, offline } = request;
-  const { desk, assignments, overBudget } = await pendingPackets(workspace, {
+  const { context, tasks, overBudget } = await pendingPackets(store, {
     ...request,
     readOnly: true,
-    accepts: acceptedAgents(request),
+    readAgain: !request.useCache,
+    counts: acceptedAgents(request),
   });
-  const { live, config } = desk;
-  const [reviewer, producer] = [client.identity("reviewer"), request.fix && client.identity("producer")];
-  const reviews = assignments.map((assignment): PlannedCall => ({
-    role: "reviewer",
-    agent: reviewer!,
-    subject: assignment.reviewer.id,
-    files: assignment.ticket.paths,
-    prompt_bytes: byteLength(reviewerPromptFor(assignment)),
-  }));
-  const noCalls = !reviewer
-    ? "no agent is configured"
-    : offline
-    ? "this sandbox has no network"
-    : overBudget && "the round budget is spent";
-  const repairs: PlannedCall[] = producer && !offline && live.content.length > 0
-    ? [{ role: "producer", agent: producer, subject: "if findings are open", files: [], prompt_bytes: null }]
-    : [];
-  const { max_calls: cap } = client.options.settings;
+  const { live, observation: { config } } = context;
+  const warnings = allWarnings(context);
+  const calls: PlannedCall[] = [];
+
+  const reviewer = client.identity("reviewer");
+  if (reviewer && !offline && !overBudget) {
+    calls.push(...tasks.map((task): PlannedCall => ({
+      role: "reviewer",
+      agent: reviewer,
+      subject: task.reviewer.id,
+      files: task.receipt.read.map(({ path }) => path),
+      prompt_bytes: byteLength(reviewerPromptFor(task)),
+    })));
+    const { max_calls: cap } = client.options.settings;
+    if (tasks.length > cap) warnings.push(`One command makes at most ${cap} calls (the setting max_calls)`);
+  } else if (tasks.length > 0) {
+    warnings.push(`No reviewer would be called: ${whyNoCalls(reviewer, offline)}`);
+  }
+
+  const producer = client.identity("producer");
+  if (request.fix && producer && !offline && live.content.length > 0) {
+    calls.push({ role: "producer", agent: producer, subject: "if findings are open", files: [], prompt_bytes: null });
+  }
+  const gates = request.target === null ? selectGates(config.values.gates, live, true).planned : [];
   return {
     ...extentOf(live),
     snapshot_id: live.id,
     mode: live.mode.id,
-    planned_gates: request.target ? [] : selectGates(config.values.gates, live, true).planned.map(({ id }) => id),
-    calls: [...noCalls ? [] : reviews, ...repairs],
-    warnings: [
-      ...desk.warnings,
-      ...noCalls && reviews.length ? [`No reviewer would be called: ${noCalls}`] : [],
-      ...!noCalls && reviews.length > cap ? [`One command makes at most ${cap} calls (the setting max_calls)`] : [],
-    ],
+    planned_gates: gates.map(({ id }) => id),
+    calls,
+    warnings,
   };
+}
+
+function whyNoCalls(reviewer: string | undefined, offline: boolean): string {
+  if (!reviewer) return "no agent is configured";
+  return offline ? "this sandbox has no network" : "the round budget is spent";
 }

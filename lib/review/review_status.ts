@@ -1,13 +1,25 @@
+// Where the review of the live change stands, for `status` and the guard. It runs nothing, and writes nothing.
+
+import { SELF } from "../evidence/evidence.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
+import { Ledger } from "../evidence/ledger.ts";
+import { gateOf } from "../evidence/sources.ts";
+import type { Status } from "../evidence/status.ts";
 import { describeFailure } from "../failure.ts";
-import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
+import { commitStep } from "../snapshot/describe.ts";
+import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
 import type { Observation } from "../snapshot/observe.ts";
-import type { Workspace } from "../snapshot/workspace.ts";
-import { SELF } from "./coverage.ts";
-import { ReviewContext } from "./context.ts";
-import { describeWaiver, gateOf, waivers } from "../evidence/gate_findings.ts";
-import { isOpen, Ledger, viewOf } from "../evidence/ledger.ts";
+import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
+import { contextAt, type ReviewContext } from "./context.ts";
+import { pathsAwaitingConsent } from "./fix/consent.ts";
+import { basicPolicy } from "./loop_policy.ts";
+import { consentOutcome } from "./outcome.ts";
 import { basisOf } from "./result.ts";
 import { maxRounds, roundsUsed } from "./rounds.ts";
+import { rememberedGates } from "./run_gates.ts";
+
+const REVIEW = "rereview review";
 
 export interface ReviewStatus {
   /** `stale`: the content, the rules or the findings have changed since the last review. */
@@ -20,31 +32,61 @@ export interface ReviewStatus {
   waived_gates: string[];
 }
 
-/** What the loop knows of the review of the live change. Nothing is run. `next` is left out for a loop of gates alone. */
+/** The change's ledger. When the reviewers' rules cannot be read it has no context, and nothing counts as read. */
+export async function ledgerForQuery(
+  store: EvidenceStore,
+  observation: Observation,
+): Promise<{ ledger: Ledger; context?: ReviewContext; warnings: string[] }> {
+  try {
+    const context = await contextAt(store, observation, { target: null });
+    return { ledger: context.ledger, context, warnings: [] };
+  } catch (error) {
+    const subject = new GitSubject(store.workspace.objects, subjectValueOf(observation.live));
+    return { ledger: new Ledger(store, subject, basicPolicy(store, observation)), warnings: [describeFailure(error)] };
+  }
+}
+
+/** `next` is left out for a loop of gates alone. */
 export async function reviewStatus(
-  workspace: Workspace,
+  store: EvidenceStore,
   observation: Observation,
 ): Promise<{ review: ReviewStatus; warnings: string[]; next?: string }> {
-  const ledger = new Ledger(viewOf(workspace, observation));
-  const warnings = waivers(ledger).map(describeWaiver);
-  const desk = await ReviewContext.at(workspace, observation, { target: null }).catch((error) => {
-    warnings.push(describeFailure(error));
-    return undefined;
-  });
-  const last = desk?.state.last;
-  const blocking = ledger.blocking();
-  const holds = last && last.snapshot_id === observation.live.id && last.basis === await basisOf(desk) &&
-    !(["clean", "gates-passed"].includes(last.status) && blocking.length > 0) &&
-    !(last.status === "findings" && blocking.length === 0);
+  const { ledger, context, warnings } = await ledgerForQuery(store, observation);
+  ledger.gates = await rememberedGates(observation);
+  const status = await ledger.status();
+  const { name, next } = context ? await nameOf(context, status) : { name: "stale" as const, next: REVIEW };
+  const waivers = waiversIn(status.findings);
   const review: ReviewStatus = {
-    status: holds ? last.status : last || !desk ? "stale" : "not-run",
-    rounds: desk ? roundsUsed(desk) : 0,
-    max_rounds: desk ? maxRounds(desk) : observation.config.values.review.max_rounds,
-    self_reviewed: desk?.state.coverage.some(({ by }) => by.includes(SELF)) ?? false,
-    open_findings: ledger.current().filter(isOpen).map(({ id }) => id),
-    blocking_findings: blocking.map(({ id }) => id),
-    waived_gates: waivers(ledger).map((finding) => gateOf(finding)!),
+    status: name,
+    rounds: context ? roundsUsed(context) : 0,
+    max_rounds: context ? maxRounds(context) : observation.config.values.review.max_rounds,
+    self_reviewed: status.reviewedBy.includes(SELF),
+    open_findings: status.findings.filter(({ open }) => open).map(({ id }) => id),
+    blocking_findings: status.blocking.map(({ id }) => id),
+    waived_gates: waivers.map(({ gate }) => gate),
   };
-  const onlyGates = review.status === "not-run" && observation.loop && blocking.every(gateOf);
-  return { review, warnings, next: holds ? last.next : onlyGates ? undefined : "rereview review" };
+  const isOnlyGates = name === "not-run" && observation.loop !== undefined && status.blocking.every(gateOf);
+  return {
+    review,
+    warnings: [...warnings, ...store.warnings, ...waivers.map(describeWaiver)],
+    next: isOnlyGates ? undefined : next,
+  };
+}
+
+/** Success comes from the evidence alone. The last review only says how a run that did not succeed has ended. */
+async function nameOf(context: ReviewContext, status: Status): Promise<{ name: ReviewStatus["status"]; next: string }> {
+  const { state: { last }, live } = context;
+  const needConsent = await pathsAwaitingConsent(context);
+  if (needConsent.length > 0) return { name: "stalled", next: consentOutcome(needConsent, { review: REVIEW }).next };
+
+  const lastHere = last?.snapshot_id === live.id && last.basis === await basisOf(context) ? last : undefined;
+  if (status.isClean && lastHere?.status !== "error") return { name: "clean", next: `Now ${commitStep(live)}` };
+  if (lastHere && stillHolds(lastHere.status, status)) return { name: lastHere.status, next: lastHere.next };
+  return { name: last || status.reviewedBy.length > 0 ? "stale" : "not-run", next: REVIEW };
+}
+
+function stillHolds(name: ReviewOutcomeName, { blocking, openGates }: Status): boolean {
+  if (name === "clean") return false;
+  if (name === "gates-passed") return blocking.length === 0 && openGates.length === 0;
+  return name !== "findings" || blocking.length > 0;
 }

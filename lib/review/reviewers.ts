@@ -1,173 +1,123 @@
-import { dirname, resolve } from "pathe";
+// Chooses the reviewers of a subject, and gives each its brief, its requirements and the files that it covers.
+
 import domainPrompt from "../../adapters/prompts/domain.md" with { type: "text" };
 import genericPrompt from "../../adapters/prompts/generic-review.md" with { type: "text" };
 import specPrompt from "../../adapters/prompts/spec.md" with { type: "text" };
 import standardsPrompt from "../../adapters/prompts/standards.md" with { type: "text" };
 import { matchAny, normalisePath, type PathMatcher } from "../config/glob.ts";
-import {
-  CONFIG_FILE,
-  type LoadedConfig,
-  LOCAL_OVERRIDE_FILE,
-  PYTHON_CONFIG_FILE,
-  readRuleFile,
-} from "../config/load.ts";
+import { CONFIG_FILE, type LoadedConfig, LOCAL_OVERRIDE_FILE, PYTHON_CONFIG_FILE } from "../config/load.ts";
 import { digestValue } from "../digest.ts";
-import { inspectPath, pathInside, realPath } from "../disk.ts";
+import { pathInside } from "../disk.ts";
+import type { ReviewerPolicy } from "../evidence/evidence.ts";
 import { Failure } from "../failure.ts";
-import { LIMITS } from "../limits.ts";
-import { readText } from "../store/files.ts";
+import { readDocument, readStandards, type RuleDocument } from "./rule_documents.ts";
 
-const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+const STANDARDS_REVIEWER = "code-review:standards";
+export const SPEC_REVIEWER = "code-review:spec";
+const GENERIC_REVIEWER = "generic-review";
+export const BUILT_IN_REVIEWERS = [STANDARDS_REVIEWER, SPEC_REVIEWER, GENERIC_REVIEWER] as const;
+/** Starts the id of a reviewer that the config or a profile brings. */
+export const OWN_REVIEWER_PREFIX = "reviewer:";
 
-export interface Document {
-  name: string;
-  text: string;
-}
-
-export interface Reviewer {
-  id: string;
+export interface Reviewer extends ReviewerPolicy {
   /** Its part of the prompt. */
   brief: string;
-  requirements: Document[];
-  covers: PathMatcher;
-  /** A hash of everything that it judges by. A review holds only while this does. */
-  basis: string;
+  requirements: RuleDocument[];
 }
 
 export interface ReviewerSet {
-  /** The first one also answers for findings whose own reviewer has left. */
   reviewers: Reviewer[];
-  spec: Document | undefined;
+  spec: RuleDocument | undefined;
   /** The root-relative files that tell gates and reviewers what to do. */
   ruleSources: string[];
   warnings: string[];
 }
 
-/** A review for a caller that brings its own spec and reviewers, and counts its own rounds. */
+/** For a caller that brings its own spec and reviewers, as an acceptance does. */
 export interface ReviewerOverrides {
+  /** Goes into each reviewer's basis, so that no reading from elsewhere counts for this caller. */
   id: string;
-  spec: Document;
+  spec: RuleDocument;
   /** A built-in reviewer has no prompt. */
   reviewers: readonly { id: string; prompt?: string }[];
   covers: PathMatcher;
 }
 
-export const BUILT_IN_REVIEWERS = ["code-review:standards", "code-review:spec", "generic-review"] as const;
-
-export interface PanelRequest {
+export interface ReviewerRequest {
   root: string;
   config: LoadedConfig;
   paths: readonly string[];
   /** Absolute. */
   specPath: string | null;
   isTarget: boolean;
-  commission?: ReviewerOverrides;
+  overrides?: ReviewerOverrides;
 }
 
-export async function assemblePanel(
-  { root, config, paths, specPath, isTarget, commission }: PanelRequest,
-): Promise<ReviewerSet> {
-  const warnings: string[] = [];
-  const ruleFiles = config.values.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
-  const candidates = withImports(root, instructionCandidates(paths));
-  const instructions = candidates.flatMap((name) => {
-    const real = realPath(`${root}/${name}`);
-    if (!real || !inspectPath(real)?.isFile) return [];
-    if (pathInside(root, real)) return [readDocument(real, { name, what: "instruction file" })];
-    warnings.push(`${name} links to a file outside the repository, so no reviewer is given it`);
-    return [];
-  });
-  const adopted = config.values.rules.map(({ id, text, paths }) =>
-    `- ${id}${paths ? ` (in ${paths.join(", ")})` : ""}: ${text}`
-  ).join("\n");
-  const standards = [...ruleFiles, ...instructions, ...adopted ? [{ name: "adopted rules", text: adopted }] : []]
-    .filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at);
+export async function chooseReviewers(request: ReviewerRequest): Promise<ReviewerSet> {
+  const { root, config, paths, specPath, overrides } = request;
+  const { documents: standards, instructionPaths, warnings } = readStandards(root, config, paths);
+  const specFile = specPath === null ? undefined : pathInside(root, specPath);
   const spec = specPath === null
-    ? commission?.spec
-    : readDocument(specPath, { name: pathInside(root, specPath) ?? specPath, what: "spec" });
+    ? overrides?.spec
+    : readDocument(specPath, { name: specFile ?? specPath, what: "spec" });
   if (spec && !spec.text.trim()) {
     throw new Failure("usage", `The spec ${spec.name} is empty`, "Write the requirements in it, or run with --no-spec");
   }
 
+  const covers = overrides?.covers ?? (() => true);
   const specs = spec ? [spec] : [];
-  const known: Record<string, Pick<Reviewer, "brief" | "requirements">> = {
-    "code-review:standards": { brief: standardsPrompt, requirements: standards },
-    "code-review:spec": { brief: specPrompt, requirements: specs },
-    "generic-review": { brief: genericPrompt, requirements: [...specs, ...standards] },
-  };
-  const usual = isTarget ? ["generic-review"] : ["code-review:standards", ...spec ? ["code-review:spec"] : []];
-  const covers = commission?.covers ?? (() => true);
-  const builtIn = (commission?.reviewers ?? usual.map((id) => ({ id, prompt: undefined }))).map(({ id, prompt }) =>
-    prompt === undefined
-      ? { id, ...known[id]!, covers }
-      : { id: `reviewer:${id}`, brief: domainPrompt, requirements: [{ name: id, text: prompt }, ...specs], covers }
-  );
-  const promptFiles = config.values.reviewers.map(({ prompt }) => normalisePath(prompt));
-  const domain = config.values.reviewers.map(({ id, when_paths }, index) => ({
-    id: `reviewer:${id}`,
-    brief: domainPrompt,
-    requirements: [
-      readDocument(`${root}/${promptFiles[index]}`, {
-        name: promptFiles[index]!,
-        what: `prompt of the reviewer ${id},`,
-      }),
-    ],
-    covers: both(covers, matchAny(when_paths ?? ["**"])),
+  const chosen = (overrides?.reviewers ?? usualReviewers(request.isTarget, spec)).map((reviewer) => ({
+    ...briefOf(reviewer, { standards, specs }),
+    covers,
   }));
-  const reviewers = await Promise.all([...builtIn, ...domain].map(async (reviewer) => {
+  const promptFiles: string[] = [];
+  for (const { id, prompt, when_paths } of config.values.reviewers) {
+    const name = normalisePath(prompt);
+    const isSelected = matchAny(when_paths ?? ["**"]);
+    promptFiles.push(name);
+    chosen.push({
+      id: OWN_REVIEWER_PREFIX + id,
+      brief: domainPrompt,
+      requirements: [readDocument(`${root}/${name}`, { name, what: `prompt of the reviewer ${id},` })],
+      covers: (path) => covers(path) && isSelected(path),
+    });
+  }
+
+  const reviewers = await Promise.all(chosen.map(async (reviewer) => {
     const texts = [...reviewer.requirements, ...standards].map(({ text }) => text);
-    return { ...reviewer, basis: await digestValue([reviewer.brief, texts, config.hash]) };
+    const basis = await digestValue([reviewer.brief, texts, config.hash]);
+    return { ...reviewer, basis: overrides ? basisUnder(overrides.id, basis) : basis };
   }));
-  const configFiles = [
+  const ruleSources = [
     CONFIG_FILE,
     PYTHON_CONFIG_FILE,
     LOCAL_OVERRIDE_FILE,
-    ...config.path ? [pathInside(root, config.path) ?? []].flat() : [],
-  ];
-  const specFile = specPath && pathInside(root, specPath);
-  const ruleSources = [
-    ...configFiles,
+    config.path && pathInside(root, config.path),
     ...config.values.rule_files,
-    ...candidates,
+    ...instructionPaths,
     ...promptFiles,
-    ...specFile ? [specFile] : [],
-  ];
+    specFile,
+  ].flatMap((path) => path || []);
   return { reviewers, spec, ruleSources: [...new Set(ruleSources)], warnings };
 }
 
-function both(first: PathMatcher, second: PathMatcher): PathMatcher {
-  return (path) => first(path) && second(path);
+function basisUnder(acceptanceId: string, basis: string): string {
+  return `${acceptanceId} ${basis}`;
 }
 
-/** At the root, and in every folder on the way to a changed file. */
-function instructionCandidates(paths: readonly string[]): string[] {
-  const folders = new Set([""]);
-  for (const path of paths) {
-    for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
-      folders.add(path.slice(0, slash + 1));
-    }
+function usualReviewers(isTarget: boolean, spec: RuleDocument | undefined): ReviewerOverrides["reviewers"] {
+  if (isTarget) return [{ id: GENERIC_REVIEWER }];
+  return spec ? [{ id: STANDARDS_REVIEWER }, { id: SPEC_REVIEWER }] : [{ id: STANDARDS_REVIEWER }];
+}
+
+function briefOf(
+  { id, prompt }: ReviewerOverrides["reviewers"][number],
+  { standards, specs }: { standards: RuleDocument[]; specs: RuleDocument[] },
+): Pick<Reviewer, "id" | "brief" | "requirements"> {
+  if (prompt !== undefined) {
+    return { id: OWN_REVIEWER_PREFIX + id, brief: domainPrompt, requirements: [{ name: id, text: prompt }, ...specs] };
   }
-  return [...folders].sort().flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name));
-}
-
-/** Claude Code reads `@docs/style.md` in an instruction file as that file's text. */
-function withImports(root: string, names: readonly string[]): string[] {
-  const all = new Set(names);
-  for (const name of all) {
-    const real = realPath(`${root}/${name}`);
-    if (!real || !pathInside(root, real) || !inspectPath(real)?.isFile) continue;
-    const prose = readDocument(real, { name, what: "instruction file" }).text.replace(/```[^]*?```|`[^`\n]*`/g, "");
-    for (const [, target] of prose.matchAll(/(?:^|\s)@([^\s~/]\S*\.(?:md|txt))\b/gi)) {
-      const imported = pathInside(root, resolve(root, dirname(name), target!));
-      if (imported) all.add(imported);
-    }
-  }
-  return [...all];
-}
-
-function readDocument(path: string, { name, what }: { name: string; what: string }): Document {
-  const hint = what === "spec"
-    ? "Name another with --spec, or run: rereview review --no-spec"
-    : "Mend the file, or its path in the config";
-  return { name, text: readText(path, { what, hint, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
+  if (id === STANDARDS_REVIEWER) return { id, brief: standardsPrompt, requirements: standards };
+  if (id === SPEC_REVIEWER) return { id, brief: specPrompt, requirements: specs };
+  return { id, brief: genericPrompt, requirements: [...specs, ...standards] };
 }

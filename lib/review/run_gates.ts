@@ -1,10 +1,15 @@
-import type { Gate } from "../config/schema.ts";
-import { type GateRunSummary, gateRunWarnings, runAllGates } from "../gate/run_all.ts";
-import { loopAfter, recordAfter } from "../gate/remember.ts";
-import type { ReviewContext } from "./context.ts";
-import { excusesFrom, recordGateFindings } from "../evidence/gate_findings.ts";
+// Runs the gates for a review, and enters what they find in the loop and in the evidence.
 
-export interface GateOptions {
+import type { Gate } from "../config/schema.ts";
+import { suppressionsFrom } from "../evidence/gate_findings.ts";
+import { enterGateResults } from "../evidence/gate_results.ts";
+import { type GateStatus, gateStatuses } from "../gate/gate_status.ts";
+import { loopAfter, recordAfter } from "../gate/remember.ts";
+import { type GateRunSummary, gateRunWarnings, runAllGates } from "../gate/run_all.ts";
+import type { Observation } from "../snapshot/observe.ts";
+import type { ReviewContext } from "./context.ts";
+
+export interface ReviewGateOptions {
   useCache: boolean;
   signal?: AbortSignal;
   onStart?(gate: Gate): void;
@@ -12,42 +17,62 @@ export interface GateOptions {
   after?: GateRunSummary;
 }
 
-/** Runs the gates for a review, and enters what they find in the loop and the ledger. */
-export async function runGates(desk: ReviewContext, { after, ...options }: GateOptions): Promise<GateRunSummary> {
-  const { workspace, observation, live, config } = desk;
-  const { loops } = workspace;
-  // The engine always ends on a final pass, so a policy that asks for one has nothing to object to.
+/** A review always ends on a final pass, so a policy that asks for one has nothing to object to. */
+function asReviewRunsThem(observation: Observation): Observation {
+  const { config } = observation;
   const gates = config.values.gates.map((gate) =>
     gate.policy ? { ...gate, policy: { ...gate.policy, require_final_pass: false } } : gate
   );
-  const check = await runAllGates(workspace, {
-    ...observation,
-    config: { ...config, values: { ...config.values, gates } },
-  }, {
+  return { ...observation, config: { ...config, values: { ...config.values, gates } } };
+}
+
+/** Every gate that `clean` requires, as the loop remembers it for this content. */
+export function rememberedGates(observation: Observation): Promise<GateStatus[]> {
+  return gateStatuses(asReviewRunsThem(observation), { finalPass: true });
+}
+
+export async function runGates(
+  context: ReviewContext,
+  { after, ...options }: ReviewGateOptions,
+): Promise<GateRunSummary> {
+  const { workspace, ledger } = context;
+  const observation = asReviewRunsThem(context.observation);
+  const finalPass = after !== undefined;
+  const summary = await runAllGates(workspace, observation, {
     ...options,
     ids: [],
-    finalPass: after !== undefined,
+    finalPass,
     alreadyRun: after?.runs.filter(({ gate, result }) => !gate.final_always || !result.cached),
     ciMode: false,
     allowUntrusted: true,
-    suppressions: excusesFrom(desk.readLedger()),
+    suppressions: suppressionsFrom((await ledger.status()).findings),
   });
-  if (options.signal?.aborted) return check;
-  desk.warnings.push(...gateRunWarnings(check));
-  await loops.folder.locked(() => {
+  const hasWaitingGates = observation.config.values.gates.some((gate) => gate.final_always) && !finalPass;
+  const waiting = hasWaitingGates ? await rememberedGates(observation) : [];
+  ledger.gates = [
+    ...summary.runs.map(({ result }) => ({ id: result.id, outcome: result.outcome, open: result.status === "failed" })),
+    ...waiting.filter(({ id }) => !summary.runs.some(({ gate }) => gate.id === id)),
+  ];
+  if (options.signal?.aborted) return summary;
+
+  context.warnings.push(...gateRunWarnings(summary));
+  await rememberInLoop(context, summary, finalPass);
+  await enterGateResults(ledger, summary, { gates: observation.config.values.gates, finalPass });
+  return summary;
+}
+
+function rememberInLoop(
+  { workspace: { loops }, observation, live }: ReviewContext,
+  summary: GateRunSummary,
+  finalPass: boolean,
+): Promise<void> {
+  return loops.folder.locked(() => {
     const loop = loops.readLoop();
     if (!loop || loop.id !== observation.loop?.id) return;
-    // Whether this content is clean is for the end of the review to say.
-    loops.writeLoop({ ...loopAfter(loop, check, live), clean: loop.clean });
+    // Keep loop.clean as it is: passing gates are not enough, and the end of the review sets it.
+    loops.writeLoop({ ...loopAfter(loop, summary, live), clean: loop.clean });
     const record = loops.readRun(observation.loop.last_run);
-    if (record) {
-      loops.writeRecord({
-        ...recordAfter(record, check, live),
-        stop_decision: "continue",
-        final_pass: after !== undefined,
-      });
-    }
+    if (!record) return;
+    loops.writeRecord({ ...recordAfter(record, summary, live), stop_decision: "continue", final_pass: finalPass });
   });
-  await desk.updateLedger((ledger) => recordGateFindings(ledger, check, { gates, finalPass: after !== undefined }));
-  return check;
 }

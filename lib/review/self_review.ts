@@ -1,64 +1,89 @@
-// An agent that reviews in its own shell takes a packet, and submits its reply.
+// `packet` and `submit`: an agent that reviews in its own shell takes a packet, and submits its reply.
 
+import { SELF } from "../evidence/evidence.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Failure } from "../failure.ts";
 import { gateStatuses } from "../gate/gate_status.ts";
-import { Redactor } from "../store/redaction.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
-import { someOf } from "../wording.ts";
-import { acceptReply, addRisks } from "./packets/ask_reviewers.ts";
-import { dropOutdatedCoverage, SELF } from "./coverage.ts";
-import { ReviewContext, type SubjectRequest } from "./context.ts";
-import { gatherMaterial } from "./packets/reviewable_diff.ts";
+import type { PacketReceipt } from "../store/formats/review_state.ts";
+import { chooseFrom, count, someOf } from "../wording.ts";
+import { openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
+import { noteFixes, noteReply, noteRisks } from "./notes.ts";
+import { emptyOutcome } from "./outcome.ts";
+import { enterReply } from "./packets/enter_reply.ts";
 import { planPackets, type ReviewTask } from "./packets/plan.ts";
-import { refuseInvalid } from "./packets/reply.ts";
-import { currentRound, extend, isSpent, maxRounds } from "./rounds.ts";
-import { allStates } from "./state.ts";
+import { parseReviewerReply, refuseInvalid } from "./packets/reply.ts";
+import { maxRounds, mayBeReviewed, nextLimit, setRoundLimit } from "./rounds.ts";
+import { targetStates } from "./state.ts";
 
-export interface PendingRequest extends SubjectRequest {
-  accepts(agent: string): boolean;
+const RECEIPTS_KEPT = 50;
+/** A packet's id starts with that of its snapshot. */
+const PACKET_ID = /^([0-9a-f]{12})-[0-9a-f]{8}$/;
+
+export interface PacketRequest extends SubjectRequest {
   maxRounds?: number;
-  useCache: boolean;
 }
 
 export interface Pending {
-  desk: ReviewContext;
-  assignments: ReviewTask[];
+  context: ReviewContext;
+  tasks: ReviewTask[];
   /** The round budget forbids them. */
   overBudget: boolean;
 }
 
 /** The packets that await an answer. */
-export async function pendingPackets(workspace: Workspace, request: PendingRequest): Promise<Pending> {
-  const desk = await ReviewContext.open(workspace, request);
-  if (request.maxRounds) extend(desk, request.maxRounds);
-  dropOutdatedCoverage(desk, request.useCache ? request.accepts : () => false);
-  const { assignments } = desk.live.content.length
-    ? await planPackets(desk, await gatherMaterial(desk), desk.readLedger())
-    : { assignments: [] };
-  const failed = request.target === null
-    ? (await gateStatuses(desk.observation)).filter(({ outcome }) => outcome === "failed" || outcome === "errored")
-    : [];
-  if (failed.length) {
-    desk.warnings.push(
-      `A review of this content may be wasted, since these gates did not pass on it: ${
-        someOf(failed.map(({ id }) => id))
-      }`,
+export async function pendingPackets(store: EvidenceStore, request: PacketRequest): Promise<Pending> {
+  const context = await openContext(store, request);
+  if (request.maxRounds) setRoundLimit(context, request.maxRounds);
+  const tasks = context.live.content.length > 0 ? await planPackets(context) : [];
+  const gates = request.target === null ? await gateStatuses(context.observation) : [];
+  const failed = gates.filter(({ outcome }) => outcome === "failed" || outcome === "errored").map(({ id }) => id);
+  if (failed.length > 0) {
+    context.warnings.push(
+      `A review of this content may be wasted, since these gates did not pass on it: ${someOf(failed)}`,
     );
   }
-  return { desk, assignments, overBudget: assignments.length > 0 && isSpent(desk) && !currentRound(desk) };
+  return { context, tasks, overBudget: tasks.length > 0 && !mayBeReviewed(context) };
 }
 
-/** Remembers what a reply to the packet will vouch for. */
-export async function issue(desk: ReviewContext, { ticket }: ReviewTask): Promise<void> {
-  const others = desk.state.issued.filter(({ packet_id }) => packet_id !== ticket.packet_id);
-  desk.state.issued = [...others.slice(-50), ticket];
-  await desk.save();
+/** Picks the next packet, of `reviewer` if one is named, and remembers what a reply to it will vouch for. */
+export async function issuePacket(
+  store: EvidenceStore,
+  request: PacketRequest,
+  { reviewer, packetCommand }: { reviewer: string | undefined; packetCommand: string },
+): Promise<Pending & { task: ReviewTask | undefined }> {
+  const pending = await pendingPackets(store, request);
+  const { context, tasks } = pending;
+  store.workspace.saveCache();
+  if (context.live.content.length === 0) {
+    const { reason, next } = emptyOutcome(context);
+    throw new Failure("broken", reason, next);
+  }
+  if (pending.overBudget) {
+    const hint = `Go on, on the record, with: ${packetCommand} --max-rounds ${nextLimit(context)}`;
+    throw new Failure("invalid", `All ${count(maxRounds(context), "round")} are spent`, hint);
+  }
+  const known = context.reviewerSet.reviewers.map(({ id }) => id);
+  if (reviewer && !known.includes(reviewer)) {
+    throw new Failure("usage", `Unknown reviewer "${reviewer}"`, chooseFrom(reviewer, known));
+  }
+  const task = tasks.find((task) => reviewer === undefined || task.reviewer.id === reviewer);
+  if (task) {
+    forgetReceipt(context, task.receipt.packet_id);
+    context.state.issued = [...context.state.issued.slice(-RECEIPTS_KEPT), task.receipt];
+  }
+  await saveContext(context);
+  return { ...pending, task };
+}
+
+function forgetReceipt({ state }: ReviewContext, packetId: string): void {
+  state.issued = state.issued.filter(({ packet_id }) => packet_id !== packetId);
 }
 
 /** The target that a packet was about; null for the change. */
-export function targetOfPacket(workspace: Workspace, packetId: string): string | null {
-  return allStates(workspace.loops).find(({ issued }) => issued.some(({ packet_id }) => packet_id === packetId))
-    ?.target ?? null;
+export function targetOfPacket({ loops }: Workspace, packetId: string): string | null {
+  return targetStates(loops).find(({ issued }) => issued.some(({ packet_id }) => packet_id === packetId))?.target ??
+    null;
 }
 
 export interface Submission {
@@ -70,63 +95,66 @@ export interface Submission {
   packetCommand: string;
 }
 
-/** Records a reply, fixes and risks; or, when any of it is refused, nothing. Returns the desk that they were entered at. */
+/** Records a reply, fixes and risks; or, when any of it is refused, nothing. Returns the context that they went into. */
 export async function submit(
-  workspace: Workspace,
+  store: EvidenceStore,
   request: SubjectRequest,
-  { reply, replyFile, fixes, risks, packetCommand }: Submission,
+  submission: Submission,
 ): Promise<ReviewContext> {
-  let desk = await ReviewContext.open(workspace, { ...request, readOnly: reply !== undefined });
-  if (reply) {
-    const { packetId, json } = reply;
-    const ticket = desk.state.issued.find(({ packet_id }) => packet_id === packetId);
-    const isOfOtherContent = /^[0-9a-f]{12}-[0-9a-f]{8}$/.test(packetId) &&
-      !desk.live.id.startsWith(`sha256:${packetId.slice(0, 12)}`);
-    if (isOfOtherContent) {
-      const ownFault = replyFile && desk.live.paths.get(replyFile)?.untracked;
-      throw new Failure(
-        "stale",
-        "The content has changed since this packet was made, so nothing was recorded",
-        ownFault
-          ? `${replyFile} is itself a new file; move it out of the repository, and submit it again`
-          : packetCommand,
-      );
-    }
-    if (!ticket) {
-      throw new Failure(
-        "usage",
-        `No packet ${packetId} awaits a reply; it may have been answered already`,
-        packetCommand,
-      );
-    }
-    if (!desk.panel.reviewers.some(({ id, basis }) => id === ticket.reviewer && basis === ticket.basis)) {
-      throw new Failure(
-        "stale",
-        "The spec, rules or config have changed since this packet was made, so nothing was recorded",
-        packetCommand,
-      );
-    }
-    if (isSpent(desk) && !currentRound(desk)) {
-      throw new Failure("usage", "The round budget is spent", `${packetCommand} --max-rounds ${maxRounds(desk) + 1}`);
-    }
-    const checked = desk.live.id;
-    desk = await ReviewContext.open(workspace, request);
-    if (desk.live.id !== checked) {
+  const { reply, packetCommand } = submission;
+  // A reply about other content must not even take a pass, so it is checked before anything is opened for writing.
+  const checked = reply && await openContext(store, { ...request, readOnly: true });
+  const receipt = checked && receiptFor(checked, reply.packetId, submission);
+  const context = await openContext(store, request);
+  if (receipt) {
+    if (context.live.id !== receipt.snapshot_id) {
       throw new Failure("stale", "The content changed just now, so nothing was recorded", packetCommand);
     }
-    dropOutdatedCoverage(desk, () => true);
-    await acceptReply(desk, json, { ticket, by: SELF }).catch(refuseInvalid);
-  } else if (!desk.state.loop) throw new Failure("usage", "There is no change to record this for", "rereview status");
-  const redactor = new Redactor(workspace.repository.programEnv);
-  desk.state.fixes.push(
-    ...fixes.map((summary) => ({
-      at: new Date().toISOString(),
-      summary: redactor.text(summary),
-      findings: [],
-      files: [],
-    })),
-  );
-  addRisks(desk, risks);
-  await desk.save();
-  return desk;
+    try {
+      const { rows, residualRisks } = parseReviewerReply(reply.json);
+      await enterReply(context, { receipt, rows, by: SELF });
+      forgetReceipt(context, receipt.packet_id);
+      await noteReply(context, residualRisks);
+    } catch (error) {
+      refuseInvalid(error);
+    }
+  } else if (!context.state.loop) {
+    throw new Failure("usage", "There is no change to record this for", "rereview status");
+  }
+  noteFixes(context, submission.fixes);
+  noteRisks(context, submission.risks);
+  await saveContext(context);
+  return context;
+}
+
+/** Refuses a packet that is not about this content under these rules. */
+function receiptFor(context: ReviewContext, packetId: string, { replyFile, packetCommand }: Submission): PacketReceipt {
+  const { live, state, reviewerSet } = context;
+  const snapshot = PACKET_ID.exec(packetId)?.[1];
+  if (snapshot && !live.id.startsWith(`sha256:${snapshot}`)) {
+    const isOwnFault = replyFile && live.paths.get(replyFile)?.untracked;
+    throw new Failure(
+      "stale",
+      "The content has changed since this packet was made, so nothing was recorded",
+      isOwnFault
+        ? `${replyFile} is itself a new file; move it out of the repository, and submit it again`
+        : packetCommand,
+    );
+  }
+  const receipt = state.issued.find(({ packet_id }) => packet_id === packetId);
+  if (!receipt) {
+    throw new Failure(
+      "usage",
+      `No packet ${packetId} awaits a reply; it may have been answered already`,
+      packetCommand,
+    );
+  }
+  if (!reviewerSet.reviewers.some(({ id, basis }) => id === receipt.reviewer && basis === receipt.basis)) {
+    const problem = "The spec, rules or config have changed since this packet was made, so nothing was recorded";
+    throw new Failure("stale", problem, packetCommand);
+  }
+  if (!mayBeReviewed(context)) {
+    throw new Failure("usage", "The round budget is spent", `${packetCommand} --max-rounds ${nextLimit(context)}`);
+  }
+  return receipt;
 }

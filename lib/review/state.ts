@@ -1,34 +1,26 @@
+// Reads and writes a loop's review state: its rounds, its spec and its issued packets.
+
 import { digestText } from "../digest.ts";
-import { exists } from "../disk.ts";
-import { PRIVATE_FOLDER, readRecord, writeAtomically } from "../store/files.ts";
+import { namesIn } from "../disk.ts";
+import { PRIVATE_FOLDER } from "../store/files.ts";
 import { type ReviewState, ReviewStateSchema } from "../store/formats/review_state.ts";
 import type { LoopStore } from "../store/loop_store.ts";
-import { shellWord } from "../wording.ts";
+import { readMirrored, writeMirrored } from "../store/mirrored_file.ts";
 
-async function pathFor(loops: LoopStore, target: string | null): Promise<string> {
-  return `${loops.folder.path}/reviews/${loops.key}${
-    target === null ? "" : `-${(await digestText(target)).slice(-12)}`
-  }.json`;
+const STATE_FILE = /\.json(\.mirror)?$/;
+
+function statesFolder(loops: LoopStore): string {
+  return `${loops.folder.path}/review-states`;
 }
 
-function readState(path: string): ReviewState {
-  return readRecord(path, ReviewStateSchema, {
-    what: "review state",
-    kind: "broken",
-    hint: `Have everything reviewed again with: rm ${shellWord(path)}`,
-  });
+/** One for the change of each branch, and one for each of its targets. */
+export async function stateKey(loops: LoopStore, target: string | null): Promise<string> {
+  return target === null ? loops.key : `${loops.key}-${(await digestText(target)).slice(-12)}`;
 }
 
-/** The engine's memory of `loop`. That of an earlier loop counts for nothing. */
-export async function loadState(
-  loops: LoopStore,
-  { loop, target }: Pick<ReviewState, "loop" | "target">,
-): Promise<ReviewState> {
-  const path = await pathFor(loops, target);
-  const stored = exists(path) ? readState(path) : undefined;
-  if (stored?.loop === loop) return stored;
+export function newState({ loop, target }: Pick<ReviewState, "loop" | "target">): ReviewState {
   return {
-    schema: 1,
+    schema: 2,
     loop,
     target,
     spec: null,
@@ -37,49 +29,40 @@ export async function loadState(
     round_content: [],
     max_rounds: null,
     extensions: [],
-    coverage: [],
-    answered_parts: [],
+    read_after: 0,
     issued: [],
-    // Starting a new loop is no consent.
-    before_fix: stored?.before_fix ?? null,
     fixes: [],
     residual_risks: [],
     last: null,
   };
 }
 
+/** The state of an earlier loop counts for nothing. `damage` says why a stored one could not be read. */
+export async function loadState(
+  loops: LoopStore,
+  which: Pick<ReviewState, "loop" | "target">,
+): Promise<{ state: ReviewState; damage?: string }> {
+  const stored = readState(loops, await stateKey(loops, which.target));
+  if (stored.found === "value" && stored.value.loop === which.loop) return { state: stored.value };
+  return { state: newState(which), damage: stored.found === "damage" ? stored.problem : undefined };
+}
+
+function readState(loops: LoopStore, key: string) {
+  return readMirrored(`${statesFolder(loops)}/${key}.json`, ReviewStateSchema, "review state");
+}
+
 export async function saveState(loops: LoopStore, state: ReviewState): Promise<void> {
-  Deno.mkdirSync(`${loops.folder.path}/reviews`, PRIVATE_FOLDER);
-  writeState(await pathFor(loops, state.target), state);
+  Deno.mkdirSync(statesFolder(loops), PRIVATE_FOLDER);
+  writeMirrored(`${statesFolder(loops)}/${await stateKey(loops, state.target)}.json`, `${JSON.stringify(state)}\n`);
 }
 
-function writeState(path: string, state: ReviewState): void {
-  writeAtomically(path, `${JSON.stringify(state)}\n`);
-}
-
-function statePaths(loops: LoopStore, prefix: string): string[] {
-  const folder = `${loops.folder.path}/reviews`;
-  const names = exists(folder) ? [...Deno.readDirSync(folder)].map(({ name }) => name) : [];
-  return names.filter((name) => name.startsWith(prefix) && name.endsWith(".json")).map((name) => `${folder}/${name}`);
-}
-
-/** The states of this branch: the change's, and each target's. */
-export function allStates(loops: LoopStore): ReviewState[] {
-  return statePaths(loops, loops.key).map(readState);
-}
-
-export interface UnseenFix {
-  before: NonNullable<ReviewState["before_fix"]>;
-  onThisBranch: boolean;
-  forget(): void;
-}
-
-/** The fixes that no person has looked at, on any branch: uncommitted edits go along when the branch is switched. */
-export function unseenFixes(loops: LoopStore): UnseenFix[] {
-  const own = new Set(statePaths(loops, loops.key));
-  return statePaths(loops, "").flatMap((path) => {
-    const state = readState(path);
-    const forget = () => writeState(path, { ...state, before_fix: null });
-    return state.before_fix ? [{ before: state.before_fix, onThisBranch: own.has(path), forget }] : [];
+/** The states of this branch's targets. */
+export function targetStates(loops: LoopStore): ReviewState[] {
+  const names = namesIn(statesFolder(loops)).filter((name) =>
+    name.startsWith(`${loops.key}-`) && STATE_FILE.test(name)
+  );
+  return [...new Set(names.map((name) => name.replace(STATE_FILE, "")))].flatMap((key) => {
+    const stored = readState(loops, key);
+    return stored.found === "value" ? [stored.value] : [];
   });
 }

@@ -1,3 +1,5 @@
+// Reads a `--target`, a file or folder that is reviewed whole, from the disk into a subject.
+
 import { digestValue } from "../digest.ts";
 import { inspectPath, pathInside, realPath } from "../disk.ts";
 import { Failure, reasonOf } from "../failure.ts";
@@ -33,7 +35,7 @@ export async function readTarget(workspace: Workspace, name: string, like: LiveC
   refuseTooMany(listed.length);
   const paths = listed.filter((path) => infoOf(path)?.isFile).sort();
   const skipped = listed.filter((path) => infoOf(path)?.isFile === false);
-  if (paths.reduce((total, path) => total + infoOf(path)!.size, 0) > LIMITS.storedFileBytes) {
+  if (paths.reduce((total, path) => total + (infoOf(path)?.size ?? 0), 0) > LIMITS.storedFileBytes) {
     throw new Failure(
       "usage",
       `The target ${name} is over the limit of ${LIMITS.storedFileBytes / MIB} MiB`,
@@ -47,7 +49,7 @@ export async function readTarget(workspace: Workspace, name: string, like: LiveC
       throw new Failure("broken", `Cannot read ${path}: ${reasonOf(error)}`, "Mend its permissions");
     }
   }));
-  const content = paths.map((path, index) => ({ from: null, path, to: { mode: MODE.file, oid: oids[index]! } }));
+  const content = paths.map((path, index) => ({ from: null, path, to: { mode: MODE.file, oid: oids[index] ?? "" } }));
   return {
     ...like,
     id: await digestValue(["target", content]),

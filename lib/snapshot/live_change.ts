@@ -49,10 +49,7 @@ export async function assembleChange(history: History, worktree: WorktreeState, 
   const covered = sorted.filter((state) => scopes.some((scope) => changeIn(state, scope)));
   const content = covered.flatMap((state) => contentItem(state, mode) ?? []);
   return {
-    id: await digestValue([
-      history.base.commit,
-      content.map(({ path, to, staged, unmerged }) => [path, to, staged === undefined ? 0 : staged, unmerged]),
-    ]),
+    id: await snapshotIdOf(history.base.commit, content),
     base: history.base,
     head: worktree.head,
     mode,
@@ -61,6 +58,11 @@ export async function assembleChange(history: History, worktree: WorktreeState, 
     content,
     warnings: [...history.base.warnings, ...worktree.warnings, ...contentWarnings(covered, content)],
   };
+}
+
+export function snapshotIdOf(base: string | null, content: readonly ContentItem[]): Promise<string> {
+  const rows = content.map(({ path, to, staged, unmerged }) => [path, to, staged === undefined ? 0 : staged, unmerged]);
+  return digestValue([base, rows]);
 }
 
 /** Commits since the base count in every mode, so that committing takes nothing out of review. */

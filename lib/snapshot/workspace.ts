@@ -141,12 +141,12 @@ export class Workspace {
   }
 
   /**
-   * Replaces the list of objects that evidence needs from this worktree's store, so that pruning spares them. Call it
-   * whenever evidence is stored or migrated, with every id that is still needed. The list is a plain file, so `snapshot`
-   * and `gate` can prune without reading evidence. Ids that this store does not hold do no harm.
+   * Replaces the list of objects that `owner`, such as one loop's findings, needs from this worktree's store, so that
+   * pruning spares them. It is a plain file, so `snapshot` and `gate` can prune without reading evidence. The caller
+   * holds the evidence's lock.
    */
-  keepForEvidence(oids: Iterable<string>): void {
-    if (!this.readOnly) writeEvidenceNeeds(this.loops.folder, oids);
+  keepForEvidence(owner: string, oids: Iterable<string>): void {
+    if (!this.readOnly) writeEvidenceNeeds(this.loops.folder, owner, oids);
   }
 
   /**

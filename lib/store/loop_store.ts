@@ -45,10 +45,6 @@ export class LoopStore {
     return `${this.folder.path}/loops/${this.key}.json`;
   }
 
-  get ledgerPath(): string {
-    return `${this.folder.path}/ledger.json`;
-  }
-
   get cachePath(): string {
     return `${this.folder.path}/cache.json`;
   }

@@ -1,16 +1,26 @@
 // Which stored objects a worktree's state still names, and so must survive pruning.
 
-import { exists, isFile, namesIn } from "../disk.ts";
+import * as v from "valibot";
+import { isFile, namesIn } from "../disk.ts";
 import type { LoopStore } from "./loop_store.ts";
-import { copiesOf, writeMirrored } from "./mirrored_file.ts";
+import { copiesOf, readMirrored, writeMirrored } from "./mirrored_file.ts";
 import type { StateFolder } from "./state_folder.ts";
 
 function evidenceNeedsPath(folder: StateFolder): string {
   return `${folder.path}/evidence-needs.json`;
 }
 
-export function writeEvidenceNeeds(folder: StateFolder, oids: Iterable<string>): void {
-  writeMirrored(evidenceNeedsPath(folder), JSON.stringify([...new Set(oids)]));
+const NeedsSchema = v.record(v.string(), v.array(v.string()));
+
+/** Each owner, such as a loop, has a list of its own. A list that is lost costs only precision in following findings. */
+export function writeEvidenceNeeds(folder: StateFolder, owner: string, oids: Iterable<string>): void {
+  const stored = readMirrored(evidenceNeedsPath(folder), NeedsSchema, "list of needed objects");
+  const needs = new Map(stored.found === "value" ? Object.entries(stored.value) : []);
+  const unique = [...new Set(oids)];
+  if (String(needs.get(owner) ?? []) === String(unique)) return;
+  if (unique.length > 0) needs.set(owner, unique);
+  else needs.delete(owner);
+  writeMirrored(evidenceNeedsPath(folder), JSON.stringify(Object.fromEntries(needs)));
 }
 
 /**
@@ -23,10 +33,9 @@ export function findNeededObjects(loops: LoopStore): Set<string> {
   const paths = [loops.cachePath];
   for (const runId of loops.runsInUse()) paths.push(loops.runPaths(runId).run_record_path);
   for (const backup of inside("backups")) paths.push(...copiesOf(`${backup}/manifest.json`));
-  const evidenceNeeds = copiesOf(evidenceNeedsPath(folder)).filter(exists);
-  paths.push(...evidenceNeeds);
+  paths.push(...copiesOf(evidenceNeedsPath(folder)));
   // State that has not been migrated yet keeps its readings and findings here.
-  if (evidenceNeeds.length === 0) paths.push(`${folder.path}/ledger.json`, ...inside("reviews"));
+  paths.push(`${folder.path}/ledger.json`, ...inside("reviews"));
 
   const needed = new Set<string>();
   for (const path of paths.filter(isFile)) {

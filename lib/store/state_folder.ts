@@ -15,9 +15,9 @@ export const FALLBACK_FOLDER = ".rereview";
 /** Every command that uses the stored objects shares this lock, and only one that holds it alone may prune them. */
 export const OBJECTS_LOCK = "objects.lock";
 
-const OWN_NAMES = /^(lock|(review|objects)\.lock|loops|runs|store|reviews|backups|accept|evidence)$/;
+const OWN_NAMES = /^(lock|(review|objects)\.lock|loops|runs|store|reviews|review-states|backups|accept|evidence)$/;
 /** These also have mirrors, and drafts that a killed command left. */
-const OWN_PREFIXES = /^(\.gitignore\.\d+\.tmp$|(cache|ledger|evidence-needs)\.json)/;
+const OWN_PREFIXES = /^(\.gitignore\.\d+\.tmp$|(cache|ledger|evidence-needs|unapproved-fixes)\.json)/;
 
 interface StateFolderOptions {
   evidencePath?: string;

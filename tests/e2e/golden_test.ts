@@ -4,8 +4,15 @@ import { CHECKOUT, scenario } from "../support/sandbox.ts";
 
 const FOLDER = `${CHECKOUT}/tests/fixtures/golden`;
 
+/** What a release printed, and was wrong. */
+const CORRECTED = [
+  // It left a finding that the reviewer had passed over in silence, where it now asks once more.
+  "0.1.0.json.review --fix.json.calls",
+];
+
 /** Where `now` breaks with `released`. A later release may add keys. */
 function breaches(released, now, place) {
+  if (CORRECTED.includes(place)) return [];
   const isNested = typeof released === "object" && released !== null && typeof now === "object" && now !== null;
   if (!isNested || (Array.isArray(released) && released.length !== now.length)) {
     return released === now ? [] : [`${place}: was ${JSON.stringify(released)}, is ${JSON.stringify(now)}`];

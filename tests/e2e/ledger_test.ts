@@ -39,7 +39,7 @@ scenario("a reworded commit stays clean, a rebase reruns the gates, and an edit 
 
 scenario("silence closes nothing, and neither does calling unchanged code fixed (pitfall 36)", (box) => {
   const agent = scriptedAgent(box, (_call, { n, finding, verdicts }) => ({
-    findings: [[finding("a.js", 1)], verdicts("fixed"), [], verdicts("fixed")][n - 1],
+    findings: [[finding("a.js", 1)], verdicts("fixed"), [], [], verdicts("fixed")][n - 1],
   }));
   const repo = box.repo().write({ "a.js": "a\n" });
   repo.review(1, ...agent.flag);
@@ -54,7 +54,7 @@ scenario("open findings outlive a restart, and ids are never reused", (box) => {
   repo.review(1, ...agent.flag);
   assert.equal(repo.review(1, "--restart").status, "findings");
   repo.write({ "a.js": "ok\n" }).review(0, ...agent.flag);
-  assert.deepEqual(states(repo.write({ "a.js": "ok\nBUG\n" }).review(1, ...agent.flag, "--restart")), {
+  assert.deepEqual(states(repo.write({ "a.js": "ok\nanother BUG\n" }).review(1, ...agent.flag, "--restart")), {
     "F-002": "new",
   });
 });

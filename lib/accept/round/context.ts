@@ -1,139 +1,119 @@
-import { loadConfig } from "../../config/load.ts";
+// One version of the content, laid before an acceptance's frozen terms. After a repair, open a new one.
+
+import { loadConfig, type LoadedConfig } from "../../config/load.ts";
 import { BUILTIN_PREFIX, type Gate } from "../../config/schema.ts";
-import { DEFAULT_MODE } from "../../config/validate.ts";
-import { committedChanges, countCommits, listTree } from "../../git/history.ts";
-import { sameVersion } from "../../git/version.ts";
+import { DEFAULT_MODE } from "../../config/mode.ts";
+import type { Policy } from "../../evidence/evidence.ts";
+import { Ledger } from "../../evidence/ledger.ts";
+import { committedChanges, countCommits } from "../../git/history.ts";
+import { type ReviewContext, warningsAboutRules } from "../../review/context.ts";
+import { chooseReviewers } from "../../review/reviewers.ts";
+import { newState } from "../../review/state.ts";
+import type { Base } from "../../snapshot/base.ts";
+import { GitSubject, subjectValueOf } from "../../snapshot/git_subject.ts";
+import { assembleChange, type LiveChange } from "../../snapshot/live_change.ts";
+import type { Observation } from "../../snapshot/observe.ts";
 import { PRIVATE_FOLDER, writeAtomically } from "../../store/files.ts";
 import type { AcceptanceRound, Covered } from "../../store/formats/acceptance.ts";
 import { SCOPES } from "../../store/formats/content.ts";
-import { StateFolder } from "../../store/state_folder.ts";
-import { ReviewContext } from "../../review/context.ts";
-import type { Base } from "../../snapshot/base.ts";
-import { assembleChange, type LiveChange } from "../../snapshot/live_change.ts";
-import { Workspace } from "../../snapshot/workspace.ts";
-import { baselineFiles, contentId, coverageOf, type Files, withChanges } from "../verdict/content.ts";
-import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
-import { namedGates } from "../verdict/decide.ts";
-import { reconcile } from "./dispositions.ts";
 import { inScope } from "../charter/scope.ts";
+import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
+import { baselineFiles, contentCovered, contentId, type Files, withChanges } from "../verdict/content.ts";
+import { namedGates } from "../verdict/decide.ts";
+import { acceptancePolicy } from "../verdict/policy.ts";
 
-/** `split` are the paths whose staged version is neither HEAD's nor the one on disk. */
-export async function worktreeFiles(workspace: Workspace): Promise<{ files: Files; staged: Files; split: string[] }> {
-  const { head, dirty } = await workspace.readWorktree();
-  const committed = await listTree(workspace.repository, head);
-  return {
-    files: withChanges(committed, dirty.map(({ path, disk }) => [path, disk])),
-    staged: withChanges(committed, dirty.map(({ path, index }) => [path, index])),
-    split: dirty.filter(({ head, index, disk }) => !sameVersion(index, head) && !sameVersion(index, disk)).map((
-      { path },
-    ) => path),
-  };
+export interface AcceptanceContext {
+  readonly acceptance: AcceptanceStore;
+  /** The change since the baseline, under the frozen config and with the profile's reviewers. */
+  readonly review: ReviewContext;
+  readonly covers: Covered;
+  /** The id of `covers`. */
+  readonly content: string;
+  /** Reads the worktree again, and says whether it is now other content. */
+  hasChanged(): Promise<boolean>;
 }
 
-/** One version of the content, laid before the frozen terms. A repair calls for a new hearing. */
-export class AcceptanceContext {
-  private constructor(
-    readonly acceptance: AcceptanceStore,
-    readonly desk: ReviewContext,
-    readonly covers: Covered,
-    private readonly atBaseline: Files,
-  ) {}
+/** `counts` says whose answers count. By default, anyone's. */
+export async function openAcceptanceContext(
+  acceptance: AcceptanceStore,
+  counts: Policy["counts"] = () => true,
+): Promise<AcceptanceContext> {
+  const { terms, workspace, evidence, state } = acceptance;
+  const { repository, objects } = workspace;
+  const atBaseline = await baselineFiles(repository, terms.baseline);
+  const observation = await observeSinceBaseline(acceptance);
+  const { live, config } = observation;
+  const coverageOf = (change: LiveChange) => contentCovered(terms, { atBaseline, files: filesOf(change, atBaseline) });
+  const covers = await coverageOf(live);
+  const content = contentId(covers);
 
-  /**
-   * The engine works in a folder of the acceptance's own, under one name on every branch. So no dismissal, waiver or
-   * cached result of the everyday loop is evidence here.
-   */
-  static async open(acceptance: AcceptanceStore): Promise<AcceptanceContext> {
-    const { terms, workspace: { repository, settings } } = acceptance;
-    const folder = `${acceptance.folder}/engine`;
-    Deno.mkdirSync(folder, PRIVATE_FOLDER);
-    const workspace = await Workspace.in(new StateFolder(folder), {
-      repository: { ...repository, branch: null },
-      settings,
-    });
-    writeAtomically(`${folder}/config.json`, terms.config);
-    const loaded = await loadConfig(repository.root, {
-      path: `${folder}/config.json`,
-      ruleFiles: [],
-      noLocalOverride: true,
-    });
+  const isFrozenCharter = (path: string) =>
+    path === terms.file?.path && !covers.changes.some(([changed]) => changed === path);
+  const reviewerSet = await chooseReviewers({
+    root: repository.root,
+    config,
+    paths: live.content.map(({ path }) => path),
+    specPath: null,
+    isTarget: false,
+    overrides: {
+      id: state.id,
+      spec: { name: "charter", text: terms.text },
+      reviewers: terms.profile.reviewers.map((reviewer) => typeof reviewer === "string" ? { id: reviewer } : reviewer),
+      covers: (path) => inScope(terms.scope, path) && !isFrozenCharter(path),
+    },
+  });
+  const policy = { ...acceptancePolicy(acceptance), reviewers: reviewerSet.reviewers, counts };
+  const ledger = new Ledger(evidence, new GitSubject(objects, subjectValueOf(live)), policy);
+  await ledger.setAsideDamage();
+  // An acceptance counts its own rounds, so this state belongs to no loop, and is never stored.
+  const loopState = newState({ loop: "", target: null });
+  const review = { workspace, observation, live, reviewerSet, ledger, state: loopState, warnings: [...live.warnings] };
+  review.warnings.push(...warningsAboutRules(review));
+
+  state.work = live.content.filter(({ path }) => !isFrozenCharter(path));
+  const hasChanged = async () => contentId(await coverageOf(await observation.reread())) !== content;
+  return { acceptance, review, covers, content, hasChanged };
+}
+
+/** The round that is about this content, if it has begun. */
+export function roundOf(
+  { acceptance, content }: Pick<AcceptanceContext, "acceptance" | "content">,
+): AcceptanceRound | undefined {
+  const last = acceptance.state.rounds.at(-1);
+  return last?.content === content && last.revision === acceptance.revision ? last : undefined;
+}
+
+async function observeSinceBaseline(acceptance: AcceptanceStore): Promise<Observation> {
+  const { terms: { baseline }, workspace } = acceptance;
+  const { repository } = workspace;
+  const pin = { commit: baseline, fork: null, revision: null };
+  const base: Base = { commit: baseline, source: "requested", ref: null, pin, warnings: [] };
+  const reread = async () => {
+    const worktree = await workspace.readWorktree();
+    const [committed, commitCount] = await Promise.all([
+      committedChanges(repository, baseline, worktree.head),
+      countCommits(repository, baseline, worktree.head),
+    ]);
+    return await assembleChange({ base, committed, commitCount }, worktree, { id: DEFAULT_MODE, scopes: SCOPES });
+  };
+  const config = await loadFrozenConfig(acceptance);
+  return { config, live: await reread(), reread, revision: null, loop: undefined, last: undefined, ended: undefined };
+}
+
+async function loadFrozenConfig({ terms, folder, workspace }: AcceptanceStore): Promise<LoadedConfig> {
+  const path = `${folder}/config.json`;
+  Deno.mkdirSync(folder, PRIVATE_FOLDER);
+  writeAtomically(path, terms.config);
+  const loaded = await loadConfig(workspace.repository.root, { path, ruleFiles: [], noLocalOverride: true });
+  const named = namedGates(terms);
+  const gates = loaded.values.gates.map((gate): Gate => {
     // Whether a file is staged or committed must not decide which gates see it.
-    const gates = loaded.values.gates.map((gate): Gate => ({
-      ...gate,
-      scope: gate.argv[0] === `${BUILTIN_PREFIX}untracked-whitespace` ? gate.scope : "all",
-    }));
+    const scope = gate.argv[0] === `${BUILTIN_PREFIX}untracked-whitespace` ? gate.scope : "all";
+    if (!named.includes(gate.id)) return { ...gate, scope };
     // A gate that is someone's evidence must be able to fail.
-    for (const gate of gates.filter(({ id }) => namedGates(acceptance).includes(id))) {
-      Object.assign(gate, { blocking: true, fail_level: gate.fail_level === "none" ? "error" : gate.fail_level });
-    }
-    const config = { ...loaded, warnings: [], config: { ...loaded.values, gates } };
-
-    const atBaseline = await baselineFiles(repository, terms.baseline);
-    const base: Base = {
-      commit: terms.baseline,
-      source: "requested",
-      ref: null,
-      pin: { commit: terms.baseline, fork: null, revision: null },
-      warnings: [],
-    };
-    const reread = async () => {
-      const worktree = await workspace.readWorktree();
-      const [committed, commitCount] = await Promise.all([
-        committedChanges(repository, terms.baseline, worktree.head),
-        countCommits(repository, terms.baseline, worktree.head),
-      ]);
-      return await assembleChange({ base, committed, commitCount }, worktree, { id: DEFAULT_MODE, scopes: SCOPES });
-    };
-    const live = await reread();
-    const covers = await coverageOf(terms, { atBaseline, files: filesOf(live, atBaseline) });
-    const isCharter = (path: string) =>
-      path === terms.file?.path && !covers.changes.some(([changed]) => changed === path);
-    const desk = await ReviewContext.at(workspace, {
-      config,
-      live,
-      reread,
-      revision: null,
-      loop: undefined,
-      last: undefined,
-      ended: undefined,
-    }, {
-      target: null,
-      commission: {
-        id: acceptance.state.id,
-        spec: { name: "charter", text: terms.text },
-        reviewers: terms.profile.reviewers.map((reviewer) =>
-          typeof reviewer === "string" ? { id: reviewer } : reviewer
-        ),
-        covers: (path) => inScope(terms.scope, path) && !isCharter(path),
-      },
-    });
-    return new AcceptanceContext(acceptance, desk, covers, atBaseline);
-  }
-
-  get content(): string {
-    return contentId(this.covers);
-  }
-
-  changes(where: "inside" | "outside"): Covered["changes"] {
-    return this.covers.changes.filter(([path]) => inScope(this.covers.scope, path) === (where === "inside"));
-  }
-
-  /** The round that is about this content, if it has begun. */
-  get round(): AcceptanceRound | undefined {
-    const last = this.acceptance.state.rounds.at(-1);
-    return last?.content === this.content && last.revision === this.acceptance.revision ? last : undefined;
-  }
-
-  async hasChanged(): Promise<boolean> {
-    const files = filesOf(await this.desk.reread(), this.atBaseline);
-    return contentId(await coverageOf(this.acceptance.terms, { atBaseline: this.atBaseline, files })) !== this.content;
-  }
-
-  /** Brings the ledger and the registry into step, and stores both. */
-  async save(): Promise<void> {
-    await this.desk.updateLedger((ledger) => reconcile(this.acceptance, ledger, this.covers.inside));
-    this.acceptance.save();
-  }
+    return { ...gate, scope, blocking: true, fail_level: gate.fail_level === "none" ? "error" : gate.fail_level };
+  });
+  return { ...loaded, warnings: [], values: { ...loaded.values, gates } };
 }
 
 function filesOf(live: LiveChange, atBaseline: Files): Files {

@@ -1,65 +1,73 @@
-import type { Gate } from "../../config/schema.ts";
+// Runs the gates for a round of acceptance: afresh, as a final pass, and with no dismissal or waiver.
+
+import type { FindingStatus } from "../../evidence/finding_status.ts";
+import { enterGateResults } from "../../evidence/gate_results.ts";
+import { Ledger } from "../../evidence/ledger.ts";
 import { driftedPaths, type GateRunSummary, gateRunWarnings, runAllGates } from "../../gate/run_all.ts";
-import { Redactor } from "../../store/redaction.ts";
-import { recordGateFindings } from "../../evidence/gate_findings.ts";
+import type { ReviewContext } from "../../review/context.ts";
+import type { RunRequest } from "../../review/drive_rounds.ts";
 import { selectGates } from "../../snapshot/gate_selection.ts";
+import type { GateEvidence } from "../../store/formats/acceptance.ts";
+import { Redactor } from "../../store/redaction.ts";
 import { someOf } from "../../wording.ts";
-import type { AcceptanceContext } from "./context.ts";
 import { blocked, type Decision, namedGates } from "../verdict/decide.ts";
+import type { AcceptanceContext } from "./context.ts";
 
-export interface GateOptions {
-  signal?: AbortSignal;
-  onGateStart?(gate: Gate): void;
-}
+const ARGUMENTS_KEPT = 20;
 
-/** Runs the gates afresh, as a final pass, and keeps their results in the round unless they broke. */
+/** Gives the evidence, or else why the run is none. */
 export async function gatherGateEvidence(
-  hearing: AcceptanceContext,
-  { signal, onGateStart }: GateOptions,
-): Promise<{ check: GateRunSummary; ruling?: Decision }> {
-  const { desk, acceptance } = hearing;
-  const round = hearing.round!;
-  const { gates } = desk.config.values;
-  const named = namedGates(acceptance);
-  const ids = [...selectGates(gates, desk.live, true).planned.map(({ id }) => id), ...named];
-  const check = await runAllGates(desk.workspace, desk.observation, {
-    ...{ ids, useCache: false, finalPass: true, ciMode: false, allowUntrusted: true },
+  { acceptance, review }: AcceptanceContext,
+  { signal, onGateStart }: Pick<RunRequest, "signal" | "onGateStart">,
+): Promise<{ summary: GateRunSummary; evidence: GateEvidence[] | null; failure?: Decision }> {
+  const { workspace, observation, live, ledger } = review;
+  const { gates } = observation.config.values;
+  const summary = await runAllGates(workspace, observation, {
+    ids: [...selectGates(gates, live, true).planned.map(({ id }) => id), ...namedGates(acceptance.terms)],
+    useCache: false,
+    finalPass: true,
+    ciMode: false,
+    allowUntrusted: true,
     signal,
     onStart: onGateStart,
   });
-  round.gates = null;
-  desk.warnings.push(...gateRunWarnings(check));
-  const results = check.runs.map(({ result }) => result);
-  const broken = results.find(({ outcome, blocking }) => outcome === "errored" && blocking);
-  const drifted = driftedPaths(check);
-  if (signal?.aborted) {
-    return { check, ruling: blocked("gate", "The gates were interrupted", "rereview accept resume") };
-  }
+  review.warnings.push(...gateRunWarnings(summary));
+  const failure = signal?.aborted
+    ? blocked("gate", "The gates were interrupted", "rereview accept resume")
+    : failureOf(summary);
+  if (failure) return { summary, evidence: null, failure };
+
+  const hasDiagnostics = summary.runs.some(({ diagnostics }) => diagnostics.length > 0);
+  const alsoKnown = hasDiagnostics ? await gateFindingsOfLoop(review) : [];
+  await enterGateResults(ledger, summary, { gates, finalPass: true, alsoKnown });
+  const redactor = new Redactor(workspace.repository.programEnv);
+  const evidence = summary.runs.map(({ result: { id, argv, outcome, blocking, reason, exit_code, duration_ms } }) => (
+    { id, outcome, blocking, reason, exit_code, duration_ms, argv: redactor.argv(argv.slice(0, ARGUMENTS_KEPT)) }
+  ));
+  return { summary, evidence };
+}
+
+function failureOf(summary: GateRunSummary): Decision | undefined {
+  const broken = summary.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
   if (broken) {
-    return {
-      check,
-      ruling: blocked(
-        "gate",
-        `The gate ${broken.id} gave no verdict: ${broken.reason}`,
-        'Mend it ("rereview doctor" checks the set-up), then run: rereview accept resume',
-      ),
-    };
+    return blocked(
+      "gate",
+      `The gate ${broken.id} gave no verdict: ${broken.reason}`,
+      'Mend it ("rereview doctor" checks the set-up), then run: rereview accept resume',
+    );
   }
-  if (drifted.length > 0) {
-    return {
-      check,
-      ruling: blocked(
-        "gate",
-        `The content changed while the gates ran: ${someOf(drifted)}`,
-        "List generated files in .gitignore or .git/info/exclude, then run: rereview accept review",
-      ),
-    };
-  }
-  const redactor = new Redactor(desk.workspace.repository.programEnv);
-  round.gates = results.map(({ id, argv, outcome, blocking, reason, exit_code, duration_ms }) => ({
-    ...{ id, outcome, blocking, reason, exit_code, duration_ms },
-    argv: redactor.argv(argv.slice(0, 20)),
-  }));
-  await desk.updateLedger((ledger) => recordGateFindings(ledger, check, { gates, finalPass: true }));
-  return { check };
+  const drifted = driftedPaths(summary);
+  if (drifted.length === 0) return undefined;
+  return blocked(
+    "gate",
+    `The content changed while the gates ran: ${someOf(drifted)}`,
+    "List generated files in .gitignore or .git/info/exclude, then run: rereview accept review",
+  );
+}
+
+/** A diagnostic that the loop already knows keeps its id here. */
+async function gateFindingsOfLoop({ ledger, workspace }: ReviewContext): Promise<FindingStatus[]> {
+  const policy = { ...ledger.policy, loop: workspace.loops.readLoop()?.id ?? null, acceptance: null, reviewers: [] };
+  const { findings } = await new Ledger(ledger.store, ledger.subject, policy, { onlyGates: true }).status();
+  return findings.filter(({ open, dismissed }) => open || dismissed);
 }

@@ -1,254 +1,285 @@
-// Drives an acceptance from wherever it stands: gates, reviewers, owner, evaluator, verdict, and with `fix` a repair and
-// another round. Each finished step is stored at once, so the same code resumes.
+// An acceptance's rules for a round: gates, reviewers, owner, evaluator and a verdict, and with `fix` a repair.
 
-import type { AgentClient } from "../../agent/client.ts";
 import { type CallError, TRY_AGAIN } from "../../agent/driver.ts";
+import { PERSON, type Policy, SELF } from "../../evidence/evidence.ts";
 import type { GateRunSummary } from "../../gate/run_all.ts";
-import type { Verdict } from "../../store/formats/acceptance.ts";
-import { askReviewers } from "../../review/packets/ask_reviewers.ts";
-import { Backup } from "../../review/fix/backup.ts";
-import { dropOutdatedCoverage, SELF } from "../../review/coverage.ts";
-import { recordUnshown } from "../../evidence/gate_findings.ts";
-import { gatherMaterial, type ReviewableDiff } from "../../review/packets/reviewable_diff.ts";
-import { planPackets } from "../../review/packets/plan.ts";
-import type { AroundFix } from "../../review/fix/repair.ts";
-import { InvalidReply } from "../../review/packets/reply.ts";
+import { allWarnings, type ReviewContext } from "../../review/context.ts";
+import { driveRounds, type RoundRules, type RunRequest } from "../../review/drive_rounds.ts";
+import type { RepairOrder } from "../../review/fix/producer_packet.ts";
+import type { Repair } from "../../review/fix/repair.ts";
+import { splitPaths } from "../../snapshot/live_change.ts";
+import type { AcceptanceRound, Verdict } from "../../store/formats/acceptance.ts";
 import { count, someOf } from "../../wording.ts";
-import { contentId } from "../verdict/content.ts";
+import { describeScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
-import { type GateOptions, gatherGateEvidence } from "./gate_evidence.ts";
-import { AcceptanceContext } from "./context.ts";
-import { blocked, type Decision, EXTEND, failingGates, openFindings, pronounce, rule } from "../verdict/decide.ts";
+import { contentId, coveredChanges } from "../verdict/content.ts";
+import {
+  blocked,
+  decideVerdict,
+  type Decision,
+  EXTEND,
+  failedGates,
+  obstaclesIn,
+  type RoundEvidence,
+} from "../verdict/decide.ts";
+import { consultRoles } from "./consult.ts";
+import { type AcceptanceContext, openAcceptanceContext, roundOf } from "./context.ts";
 import { isRepairable } from "./dispositions.ts";
-import { checkLastRepair, permittedRepairs, repairInScope } from "./repair.ts";
-import { evaluatorQuestion, ownerQuestion, type Question, reviewerQuestion } from "./roles.ts";
-import { inScope } from "../charter/scope.ts";
+import { gatherGateEvidence } from "./gate_evidence.ts";
+import type { RoleQuestion } from "./questions.ts";
+import { recordVerdict } from "./record_verdict.ts";
+import { checkLastRepair, permittedRepairs } from "./repair.ts";
 
-export interface AcceptanceRequest extends GateOptions {
+export interface AcceptanceRequest extends RunRequest {
   /** `review` runs the gates again. `resume` asks again for evidence that was missing. `shell` calls no agent. */
   how: "review" | "resume" | "shell";
-  client: AgentClient;
-  /** No agent can be reached from here. */
-  offline: boolean;
-  fix: boolean;
-  approveFix: boolean;
-  aroundFix?: AroundFix;
 }
 
 export interface AcceptanceResult {
   verdict: Verdict;
-  hearing: AcceptanceContext;
+  context: AcceptanceContext;
   /** What an agent can answer from its own shell. */
-  awaited: Question[];
-  check?: GateRunSummary;
+  awaited: RoleQuestion[];
+  gates?: GateRunSummary;
   warnings: string[];
 }
 
-interface Heard {
-  ruling: Decision;
-  awaited?: Question[];
-  check?: GateRunSummary;
+/** The caller holds the worktree's review lock. */
+export function runAcceptance(acceptance: AcceptanceStore, request: AcceptanceRequest): Promise<AcceptanceResult> {
+  if (request.how !== "shell") acceptance.state.fixing = request.fix;
+  // Where the charter wants full independence and an agent is at hand, what came through `submit` is asked again.
+  const counts: Policy["counts"] = (role, by) =>
+    by !== SELF || acceptance.terms.allows_degraded || !canCall(request, role);
+  return driveRounds(async (previous: RoundOfAcceptance | undefined) => {
+    // Consent is for the repair that the person has seen, and not for those of this run.
+    const approveFix = request.approveFix && !previous;
+    return new RoundOfAcceptance(await openAcceptanceContext(acceptance, counts), { ...request, approveFix });
+  }, request);
 }
 
-/** The caller holds the worktree's review lock. */
-export async function runAcceptance(
-  acceptance: AcceptanceStore,
-  request: AcceptanceRequest,
-): Promise<AcceptanceResult> {
-  const { client, aroundFix, how } = request;
-  const { state, terms } = acceptance;
-  if (how !== "shell") state.fixing = request.fix;
-  let backup: Backup | undefined;
-  for (let isFirst = true;; isFirst = false) {
-    const hearing = await AcceptanceContext.open(acceptance);
-    const gatesAlone = how !== "shell" && !client.hasAnyAgent && hearing.desk.state.coverage.length === 0 &&
-      terms.criteria.every(({ gates }) => gates.length > 0);
-    const heard = await hear(hearing, { ...request, approveFix: request.approveFix && isFirst }, gatesAlone);
-    const toFix = request.fix && heard.ruling.verdict === "FAIL" && !request.offline ? permittedRepairs(hearing) : [];
-    let verdict = pronounce(hearing, heard.ruling, gatesAlone);
-    if (toFix.length > 0 && !request.signal?.aborted) {
-      backup ??= await Backup.create(acceptance.workspace, hearing.desk.panel.ruleSources);
-      const { error } = await repairInScope(hearing, toFix, { client, backup, aroundFix, check: heard.check });
-      const hasChanged = await hearing.hasChanged();
-      if (hasChanged && !error) continue;
-      if (!error) hearing.round!.idle_repairs++;
-      const trespass = hasChanged ? undefined : await checkLastRepair(hearing, { approve: false });
-      const stop = error ? agentFailure([error]) : trespass;
-      if (!stop) acceptance.note("repair", "The producer changed nothing");
-      verdict = pronounce(hearing, stop ?? rule(hearing, gatesAlone), gatesAlone);
-      if (!stop) hearing.desk.warnings.push("The producer changed nothing");
+function canCall({ how, offline, client }: AcceptanceRequest, role: RoleQuestion["role"]): boolean {
+  return how !== "shell" && !offline && client.agentFor(role) !== undefined;
+}
+
+class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
+  readonly context: ReviewContext;
+  readonly #acceptance: AcceptanceStore;
+  #gates: GateRunSummary | undefined;
+  #gateFailure: Decision | undefined;
+  #awaited: RoleQuestion[] = [];
+  #gatesAlone = false;
+
+  constructor(private readonly judged: AcceptanceContext, private readonly request: AcceptanceRequest) {
+    this.context = judged.review;
+    this.#acceptance = judged.acceptance;
+  }
+
+  /** `refuse` has begun it. */
+  get #round(): AcceptanceRound {
+    const round = roundOf(this.judged);
+    if (!round) throw new Error("The round has not begun");
+    return round;
+  }
+
+  async refuse(): Promise<Decision | undefined> {
+    const { judged, request } = this;
+    const { reviewedBy } = await this.context.ledger.status();
+    this.#gatesAlone = request.how !== "shell" && !request.client.hasAnyAgent && reviewedBy.length === 0 &&
+      this.#acceptance.terms.criteria.every(({ gates }) => gates.length > 0);
+
+    const unapprovedEdit = await checkLastRepair(judged, { approve: request.approveFix });
+    if (unapprovedEdit) return unapprovedEdit;
+    if (coveredChanges(judged.covers, "inside").length === 0) {
+      const next =
+        'If the work was committed before the baseline, run "rereview accept amend --base REV --reason WHY". Otherwise do it, then run: rereview accept review';
+      return blocked("empty", "Nothing inside the scope differs from the baseline", next);
     }
-    hearing.desk.workspace.saveCache();
-    const outside = hearing.changes("outside").map(([path]) => path);
-    const setAside = state.findings.filter((entry) =>
-      entry.status === "out-of-scope" && entry.by !== "person" && isRepairable(acceptance, entry)
+    return roundOf(judged) ? undefined : this.#beginRound();
+  }
+
+  #beginRound(): Decision | undefined {
+    const { content } = this.judged;
+    const { state, revision, roundsUsed } = this.#acceptance;
+    // Going back to content that has passed takes no new round.
+    const hasPassed =
+      this.#acceptance.verdicts().find(({ covers }) => contentId(covers) === content)?.verdict === "PASS";
+    const earlier = state.rounds.findLast((round) =>
+      hasPassed && round.content === content && round.revision === revision
     );
-    const warnings = [
-      ...new Set(hearing.desk.warnings),
-      ...setAside.length > 0
-        ? [
-          `The owner ruled out of scope, though the files are inside it: ${
-            someOf(setAside.map(({ id }) => id))
-          }. To overrule that, use "rereview accept dispose"`,
-        ]
-        : [],
-      ...outside.length > 0
-        ? [`Changed outside the scope, so "rereview verify" needs --scope-only: ${someOf(outside)}`]
-        : [],
-    ];
-    return { verdict, hearing, awaited: heard.awaited ?? [], check: heard.check, warnings };
+    if (!earlier && roundsUsed >= state.max_rounds) {
+      return blocked(
+        "limit",
+        `All ${count(state.max_rounds, "round")} are spent, and this content has had none`,
+        EXTEND,
+      );
+    }
+    state.rounds.push({
+      content,
+      revision,
+      counts: false,
+      free: earlier !== undefined,
+      gates: null,
+      evaluation: earlier?.evaluation ?? null,
+      obstacles: null,
+      idle_repairs: 0,
+    });
+  }
+
+  async runGates(): Promise<"done"> {
+    const round = this.#round;
+    if (this.request.how === "review" || !round.gates) {
+      const { summary, evidence, failure } = await gatherGateEvidence(this.judged, this.request);
+      this.#gates = summary;
+      this.#gateFailure = failure;
+      round.gates = evidence;
+    }
+    this.context.ledger.gates = (round.gates ?? []).map(({ id, outcome }) => ({
+      id,
+      outcome,
+      open: outcome === "failed",
+    }));
+    this.#acceptance.save();
+    return "done";
+  }
+
+  get #needsRoles(): boolean {
+    return !this.#gateFailure && !this.#gatesAlone && failedGates(this.#round.gates ?? []).length === 0;
+  }
+
+  mayAskReviewers(): boolean {
+    return this.#needsRoles && canCall(this.request, "reviewer");
+  }
+
+  afterReply(): Promise<void> {
+    this.#round.counts = true;
+    this.#acceptance.save();
+    return Promise.resolve();
+  }
+
+  async decide(reviewerErrors: readonly CallError[]): Promise<Decision> {
+    const { judged, request } = this;
+    if (this.#gateFailure) return this.#gateFailure;
+    if (reviewerErrors.length > 0) return agentFailure(reviewerErrors);
+    if (this.#needsRoles) {
+      this.#forgetUnusableEvaluation();
+      const { awaited = [], error } = await consultRoles(judged, this.#round, {
+        client: request.client,
+        canCall: (role) => canCall(request, role),
+      });
+      if (error) return agentFailure([error]);
+      this.#awaited = awaited;
+      if (awaited[0]) return awaiting(awaited[0], request);
+    }
+    if (await judged.hasChanged()) {
+      return blocked("agent", "The content changed while it was being judged", "rereview accept review");
+    }
+    return await this.#judge();
+  }
+
+  #forgetUnusableEvaluation(): void {
+    const round = this.#round;
+    if (!round.evaluation) return;
+    const lackedOnlyEvidence = round.obstacles?.length === 0 &&
+      round.evaluation.criteria.some(({ result }) => result === "unknown");
+    const mayLookAgain = this.request.how === "resume" && canCall(this.request, "evaluator") && lackedOnlyEvidence;
+    if (mayLookAgain || !this.context.ledger.policy.counts("evaluator", round.evaluation.by)) round.evaluation = null;
+  }
+
+  async #evidence(): Promise<RoundEvidence> {
+    const round = roundOf(this.judged);
+    return {
+      terms: this.#acceptance.terms,
+      gates: round?.gates ?? [],
+      evaluation: round?.evaluation ?? null,
+      status: await this.context.ledger.status(),
+      gatesAlone: this.#gatesAlone,
+    };
+  }
+
+  /** Judging uses up the round, whatever the verdict. */
+  async #judge(): Promise<Decision> {
+    const evidence = await this.#evidence();
+    this.#round.counts = true;
+    this.#round.obstacles = obstaclesIn(evidence);
+    return decideVerdict(evidence, this.#acceptance.state, nextAfterPass(this.judged));
+  }
+
+  async orderRepair(decision: Decision): Promise<RepairOrder | undefined> {
+    const acceptance = this.#acceptance;
+    const evidence = await this.#evidence();
+    const findings = decision.verdict === "FAIL" ? permittedRepairs(acceptance.terms, evidence) : [];
+    if (findings.length === 0) return undefined;
+    await recordVerdict(this.judged, decision, evidence);
+    // Stored first, so that not even a kill lets an edit outside the scope through unseen.
+    acceptance.state.before_repair = coveredChanges(this.judged.covers, "outside");
+    acceptance.note("repair", `The producer is given ${someOf(findings.map(({ id }) => id), 30)}`);
+    acceptance.save();
+    const scope = {
+      name: "scope",
+      text: `Change no file outside this scope: ${describeScope(acceptance.terms.scope)}`,
+    };
+    return { findings, gates: this.#gates, requirements: [scope] };
+  }
+
+  async afterRepair({ error }: Repair): Promise<Decision | undefined> {
+    if (await this.judged.hasChanged()) return error && agentFailure([error]);
+    const unapprovedEdit = await checkLastRepair(this.judged, { approve: false });
+    if (error) return agentFailure([error]);
+    this.#round.idle_repairs++;
+    if (unapprovedEdit) return unapprovedEdit;
+    this.#acceptance.note("repair", "The producer changed nothing");
+    this.context.warnings.push("The producer changed nothing");
+    return await this.#judge();
+  }
+
+  async finish(decision: Decision): Promise<AcceptanceResult> {
+    const evidence = await this.#evidence();
+    const verdict = await recordVerdict(this.judged, decision, evidence);
+    const { workspace } = this.context;
+    workspace.saveCache();
+    // Taking a pass prunes the stored objects, and an acceptance takes none.
+    await workspace.loops.folder.locked(() => workspace.pruneIfDue({ loopEnded: false }));
+    const warnings = [...allWarnings(this.context), ...warningsAboutScope(this.judged, evidence)];
+    return { verdict, context: this.judged, awaited: this.#awaited, gates: this.#gates, warnings };
   }
 }
 
 function agentFailure(errors: readonly CallError[]): Decision {
   const hint = errors.find(({ hint }) => hint !== TRY_AGAIN)?.hint;
-  return blocked(
-    "agent",
-    errors.map(({ error }) => error).join(". "),
-    `${hint ? `${hint}, then run: ` : ""}rereview accept resume`,
+  const next = hint ? `${hint}, then run: rereview accept resume` : "rereview accept resume";
+  return blocked("agent", errors.map(({ error }) => error).join(". "), next);
+}
+
+function awaiting({ role }: RoleQuestion, request: AcceptanceRequest): Decision {
+  const waiting = `The ${role} has yet to answer`;
+  if (canCall(request, role)) return blocked("agent", waiting, "rereview accept resume");
+  let cause = request.offline ? "This sandbox has no network. " : "No agent is configured. ";
+  if (request.how === "shell") cause = "";
+  return blocked("awaiting", cause + waiting, "rereview packet --accept");
+}
+
+function nextAfterPass({ review, covers }: AcceptanceContext): string {
+  let commit = splitPaths(review.live.content).length > 0
+    ? 'The index holds other versions, so "git add" the files on disk, and commit them'
+    : "Commit it as it is";
+  if (coveredChanges(covers, "outside").length > 0) commit += ", though the PASS covers only the scope";
+  return `${commit}; to share the verdict, run: rereview accept publish`;
+}
+
+function warningsAboutScope({ acceptance: { terms }, covers }: AcceptanceContext, { status }: RoundEvidence): string[] {
+  const warnings: string[] = [];
+  const setAside = status.findings.filter((finding) =>
+    finding.disposition?.status === "out-of-scope" && finding.disposition.by !== PERSON && isRepairable(terms, finding)
   );
-}
-
-async function hear(hearing: AcceptanceContext, request: AcceptanceRequest, gatesAlone: boolean): Promise<Heard> {
-  const { acceptance, content } = hearing;
-  const { state } = acceptance;
-  const trespass = await checkLastRepair(hearing, { approve: request.approveFix });
-  if (trespass) return { ruling: trespass };
-  if (hearing.changes("inside").length === 0) {
-    const next =
-      'If the work was committed before the baseline, run "rereview accept amend --base REV --reason WHY". Otherwise do it, then run: rereview accept review';
-    return { ruling: blocked("empty", "Nothing inside the scope differs from the baseline", next) };
+  if (setAside.length > 0) {
+    const ids = someOf(setAside.map(({ id }) => id));
+    warnings.push(
+      `The owner ruled out of scope, though the files are inside it: ${ids}. To overrule that, use "rereview accept dispose"`,
+    );
   }
-  if (!hearing.round) {
-    // Going back to content that has passed takes no new round.
-    const passed = acceptance.verdicts().find(({ covers }) => contentId(covers) === content)?.verdict === "PASS";
-    const earlier = passed &&
-      state.rounds.findLast((round) => round.content === content && round.revision === acceptance.revision);
-    if (!earlier && acceptance.roundsUsed >= state.max_rounds) {
-      return {
-        ruling: blocked(
-          "limit",
-          `All ${count(state.max_rounds, "round")} are spent, and this content has had none`,
-          EXTEND,
-        ),
-      };
-    }
-    const evaluation = earlier ? earlier.evaluation : null;
-    state.rounds.push({
-      content,
-      revision: acceptance.revision,
-      counts: false,
-      free: !!earlier,
-      gates: null,
-      evaluation,
-      obstacles: null,
-      idle_repairs: 0,
-    });
+  const outside = coveredChanges(covers, "outside").map(([path]) => path);
+  if (outside.length > 0) {
+    warnings.push(`Changed outside the scope, so "rereview verify" needs --scope-only: ${someOf(outside)}`);
   }
-  const round = hearing.round!;
-  const { check, ruling } = request.how === "review" || !round.gates
-    ? await gatherGateEvidence(hearing, request)
-    : { check: undefined, ruling: undefined };
-  if (ruling) return { ruling, check };
-  await hearing.save();
-  const unfinished = gatesAlone || failingGates(hearing).length > 0 ? undefined : await consult(hearing, request);
-  if (unfinished) return { ...unfinished, check };
-  if (await hearing.hasChanged()) {
-    return {
-      ruling: blocked("agent", "The content changed while it was being judged", "rereview accept review"),
-      check,
-    };
-  }
-  return { ruling: rule(hearing, gatesAlone), check };
-}
-
-/** Puts every open question to its role. Returns why not, if one is left unanswered. */
-async function consult(hearing: AcceptanceContext, request: AcceptanceRequest): Promise<Heard | undefined> {
-  const { acceptance, desk } = hearing;
-  const { client, offline, how } = request;
-  const round = hearing.round!;
-  const canCall = (role: Question["role"]) => how !== "shell" && !offline && client.agentFor(role) !== undefined;
-  const awaiting = (awaited: Question[]): Heard => {
-    const why = how === "shell" ? "" : offline ? "This sandbox has no network. " : "No agent is configured. ";
-    return {
-      ruling: blocked("awaiting", `${why}The ${awaited[0]!.role} has yet to answer`, "rereview packet --accept"),
-      awaited,
-    };
-  };
-  forgetUnusableAnswers(hearing, canCall);
-  if (
-    how === "resume" && canCall("evaluator") && round.evaluation?.criteria.some(({ result }) => result === "unknown") &&
-    round.obstacles?.length === 0
-  ) round.evaluation = null;
-
-  const material: ReviewableDiff = await gatherMaterial(desk);
-  await desk.updateLedger((ledger) =>
-    recordUnshown(ledger, material.unshown.filter(({ path }) => inScope(acceptance.terms.scope, path)))
-  );
-  const { assignments } = await planPackets(desk, material, desk.readLedger());
-  if (assignments.length > 0 && !canCall("reviewer")) {
-    return awaiting(await Promise.all(assignments.map((assignment) => reviewerQuestion(hearing, assignment))));
-  }
-  const errors = assignments.length > 0 ? await askReviewers(desk, assignments, client) : [];
-  round.counts ||= assignments.length > 0 && errors.length === 0;
-  await hearing.save();
-  if (errors.length > 0) return { ruling: agentFailure(errors) };
-
-  for (;;) {
-    const pending = acceptance.state.findings.filter(({ status }) => status === "pending");
-    // No evaluator could resolve a finding on the very content that it was reported on.
-    const mustFail = openFindings(hearing).some(({ reported_on }) => reported_on.includes(hearing.covers.inside));
-    if (pending.length === 0 && (round.evaluation || mustFail)) return undefined;
-    const question =
-      await (pending.length > 0 ? ownerQuestion(hearing, pending) : evaluatorQuestion(hearing, material));
-    if (!canCall(question.role)) return awaiting([question]);
-    const error = await ask(hearing, question, client);
-    if (error) {
-      return {
-        ruling: agentFailure([{ ...error, error: `The ${question.role} gave no usable answer. ${error.error}` }]),
-      };
-    }
-    await hearing.save();
-  }
-}
-
-/** Where the charter wants full independence and an agent is at hand, what came through `submit` is asked again. */
-function forgetUnusableAnswers(
-  { acceptance, desk, round }: AcceptanceContext,
-  canCall: (role: Question["role"]) => boolean,
-): void {
-  const isUnusable = (role: Question["role"], by: string | null | undefined) =>
-    by === SELF && !acceptance.terms.allows_degraded && canCall(role);
-  dropOutdatedCoverage(desk, (by) => !isUnusable("reviewer", by));
-  if (isUnusable("evaluator", round!.evaluation?.by)) round!.evaluation = null;
-  for (const entry of acceptance.state.findings) {
-    if (isUnusable("owner", entry.by)) {
-      Object.assign(entry, { status: "pending", by: null, because: null, duplicate_of: null });
-    }
-    if (entry.status === "resolved" && isUnusable("evaluator", entry.resolved_by)) {
-      Object.assign(entry, { status: "confirmed", resolved_by: null });
-    }
-  }
-}
-
-async function ask(
-  hearing: AcceptanceContext,
-  question: Question,
-  client: AgentClient,
-): Promise<CallError | undefined> {
-  const { role, prompt, schema, packet } = question;
-  const answer = await client.call({ role, prompt, schema, packet }, `round ${hearing.acceptance.roundsUsed || 1}`);
-  if (await hearing.hasChanged()) {
-    return {
-      error: "The content changed during the call, so its reply is void",
-      hint: `Check with git status that the ${role} wrote nothing`,
-    };
-  }
-  if ("error" in answer) return answer;
-  try {
-    await question.answer(answer.reply, client.identity(role)!);
-  } catch (error) {
-    if (!(error instanceof InvalidReply)) throw error;
-    return { error: `Its reply is invalid: ${error.message}`, hint: TRY_AGAIN };
-  }
+  return warnings;
 }

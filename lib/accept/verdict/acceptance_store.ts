@@ -1,7 +1,10 @@
+// One stored acceptance, and the verdicts that it has given. They lie beside the repository's evidence, so every
+// worktree sees them. Whoever changes an acceptance holds the review lock of the worktree that has its branch.
+
 import { namesIn } from "../../disk.ts";
-import { Failure } from "../../failure.ts";
-import { isAncestor, resolveCommit } from "../../git/history.ts";
-import { formatJson, PRIVATE_FOLDER, readRecord, writeAtomically } from "../../store/files.ts";
+import type { EvidenceStore } from "../../evidence/evidence_store.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
+import { formatJson, PRIVATE_FOLDER, writeAtomically } from "../../store/files.ts";
 import {
   type Acceptance,
   AcceptanceSchema,
@@ -9,59 +12,39 @@ import {
   type Verdict,
   VerdictSchema,
 } from "../../store/formats/acceptance.ts";
+import { readMirrored, writeMirrored } from "../../store/mirrored_file.ts";
 import { Redactor } from "../../store/redaction.ts";
-import type { Workspace } from "../../snapshot/workspace.ts";
-import { shellWord } from "../../wording.ts";
-import { contentId } from "./content.ts";
 import { verdictPage } from "./page.ts";
 
-/** One stored acceptance. Whoever changes it holds the worktree's review lock. */
+const TEXT_LENGTH = 4000;
+
+export type NewVerdict = Omit<Verdict, "number" | "at">;
+
 export class AcceptanceStore {
-  constructor(readonly workspace: Workspace, readonly state: Acceptance) {}
+  constructor(readonly evidence: EvidenceStore, readonly state: Acceptance) {}
 
-  /** This worktree's, newest first. */
-  static all(workspace: Workspace): AcceptanceStore[] {
-    const parent = `${workspace.loops.folder.path}/accept`;
-    return namesIn(parent).reverse().filter((id) => namesIn(`${parent}/${id}`).includes("acceptance.json")).map(
-      (id) => {
-        const hint = `Restore it, or give that acceptance up with: rm -r ${shellWord(`${parent}/${id}`)}`;
-        return new AcceptanceStore(
-          workspace,
-          readRecord(`${parent}/${id}/acceptance.json`, AcceptanceSchema, {
-            what: "record of acceptance",
-            kind: "broken",
-            hint,
-          }),
-        );
-      },
-    );
+  /** The repository's, newest first. One that cannot be read is left out, with a warning in `evidence`. */
+  static all(evidence: EvidenceStore): AcceptanceStore[] {
+    const parent = `${evidence.path}/accept`;
+    return namesIn(parent).reverse().flatMap((id) => {
+      const stored = readMirrored(`${parent}/${id}/acceptance.json`, AcceptanceSchema, "record of acceptance");
+      if (stored.found === "damage") evidence.warn(`${stored.problem}. Its charter has to be frozen again`);
+      return stored.found === "value" ? [new AcceptanceStore(evidence, stored.value)] : [];
+    });
   }
 
-  /** This branch's, or else that of the work which this branch carries on. */
-  static async current(workspace: Workspace): Promise<AcceptanceStore | undefined> {
-    const { repository } = workspace;
-    const all = AcceptanceStore.all(workspace);
-    const own = all.find(({ state }) => state.branch === repository.branch);
-    const [latest] = all;
-    if (own || !latest) return own;
-    const { head } = latest.state;
-    const carriesOn = !head ||
-      (repository.head && await resolveCommit(repository, head) && await isAncestor(repository, head, repository.head));
-    return carriesOn ? latest : undefined;
-  }
-
-  static async require(workspace: Workspace): Promise<AcceptanceStore> {
-    const acceptance = await AcceptanceStore.current(workspace);
-    if (!acceptance) throw new Failure("broken", "No charter is frozen for this branch", "rereview accept init");
-    return acceptance;
+  get workspace(): Workspace {
+    return this.evidence.workspace;
   }
 
   get folder(): string {
-    return `${this.workspace.loops.folder.path}/accept/${this.state.id}`;
+    return `${this.evidence.path}/accept/${this.state.id}`;
   }
 
   get terms(): Terms {
-    return this.state.revisions.at(-1)!;
+    const terms = this.state.revisions.at(-1);
+    if (!terms) throw new Error("An acceptance has no terms");
+    return terms;
   }
 
   get revision(): number {
@@ -73,7 +56,7 @@ export class AcceptanceStore {
   }
 
   redact(text: string): string {
-    return new Redactor(this.workspace.repository.programEnv).text(text).slice(0, 4000);
+    return new Redactor(this.workspace.repository.programEnv).text(text).slice(0, TEXT_LENGTH);
   }
 
   note(event: string, detail: string): void {
@@ -81,9 +64,9 @@ export class AcceptanceStore {
   }
 
   save(): void {
-    const { branch, head } = this.workspace.repository;
+    this.evidence.create();
     Deno.mkdirSync(`${this.folder}/verdicts`, PRIVATE_FOLDER);
-    writeAtomically(`${this.folder}/acceptance.json`, formatJson(Object.assign(this.state, { branch, head })));
+    writeMirrored(`${this.folder}/acceptance.json`, formatJson(this.state), { durable: true });
   }
 
   pathsOf({ number }: Pick<Verdict, "number">): { json_path: string; page_path: string } {
@@ -95,52 +78,41 @@ export class AcceptanceStore {
   verdicts(): Verdict[] {
     const found: Verdict[] = [];
     for (let number = this.state.verdicts; number > 0; number--) {
-      const hint = `Restore it, or give that acceptance up with: rm -r ${shellWord(this.folder)}`;
-      const verdict = readRecord(this.pathsOf({ number }).json_path, VerdictSchema, {
-        what: "verdict",
-        kind: "broken",
-        hint,
-      });
-      if (verdict.charter.revision !== this.revision) break;
-      found.push(verdict);
+      const { json_path } = this.pathsOf({ number });
+      const stored = readMirrored(json_path, VerdictSchema, "verdict");
+      // A verdict that is lost may have taken an earlier PASS back, so none from before it counts.
+      if (stored.found !== "value") {
+        if (found.length === 0) {
+          this.evidence.warn(`${json_path} is damaged or missing, so the work has to be judged again`);
+        }
+        break;
+      }
+      if (stored.value.charter.revision !== this.revision) break;
+      found.push(stored.value);
     }
     return found;
   }
 
-  /** A PASS must not stand for content that a finding has since been confirmed in. */
-  withdrawPasses(findingId: string, isAffected: (pass: Verdict) => boolean): void {
-    const verdicts = this.verdicts();
-    const standing = verdicts.filter((verdict, at) =>
-      verdicts.findIndex(({ covers }) => contentId(covers) === contentId(verdict.covers)) === at
-    );
-    for (const pass of standing.filter((verdict) => verdict.verdict === "PASS" && isAffected(verdict)).reverse()) {
-      this.give({
-        ...pass,
-        verdict: "BLOCKED",
-        blocker: "overruled",
-        reason: `${findingId} has been confirmed since the PASS`,
-        next: "rereview accept resume",
-      });
-    }
-  }
-
   /** Appends a verdict, unless it only repeats the last. */
-  give(ruling: Omit<Verdict, "number" | "at">): Verdict {
+  addVerdict(given: NewVerdict): Verdict {
     const [last] = this.verdicts();
-    const gist = (verdict: Omit<Verdict, "number" | "at">) =>
-      formatJson({ ...verdict, number: 0, at: "", gates: verdict.gates.map(({ id, outcome }) => [id, outcome]) });
-    if (last && gist(last) === gist(ruling)) {
+    if (last && gistOf(last) === gistOf(given)) {
       this.save();
       return last;
     }
-    const verdict: Verdict = { ...ruling, number: this.state.verdicts + 1, at: new Date().toISOString() };
+    const verdict: Verdict = { ...given, number: this.state.verdicts + 1, at: new Date().toISOString() };
     const { json_path, page_path } = this.pathsOf(verdict);
     Deno.mkdirSync(`${this.folder}/verdicts`, PRIVATE_FOLDER);
-    writeAtomically(json_path, formatJson(verdict));
+    writeMirrored(json_path, formatJson(verdict), { durable: true });
     writeAtomically(page_path, verdictPage(verdict));
     this.state.verdicts++;
     this.note(verdict.verdict, verdict.reason);
     this.save();
     return verdict;
   }
+}
+
+/** A verdict without what differs from one run to the next. */
+function gistOf(verdict: NewVerdict): string {
+  return formatJson({ ...verdict, number: 0, at: "", gates: verdict.gates.map(({ id, outcome }) => [id, outcome]) });
 }

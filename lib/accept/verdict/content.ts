@@ -1,15 +1,29 @@
-// A verdict covers content, and not a commit: so it holds through a commit, a reword or a squash, and through nothing else.
+// The content that a verdict covers. It is not a commit, so a verdict holds through a commit, a reword or a squash, and
+// through nothing else.
 
 import { digestValue } from "../../digest.ts";
 import { Failure } from "../../failure.ts";
 import { listTree, resolveCommit } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { sameVersion, type Version } from "../../git/version.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
 import type { Covered, Terms } from "../../store/formats/acceptance.ts";
 import { inScope } from "../charter/scope.ts";
 
 /** Every file of a worktree, an index or a commit. */
 export type Files = ReadonlyMap<string, Version>;
+
+/** `split` are the paths whose staged version is neither HEAD's nor the one on disk. */
+export async function worktreeFiles(workspace: Workspace): Promise<{ files: Files; staged: Files; split: string[] }> {
+  const { head, dirty } = await workspace.readWorktree();
+  const committed = await listTree(workspace.repository, head);
+  const split = dirty.filter(({ head, index, disk }) => !sameVersion(index, head) && !sameVersion(index, disk));
+  return {
+    files: withChanges(committed, dirty.map(({ path, disk }) => [path, disk])),
+    staged: withChanges(committed, dirty.map(({ path, index }) => [path, index])),
+    split: split.map(({ path }) => path),
+  };
+}
 
 export function withChanges(files: Files, changes: Iterable<readonly [string, Version | null]>): Files {
   const changed = new Map(files);
@@ -51,7 +65,7 @@ export async function baselineFiles(repository: Repository, baseline: string | n
   return await listTree(repository, baseline);
 }
 
-export async function coverageOf(
+export async function contentCovered(
   { scope, file, baseline }: Terms,
   { atBaseline, files }: { atBaseline: Files; files: Files },
 ): Promise<Covered> {
@@ -69,4 +83,8 @@ export async function coverageOf(
 /** Names all of the content, since a gate can depend on what lies outside the scope. */
 export function contentId({ inside, outside }: Pick<Covered, "inside" | "outside">): string {
   return `${inside.slice(-32)}${outside.slice(-32)}`;
+}
+
+export function coveredChanges({ changes, scope }: Covered, where: "inside" | "outside"): Covered["changes"] {
+  return changes.filter(([path]) => inScope(scope, path) === (where === "inside"));
 }

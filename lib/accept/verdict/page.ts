@@ -1,3 +1,5 @@
+// Writes a verdict as a Markdown page, for a pull request.
+
 import { type Cell, markdownTable, markdownText } from "../../markdown.ts";
 import type { Verdict } from "../../store/formats/acceptance.ts";
 import { describePlace } from "../../evidence/finding_view.ts";
@@ -11,7 +13,6 @@ export const INDEPENDENCE: Readonly<Record<NonNullable<Verdict["independence"]>,
   "gates-only": "none needed: judged on the gates alone, and no reviewer read it",
 };
 
-/** A page for a pull request. */
 export function verdictPage(verdict: Verdict): string {
   const { charter, covers, independence, criteria, gates, findings } = verdict;
   const facts = {
@@ -24,35 +25,38 @@ export function verdictPage(verdict: Verdict): string {
     Round: `${verdict.round} of ${verdict.max_rounds}, at ${verdict.at}`,
     Next: verdict.verdict !== "PASS" && verdict.next,
   };
-  const table = (title: string, headings: string[], rows: Cell[][]) =>
-    rows.length > 0 ? [`### ${title}`, markdownTable(headings, rows)] : [];
-  return `${
-    [
-      `## ${verdict.verdict}: ${markdownText(charter.title)}`,
-      `${markdownText(verdict.reason)}.`,
-      Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${markdownText(text)}` : []).join("\n"),
-      ...table(
-        "Criteria",
-        ["Id", "Criterion", "Result", "Evidence"],
-        criteria.map(({ id, text, result, evidence }) => [id, text, result, evidence]),
-      ),
-      ...table(
-        "Gates",
-        ["Gate", "Outcome", "Command"],
-        gates.map(({ id, outcome, argv }) => [id, outcome, argv.join(" ").slice(0, 120)]),
-      ),
-      ...table(
-        "Findings",
-        ["Id", "Severity", "Where", "Problem", "Disposition"],
-        findings.map((finding) => [
-          finding.id,
-          finding.severity,
-          describePlace(finding),
-          finding.problem,
-          [finding.status, finding.by && `(${finding.by})`, finding.because].filter(Boolean).join(" "),
-        ]),
-      ),
-      "To check that this covers a commit, run `rereview verify REV`.",
-    ].join("\n\n")
-  }\n`;
+  const blocks = [
+    `## ${verdict.verdict}: ${markdownText(charter.title)}`,
+    `${markdownText(verdict.reason)}.`,
+    Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${markdownText(text)}` : []).join("\n"),
+  ];
+  const addTable = (title: string, headings: string[], rows: Cell[][]) => {
+    if (rows.length > 0) blocks.push(`### ${title}`, markdownTable(headings, rows));
+  };
+  addTable(
+    "Criteria",
+    ["Id", "Criterion", "Result", "Evidence"],
+    criteria.map(({ id, text, result, evidence }) => [id, text, result, evidence]),
+  );
+  addTable(
+    "Gates",
+    ["Gate", "Outcome", "Command"],
+    gates.map(({ id, outcome, argv }) => [id, outcome, argv.join(" ").slice(0, 120)]),
+  );
+  addTable(
+    "Findings",
+    ["Id", "Severity", "Where", "Problem", "Disposition"],
+    findings.map((finding) => {
+      const { id, severity, problem, status, by, because } = finding;
+      return [
+        id,
+        severity,
+        describePlace(finding),
+        problem,
+        [status, by && `(${by})`, because].filter(Boolean).join(" "),
+      ];
+    }),
+  );
+  blocks.push("To check that this covers a commit, run `rereview verify REV`.");
+  return `${blocks.join("\n\n")}\n`;
 }

@@ -11,7 +11,7 @@ import { listFiles } from "../../git/scan.ts";
 import { MIB } from "../../limits.ts";
 import { bytesBelow } from "../../store/size.ts";
 import { openStateFolder, type StateFolder, worktreeKey } from "../../store/state_folder.ts";
-import { guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
+import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
 import { checkAgentHooks, checkGitHook, type HookCheck } from "../../install/probe.ts";
 import { chainFolder } from "../../track/chain/open_chain.ts";
 import { recordsFolder } from "../../track/records/record_store.ts";

@@ -6,7 +6,7 @@ import { builtinOf, type Gate } from "../../config/schema.ts";
 import { type AgentChoice, parseAgentFlag, storeSetting } from "../../config/settings.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { Redactor } from "../../store/redaction.ts";
-import { approveConfig, guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
+import { approveConfig, guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
 import { writeLauncher } from "../../install/launcher.ts";
 import { readInstalled } from "../../install/registry.ts";
 import { enableRepository } from "../../install/repository.ts";

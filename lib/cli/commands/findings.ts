@@ -1,26 +1,31 @@
-import { Failure } from "../../failure.ts";
-import { Redactor } from "../../store/redaction.ts";
+// `rereview findings`: lists the findings, or dismisses or reopens some.
+
+import { type BranchAcceptance, branchAcceptance } from "../../accept/acceptance_summary.ts";
 import { findingsAsMarkdown, findingsAsSarif } from "../../evidence/export.ts";
-import { viewFindings } from "../../evidence/finding_view.ts";
-import { describeWaiver, waivers } from "../../evidence/gate_findings.ts";
-import { Ledger, type LedgerView, viewOf } from "../../evidence/ledger.ts";
+import { byUrgency, type FindingView, viewFindings } from "../../evidence/finding_view.ts";
+import { openEvidence } from "../../evidence/open_evidence.ts";
+import { Failure } from "../../failure.ts";
+import { FindingList } from "../../review/findings.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import { chooseFrom, count, shellWord } from "../../wording.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { commandsFor } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
+import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
+import { acceptanceLine } from "../views/acceptance.ts";
 import { findingLines } from "../views/review.ts";
 
-const ACTIONS = ["list", "dismiss", "reopen"];
+/** Each action, with what it takes. */
+const ACTIONS: Readonly<Record<string, string>> = { list: "", dismiss: " ID --reason WHY", reopen: " ID" };
 
 export default command({
   brief: "List the findings with their code, or dismiss one",
   description: "rereview findings dismiss ID --reason WHY   lasts until the finding's lines change\n" +
     "rereview findings reopen ID                 takes a dismissal back",
-  positional: { placeholder: "ACTION ID", brief: "dismiss or reopen, and the findings", choices: ACTIONS },
+  positional: { placeholder: "ACTION ID", brief: "dismiss or reopen, and the findings", choices: Object.keys(ACTIONS) },
   flags: {
     reason: text("WHY", "Why the finding is dismissed; reviewers are told"),
     all: toggle("Also those that are fixed, duplicate or dismissed, as JSON always has"),
@@ -28,70 +33,104 @@ export default command({
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
   },
-  async run(session, flags, [action = "list", ...ids]) {
-    if (!ACTIONS.includes(action)) {
-      throw new Failure("usage", `Unknown action "${action}"`, chooseFrom(action, ACTIONS));
+  async run(session, flags, [action = "list", ...words]) {
+    if (!Object.hasOwn(ACTIONS, action)) {
+      throw new Failure("usage", `Unknown action "${action}"`, chooseFrom(action, Object.keys(ACTIONS)));
     }
-    const reason = flags.reason?.trim();
-    if ((action === "list") !== (ids.length === 0) || (action === "dismiss" && !reason)) {
-      const form = { dismiss: " ID --reason WHY", reopen: " ID" }[action] ?? "";
+    const ids = words.flatMap((word) => word.split(",")).filter(Boolean);
+    const reason = action === "dismiss" ? flags.reason?.trim() : undefined;
+    const isList = action === "list";
+    if (isList !== (ids.length === 0) || (action === "dismiss" && !reason)) {
+      const form = ACTIONS[action];
       throw new Failure("usage", `findings ${action} takes${form || " no id"}`, `rereview findings ${action}${form}`);
     }
-    const workspace = await openWorkspace(session, flags);
-    const view = viewOf(workspace, await followLoop(workspace, changeRequest(session, flags)));
-    workspace.saveCache();
-    await Ledger.adoptOrphans(view);
+    if (!isList) refuseInsideCall(session);
+
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: isList }));
+    const observation = await followLoop(evidence.workspace, changeRequest(session, flags));
+    const list = await FindingList.open(evidence, observation);
     const next = commandsFor(flags).review;
-    if (action === "list") list(session, new Ledger(view), { ...flags, next });
-    else await rule(session, view, { ...flags, ids, next, reason: action === "dismiss" ? reason : undefined });
+    if (isList) {
+      const acceptance = await branchAcceptance(evidence, observation.live);
+      const findings = await withAcceptanceFindings(await list.views(), acceptance);
+      printList(session, flags, {
+        findings,
+        acceptance,
+        snapshotId: observation.live.id,
+        warnings: await list.warnings(),
+        next,
+      });
+      return EXIT.done;
+    }
+    const findings = await list.rule(ids, reason);
+    evidence.workspace.saveCache();
+    session.print(flags, {
+      json: { findings, warnings: await list.warnings(), next },
+      text: () => findings.map(({ id, problem }) => `${reason ? "Dismissed" : "Reopened"} ${id}: ${problem}`),
+    });
     return EXIT.done;
   },
 });
 
-function list(session: Session, ledger: Ledger, flags: OutputFlags & { all: boolean; next: string }): void {
-  const findings = viewFindings(ledger.everything(), ledger);
-  const shown = findings.filter(({ open }) => open || flags.all);
-  const warnings = waivers(ledger).map(describeWaiver);
-  const snapshotId = ledger.view.live.id;
-  const open = findings.filter(({ open }) => open).length;
-  const target = findings.find(({ open }) => open)?.target;
-  const rerun = target ? `${flags.next} --target ${shellWord(target)}` : flags.next;
-  const next = open
-    ? `Fix them, or dismiss one with "rereview findings dismiss ID --reason WHY"; then run: ${rerun}`
-    : flags.next;
+/** Adds each finding's disposition, and the findings that are open only under the acceptance's stricter rules. */
+async function withAcceptanceFindings(
+  views: Map<string, FindingView>,
+  acceptance: BranchAcceptance | undefined,
+): Promise<FindingView[]> {
+  if (!acceptance) return [...views.values()];
+  const unlisted = acceptance.findings.filter(({ stored, open }) => open && !views.has(stored.id));
+  // An old id could name another finding here, so these go by the ids that hold everywhere.
+  const renamed = unlisted.map((finding) => ({ ...finding, id: finding.stored.id }));
+  for (const view of await viewFindings(acceptance.ledger, renamed)) views.set(view.id, view);
+  for (const { stored, disposition } of acceptance.findings) {
+    const view = views.get(stored.id);
+    if (view) view.disposition = disposition?.status ?? "confirmed";
+  }
+  return [...views.values()].sort(byUrgency);
+}
+
+interface Listing {
+  findings: FindingView[];
+  acceptance: BranchAcceptance | undefined;
+  snapshotId: string;
+  warnings: string[];
+  /** The command that reviews the change again. */
+  next: string;
+}
+
+function printList(session: Session, flags: OutputFlags & { all: boolean }, listing: Listing): void {
+  const { findings, acceptance, snapshotId, warnings } = listing;
+  const open = findings.filter(({ open }) => open);
+  const shown = findings.filter(({ open, disposition }) => flags.all || open || disposition === "confirmed");
+  const next = nextAfter(open, listing, flags);
   if (!flags.json && (flags.format === "sarif" || flags.format === "markdown")) {
     if (flags.format === "sarif") session.out.json(findingsAsSarif(shown, { version: VERSION, snapshotId, warnings }));
     else session.out.lines(findingsAsMarkdown(shown, warnings).trimEnd().split("\n"));
     session.err.lines([nextLine(next)]);
     return;
   }
-  const hidden = findings.length - shown.length;
-  const text = () => [
-    `${count(open, "finding is", "findings are")} open${
-      hidden ? `; --all also lists the ${hidden} closed or dismissed` : ""
-    }`,
-    ...shown.flatMap(findingLines),
-    ...shown.length ? [""] : [],
-  ];
-  session.print(flags, { json: { snapshot_id: snapshotId, findings, warnings, next }, text });
+  const text = () => {
+    const hidden = findings.length - shown.length;
+    const others = hidden > 0 ? `; --all also lists the ${hidden} closed or dismissed` : "";
+    const lines: Line[] = [
+      `${count(open.length, "finding is", "findings are")} open${others}`,
+      ...shown.flatMap(findingLines),
+    ];
+    if (shown.length > 0) lines.push("");
+    if (acceptance) lines.push(acceptanceLine(acceptance.summary));
+    return lines;
+  };
+  session.print(flags, {
+    json: { snapshot_id: snapshotId, findings, acceptance: acceptance?.summary ?? null, warnings, next },
+    text,
+  });
 }
 
-/** With a reason it dismisses, and without one it reopens. */
-async function rule(
-  session: Session,
-  view: LedgerView,
-  { ids, reason, next, ...flags }: OutputFlags & { ids: string[]; reason?: string; next: string },
-): Promise<void> {
-  refuseInsideCall(session);
-  const redactor = new Redactor(view.workspace.repository.programEnv);
-  const json = await Ledger.update(view, (ledger) => {
-    const findings = ids.flatMap((id) => id.split(",")).filter(Boolean).map((id) => ledger.require(id));
-    for (const finding of findings) {
-      if (reason) ledger.dismiss(finding, redactor.text(reason));
-      else ledger.reopen(finding);
-    }
-    return { findings: viewFindings(findings, ledger), warnings: waivers(ledger).map(describeWaiver), next };
-  });
-  const text = () => json.findings.map(({ id, problem }) => `${reason ? "Dismissed" : "Reopened"} ${id}: ${problem}`);
-  session.print(flags, { json, text });
+function nextAfter(open: readonly FindingView[], { acceptance, next }: Listing, flags: OutputFlags): string {
+  // No dismissal gets past a verdict, so the way on is the acceptance's own.
+  if (acceptance?.isOutstanding && acceptance.summary.verdict) return nextHere(acceptance.summary.next, flags);
+  const [first] = open;
+  if (!first) return next;
+  const rerun = first.target ? `${next} --target ${shellWord(first.target)}` : next;
+  return `Fix them, or dismiss one with "rereview findings dismiss ID --reason WHY"; then run: ${rerun}`;
 }

@@ -1,3 +1,5 @@
+// `rereview gate`: runs the gates on the live change, and prints their results in the format asked for.
+
 import { dirname } from "pathe";
 import { builtinOf } from "../../config/schema.ts";
 import { exists } from "../../disk.ts";
@@ -7,6 +9,7 @@ import { readRecord } from "../../store/files.ts";
 import type { GateResult } from "../../store/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
 import { commitStep, extentOf, NOTHING_CHANGED } from "../../snapshot/describe.ts";
+import type { StateFolder } from "../../store/state_folder.ts";
 import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
@@ -43,7 +46,10 @@ export default command({
       "cache-dir": flags["cache-dir"] ?? stateFolderOf(snapshot, session.home),
     });
     // What one person has dismissed on their machine is no reason for CI to pass.
-    const usesLedger = !flags["ci-mode"];
+    const usesEvidence = !flags["ci-mode"];
+    // Most runs pass with no finding to close, and need not load the code for findings at all.
+    const openLoneGates = async () => (await import("../../review/lone_gates.ts")).LoneGates.open(workspace);
+    let loneGates = usesEvidence && mayHaveFindings(workspace.loops.folder) ? await openLoneGates() : undefined;
     using interruption = catchInterruption();
     const gated = await gateChange(workspace, {
       ...changeRequest(session, flags),
@@ -55,22 +61,20 @@ export default command({
       allowUntrusted: flags["allow-untrusted-gates"],
       useCache: !flags["no-cache"] && !flags["show-filtered"],
       signal: interruption.signal,
-      suppressionsFor: usesLedger && exists(workspace.loops.ledgerPath)
-        ? async (observation) => (await import("../../review/lone_gates.ts")).suppressionsFor(workspace, observation)
-        : undefined,
-      onStart: (gate) =>
-        session.err.isTerminal && !builtinOf(gate) &&
-        session.err.lines([[["dim", `running ${gate.id}`]]]),
+      suppressionsFor: loneGates?.suppressionsFor.bind(loneGates),
+      onStart(gate) {
+        if (session.err.isTerminal && !builtinOf(gate)) session.progress(`running ${gate.id}`);
+      },
     });
-    if (interruption.signal.aborted) {
+    const interruptedCode = interruption.exitCode();
+    if (interruptedCode !== undefined) {
       session.err.lines(["Interrupted: the gates were stopped, and nothing was recorded", nextLine("rereview gate")]);
-      return interruption.exitCode()!;
+      return interruptedCode;
     }
 
     const { check, observation: { live }, record, warnings } = gated;
-    if (usesLedger && (check.runs.some((run) => run.diagnostics.length) || exists(workspace.loops.ledgerPath))) {
-      warnings.push(...await (await import("../../review/lone_gates.ts")).enterInLedger(workspace, gated));
-    }
+    if (usesEvidence && check.runs.some((run) => run.diagnostics.length > 0)) loneGates ??= await openLoneGates();
+    if (loneGates) warnings.push(...await loneGates.enter(gated));
     const { summary, exitCode, next } = conclude(gated, flags);
     const json = {
       status: check.status,
@@ -88,10 +92,8 @@ export default command({
       warnings: check.status === "no-gates" || check.status === "empty" ? [...warnings, summary] : warnings,
       next,
     };
-    const describe = (): Line[] => [...heading("Gates", json), ...gateLines(check, flags["show-filtered"]), [[
-      exitCode ? "red" : "bold",
-      summary,
-    ]]];
+    const summaryLine: Line = [[exitCode === EXIT.done ? "bold" : "red", summary]];
+    const describe = () => [...heading("Gates", json), ...gateLines(check, flags["show-filtered"]), summaryLine];
     if (flags.json || (flags.format !== "sarif" && flags.format !== "github")) {
       const asText = !flags.json && (flags.format ?? (session.out.isTerminal ? "text" : "json")) === "text";
       session.print(flags, { json: asText ? { ...json, warnings } : json, text: describe, pipesJson: true });
@@ -113,6 +115,11 @@ export default command({
   },
 });
 
+/** The second place is where format version 1 kept them. */
+function mayHaveFindings({ evidencePath, path }: StateFolder): boolean {
+  return exists(`${evidencePath}/facts`) || exists(`${path}/ledger.json`);
+}
+
 /** A snapshot that was taken with --cache-dir leads back to that folder. */
 function stateFolderOf(snapshot: SnapshotDocument | undefined, home: string | undefined): string | undefined {
   const folder = snapshot?.run_record_path && dirname(dirname(dirname(snapshot.run_record_path)));
@@ -128,6 +135,7 @@ function conclude(
   const counts = tally(check);
   const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["ci-mode"])}`;
   const errored = check.runs.map(({ result }) => result).filter(({ outcome }) => outcome === "errored");
+  const firstErrored = errored.find(({ blocking }) => blocking) ?? errored[0];
   const hintFor = ({ id, ci_refused }: GateResult) => {
     const hint = ci_refused
       ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
@@ -139,7 +147,7 @@ function conclude(
       return {
         summary: `Could not judge: ${counts}`,
         exitCode: EXIT.broken,
-        next: hintFor(errored.find(({ blocking }) => blocking)!),
+        next: firstErrored ? hintFor(firstErrored) : again,
       };
     case "failed":
       return {
@@ -163,14 +171,12 @@ function conclude(
       return {
         summary: `No gate ${errored.length ? "gave a verdict on" : "applies to"} this change, so nothing was checked`,
         exitCode: EXIT.done,
-        next: errored[0] ? hintFor(errored[0]) : `Add a gate for these files to the config, then run: ${again}`,
+        next: firstErrored ? hintFor(firstErrored) : `Add a gate for these files to the config, then run: ${again}`,
       };
     case "passed": {
-      const next = !check.complete || check.created.length
-        ? again
-        : changedSinceSnapshot.length
-        ? `rereview snapshot${repeatFlags(flags)}`
-        : `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
+      let next = `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
+      if (changedSinceSnapshot.length > 0) next = `rereview snapshot${repeatFlags(flags)}`;
+      if (!check.complete || check.created.length > 0) next = again;
       return { summary: `${check.complete ? "The" : "These"} gates pass: ${counts}`, exitCode: EXIT.done, next };
     }
   }

@@ -1,20 +1,30 @@
+// `rereview review`: reviews the live change, and with --fix has it repaired. Also --undo and --dry-run.
+
+import type { EvidenceStore } from "../../evidence/evidence_store.ts";
+import { openEvidence } from "../../evidence/open_evidence.ts";
 import { Failure } from "../../failure.ts";
-import { lockReviews, review, type ReviewRequest } from "../../review/engine.ts";
-import { preview } from "../../review/preview.ts";
-import type { AroundFix } from "../../review/fix/repair.ts";
+import { lockReviews } from "../../review/drive_rounds.ts";
+import { review, type ReviewRequest } from "../../review/engine.ts";
 import { undoFix } from "../../review/fix/undo.ts";
+import { type PlannedCall, preview } from "../../review/preview.ts";
 import { NOTHING_CHANGED } from "../../snapshot/describe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";
-import { AGENT_FLAG, openAgentClient, refuseInsideCall } from "../agents.ts";
+import { AGENT_FLAG, openAgentClient, refuseFixWithNoAgent, refuseInsideCall } from "../agents.ts";
 import { command, repeated, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
-import { commandsFor, reviewRequest, SUBJECT_FLAGS, subjectRequest } from "../review_request.ts";
+import {
+  commandsFor,
+  printReview,
+  reviewRequest,
+  runRequest,
+  SUBJECT_FLAGS,
+  subjectRequest,
+} from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
 import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
 import { asAutomaticFix } from "../tracking.ts";
 import { heading } from "../views/change.ts";
-import { printReview } from "../views/review.ts";
 
 export default command({
   brief: "Review the live change: a fresh snapshot, the gates, then the reviewers",
@@ -38,61 +48,64 @@ export default command({
     if (flags.undo && (flags.fix || flags["dry-run"])) {
       throw new Failure("usage", "--undo does not go with --fix or --dry-run", "rereview review --undo");
     }
-    const workspace = await openWorkspace(session, flags);
-    using _lock = flags["dry-run"] ? undefined : await lockReviews(workspace, session.progress);
-    const aroundFix: AroundFix = (work) => asAutomaticFix(session, workspace, work);
-    if (flags.undo) return await aroundFix(() => undo(session, workspace, flags));
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: flags["dry-run"] }));
+    const { workspace } = evidence;
+    using _lock = await lockReviews(workspace, session.progress);
+    if (flags.undo) return await asAutomaticFix(session, workspace, () => undo(session, workspace, flags));
 
     using interruption = catchInterruption();
     const client = openAgentClient(session, workspace.repository, { agent: flags.agent, signal: interruption.signal });
-    if (flags.fix && !client.agentFor("producer")) {
-      throw new Failure("usage", "--fix needs an agent, and none is configured", "rereview config set agent claude");
-    }
+    if (flags.fix) refuseFixWithNoAgent(client);
     const commands = commandsFor(flags);
     const request: ReviewRequest = {
-      ...reviewRequest(session, subjectRequest(session, workspace, flags), { client, commands }),
+      ...reviewRequest(subjectRequest(session, workspace, flags), runRequest(session, workspace, client), commands),
+      readOnly: flags["dry-run"],
       fix: flags.fix,
-      aroundFix,
       only: flags.only?.flatMap((ids) => ids.split(",")) ?? [],
       keepGoing: flags["keep-going"],
       useCache: !flags["no-cache"],
       approveFix: flags["approve-fix"],
       maxRounds: flags["max-rounds"],
     };
-    if (flags["dry-run"]) return await dryRun(session, workspace, { request, flags });
-    const result = await review(workspace, request);
-    if (!interruption.signal.aborted) return printReview(session, flags, result);
+    if (flags["dry-run"]) return await dryRun(session, evidence, { request, flags });
+    const finished = await review(evidence, request);
+    const interruptedCode = interruption.exitCode();
+    if (interruptedCode === undefined) return await printReview(session, flags, { ...finished, evidence });
     session.err.lines(["Interrupted: what had finished is kept", nextLine(commands.review)]);
-    return interruption.exitCode()!;
+    return interruptedCode;
   },
 });
 
 async function undo(session: Session, workspace: Workspace, flags: OutputFlags & { force: boolean }): Promise<number> {
   const undone = await undoFix(workspace, flags);
-  const text = () => [
-    `Restored: ${someOf(undone.restored, 20) || "nothing"}`,
-    ...undone.removed.length ? [`Removed: ${someOf(undone.removed, 20)}`] : [],
-    `What was replaced is kept in ${undone.replaced_copies}`,
-  ];
-  session.print(flags, { json: { ...undone, next: "rereview review" }, text });
+  const lines = [`Restored: ${someOf(undone.restored, 20) || "nothing"}`];
+  if (undone.removed.length > 0) lines.push(`Removed: ${someOf(undone.removed, 20)}`);
+  lines.push(`What was replaced is kept in ${undone.replaced_copies}`);
+  session.print(flags, { json: { ...undone, next: "rereview review" }, text: () => lines });
   return EXIT.done;
 }
 
 async function dryRun(
   session: Session,
-  workspace: Workspace,
+  evidence: EvidenceStore,
   { request, flags }: { request: ReviewRequest; flags: OutputFlags },
 ): Promise<number> {
-  const plan = await preview(workspace, request);
+  const plan = await preview(evidence, request);
   const text = () => [
     ...heading("Dry run", plan),
     `Gates: ${plan.planned_gates.join(", ") || "none"}`,
-    `It would make ${count(plan.calls.length, "call")} in its first round${plan.calls.length ? ":" : ""}`,
-    ...plan.calls.map(({ role, subject, agent, files, prompt_bytes: bytes }) =>
-      `    ${role} ${subject}: ${agent}${bytes === null ? "" : `, ${count(files.length, "file")}, ${bytes} bytes`}`
-    ),
+    `It would make ${count(plan.calls.length, "call")} in its first round${plan.calls.length > 0 ? ":" : ""}`,
+    ...plan.calls.map(describeCall),
   ];
-  const next = plan.file_count ? request.commands.review : NOTHING_CHANGED;
-  session.print(flags, { json: { ...plan, dry_run: true, next }, text });
-  return plan.file_count ? EXIT.done : EXIT.broken;
+  const hasChange = plan.file_count > 0;
+  session.print(flags, {
+    json: { ...plan, dry_run: true, next: hasChange ? request.commands.review : NOTHING_CHANGED },
+    text,
+  });
+  return hasChange ? EXIT.done : EXIT.broken;
+}
+
+function describeCall({ role, subject, agent, files, prompt_bytes: bytes }: PlannedCall): string {
+  const size = bytes === null ? "" : `, ${count(files.length, "file")}, ${bytes} bytes`;
+  return `    ${role} ${subject}: ${agent}${size}`;
 }

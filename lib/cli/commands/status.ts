@@ -1,20 +1,25 @@
+// `rereview status`: where the loop, the review, the acceptance and tracking stand. It writes nothing.
+
+import { type BranchAcceptance, branchAcceptance } from "../../accept/acceptance_summary.ts";
 import { canonicalJson } from "../../digest.ts";
+import { openEvidence } from "../../evidence/open_evidence.ts";
 import { type GateStatus, gateStatuses } from "../../gate/gate_status.ts";
-import { reviewStatus } from "../../review/review_status.ts";
+import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
+import { type ReviewStatus, reviewStatus } from "../../review/review_status.ts";
 import { commitStep, extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
-import { guardStatus, NEEDS_APPROVAL } from "../../guard/judge_stop.ts";
 import { isEnabled, trackingStatus } from "../../track/tracking_status.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
+import { acceptanceLine } from "../views/acceptance.ts";
 import { heading } from "../views/change.ts";
 import { OUTCOME_COLOURS } from "../views/gates.ts";
-import { standingLines } from "../views/review.ts";
+import { reviewStatusLines } from "../views/review.ts";
 import { trackingLines } from "../views/tracking.ts";
 
 export default command({
@@ -22,23 +27,28 @@ export default command({
   description: "It runs no gate and takes no pass.",
   flags: { ...CHANGE_FLAGS, ...JSON_FLAG },
   async run(session, flags) {
-    const workspace = await openWorkspace(session, flags);
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const { workspace } = evidence;
+    const { repository } = workspace;
     const observation = await followLoop(workspace, changeRequest(session, flags));
-    const { live, loop, last } = observation;
-    workspace.saveCache();
+    const { live, loop, last, config } = observation;
     const gates = await gateStatuses(observation);
-    const changed = last ? (await changesSince(workspace.repository, last, live)).paths : [];
-    const { config } = observation;
+    const changed = last ? (await changesSince(repository, last, live)).paths : [];
     const sameRules = last?.config_hash === config.hash &&
       canonicalJson(last.rule_hashes) === canonicalJson(config.ruleHashes);
     const fresh = last ? last.snapshot_id === live.id && sameRules : null;
-    const { review, warnings, next } = await reviewStatus(workspace, observation);
-    const enabled = isEnabled(await workspace.settings);
-    const tracking = await trackingStatus(workspace.repository, { home: session.home, enabled, warnings });
-    const guard = await guardStatus(workspace.repository.root, await workspace.settings);
+    const { review, warnings, next: nextForReview } = await reviewStatus(evidence, observation);
+    const acceptance = await branchAcceptance(evidence, live);
+    const settings = await workspace.settings;
+    const tracking = await trackingStatus(repository, { home: session.home, enabled: isEnabled(settings), warnings });
+    const guard = await guardStatus(repository.root, settings);
     if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
+
+    let next = nextForReview ?? (fresh ? nextForGates(gates, live) : "rereview snapshot");
+    if (acceptance && comesNext(acceptance, review, next)) next = nextHere(acceptance.summary.next, flags);
+    else if (live.content.length === 0) next = NOTHING_CHANGED;
     const json = {
-      branch: workspace.repository.branch,
+      branch: repository.branch,
       snapshot_id: live.id,
       mode: live.mode.id,
       ...extentOf(live),
@@ -48,35 +58,37 @@ export default command({
       changed_since_last_pass: changed,
       gates,
       review,
+      acceptance: acceptance?.summary ?? null,
       tracking,
       guard,
-      warnings: [...warningsOf(observation), ...warnings],
-      next: live.content.length === 0
-        ? NOTHING_CHANGED
-        : next ?? (fresh ? nextForGates(gates, live) : "rereview snapshot"),
+      warnings: [...new Set([...warningsOf(observation), ...warnings, ...evidence.warnings])],
+      next,
     };
-    const standing = !loop
-      ? "No pass yet"
-      : fresh
-      ? `Pass ${loop.pass} is up to date`
-      : `Pass ${loop.pass} is stale: ${
-        someOf(changed) || (sameRules ? "the base or the index" : "the config or a rule file")
-      } changed`;
-    const text = (): Line[] => [
-      ...heading(`On ${json.branch ?? "a detached HEAD"}`, json),
-      standing,
-      ...gates.map(({ id, outcome }): Line => [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]),
-      ...standingLines(review),
-      ...trackingLines(tracking),
-    ];
+    const whatChanged = someOf(changed) || (sameRules ? "the base or the index" : "the config or a rule file");
+    const text = () => {
+      const lines: Line[] = heading(`On ${json.branch ?? "a detached HEAD"}`, json);
+      if (!loop) lines.push("No pass yet");
+      else lines.push(fresh ? `Pass ${loop.pass} is up to date` : `Pass ${loop.pass} is stale: ${whatChanged} changed`);
+      for (const { id, outcome } of gates) lines.push([[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]);
+      lines.push(...reviewStatusLines(review));
+      if (acceptance) lines.push(acceptanceLine(acceptance.summary));
+      return [...lines, ...trackingLines(tracking)];
+    };
     session.print(flags, { json, text });
     return EXIT.done;
   },
 });
 
+/** A verdict on this content has the last word, unless the loop has found more since. Without one, the loop goes first. */
+function comesNext({ summary, isOutstanding }: BranchAcceptance, review: ReviewStatus, nextForLoop: string): boolean {
+  if (summary.verdict === "PASS") return review.blocking_findings.length === 0 && review.status !== "stalled";
+  const isLoopDone = review.status === "clean" || nextForLoop.startsWith(READ_AND_COMMIT);
+  return isOutstanding && (summary.verdict !== null || isLoopDone);
+}
+
+const READ_AND_COMMIT = 'Read the change with "rereview diff", then';
+
 function nextForGates(gates: readonly GateStatus[], live: LiveChange): string {
   if (gates.some(({ outcome }) => outcome === "failed")) return "Fix what failed, then run: rereview gate";
-  return gates.some(({ open }) => open)
-    ? "rereview gate"
-    : `Read the change with "rereview diff", then ${commitStep(live)}`;
+  return gates.some(({ open }) => open) ? "rereview gate" : `${READ_AND_COMMIT} ${commitStep(live)}`;
 }

@@ -1,22 +1,33 @@
-import { AcceptanceStore } from "../../accept/verdict/acceptance_store.ts";
-import { PACKET_PREFIX } from "../../accept/round/roles.ts";
+// `rereview submit`: records what an agent answers from its own shell.
+
+import { PACKET_PREFIX } from "../../accept/round/questions.ts";
+import { submitAnswer } from "../../accept/round/submit_answer.ts";
 import { AgentClient } from "../../agent/client.ts";
 import { replyFromText } from "../../agent/driver.ts";
+import { DEFAULT_MODE } from "../../config/mode.ts";
 import { pathInside, realPath } from "../../disk.ts";
+import { openEvidence } from "../../evidence/open_evidence.ts";
 import { Failure } from "../../failure.ts";
 import { LIMITS, MIB } from "../../limits.ts";
-import { readText } from "../../store/files.ts";
-import { lockReviews, review } from "../../review/engine.ts";
+import { lockReviews } from "../../review/drive_rounds.ts";
+import { review } from "../../review/engine.ts";
 import { submit, targetOfPacket } from "../../review/self_review.ts";
 import { asLatestPass } from "../../snapshot/follow.ts";
-import { submitAnswer } from "../acceptance.ts";
+import { readText } from "../../store/files.ts";
+import { acceptanceToWorkOn, printAcceptanceResult, shellRequest } from "../acceptance.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { command, repeated, text } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
-import { commandsFor, reviewRequest, SUBJECT_FLAGS, subjectRequest } from "../review_request.ts";
-import type { Session } from "../session.ts";
-import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
-import { printReview } from "../views/review.ts";
+import {
+  commandsFor,
+  printReview,
+  reviewRequest,
+  runRequest,
+  SUBJECT_FLAGS,
+  subjectRequest,
+} from "../review_request.ts";
+import { EXIT, type Session } from "../session.ts";
+import { CHANGE_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
 
 export default command({
   brief: "Record the reply to a packet, a fix or a residual risk",
@@ -34,38 +45,47 @@ export default command({
   async run(session, flags) {
     refuseInsideCall(session);
     const { packet: packetId, file, fix: fixes = [], risk: risks = [] } = flags;
-    if (!packetId !== !file || (!packetId && fixes.length + risks.length === 0)) {
+    const reply = packetId && file ? { packetId, json: await readReply(session, file) } : undefined;
+    if (!reply && (packetId || file || fixes.length + risks.length === 0)) {
       throw new Failure("usage", "Give --packet and --file together, or --fix or --risk", "rereview packet");
     }
-    const reply = packetId ? { packetId, json: await readReply(session, file!) } : undefined;
-    const workspace = await openWorkspace(session, flags);
+    const evidence = await openEvidence(await openWorkspace(session, flags));
+    const { workspace } = evidence;
     using _lock = await lockReviews(workspace, session.progress);
     using interruption = catchInterruption();
     const client = AgentClient.withNoAgent(interruption.signal);
+
     if (reply?.packetId.startsWith(PACKET_PREFIX)) {
-      return await submitAnswer(session, flags, {
+      const acceptance = await acceptanceToWorkOn(evidence);
+      const packetCommand = nextHere("rereview packet --accept", flags);
+      const result = await submitAnswer(acceptance, shellRequest(session, acceptance, client), {
         ...reply,
-        acceptance: await AcceptanceStore.require(workspace),
-        client,
+        packetCommand,
       });
+      const verdictCode = await printAcceptanceResult(session, flags, result, client);
+      // While more packets are to come, nothing has gone wrong.
+      return result.awaited.length > 0 ? EXIT.done : verdictCode;
     }
+
     const { root } = workspace.repository;
     const given = subjectRequest(session, workspace, flags);
-    const target = given.target ?? (packetId ? targetOfPacket(workspace, packetId) : null);
+    const target = given.target ?? (reply ? targetOfPacket(workspace, reply.packetId) : null);
     const subject = { ...given, ...asLatestPass(given, workspace.loops.readLoop()), target };
+    const targetFromHere = target !== null && Deno.cwd() !== root ? `${root}/${target}` : target;
     const commands = commandsFor({
       ...flags,
       fix: false,
-      mode: subject.mode === "default" ? undefined : subject.mode,
-      target: flags.target ?? (target && (Deno.cwd() === root ? target : `${root}/${target}`)),
+      mode: subject.mode === DEFAULT_MODE ? undefined : subject.mode,
+      target: flags.target ?? targetFromHere,
     });
     const replyFile = file && pathInside(root, realPath(session.path(file)) ?? "");
-    const desk = await submit(workspace, subject, { reply, replyFile, fixes, risks, packetCommand: commands.packet });
-    return printReview(
-      session,
-      flags,
-      await review(workspace, reviewRequest(session, subject, { client, commands }), desk),
+    const context = await submit(evidence, subject, { reply, replyFile, fixes, risks, packetCommand: commands.packet });
+    const finished = await review(
+      evidence,
+      reviewRequest(subject, runRequest(session, workspace, client), commands),
+      context,
     );
+    return await printReview(session, flags, { ...finished, evidence });
   },
 });
 

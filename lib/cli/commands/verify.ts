@@ -1,13 +1,17 @@
-import { differences } from "../../accept/verdict/content.ts";
-import { worktreeFiles } from "../../accept/round/context.ts";
+// `rereview verify`: says whether a PASS covers the worktree, the index or a commit.
+
+import { differences, type Files, worktreeFiles } from "../../accept/verdict/content.ts";
 import { verify } from "../../accept/verify.ts";
+import { openEvidence } from "../../evidence/open_evidence.ts";
 import { Failure } from "../../failure.ts";
 import { listTree, requireCommit } from "../../git/history.ts";
 import { shellWord, someOf } from "../../wording.ts";
-import { nextHere, VERDICT_EXITS } from "../acceptance.ts";
+import { VERDICT_EXITS } from "../acceptance.ts";
 import { command, toggle } from "../command.ts";
-import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../shared_flags.ts";
+import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../shared_flags.ts";
 import { stateLine } from "../views/acceptance.ts";
+
+const PATHS_SPELT_OUT = 20;
 
 export default command({
   brief: "Say whether a PASS covers exactly this content",
@@ -23,26 +27,33 @@ export default command({
     if (revision && flags.staged) {
       throw new Failure("usage", "A revision and --staged exclude each other", "Give one of them");
     }
-    const workspace = await openWorkspace(session, flags);
-    const { repository } = workspace;
-    const worktree = revision ? undefined : await worktreeFiles(workspace);
-    const files = worktree?.[flags.staged ? "staged" : "files"] ??
-      await listTree(repository, await requireCommit(repository, revision!, "The revision"));
-    const result = await verify(workspace, files, { scopeOnly: flags["scope-only"] });
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const { workspace } = evidence;
+    const options = { scopeOnly: flags["scope-only"] };
+    let worktree: Awaited<ReturnType<typeof worktreeFiles>> | undefined;
+    let files: Files;
+    if (revision) {
+      files = await listTree(workspace.repository, await requireCommit(workspace.repository, revision, "The revision"));
+    } else {
+      worktree = await worktreeFiles(workspace);
+      files = flags.staged ? worktree.staged : worktree.files;
+    }
+    const result = await verify(evidence, files, options);
+
     if (worktree && !flags.staged && worktree.split.length > 0) {
+      const split = someOf(worktree.split);
       result.warnings.push(
-        `The index holds another version of ${
-          someOf(worktree.split)
-        }. To check what a commit would take, pass --staged`,
+        `The index holds another version of ${split}. To check what a commit would take, pass --staged`,
       );
     }
     if (result.state !== "PASS" && (revision || flags.staged)) {
-      const { files: onDisk } = worktree ?? await worktreeFiles(workspace);
-      const left = differences(files, onDisk).map(([path]) => shellWord(path));
-      if ((await verify(workspace, onDisk, { scopeOnly: flags["scope-only"] })).state === "PASS") {
-        result.next = `The PASS covers the worktree, so ${revision ? "commit" : "stage"} the rest of it: git add -- ${
-          left.length > 20 ? ":/" : left.join(" ")
-        }`;
+      worktree ??= await worktreeFiles(workspace);
+      if ((await verify(evidence, worktree.files, options)).state === "PASS") {
+        const left = differences(files, worktree.files).map(([path]) => shellWord(path));
+        const paths = left.length > PATHS_SPELT_OUT ? ":/" : left.join(" ");
+        result.next = `The PASS covers the worktree, so ${
+          revision ? "commit" : "stage"
+        } the rest of it: git add -- ${paths}`;
       }
     }
     const text = () => [stateLine(result.state, result.reason)];

@@ -1,3 +1,6 @@
+// An acceptance's terms, evidence and state as lines of text.
+
+import type { AcceptanceSummary } from "../../accept/acceptance_summary.ts";
 import { describeScope } from "../../accept/charter/scope.ts";
 import { INDEPENDENCE } from "../../accept/verdict/page.ts";
 import type { Terms, Verdict } from "../../store/formats/acceptance.ts";
@@ -26,21 +29,30 @@ export function termsLines({ title, scope, baseline, profile }: Terms, revision:
 export function evidenceLines(
   { criteria, findings, independence }: Pick<Verdict, "criteria" | "findings" | "independence">,
 ): Line[] {
-  return [
-    ...criteria.flatMap(({ id, text, gates, result, evidence }): Line[] => [
-      [[COLOURS[result] ?? "yellow", result.padEnd(8)], `${id}  ${text}`, [
-        "dim",
-        gates.length > 0 ? `  (gate: ${gates.join(", ")})` : "",
-      ]],
-      ...evidence ? [[["dim", `        ${evidence}`]] satisfies Line] : [],
-    ]),
-    ...findings.flatMap((finding): Line[] => [
-      [["bold", finding.id], "  ", [COLOURS[finding.status] ?? "dim", finding.status], `  ${finding.severity}  `, [
-        "cyan",
-        describePlace(finding),
-      ], `  ${finding.problem}`],
-      ...finding.because ? [[["dim", `        ${finding.because}`]] satisfies Line] : [],
-    ]),
-    ...independence ? [`Independence: ${INDEPENDENCE[independence]}`] : [],
-  ];
+  const lines: Line[] = [];
+  for (const { id, text, gates, result, evidence } of criteria) {
+    const named = gates.length > 0 ? `  (gate: ${gates.join(", ")})` : "";
+    lines.push([[COLOURS[result] ?? "yellow", result.padEnd(8)], `${id}  ${text}`, ["dim", named]]);
+    if (evidence) lines.push([["dim", `        ${evidence}`]]);
+  }
+  for (const finding of findings) {
+    const { id, status, severity, problem, because } = finding;
+    const place = describePlace(finding);
+    lines.push([
+      ["bold", id],
+      "  ",
+      [COLOURS[status] ?? "dim", status],
+      `  ${severity}  `,
+      ["cyan", place],
+      `  ${problem}`,
+    ]);
+    if (because) lines.push([["dim", `        ${because}`]]);
+  }
+  if (independence) lines.push(`Independence: ${INDEPENDENCE[independence]}`);
+  return lines;
+}
+
+/** The one line by which the loop's commands show the acceptance. */
+export function acceptanceLine({ title, state, reason }: AcceptanceSummary): Line {
+  return [`Acceptance of "${title}": `, [COLOURS[state] ?? "yellow", state], `. ${reason}`];
 }

@@ -1,18 +1,21 @@
+// A review's result, its status and its findings as lines of text.
+
 import { describeCost } from "../../agent/client.ts";
-import type { ReviewOutcomeName } from "../../store/formats/review_state.ts";
 import { describePlace, type FindingView } from "../../evidence/finding_view.ts";
-import { gateOf, isWholeGate } from "../../evidence/gate_findings.ts";
+import { gateOf, isWholeGate } from "../../evidence/sources.ts";
 import type { ReviewResult } from "../../review/result.ts";
 import type { ReviewStatus } from "../../review/review_status.ts";
+import type { ReviewOutcomeName } from "../../store/formats/review_state.ts";
 import { count, someOf } from "../../wording.ts";
-import { EXIT, type OutputFlags, type Session } from "../session.ts";
+import { EXIT } from "../session.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { heading } from "./change.ts";
 import { gateSummaryLines } from "./gates.ts";
 
 const FINDINGS_SHOWN = 30;
+const IDS_SHOWN = 12;
 
-const EXIT_CODES: Readonly<Record<ReviewOutcomeName, number>> = {
+export const REVIEW_EXITS: Readonly<Record<ReviewOutcomeName, number>> = {
   clean: EXIT.done,
   "gates-passed": EXIT.done,
   findings: EXIT.problems,
@@ -23,77 +26,87 @@ const EXIT_CODES: Readonly<Record<ReviewOutcomeName, number>> = {
 };
 
 function colourOf(status: ReviewStatus["status"]): Colour {
-  return status === "clean" ? "green" : ["gates-passed", "stale", "not-run"].includes(status) ? "yellow" : "red";
+  if (status === "clean") return "green";
+  return ["gates-passed", "stale", "not-run"].includes(status) ? "yellow" : "red";
 }
 
-/** Returns the exit code. */
-export function printReview(session: Session, flags: OutputFlags, result: ReviewResult): number {
-  session.print(flags, { json: { ...result }, text: () => reviewLines(result) });
-  return EXIT_CODES[result.status];
-}
-
-function reviewLines(result: ReviewResult): Line[] {
-  const { status, findings, coverage, calls, fixes, rounds } = result;
+export function reviewLines(result: ReviewResult): Line[] {
+  const { status, findings, calls, fixes, rounds } = result;
   const open = findings.filter((finding) => finding.open);
-  const unparsed = new Set(open.filter(isWholeGate).map((finding) => gateOf(finding)!));
-  const closed = (label: string, some: readonly FindingView[]): Line[] =>
-    some.length ? [`${label}: ${someOf(some.map(({ id }) => id), 12)}`] : [];
-  const covered = Object.entries({
-    reviewed: coverage.reviewed,
-    "checked by gates only": coverage.gates_only,
-    "not reviewed": coverage.not_reviewed,
-  }).flatMap(([label, paths]) =>
-    paths.length ? [`${paths.length} ${label}${label === "reviewed" || !rounds ? "" : ` (${someOf(paths)})`}`] : []
-  );
+  const unparsed = new Set(open.filter(isWholeGate).flatMap((finding) => gateOf(finding) ?? []));
+  const lines = heading(rounds > 0 ? `Review, round ${rounds} of ${result.max_rounds}` : "Review", result);
+  lines.push(...result.gates.flatMap((gate) => gateSummaryLines(gate, unparsed)));
+  lines.push(...open.slice(0, FINDINGS_SHOWN).flatMap(findingLines));
+  if (open.length > FINDINGS_SHOWN) {
+    lines.push("", `and ${open.length - FINDINGS_SHOWN} more; "rereview findings" lists them all`);
+  }
+  if (open.length > 0) lines.push("");
+
+  const fixed = findings.filter(({ state }) => state === "fixed").map(({ id }) => id);
+  if (fixed.length > 0) lines.push(`Fixed: ${someOf(fixed, IDS_SHOWN)}`);
+  const dismissed = findings.filter(({ dismissed }) => dismissed).map(({ id }) => id);
+  if (dismissed.length > 0) lines.push(`Dismissed: ${someOf(dismissed, IDS_SHOWN)}`);
   const lastFix = calls.some(({ role }) => role === "producer") ? fixes.at(-1) : undefined;
-  return [
-    ...heading(rounds ? `Review, round ${rounds} of ${result.max_rounds}` : "Review", result),
-    ...result.gates.flatMap((gate) => gateSummaryLines(gate, unparsed)),
-    ...open.slice(0, FINDINGS_SHOWN).flatMap(findingLines),
-    ...open.length > FINDINGS_SHOWN
-      ? ["", `and ${open.length - FINDINGS_SHOWN} more; "rereview findings" lists them all`]
-      : [],
-    ...open.length ? [""] : [],
-    ...closed("Fixed", findings.filter(({ state }) => state === "fixed")),
-    ...closed("Dismissed", findings.filter(({ dismissed }) => dismissed)),
-    ...lastFix?.summary ? [`The producer says: ${lastFix.summary.replace(/\s+/g, " ")}`] : [],
-    ...lastFix ? [`Changed by fixes: ${someOf([...new Set(fixes.flatMap(({ files }) => files))]) || "nothing"}`] : [],
-    ...covered.length ? [`Coverage: ${covered.join(", ")}`] : [],
-    ...result.residual_risks.map((risk) => `Residual risk: ${risk}`),
-    ...calls.length ? [`${count(calls.length, "agent call")}: ${describeCost(calls)}`] : [],
-    [[colourOf(status), `${status}${result.self_reviewed ? " (self-reviewed)" : ""}`], `: ${result.reason}`],
-  ];
+  if (lastFix?.summary) lines.push(`The producer says: ${lastFix.summary.replace(/\s+/g, " ")}`);
+  if (lastFix) {
+    lines.push(`Changed by fixes: ${someOf([...new Set(fixes.flatMap(({ files }) => files))]) || "nothing"}`);
+  }
+
+  const coverage = describeCoverage(result);
+  if (coverage) lines.push(`Coverage: ${coverage}`);
+  lines.push(...result.residual_risks.map((risk) => `Residual risk: ${risk}`));
+  if (calls.length > 0) lines.push(`${count(calls.length, "agent call")}: ${describeCost(calls)}`);
+  lines.push([[colourOf(status), `${status}${result.self_reviewed ? " (self-reviewed)" : ""}`], `: ${result.reason}`]);
+  return lines;
+}
+
+/** Once anything has been reviewed, the files that were not are named. */
+function describeCoverage({ coverage: { reviewed, gates_only, not_reviewed }, rounds }: ReviewResult): string {
+  const parts = reviewed.length > 0 ? [`${reviewed.length} reviewed`] : [];
+  for (const [label, paths] of Object.entries({ "checked by gates only": gates_only, "not reviewed": not_reviewed })) {
+    const names = rounds + reviewed.length > 0 ? ` (${someOf(paths)})` : "";
+    if (paths.length > 0) parts.push(`${paths.length} ${label}${names}`);
+  }
+  return parts.join(", ");
 }
 
 export function findingLines(finding: FindingView): Line[] {
-  const { id, severity, state, source, dismissed, duplicate_of, problem, reason, suggestion, code } = finding;
-  const notes = [
-    dismissed ? "dismissed" : duplicate_of ? `duplicate of ${duplicate_of}` : state,
-    finding.open && !finding.blocking && "not blocking",
-    source,
-    finding.self_reviewed && "self-reviewed",
-  ].filter(Boolean);
+  const { id, severity, dismissed, problem, reason, suggestion, code } = finding;
   const place = describePlace(finding) + (finding.location_missing ? " (does not exist)" : "");
   const indented = (text: string) => text.split(/\r?\n/).map((line) => `    ${line}`);
-  return [
-    "",
-    [["bold", id], "  ", [finding.blocking ? "red" : "yellow", severity], ["cyan", place && `  ${place}`], [
-      "dim",
-      `  ${notes.join(", ")}`,
-    ]],
-    ...indented(problem),
-    ...indented(`Why: ${reason}`),
-    ...suggestion ? indented(`Try: ${suggestion}`) : [],
-    ...dismissed ? indented(`Dismissed: ${dismissed.reason}`) : [],
-    ...code ? indented(code).map((line): Line => [["dim", line]]) : [],
+  const title: Line = [
+    ["bold", id],
+    "  ",
+    [finding.blocking ? "red" : "yellow", severity],
+    ["cyan", place && `  ${place}`],
+    ["dim", `  ${notesOn(finding).join(", ")}`],
   ];
+  const lines: Line[] = ["", title, ...indented(problem), ...indented(`Why: ${reason}`)];
+  if (suggestion) lines.push(...indented(`Try: ${suggestion}`));
+  if (dismissed) lines.push(...indented(`Dismissed: ${dismissed.reason}`));
+  if (code) lines.push(...indented(code).map((line): Line => [["dim", line]]));
+  return lines;
 }
 
-export function standingLines(standing: ReviewStatus): Line[] {
-  const { status, rounds, open_findings: open, blocking_findings: blocking } = standing;
-  const notes = [standing.self_reviewed && "self-reviewed", rounds > 0 && `round ${rounds} of ${standing.max_rounds}`];
-  return [
-    ["Review: ", [colourOf(status), status], notes.filter(Boolean).map((note) => `, ${note}`).join("")],
-    ...open.length ? [`Open findings: ${someOf(open, 12)} (${blocking.length} blocking)`] : [],
-  ];
+function notesOn(
+  { state, open, blocking, source, dismissed, duplicate_of, disposition, self_reviewed }: FindingView,
+): string[] {
+  const notes: string[] = [];
+  if (dismissed) notes.push("dismissed");
+  else if (state === "duplicate") notes.push(`duplicate of ${duplicate_of}`);
+  else notes.push(duplicate_of ? `${state}, like ${duplicate_of}` : state);
+  if (open && !blocking) notes.push("not blocking");
+  if (disposition) notes.push(`${disposition} in the acceptance`);
+  notes.push(source);
+  if (self_reviewed) notes.push("self-reviewed");
+  return notes;
+}
+
+export function reviewStatusLines(review: ReviewStatus): Line[] {
+  const { status, rounds, open_findings: open, blocking_findings: blocking } = review;
+  let notes = review.self_reviewed ? ", self-reviewed" : "";
+  if (rounds > 0) notes += `, round ${rounds} of ${review.max_rounds}`;
+  const lines: Line[] = [["Review: ", [colourOf(status), status], notes]];
+  if (open.length > 0) lines.push(`Open findings: ${someOf(open, IDS_SHOWN)} (${blocking.length} blocking)`);
+  return lines;
 }

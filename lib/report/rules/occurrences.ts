@@ -1,8 +1,10 @@
+// Gathers what had to be corrected, from tracked records and from findings, for rules to be suggested from.
+
 import { dirname } from "pathe";
 import { RULE_GATE_PREFIX } from "../../config/schema.ts";
-import type { LedgerFile } from "../../store/formats/ledger.ts";
+import type { PastFinding } from "../../evidence/past_findings.ts";
 import type { AnalysedChange } from "../../store/formats/tracked_record.ts";
-import { COVERAGE_SOURCE, gateOf, isWholeGate } from "../../evidence/gate_findings.ts";
+import { COVERAGE_SOURCE, gateOf, isWholeGate } from "../../evidence/sources.ts";
 import type { Row } from "../rows.ts";
 import { isDefect, problemsOf } from "../totals.ts";
 
@@ -19,18 +21,18 @@ export interface Occurrence
   kinship: string;
 }
 
-export function findingsOf({ findings, closed = [] }: LedgerFile): NonNullable<LedgerFile["closed"]> {
-  return [...closed, ...findings.filter(({ dismissed, state }) => !dismissed && state !== "duplicate")];
-}
-
-/** Churn, new scope and dismissed findings are no mistakes, and a failing test suite names none. */
-export function occurrencesIn(rows: readonly Row[], ledger: LedgerFile): Occurrence[] {
-  const found = findingsOf(ledger).filter((finding) =>
+/** Churn and new scope are no mistakes, and a failing test suite names none. */
+export function occurrencesIn(rows: readonly Row[], findings: readonly PastFinding[]): Occurrence[] {
+  const found = findings.filter((finding) =>
     finding.source !== COVERAGE_SOURCE && !isWholeGate(finding) && !gateOf(finding)?.startsWith(RULE_GATE_PREFIX)
   );
   return [
     ...found.map(({ id, source, rule, location: { file }, problem }): Occurrence => ({
-      ...{ id, record: id, file: file ?? "", summary: problem, lines: 0 },
+      id,
+      record: id,
+      file: file ?? "",
+      summary: problem,
+      lines: 0,
       kinship: gateOf({ source }) ? `${source} ${rule ?? ""}`.trim() : `findings in ${placeOf(file ?? "")}`,
     })),
     ...problemsOf(rows).filter(isDefect).map((problem): Occurrence => ({

@@ -1,58 +1,102 @@
+// Holds a review while a fix has changed what only a person may change: the config, the rules, or what git ignores.
+// The stop is kept for the whole worktree, since uncommitted edits go along when the branch is switched or restarted.
+
+import { AGENT_INSTRUCTION_FILES, AGENT_REPOSITORY_FOLDERS } from "../../agent/built_in.ts";
 import { matchAny } from "../../config/glob.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
+import { type BeforeFix, type UnapprovedFix, UnapprovedFixesSchema } from "../../store/formats/review_state.ts";
+import { readMirrored, writeMirrored } from "../../store/mirrored_file.ts";
 import type { ReviewContext } from "../context.ts";
 import { rawDigest } from "./raw_file.ts";
-import { type UnseenFix, unseenFixes } from "../state.ts";
 
 /** Wherever they are, these can hide a file from review or tell an agent what to do. */
 const ALWAYS_GUARDED = [
   "**/.gitignore",
   "**/.gitattributes",
-  "**/{AGENTS,CLAUDE,GEMINI}.md",
-  ".{claude,codex,gemini,agents}/**",
+  `**/{${AGENT_INSTRUCTION_FILES.join(",")}}`,
+  `{${AGENT_REPOSITORY_FOLDERS.join(",")}}/**`,
 ];
 
-export function guardedGlobs({ config }: ReviewContext): string[] {
-  return [...config.values.review.consent_paths, ...ALWAYS_GUARDED];
+export function guardedGlobs({ observation }: ReviewContext): string[] {
+  return [...observation.config.values.review.consent_paths, ...ALWAYS_GUARDED];
 }
 
-/** Recorded before the producer starts, so that not even a kill lets its edit through unseen. */
-export async function noteBeforeFix(desk: ReviewContext): Promise<UnseenFix["before"]> {
-  const { root } = desk.workspace.repository;
-  const { base, content } = desk.observation.live;
+function pathOfList({ workspace }: ReviewContext): string {
+  return `${workspace.loops.folder.path}/unapproved-fixes.json`;
+}
+
+function readList(context: ReviewContext): UnapprovedFix[] {
+  const stored = readMirrored(pathOfList(context), UnapprovedFixesSchema, "list of unapproved fixes");
+  if (stored.found === "value") return stored.value.fixes;
+  if (stored.found === "nothing") return [];
+  // Nobody knows any more what a fix has changed, so every guarded file of the change needs consent once.
+  const globs = [...guardedGlobs(context), ...context.reviewerSet.ruleSources];
+  const before = { files: [], globs, base: context.observation.live.base.commit, content: [], touched: null };
+  return [{ branch: context.workspace.repository.branch, before }];
+}
+
+function writeList(context: ReviewContext, fixes: readonly UnapprovedFix[]): void {
+  writeMirrored(pathOfList(context), `${JSON.stringify({ schema: 2, fixes })}\n`, { durable: true });
+}
+
+/** Runs the producer, and returns the guarded paths that it changed, with the worktree as it left it. */
+export async function watchGuardedFiles<T>(
+  context: ReviewContext,
+  produce: () => Promise<T>,
+): Promise<{ result: T; worktree: LiveChange; needConsent: string[] }> {
+  const { workspace: { repository }, observation, reviewerSet } = context;
+  const { base, content } = observation.live;
   // These are compared on disk, because git may be ignoring them.
   const files = await Promise.all(
-    desk.panel.ruleSources.map(async (path): Promise<[string, string]> => [path, await rawDigest(`${root}/${path}`)]),
+    reviewerSet.ruleSources.map(async (
+      path,
+    ): Promise<[string, string]> => [path, await rawDigest(`${repository.root}/${path}`)]),
   );
-  return { files, globs: guardedGlobs(desk), base: base.commit, content, touched: null };
+  const before: BeforeFix = { files, globs: guardedGlobs(context), base: base.commit, content, touched: null };
+  const { branch } = repository;
+  const others = readList(context);
+  // Stored before the producer starts, so that not even a kill lets its edit through unseen.
+  writeList(context, [...others, { branch, before }]);
+
+  const result = await produce();
+  const worktree = await observation.reread();
+  const touched = await guardedEdits(repository, before, worktree);
+  writeList(context, touched.length > 0 ? [...others, { branch, before: { ...before, touched } }] : others);
+  return { result, worktree, needConsent: touched };
 }
 
-/** The paths that still await consent. With `approve` a person gives it, and none are left. */
-export async function awaitingConsent(desk: ReviewContext, { approve }: { approve: boolean }): Promise<string[]> {
-  const { loops, repository } = desk.workspace;
-  const awaiting: string[] = [];
-  for (const { before, onThisBranch, forget } of unseenFixes(loops)) {
-    const differing = await guardedEdits(repository, before, desk.observation.live);
-    const paths = differing.filter((path) => before.touched?.includes(path) ?? true);
+/** The guarded paths that still hold an edit which no person has approved. It writes nothing. */
+export async function pathsAwaitingConsent(context: ReviewContext): Promise<string[]> {
+  return [...new Set((await withTheirEdits(context)).flatMap(({ paths }) => paths))];
+}
+
+/** Like `pathsAwaitingConsent`, but forgets the fixes that were undone, and with `approve` those that still stand. */
+export async function settleConsent(context: ReviewContext, { approve }: { approve: boolean }): Promise<string[]> {
+  const fixes = await withTheirEdits(context);
+  const kept = fixes.filter(({ fix, paths }) => {
+    if (paths.length > 0) return !approve;
     // On another branch the edit may only be stashed.
-    if (paths.length > 0 ? approve : onThisBranch) forget();
-    else awaiting.push(...paths);
-  }
-  if (awaiting.length === 0) desk.state.before_fix = null;
-  return [...new Set(awaiting)];
+    return fix.branch !== context.workspace.repository.branch;
+  });
+  if (kept.length < fixes.length) writeList(context, kept.map(({ fix }) => fix));
+  return [...new Set(kept.flatMap(({ paths }) => paths))];
+}
+
+function withTheirEdits(context: ReviewContext): Promise<{ fix: UnapprovedFix; paths: string[] }[]> {
+  return Promise.all(
+    readList(context).map(async (fix) => {
+      const differing = await guardedEdits(context.workspace.repository, fix.before, context.observation.live);
+      return { fix, paths: differing.filter((path) => fix.before.touched?.includes(path) ?? true) };
+    }),
+  );
 }
 
 /** The guarded paths that differ from before a fix. */
-export async function guardedEdits(
-  repository: Repository,
-  before: UnseenFix["before"],
-  now: LiveChange,
-): Promise<string[]> {
-  const touched = (await changesSince(repository, before, now)).changes.map(({ path }) => path).filter(
-    matchAny(before.globs),
-  );
+async function guardedEdits(repository: Repository, before: BeforeFix, now: LiveChange): Promise<string[]> {
+  const { changes } = await changesSince(repository, before, now);
+  const touched = changes.map(({ path }) => path).filter(matchAny(before.globs));
   for (const [path, digest] of before.files) {
     if (await rawDigest(`${repository.root}/${path}`) !== digest) touched.push(path);
   }

@@ -1,11 +1,11 @@
-import { byteLength } from "./reviewable_diff.ts";
+// Cuts a diff into pieces that each fit one packet.
 
 /** One file's part of a packet's diff. */
 export interface DiffSection {
+  /** The path, and for a rename then its old path. */
   paths: string[];
   status: string;
   text: string;
-  sinceReview: boolean;
 }
 
 /** The diff of one packet. */
@@ -17,63 +17,81 @@ export interface DiffChunk {
   part?: { number: number; of: number };
 }
 
+export function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}
+
+export function mainPath({ paths: [path = ""] }: { paths: readonly string[] }): string {
+  return path;
+}
+
+export function emptyChunk(): DiffChunk {
+  return { paths: [], sections: [], text: "" };
+}
+
 /** Fills packets in order. A slice is split only when it is too large for a packet, and a file only when it is. */
 export function splitIntoChunks(
   sections: readonly DiffSection[],
   { limit, sliceOf }: { limit: number; sliceOf(path: string): string },
 ): DiffChunk[] {
-  const bundles: DiffChunk[] = [];
-  let room = -1;
-  for (const slice of Map.groupBy(sections, ({ paths }) => sliceOf(paths[0]!)).values()) {
-    const sizes = slice.map(({ text }) => byteLength(text));
-    if (sizes.reduce((sum, size) => sum + size) > room) room = -1;
-    for (const [index, section] of slice.entries()) {
-      const size = sizes[index]!;
+  const chunks: DiffChunk[] = [];
+  let filling: DiffChunk | undefined;
+  let room = 0;
+  for (const slice of Map.groupBy(sections, (section) => sliceOf(mainPath(section))).values()) {
+    const sized = slice.map((section) => ({ section, size: byteLength(section.text) }));
+    if (sized.reduce((total, { size }) => total + size, 0) > room) filling = undefined;
+    for (const { section, size } of sized) {
       if (size > limit) {
         const texts = splitText(section.text, limit);
-        bundles.push(
-          ...texts.map((text, at) => ({
+        for (const [position, text] of texts.entries()) {
+          chunks.push({
             paths: section.paths,
             sections: [section],
             text,
-            part: { number: at + 1, of: texts.length },
-          })),
-        );
-        room = -1;
+            part: { number: position + 1, of: texts.length },
+          });
+        }
+        filling = undefined;
         continue;
       }
-      if (size > room) {
-        bundles.push({ paths: [], sections: [], text: "" });
+      if (!filling || size > room) {
+        filling = emptyChunk();
+        chunks.push(filling);
         room = limit;
       }
-      const bundle = bundles.at(-1)!;
-      bundle.paths.push(...section.paths);
-      bundle.sections.push(section);
-      bundle.text += section.text;
+      filling.paths.push(...section.paths);
+      filling.sections.push(section);
+      filling.text += section.text;
       room -= size;
     }
   }
-  return bundles;
+  return chunks;
 }
 
 /** Cuts between lines where it can, and starts each later part by saying where in the file it goes on. */
 function splitText(text: string, limit: number): string[] {
-  const parts = [""];
   const [heading] = text.split("\n", 1);
-  let [used, lineNumber] = [0, 0];
   // A character is at most four bytes, and the heading needs room too.
-  const pieces = new RegExp(`[^]{1,${Math.floor(limit / 8)}}`, "gu");
+  const longestPiece = Math.floor(limit / 8);
+  const pieces = new RegExp(`[^]{1,${longestPiece}}`, "gu");
+  const parts: string[] = [];
+  let part = "";
+  let used = 0;
+  let lineNumber = 0;
   for (const line of text.split(/(?<=\n)/)) {
-    for (const piece of line.length > limit / 8 ? line.match(pieces)! : [line]) {
+    for (const piece of line.length > longestPiece ? line.match(pieces) ?? [] : [line]) {
       const size = byteLength(piece);
       if (used + size > limit) {
-        used = byteLength(parts[parts.push(`${heading}\n@@ continued at line ${lineNumber} @@\n`) - 1]!);
+        parts.push(part);
+        part = `${heading}\n@@ continued at line ${lineNumber} @@\n`;
+        used = byteLength(part);
       }
-      parts[parts.length - 1] += piece;
+      part += piece;
       used += size;
     }
     const hunkStart = /^@@ -\S+ \+(\d+)/.exec(line)?.[1];
-    lineNumber = hunkStart ? Number(hunkStart) : lineNumber + (line[0] === "+" || line[0] === " " ? 1 : 0);
+    if (hunkStart) lineNumber = Number(hunkStart);
+    else if (line.startsWith("+") || line.startsWith(" ")) lineNumber++;
   }
-  return parts;
+  return [...parts, part];
 }

@@ -1,57 +1,35 @@
-import producerPrompt from "../../../adapters/prompts/producer.md" with { type: "text" };
+// Writes a packet out as a reviewer's prompt. Whatever comes from the repository is quoted, so that it stays text.
+
 import reviewerPrompt from "../../../adapters/prompts/reviewer.md" with { type: "text" };
 import { listing, quoter } from "../../agent/quoting.ts";
-import type { PreviousFinding, ReviewTask } from "./plan.ts";
-import type { Document, Reviewer } from "../reviewers.ts";
+import type { Reviewer } from "../reviewers.ts";
+import type { Packet } from "./packet.ts";
 
 export function instructionsFor({ brief }: Reviewer): string {
   return reviewerPrompt.replace("{{brief}}", () => brief.trim()).trim();
 }
 
-export function reviewerPromptFor({ reviewer, packet }: ReviewTask): string {
+export function reviewerPromptFor({ reviewer, packet }: { reviewer: Reviewer; packet: Packet }): string {
   const { target, requirements, context, previous_findings: previous } = packet;
   const quote = quoter(packet.snapshot_id);
-  const title = target.since === "last-review"
-    ? "What changed since the last review"
-    : target.kind === "artifact"
-    ? "The artifact"
-    : "The change";
-  return [
+  const blocks = [
     instructionsFor(reviewer),
     `# Packet ${packet.packet_id}`,
-    `## ${title}`,
+    `## ${titleOf(target)}`,
     target.diff ? quote("diff", target.diff) : "None of your files has changed. Answer for the previous findings.",
-    ...target.also_invalidated.length
-      ? [
-        "## Reviewed before, but possibly affected",
-        quote("files", target.also_invalidated.map((path) => JSON.stringify(path)).join("\n")),
-      ]
-      : [],
-    "## Requirements",
-    ...requirements.length ? requirements.map(({ name, text }) => quote(name, text)) : ["None are written down."],
-    "## Context",
-    quote("context", context.join("\n")),
-    "## Previous findings",
-    previous.length ? quote("findings", listing(previous)) : "None.",
-  ].join("\n\n") + "\n";
+  ];
+  if (target.also_invalidated.length > 0) {
+    const paths = target.also_invalidated.map((path) => JSON.stringify(path)).join("\n");
+    blocks.push("## Reviewed before, but possibly affected", quote("files", paths));
+  }
+  blocks.push("## Requirements", ...requirements.map(({ name, text }) => quote(name, text)));
+  if (requirements.length === 0) blocks.push("None are written down.");
+  blocks.push("## Context", quote("context", context.join("\n")));
+  blocks.push("## Previous findings", previous.length > 0 ? quote("findings", listing(previous)) : "None.");
+  return `${blocks.join("\n\n")}\n`;
 }
 
-export interface RepairPacket {
-  snapshot_id: string;
-  findings: (PreviousFinding & { source: string; suggestion: string | null; output?: string })[];
-  requirements: Document[];
-  /** Paths and globs that only a person may change. */
-  needs_consent: string[];
-}
-
-export function producerPromptFor({ snapshot_id, findings, requirements, needs_consent }: RepairPacket): string {
-  const quote = quoter(snapshot_id);
-  return [
-    producerPrompt.trim(),
-    "# Findings",
-    quote("findings", listing(findings)),
-    "# Paths that need a person's consent",
-    quote("paths", needs_consent.join("\n")),
-    ...requirements.length ? ["# Requirements", ...requirements.map(({ name, text }) => quote(name, text))] : [],
-  ].join("\n\n") + "\n";
+function titleOf({ since, kind }: Packet["target"]): string {
+  if (since === "last-review") return "What changed since the last review";
+  return kind === "artifact" ? "The artifact" : "The change";
 }

@@ -1,14 +1,16 @@
+// The reply that a reviewer is asked for, and the check of what it sends.
+
 import * as v from "valibot";
 import { InvalidReply, NonEmptyText, oneOf, parseReply } from "../../agent/reply_format.ts";
 import { Failure } from "../../failure.ts";
 import { describeIssue } from "../../store/files.ts";
-import { FINDING_SEVERITIES, FINDING_STATES } from "../../store/formats/ledger.ts";
+import { FINDING_SEVERITIES, FINDING_STATES } from "../../store/formats/finding.ts";
 
 const FINDINGS_PER_REPLY = 500;
 
 const nullable = (type: string, description: string) => ({ type: [type, "null"], description });
 
-/** What a reviewer is asked for. `ReviewerReply` accepts all of it, and forgives slips that leave the meaning plain. */
+/** What a reviewer is asked for. `ReplySchema` accepts all of it, and forgives slips that leave the meaning plain. */
 export const REVIEWER_REPLY_SCHEMA = {
   type: "object",
   required: ["findings"],
@@ -43,55 +45,48 @@ export const REVIEWER_REPLY_SCHEMA = {
   },
 };
 
-export const PRODUCER_REPLY_SCHEMA = {
-  type: "object",
-  required: ["summary"],
-  properties: {
-    summary: { type: "string", description: "What you changed for each finding, and what you left and why" },
-  },
-};
-
-const Line = v.nullish(
+const LineSchema = v.nullish(
   v.pipe(v.union([v.number(), v.pipe(v.string(), v.digits(), v.transform(Number))]), v.integer(), v.minValue(0)),
 );
 
-const Details = v.object({
+const DetailsSchema = v.object({
   severity: oneOf(FINDING_SEVERITIES),
-  location: v.object({ file: v.nullable(v.string()), line: Line, end_line: Line }),
+  location: v.object({ file: v.nullable(v.string()), line: LineSchema, end_line: LineSchema }),
   problem: NonEmptyText,
   reason: NonEmptyText,
   suggestion: v.nullish(v.string()),
 });
-export type Details = v.InferOutput<typeof Details>;
+export type FindingDetails = v.InferOutput<typeof DetailsSchema>;
 
-const Standing = v.looseObject({
-  id: v.nullish(v.string()),
+/** A model that numbers its findings may well do so with numbers. */
+const IdSchema = v.nullish(v.union([v.string(), v.pipe(v.number(), v.transform(String))]));
+
+const RowSchema = v.looseObject({
+  id: IdSchema,
   state: v.nullish(oneOf(FINDING_STATES)),
-  duplicate_of: v.nullish(v.string()),
+  duplicate_of: IdSchema,
 });
 
-const ReviewerReply = v.object({
-  findings: v.pipe(v.array(Standing), v.maxLength(FINDINGS_PER_REPLY, `must hold at most ${FINDINGS_PER_REPLY}`)),
+const ReplySchema = v.object({
+  findings: v.pipe(v.array(RowSchema), v.maxLength(FINDINGS_PER_REPLY, `must hold at most ${FINDINGS_PER_REPLY}`)),
   residual_risks: v.nullish(v.array(v.string()), []),
   error: v.nullish(v.string()),
   result: v.optional(v.unknown()),
   verdict: v.optional(v.unknown()),
 });
 
-export interface Row {
+export interface FindingRow {
   id?: string | null;
   state?: typeof FINDING_STATES[number] | null;
   duplicate_of?: string | null;
   /** Left out only by a row that is about an earlier finding. */
-  details?: Details;
+  details?: FindingDetails;
 }
 
-export interface Reply {
-  rows: Row[];
+export interface ReviewerReply {
+  rows: FindingRow[];
   residualRisks: string[];
 }
-
-export { InvalidReply, parseReply };
 
 /** For a reply that came through `submit`. */
 export function refuseInvalid(error: unknown): never {
@@ -103,8 +98,8 @@ export function refuseInvalid(error: unknown): never {
   );
 }
 
-export function parseReviewerReply(json: unknown): Reply {
-  const { findings, residual_risks, error, result, verdict } = parseReply(ReviewerReply, json);
+export function parseReviewerReply(json: unknown): ReviewerReply {
+  const { findings, residual_risks, error, result, verdict } = parseReply(ReplySchema, json);
   if (error?.trim()) throw new InvalidReply(`the reviewer says that it could not review: ${error}`);
   // No word of the model's makes a pass, but one that speaks against an empty list makes that list worthless.
   const objection = [result, verdict].find((said) =>
@@ -113,8 +108,8 @@ export function parseReviewerReply(json: unknown): Reply {
   if (objection && findings.length === 0) {
     throw new InvalidReply(`it says ${JSON.stringify(objection)}, but lists no finding`);
   }
-  const rows = findings.map((row, index): Row => {
-    const details = v.safeParse(Details, row, { abortEarly: true });
+  const rows = findings.map((row, index): FindingRow => {
+    const details = v.safeParse(DetailsSchema, row, { abortEarly: true });
     const aboutEarlier = row.id && row.state && row.state !== "new";
     if (!details.success && !aboutEarlier) {
       throw new InvalidReply(`findings.${index}: ${describeIssue(details.issues[0])}`);
@@ -127,8 +122,4 @@ export function parseReviewerReply(json: unknown): Reply {
     };
   });
   return { rows, residualRisks: residual_risks.map((risk) => risk.trim()).filter(Boolean) };
-}
-
-export function parseProducerReply(json: unknown): string {
-  return parseReply(v.object({ summary: v.string() }), json).summary;
 }

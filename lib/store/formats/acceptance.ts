@@ -1,9 +1,10 @@
-import * as v from "valibot";
-import { Count, Oid, Positive, Strings, VersionSchema } from "./content.ts";
-import { OUTCOMES } from "./gate_result.ts";
-import { FindingSchema } from "./ledger.ts";
+// An acceptance: its frozen terms, its rounds and its verdicts. Its findings are in the evidence.
 
-const Text = v.nullable(v.string());
+import * as v from "valibot";
+import { ContentItemSchema, Count, Oid, Positive, Strings, VersionSchema } from "./content.ts";
+import { DISPOSITIONS, FindingSchema, LocationSchema, TextOrNull } from "./finding.ts";
+import { OUTCOMES } from "./gate_result.ts";
+
 const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const Versions = v.array(v.tuple([v.string(), v.nullable(VersionSchema)]));
 
@@ -50,24 +51,21 @@ const TermsSchema = v.object({
 });
 export type Terms = v.InferOutput<typeof TermsSchema>;
 
-export const DISPOSITIONS = ["confirmed", "rejected", "duplicate", "out-of-scope"] as const;
-export type Disposition = typeof DISPOSITIONS[number];
-
-const EntrySchema = v.object({
-  ...v.pick(FindingSchema, ["id", "source", "severity", "location", "problem", "reason"]).entries,
+/** A finding as a verdict lists it. */
+export const AcceptanceFindingSchema = v.object({
+  ...v.pick(FindingSchema, ["id", "source", "severity", "problem", "reason"]).entries,
+  location: LocationSchema,
   status: v.picklist(["pending", ...DISPOSITIONS, "resolved"]),
   /** Why, and on whose word: an agent, `self`, `person`, or `code`. */
-  because: Text,
-  by: Text,
-  duplicate_of: Text,
-  resolved_by: v.optional(Text),
-  /** The content on which it was reported. On that content nothing can resolve it. */
-  reported_on: Strings,
+  because: TextOrNull,
+  by: TextOrNull,
+  duplicate_of: TextOrNull,
+  resolved_by: v.optional(TextOrNull),
 });
-export type AcceptanceFinding = v.InferOutput<typeof EntrySchema>;
+export type AcceptanceFinding = v.InferOutput<typeof AcceptanceFindingSchema>;
 
 export const RESULTS = ["met", "unmet", "unknown"] as const;
-const JudgementSchema = v.object({ id: v.string(), result: v.picklist(RESULTS), evidence: v.string() });
+export const JudgementSchema = v.object({ id: v.string(), result: v.picklist(RESULTS), evidence: v.string() });
 export type Judgement = v.InferOutput<typeof JudgementSchema>;
 
 const GateEvidenceSchema = v.object({
@@ -75,13 +73,13 @@ const GateEvidenceSchema = v.object({
   argv: Strings,
   outcome: v.picklist(OUTCOMES),
   blocking: v.boolean(),
-  reason: Text,
+  reason: TextOrNull,
   exit_code: v.number(),
   duration_ms: Count,
 });
 export type GateEvidence = v.InferOutput<typeof GateEvidenceSchema>;
 
-const RoundSchema = v.object({
+export const AcceptanceRoundSchema = v.object({
   content: v.string(),
   revision: Positive,
   /** It uses up a round: a reviewer answered, or it was judged. */
@@ -89,13 +87,14 @@ const RoundSchema = v.object({
   /** It only returns to content that has passed, and so uses up nothing. */
   free: v.boolean(),
   gates: v.nullable(v.array(GateEvidenceSchema)),
-  evaluation: v.nullable(v.object({ by: v.string(), criteria: v.array(JudgementSchema) })),
+  /** It counts only with its reading, the fact that holds the findings of the same reply. */
+  evaluation: v.nullable(v.object({ by: v.string(), criteria: v.array(JudgementSchema), reading: Positive })),
   /** What stood in the way of a PASS. Progress is one of these going away. */
   obstacles: v.nullable(Strings),
   /** Repairs that changed nothing. */
   idle_repairs: Count,
 });
-export type AcceptanceRound = v.InferOutput<typeof RoundSchema>;
+export type AcceptanceRound = v.InferOutput<typeof AcceptanceRoundSchema>;
 
 /** Hashes of every path, mode and blob inside the scope and outside it. They need no history to check. */
 const CoverageSchema = v.object({
@@ -141,16 +140,20 @@ export const VerdictSchema = v.object({
   independence: v.nullable(v.picklist(["full", "degraded", "gates-only"])),
   criteria: v.array(v.object({ ...CriterionSchema.entries, ...JudgementSchema.entries })),
   gates: v.array(GateEvidenceSchema),
-  findings: v.array(v.omit(EntrySchema, ["reported_on"])),
+  findings: v.array(AcceptanceFindingSchema),
 });
 export type Verdict = v.InferOutput<typeof VerdictSchema>;
 
 export const AcceptanceSchema = v.object({
-  schema: v.literal(1),
+  schema: v.literal(2),
   id: v.string(),
-  branch: Text,
-  /** HEAD when it was last worked on, which tells whether a new branch carries it on. */
+  /** Where it was last worked on, and the change as it then stood. They tell whether a new branch carries it on. */
+  worktree: v.string(),
+  branch: TextOrNull,
   head: v.nullable(Oid),
+  work: v.array(ContentItemSchema),
+  /** The branches that it was worked on, apart from the default branch. Each keeps it when another carries it on. */
+  own_branches: Strings,
   revisions: v.pipe(v.array(TermsSchema), v.nonEmpty()),
   proposals: v.array(
     v.object({
@@ -163,8 +166,9 @@ export const AcceptanceSchema = v.object({
   max_rounds: Positive,
   /** How many rounds had been used when a person last granted more. */
   extended_at: Count,
-  rounds: v.array(RoundSchema),
-  findings: v.array(EntrySchema),
+  rounds: v.array(AcceptanceRoundSchema),
+  /** The newest fact when it was last judged. Evidence that is lost from after this could have spoken against it. */
+  evidence_seen: Count,
   /** The files outside the scope before a repair that has not been checked. */
   before_repair: v.nullable(Versions),
   /** The last command was repairing, so `resume` goes on with that. */

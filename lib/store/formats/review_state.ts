@@ -1,10 +1,13 @@
+// What a worktree remembers of its reviews besides evidence: rounds, issued packets, unapproved fixes and undo copies.
+
 import * as v from "valibot";
 import { ContentItemSchema, Count, Oid, Positive, Strings, VersionSchema } from "./content.ts";
+import { FileReadSchema } from "./evidence.ts";
 
 const Content = v.array(ContentItemSchema);
 
-export const REVIEW_STATUSES = ["clean", "gates-passed", "findings", "limit", "stalled", "empty", "error"] as const;
-export type ReviewOutcomeName = typeof REVIEW_STATUSES[number];
+export const REVIEW_OUTCOMES = ["clean", "gates-passed", "findings", "limit", "stalled", "empty", "error"] as const;
+export type ReviewOutcomeName = typeof REVIEW_OUTCOMES[number];
 
 /** What a reply to one packet vouches for. */
 export const PacketReceiptSchema = v.object({
@@ -12,10 +15,14 @@ export const PacketReceiptSchema = v.object({
   snapshot_id: v.string(),
   reviewer: v.string(),
   basis: v.string(),
-  paths: Strings,
+  read: v.array(FileReadSchema),
+  /** Those of the files that could not be shown, with the reason. */
+  unshown: v.array(v.object({ path: v.string(), reason: v.string() })),
   /** Where one file needs several packets, the ids of them all. */
   parts: Strings,
-  finding_ids: Strings,
+  /** The findings that the reviewer is asked about, and the dismissed ones that it is told of, by the ids it sees. */
+  asked: Strings,
+  told: Strings,
 });
 export type PacketReceipt = v.InferOutput<typeof PacketReceiptSchema>;
 
@@ -32,9 +39,9 @@ export const RoundSchema = v.object({
 });
 export type Round = v.InferOutput<typeof RoundSchema>;
 
-/** The engine's memory of one loop, for the change or for one target. */
+/** One loop's rounds and settings, for the change or for one target. Nothing in it makes content count as reviewed. */
 export const ReviewStateSchema = v.object({
-  schema: v.literal(1),
+  schema: v.literal(2),
   loop: v.string(),
   target: v.nullable(v.string()),
   spec: v.nullable(v.string()),
@@ -44,27 +51,36 @@ export const ReviewStateSchema = v.object({
   round_content: Content,
   max_rounds: v.nullable(Positive),
   extensions: v.array(v.object({ at: v.string(), max_rounds: Positive, rounds_used: Count })),
-  /** What each reviewer has read, under which instructions, and through which agents. */
-  coverage: v.array(v.object({ reviewer: v.string(), basis: v.string(), by: Strings, content: Content })),
-  answered_parts: Strings,
+  /** `--no-cache` was given when this was the newest fact, so only later readings count. */
+  read_after: Count,
   /** Printed by `packet`, and not yet submitted. */
   issued: v.array(PacketReceiptSchema),
-  /** How things stood before a fix that no person has looked at. */
-  before_fix: v.nullable(v.object({
-    files: v.array(v.tuple([v.string(), v.string()])),
-    globs: Strings,
-    base: v.nullable(Oid),
-    content: Content,
-    /** The guarded paths that it changed. Null until the producer has finished. */
-    touched: v.nullable(Strings),
-  })),
   fixes: v.array(v.object({ at: v.string(), summary: v.string(), findings: Strings, files: Strings })),
   residual_risks: Strings,
+  /** How the last review ended, which alone knows of an agent that failed. */
   last: v.nullable(
-    v.object({ status: v.picklist(REVIEW_STATUSES), snapshot_id: v.string(), basis: v.string(), next: v.string() }),
+    v.object({ status: v.picklist(REVIEW_OUTCOMES), snapshot_id: v.string(), basis: v.string(), next: v.string() }),
   ),
 });
 export type ReviewState = v.InferOutput<typeof ReviewStateSchema>;
+
+/** How the guarded files stood before a fix. */
+export const BeforeFixSchema = v.object({
+  files: v.array(v.tuple([v.string(), v.string()])),
+  globs: Strings,
+  base: v.nullable(Oid),
+  content: Content,
+  /** The guarded paths that it changed. Null until the producer has finished. */
+  touched: v.nullable(Strings),
+});
+export type BeforeFix = v.InferOutput<typeof BeforeFixSchema>;
+
+/** A worktree's fixes that no person has looked at. */
+export const UnapprovedFixesSchema = v.object({
+  schema: v.literal(2),
+  fixes: v.array(v.object({ branch: v.nullable(v.string()), before: BeforeFixSchema })),
+});
+export type UnapprovedFix = v.InferOutput<typeof UnapprovedFixesSchema>["fixes"][number];
 
 /** The manifest of the copies that `review --fix` makes first. */
 export const BackupSchema = v.object({

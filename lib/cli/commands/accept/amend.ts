@@ -1,4 +1,6 @@
-import { decideProposal, describeAmendment, propose } from "../../../accept/decisions.ts";
+// `rereview accept amend`: proposes a change to the frozen terms, or decides on one.
+
+import { type Amendment, decideProposal, describeAmendment, proposeAmendment } from "../../../accept/decisions.ts";
 import { readTerms } from "../../../accept/freeze.ts";
 import { loadProfile } from "../../../accept/charter/profile.ts";
 import { command, toggle } from "../../command.ts";
@@ -21,35 +23,44 @@ export default command({
   },
   run(session, flags, [id]) {
     refuseBoth(flags, "approve", "reject");
-    const decision = flags.approve ? "approved" : flags.reject ? "rejected" : undefined;
+    let decision: "approved" | "rejected" | undefined;
+    if (flags.approve) decision = "approved";
+    if (flags.reject) decision = "rejected";
+
     return withAcceptance(session, flags, async (acceptance) => {
       const frozen = acceptance.terms;
-      const namesTerms = !!(flags.charter ?? flags.profile ?? flags.base) || flags["allow-degraded"];
-      const isPending = acceptance.state.proposals.some(({ decision }) => decision === "pending");
       const warnings: string[] = [];
-      let proposal;
-      if (!decision || namesTerms || (!id && !isPending && flags.reason)) {
+      const propose = async (): Promise<Amendment> => {
         const reason = requireReason(flags.reason, "amend");
+        const { profile } = flags;
         const read = await readTerms(acceptance.workspace, {
           ...changeRequest(session, { ...flags, mode: undefined }),
           charter: flags.charter ? session.path(flags.charter) : frozen.source,
-          profile: flags.profile
-            ? loadProfile(flags.profile, { home: session.home, path: session.path(flags.profile) })
-            : frozen.profile,
+          profile: profile ? loadProfile(profile, { home: session.home, path: session.path(profile) }) : frozen.profile,
           allowDegraded: flags["allow-degraded"],
           frozenBaseline: frozen.baseline,
         });
         warnings.push(...read.warnings);
-        proposal = propose(acceptance, { terms: read.terms, reason });
+        return proposeAmendment(acceptance, { terms: read.terms, reason });
+      };
+
+      let proposal: Amendment;
+      if (decision) {
+        // A decision that comes with new terms, or with a reason and nothing to decide on, proposes them first.
+        const namesTerms = !!(flags.charter ?? flags.profile ?? flags.base) || flags["allow-degraded"];
+        const hasPending = acceptance.state.proposals.some(({ decision }) => decision === "pending");
+        const proposesToo = namesTerms || (!id && !hasPending && !!flags.reason);
+        proposal = decideProposal(acceptance, { id: proposesToo ? (await propose()).id : id, decision });
+      } else {
+        proposal = await propose();
       }
-      if (decision) proposal = decideProposal(acceptance, { id: proposal?.id ?? id, decision });
       acceptance.save();
-      const changes = describeAmendment(frozen, proposal!.terms);
+      const changes = describeAmendment(frozen, proposal.terms);
       return await printAcceptanceStatus(session, flags, acceptance, {
-        lines: [`${proposal!.id} is ${proposal!.decision}:`, ...changes.map((line) => `  ${line}`)],
-        json: { proposal: { id: proposal!.id, decision: proposal!.decision, changes } },
+        lines: [`${proposal.id} is ${proposal.decision}:`, ...changes.map((line) => `  ${line}`)],
+        json: { proposal: { id: proposal.id, decision: proposal.decision, changes } },
         warnings,
-        next: decision ? undefined : `rereview accept amend ${proposal!.id} --approve`,
+        next: decision ? undefined : `rereview accept amend ${proposal.id} --approve`,
       });
     });
   },

@@ -1,13 +1,16 @@
-import { AcceptanceStore } from "../../../accept/verdict/acceptance_store.ts";
+// The flags, the lock and the printed status that the `accept` commands share.
+
+import type { AcceptanceStore } from "../../../accept/verdict/acceptance_store.ts";
 import { driftFrom } from "../../../accept/freeze.ts";
 import { acceptanceStatus } from "../../../accept/acceptance_status.ts";
+import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { Failure } from "../../../failure.ts";
-import { lockReviews } from "../../../review/engine.ts";
-import { nextHere } from "../../acceptance.ts";
+import { lockReviews } from "../../../review/drive_rounds.ts";
+import { acceptanceToWorkOn } from "../../acceptance.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { text, type Values } from "../../command.ts";
 import { EXIT, type Session } from "../../session.ts";
-import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
+import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
 import type { Line } from "../../terminal.ts";
 import { evidenceLines, stateLine, termsLines } from "../../views/acceptance.ts";
 
@@ -33,12 +36,13 @@ export async function withAcceptance(
   work: (acceptance: AcceptanceStore) => Promise<number>,
 ): Promise<number> {
   refuseInsideCall(session);
-  const workspace = await openWorkspace(session, flags);
-  using _lock = await lockReviews(workspace, session.progress);
-  return await work(await AcceptanceStore.require(workspace));
+  const evidence = await openEvidence(await openWorkspace(session, flags));
+  using _lock = await lockReviews(evidence.workspace, session.progress);
+  return await work(await acceptanceToWorkOn(evidence));
 }
 
-export interface Extra {
+/** What a command has to say besides the status. */
+export interface Additions {
   lines?: Line[];
   json?: object;
   warnings?: string[];
@@ -49,13 +53,15 @@ export async function printAcceptanceStatus(
   session: Session,
   flags: CommonValues,
   acceptance: AcceptanceStore,
-  extra: Extra = {},
+  extra: Additions = {},
 ): Promise<number> {
   const { terms, revision, state: { proposals, history } } = acceptance;
-  const standing = await acceptanceStatus(acceptance);
+  const { status } = await acceptanceStatus(acceptance);
   const pending = proposals.filter(({ decision }) => decision === "pending");
+  // A pending proposal already says that the files differ from what is frozen.
+  const drift = pending.length > 0 ? [] : await driftFrom(acceptance);
   const json = {
-    ...standing,
+    ...status,
     charter: {
       title: terms.title,
       revision,
@@ -69,17 +75,16 @@ export async function printAcceptanceStatus(
     history,
     folder: acceptance.folder,
     ...extra.json,
-    warnings: [...extra.warnings ?? [], ...pending.length > 0 ? [] : await driftFrom(acceptance)],
-    next: nextHere(extra.next ?? standing.next, flags),
+    warnings: [...extra.warnings ?? [], ...acceptance.evidence.warnings, ...drift],
+    next: nextHere(extra.next ?? status.next, flags),
   };
+  const page = status.page_path ? `; the page for a pull request is ${status.page_path}` : "";
   const text = () => [
     ...termsLines(terms, revision),
-    ...evidenceLines(standing),
+    ...evidenceLines(status),
     ...pending.map(({ id, reason }) => `${id} awaits approval: ${reason}`),
-    `Rounds used: ${standing.round} of ${standing.max_rounds}${
-      standing.page_path ? `; the page for a pull request is ${standing.page_path}` : ""
-    }`,
-    stateLine(standing.state, standing.reason),
+    `Rounds used: ${status.round} of ${status.max_rounds}${page}`,
+    stateLine(status.state, status.reason),
     ...extra.lines ?? [],
   ];
   session.print(flags, { json, text });

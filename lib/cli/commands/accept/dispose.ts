@@ -1,6 +1,8 @@
+// `rereview accept dispose`: a person's disposition of a finding.
+
 import { overrule } from "../../../accept/decisions.ts";
 import { Failure } from "../../../failure.ts";
-import { DISPOSITIONS } from "../../../store/formats/acceptance.ts";
+import { DISPOSITIONS } from "../../../store/formats/finding.ts";
 import { command, text } from "../../command.ts";
 import { COMMON_FLAGS, printAcceptanceStatus, REASON_FLAG, requireReason, withAcceptance } from "./common.ts";
 
@@ -19,10 +21,10 @@ export default command({
       );
     }
     const reason = requireReason(flags.reason, `dispose ${id} ${disposition}`);
-    return withAcceptance(session, flags, (acceptance) => {
-      overrule(acceptance, { id, disposition, reason, duplicate_of: flags["duplicate-of"] });
+    return withAcceptance(session, flags, async (acceptance) => {
+      await overrule(acceptance, { id, disposition, reason, duplicate_of: flags["duplicate-of"] });
       acceptance.save();
-      return printAcceptanceStatus(session, flags, acceptance, { next: "rereview accept resume" });
+      return await printAcceptanceStatus(session, flags, acceptance, { next: "rereview accept resume" });
     });
   },
 });

@@ -1,3 +1,5 @@
+// `rereview accept extend`: grants more rounds.
+
 import { extendRounds } from "../../../accept/decisions.ts";
 import { command, positive } from "../../command.ts";
 import { COMMON_FLAGS, printAcceptanceStatus, REASON_FLAG, requireReason, withAcceptance } from "./common.ts";

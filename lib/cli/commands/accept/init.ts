@@ -1,9 +1,12 @@
+// `rereview accept init`: writes a template for a charter, or freezes one.
+
 import template from "../../../../adapters/charter.md" with { type: "text" };
 import { freeze, readTerms } from "../../../accept/freeze.ts";
 import { loadProfile } from "../../../accept/charter/profile.ts";
 import { exists } from "../../../disk.ts";
+import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { replaceUsersFile } from "../../../store/files.ts";
-import { lockReviews } from "../../../review/engine.ts";
+import { lockReviews } from "../../../review/drive_rounds.ts";
 import { shellWord } from "../../../wording.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { command, positive, text, toggle } from "../../command.ts";
@@ -25,7 +28,8 @@ export default command({
   flags: { ...TERMS_FLAGS, "max-rounds": positive("The round limit (default: the config's)"), ...COMMON_FLAGS },
   async run(session, flags) {
     refuseInsideCall(session);
-    const workspace = await openWorkspace(session, flags);
+    const evidence = await openEvidence(await openWorkspace(session, flags));
+    const { workspace } = evidence;
     const name = flags.profile ?? "software";
     const profile = loadProfile(name, { home: session.home, path: session.path(name) });
     if (!flags.charter) {
@@ -33,9 +37,8 @@ export default command({
       const isNew = !exists(path);
       if (isNew) replaceUsersFile(path, template);
       const reason = isNew ? `Wrote a template to ${path}` : `${path} is already there`;
-      const next = `Fill it in, then run: rereview accept init --charter ${
-        Deno.cwd() === workspace.repository.root ? "charter.md" : shellWord(path)
-      }`;
+      const typed = Deno.cwd() === workspace.repository.root ? "charter.md" : shellWord(path);
+      const next = `Fill it in, then run: rereview accept init --charter ${typed}`;
       session.print(flags, { json: { state: "INIT", verdict: null, reason, path, next }, text: () => [reason] });
       return EXIT.done;
     }
@@ -46,12 +49,8 @@ export default command({
       profile,
       allowDegraded: flags["allow-degraded"],
     };
-    const { terms, maxRounds, warnings } = await readTerms(workspace, request);
-    return await printAcceptanceStatus(
-      session,
-      flags,
-      await freeze(workspace, { terms, maxRounds: flags["max-rounds"] ?? maxRounds }),
-      { warnings },
-    );
+    const read = await readTerms(workspace, request);
+    const acceptance = await freeze(evidence, { ...read, maxRounds: flags["max-rounds"] ?? read.maxRounds });
+    return await printAcceptanceStatus(session, flags, acceptance, { warnings: read.warnings });
   },
 });

@@ -1,4 +1,6 @@
-import { publish } from "../../../accept/verify.ts";
+// `rereview accept publish`: stores the latest verdict as a git note.
+
+import { publish } from "../../../accept/publish.ts";
 import { NOTES_REF } from "../../../git/notes.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";

@@ -1,3 +1,5 @@
-import { proceeding } from "./review.ts";
+// `rereview accept resume`.
 
-export default proceeding("resume", "Go on after a kill or an outage, and repeat no finished step");
+import { judgingCommand } from "./review.ts";
+
+export default judgingCommand("resume", "Go on after a kill or an outage, and repeat no finished step");

@@ -1,11 +1,14 @@
-import { Failure } from "../../../failure.ts";
-import { printAcceptanceResult, runFromCommand } from "../../acceptance.ts";
-import { AGENT_FLAG, openAgentClient } from "../../agents.ts";
+// `rereview accept review`, and all that `accept resume` shares with it.
+
+import { runAcceptance } from "../../../accept/round/run_acceptance.ts";
+import { printAcceptanceResult } from "../../acceptance.ts";
+import { AGENT_FLAG, openAgentClient, refuseFixWithNoAgent } from "../../agents.ts";
 import { type Command, command, toggle } from "../../command.ts";
 import { catchInterruption } from "../../interruption.ts";
+import { runRequest } from "../../review_request.ts";
 import { COMMON_FLAGS, withAcceptance } from "./common.ts";
 
-export function proceeding(how: "review" | "resume", brief: string): Command {
+export function judgingCommand(how: "review" | "resume", brief: string): Command {
   return command({
     brief,
     description: "Exit 0: PASS. 1: FAIL. 4: BLOCKED.",
@@ -22,19 +25,12 @@ export function proceeding(how: "review" | "resume", brief: string): Command {
           agent: flags.agent,
           signal: interruption.signal,
         });
-        const canFix = client.agentFor("producer") !== undefined;
-        if (flags.fix && !canFix) {
-          throw new Failure(
-            "usage",
-            "--fix needs an agent, and none is configured",
-            "rereview config set agent claude",
-          );
-        }
-        const fix = flags.fix || (how === "resume" && acceptance.state.fixing && canFix);
-        const result = await runFromCommand(session, acceptance, {
+        if (flags.fix) refuseFixWithNoAgent(client);
+        const goesOnFixing = how === "resume" && acceptance.state.fixing && client.agentFor("producer") !== undefined;
+        const result = await runAcceptance(acceptance, {
+          ...runRequest(session, acceptance.workspace, client),
           how,
-          client,
-          fix,
+          fix: flags.fix || goesOnFixing,
           approveFix: flags["approve-fix"],
         });
         const code = await printAcceptanceResult(session, flags, result, client);
@@ -43,4 +39,4 @@ export function proceeding(how: "review" | "resume", brief: string): Command {
   });
 }
 
-export default proceeding("review", "Run the gates, reviewers, owner and evaluator, and give a verdict");
+export default judgingCommand("review", "Run the gates, reviewers, owner and evaluator, and give a verdict");

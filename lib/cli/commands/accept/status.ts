@@ -1,4 +1,7 @@
-import { AcceptanceStore } from "../../../accept/verdict/acceptance_store.ts";
+// `rereview accept status`. It writes nothing.
+
+import { currentAcceptance } from "../../../accept/current_acceptance.ts";
+import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
 import { openWorkspace } from "../../shared_flags.ts";
@@ -8,11 +11,12 @@ export default command({
   brief: "Show each criterion, its evidence and the next action",
   flags: COMMON_FLAGS,
   async run(session, flags) {
-    const acceptance = await AcceptanceStore.current(await openWorkspace(session, flags));
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const acceptance = await currentAcceptance(evidence);
     if (acceptance) return await printAcceptanceStatus(session, flags, acceptance);
     const reason = "No charter is frozen for this branch";
     session.print(flags, {
-      json: { state: "INIT", verdict: null, reason, next: "rereview accept init" },
+      json: { state: "INIT", verdict: null, reason, warnings: evidence.warnings, next: "rereview accept init" },
       text: () => [reason],
     });
     return EXIT.done;

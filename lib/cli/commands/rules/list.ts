@@ -1,9 +1,11 @@
+// `rereview rules list`: each adopted rule, and how often its problem came up before and after.
+
 import { loadConfig } from "../../../config/load.ts";
 import { RULE_GATE_PREFIX } from "../../../config/schema.ts";
 import { describePeriod, effectOf } from "../../../report/rules/effect.ts";
-import { findingsOf } from "../../../report/rules/occurrences.ts";
-import { gateOf } from "../../../evidence/gate_findings.ts";
-import { readLedgerFile } from "../../../evidence/ledger.ts";
+import { gateOf } from "../../../evidence/sources.ts";
+import { openEvidence } from "../../../evidence/open_evidence.ts";
+import { pastFindings } from "../../../evidence/past_findings.ts";
 import { count } from "../../../wording.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
@@ -15,9 +17,10 @@ export default command({
   brief: "Show each rule's recurrence before and after it was adopted",
   flags: { ...STATE_FLAGS, ...JSON_FLAG },
   async run(session, flags) {
-    const { repository, loops } = await openWorkspace(session, flags);
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const { repository } = evidence.workspace;
     const { rows, warnings } = await rowsOf(session, repository);
-    const findings = findingsOf(readLedgerFile(loops.ledgerPath));
+    const findings = await pastFindings(evidence);
     const rules = (await loadConfig(repository.root)).values.rules.map((rule) => ({
       ...effectOf(rule, rows, warnings),
       stopped_by_gate: findings.filter((finding) => gateOf(finding) === RULE_GATE_PREFIX + rule.id).length,
@@ -28,7 +31,7 @@ export default command({
         "",
         [["bold", id], ["dim", `  ${kind}  `], text],
         `    Counting ${counted}: before, ${describePeriod(before)}; after, ${describePeriod(after)}`,
-        ...kind === "pattern" ? [`    Its gate has stopped ${count(stopped_by_gate, "line")} in this worktree`] : [],
+        ...kind === "pattern" ? [`    Its gate has stopped ${count(stopped_by_gate, "line")} in this repository`] : [],
         ["    ", [claim === "less often" ? "green" : "yellow", claim]],
       ]),
     ];

@@ -1,11 +1,15 @@
+// `rereview rules suggest`: proposes a rule for each problem that recurs.
+
 import { loadConfig } from "../../../config/load.ts";
+import { LIMITS } from "../../../limits.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir } from "../../../git/repository.ts";
 import type { Proposal } from "../../../store/formats/proposals.ts";
 import { groupByMeaning, groupPlainly } from "../../../report/rules/grouping.ts";
 import { occurrencesIn } from "../../../report/rules/occurrences.ts";
 import { propose, storeProposals } from "../../../report/rules/suggest.ts";
-import { readLedgerFile } from "../../../evidence/ledger.ts";
+import { openEvidence } from "../../../evidence/open_evidence.ts";
+import { pastFindings } from "../../../evidence/past_findings.ts";
 import { count } from "../../../wording.ts";
 import { AGENT_FLAG, openAgentClient, userSettings } from "../../agents.ts";
 import { command, positive, toggle } from "../../command.ts";
@@ -32,12 +36,13 @@ export default command({
     ...JSON_FLAG,
   },
   async run(session, flags) {
-    const { repository, loops } = await openWorkspace(session, flags);
+    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const { repository } = evidence.workspace;
     const { rows, warnings } = await rowsOf(session, repository);
     const settings = userSettings(session).values;
     const minCount = flags["min-count"] ?? 2;
     const adopted = (await loadConfig(repository.root)).values.rules;
-    const occurrences = occurrencesIn(rows, readLedgerFile(loops.ledgerPath));
+    const occurrences = occurrencesIn(rows, (await pastFindings(evidence)).slice(-LIMITS.findingsForRules));
     using interruption = catchInterruption();
     const client = openAgentClient(session, repository, { agent: flags.agent, signal: interruption.signal });
     const usesAi = !flags["no-ai"] && !settings.no_ai && client.agentFor("summarizer") &&

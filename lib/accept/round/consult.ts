@@ -1,0 +1,62 @@
+// After the reviewers: puts every open question of a round to the owner and the evaluator.
+
+import { askAgent } from "../../agent/ask.ts";
+import type { AgentClient } from "../../agent/client.ts";
+import type { CallError } from "../../agent/driver.ts";
+import type { Evidence } from "../../evidence/evidence.ts";
+import { findingIdsIn } from "../../evidence/fact_keys.ts";
+import { isFromReviewer } from "../../evidence/sources.ts";
+import type { Status } from "../../evidence/status.ts";
+import { planPackets } from "../../review/packets/plan.ts";
+import type { AcceptanceRound } from "../../store/formats/acceptance.ts";
+import { confirmedBlocking } from "../verdict/decide.ts";
+import type { AcceptanceContext } from "./context.ts";
+import { evaluatorQuestion } from "./evaluator.ts";
+import { isPending, ownerQuestion } from "./owner.ts";
+import { reviewerQuestion, type RoleQuestion } from "./questions.ts";
+
+export interface Consultation {
+  /** The questions that no agent could be asked, and that one can answer from its own shell. */
+  awaited?: RoleQuestion[];
+  error?: CallError;
+}
+
+export async function consultRoles(
+  context: AcceptanceContext,
+  round: AcceptanceRound,
+  { client, canCall }: { client: AgentClient; canCall(role: RoleQuestion["role"]): boolean },
+): Promise<Consultation> {
+  const tasks = await planPackets(context.review);
+  if (tasks.length > 0) return { awaited: await Promise.all(tasks.map((task) => reviewerQuestion(context, task))) };
+
+  for (let question = await nextQuestion(context, round); question; question = await nextQuestion(context, round)) {
+    const { role, answer } = question;
+    if (!canCall(role)) return { awaited: [question] };
+    const result = await askAgent(client, {
+      ...question,
+      subject: `round ${context.acceptance.roundsUsed || 1}`,
+      isOutdated: context.hasChanged,
+      read: (reply) => answer(reply, client.identity(role) ?? ""),
+    });
+    if ("error" in result) return { error: { ...result, error: `The ${role} gave no usable answer. ${result.error}` } };
+    context.acceptance.save();
+  }
+  return {};
+}
+
+async function nextQuestion(context: AcceptanceContext, round: AcceptanceRound): Promise<RoleQuestion | undefined> {
+  const { evidence, status } = await context.review.ledger.read();
+  const findings = status.findings.filter(({ disposition }) => disposition);
+  if (findings.some(isPending)) return await ownerQuestion(context, findings);
+  // No evaluator could resolve a finding on the very content that it was reported on.
+  if (confirmedBlocking(status).some(({ isReportedHere }) => isReportedHere)) return undefined;
+  return hasEvaluation(round, evidence, status) ? undefined : await evaluatorQuestion(context, findings, round);
+}
+
+/** An evaluation counts only with its reading, and only if the evaluator had its chance to resolve each finding. */
+function hasEvaluation({ evaluation }: AcceptanceRound, { facts, doubted }: Evidence, status: Status): boolean {
+  const reading = facts.find(({ number }) => number === evaluation?.reading);
+  if (!reading || doubted.has(reading.number)) return false;
+  const seen = new Set(findingIdsIn(reading));
+  return confirmedBlocking(status).filter(isFromReviewer).every(({ stored }) => seen.has(stored.id));
+}

@@ -1,0 +1,127 @@
+// The question to the evaluator, who judges every criterion and alone resolves a finding. It is told nothing that the
+// producer said, and no commit message.
+
+import * as v from "valibot";
+import evaluatorPrompt from "../../../adapters/prompts/evaluator.md" with { type: "text" };
+import { listing, quoter } from "../../agent/quoting.ts";
+import { InvalidReply, oneOf, parseReply, replySchemaOf } from "../../agent/reply_format.ts";
+import { EVALUATOR } from "../../evidence/evidence.ts";
+import { findById } from "../../evidence/finding_ids.ts";
+import type { FindingStatus } from "../../evidence/finding_status.ts";
+import { isFromReviewer } from "../../evidence/sources.ts";
+import { enterReply } from "../../review/packets/enter_reply.ts";
+import { parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../../review/packets/reply.ts";
+import { reviewableDiffOf } from "../../review/packets/reviewable_diff.ts";
+import { type AcceptanceRound, type Judgement, RESULTS } from "../../store/formats/acceptance.ts";
+import type { PacketReceipt } from "../../store/formats/review_state.ts";
+import { inScope } from "../charter/scope.ts";
+import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
+import { coveredChanges } from "../verdict/content.ts";
+import type { AcceptanceContext } from "./context.ts";
+import { describeCharter, describeFindings, questionId, type RoleQuestion } from "./questions.ts";
+
+const EvaluatorReply = v.object({
+  criteria: v.array(v.object({ id: v.string(), result: oneOf(RESULTS), evidence: v.string() })),
+  resolved: v.nullish(v.array(v.string()), []),
+  findings: v.nullish(v.array(v.unknown()), []),
+});
+
+/** `all` are the findings that have a disposition. The answer becomes the evaluation of `round`. */
+export async function evaluatorQuestion(
+  context: AcceptanceContext,
+  all: readonly FindingStatus[],
+  round: AcceptanceRound,
+): Promise<RoleQuestion> {
+  const { acceptance, review, content, covers } = context;
+  const { terms } = acceptance;
+  const { required_evidence } = terms.profile;
+  const id = await questionId(context, "evaluator");
+  const files = coveredChanges(covers, "inside").map(([path]) => path);
+  const diff = await diffInScope(context);
+  const unresolved = all.filter(({ disposition }) => disposition?.status !== "resolved");
+  const findings = await describeFindings(context, unresolved);
+
+  const quote = quoter(content);
+  const blocks = [evaluatorPrompt.trim()];
+  blocks.push("# The charter", quote("charter", terms.text));
+  blocks.push("# Its criteria", quote("criteria", listing(terms.criteria)));
+  if (required_evidence.length > 0) {
+    blocks.push(
+      "# The evidence that a met criterion needs, where it applies",
+      quote("evidence", required_evidence.join("\n")),
+    );
+  }
+  blocks.push(
+    "# The gates, run just now on this content",
+    quote("gates", listing(round.gates ?? []) || "None applies"),
+  );
+  blocks.push("# The findings", quote("findings", listing(findings) || "None"));
+  blocks.push(`# The change since ${terms.baseline ?? "the empty repository"}`);
+  blocks.push(quote("files", files.map((path) => JSON.stringify(path)).join("\n")), quote("diff", diff));
+
+  // That a file could not be shown is not the evaluator's to resolve.
+  const open = unresolved.filter((finding) => finding.open && isFromReviewer(finding));
+  const receipt: PacketReceipt = {
+    packet_id: id,
+    snapshot_id: review.live.id,
+    reviewer: EVALUATOR,
+    basis: terms.digest,
+    read: [],
+    unshown: [],
+    parts: [],
+    asked: open.map(({ id }) => id),
+    told: unresolved.filter(({ dismissed }) => dismissed).map(({ id }) => id),
+  };
+  const answer = async (reply: unknown, by: string): Promise<void> => {
+    const judged = parseReply(EvaluatorReply, reply);
+    const criteria = judgementsIn(judged.criteria, acceptance);
+    const { rows } = parseReviewerReply({ ...reply as object, findings: judged.findings });
+    const resolved = judged.resolved.flatMap((typed) => findById(open, typed)?.id ?? []);
+    const reading = await enterReply(review, { receipt, by, rows, resolved });
+    round.evaluation = { by, criteria, reading };
+    for (const { id, disposition } of (await review.ledger.status()).findings) {
+      if (disposition?.status === "resolved" && receipt.asked.includes(id)) {
+        acceptance.note("resolved", `${id}, by ${by}`);
+      }
+    }
+  };
+
+  const { properties, ...rest } = await replySchemaOf(EvaluatorReply);
+  const schema = {
+    ...rest,
+    properties: { ...properties as object, findings: REVIEWER_REPLY_SCHEMA.properties.findings },
+  };
+  const packet = {
+    packet_id: id,
+    snapshot_id: review.live.id,
+    charter: describeCharter(context),
+    criteria: terms.criteria,
+    required_evidence,
+    gates: round.gates,
+    findings,
+    target: { files, diff },
+  };
+  return { id, role: "evaluator", prompt: blocks.join("\n\n"), schema, packet, answer };
+}
+
+async function diffInScope({ acceptance: { terms }, review }: AcceptanceContext): Promise<string> {
+  const isWork = (path: string) => inScope(terms.scope, path) && path !== terms.file?.path;
+  const { patches } = await reviewableDiffOf(review);
+  const whole = patches.filter(({ paths }) => paths.some(isWork)).map(({ text }) => text).join("");
+  const limit = review.observation.config.values.review.packet_bytes;
+  return whole.length > limit
+    ? `${whole.slice(0, limit)}\n# Cut here. Read the other files in the repository.\n`
+    : whole;
+}
+
+/** One for each criterion of the charter. Throws InvalidReply. */
+function judgementsIn(given: readonly Judgement[], acceptance: AcceptanceStore): Judgement[] {
+  return acceptance.terms.criteria.map(({ id }) => {
+    const [row, ...others] = given.filter((row) => row.id.trim().toLowerCase() === id.toLowerCase());
+    if (!row) throw new InvalidReply(`it skips ${id}`);
+    if (others.some(({ result }) => result !== row.result)) throw new InvalidReply(`it contradicts itself on ${id}`);
+    const evidence = acceptance.redact(row.evidence.trim());
+    if (evidence) return { id, result: row.result, evidence };
+    return { id, result: row.result === "met" ? "unknown" : row.result, evidence: "The evaluator gave no evidence" };
+  });
+}

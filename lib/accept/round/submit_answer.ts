@@ -1,0 +1,34 @@
+// `submit`, for an acceptance: stores a role's answer that an agent gave from its own shell.
+
+import { SELF } from "../../evidence/evidence.ts";
+import { Failure } from "../../failure.ts";
+import { refuseInvalid } from "../../review/packets/reply.ts";
+import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
+import { openAcceptanceContext, roundOf } from "./context.ts";
+import { type AcceptanceRequest, type AcceptanceResult, runAcceptance } from "./run_acceptance.ts";
+
+/** Returns how the acceptance stands afterwards. `packetCommand` is the way out of a refusal. */
+export async function submitAnswer(
+  acceptance: AcceptanceStore,
+  request: AcceptanceRequest,
+  { packetId, json, packetCommand }: { packetId: string; json: unknown; packetCommand: string },
+): Promise<AcceptanceResult> {
+  const context = await openAcceptanceContext(acceptance);
+  const round = roundOf(context);
+  if (!round || !packetId.includes(context.content.slice(0, 12))) {
+    const problem = "The content or the charter has changed since this packet was made, so nothing was recorded";
+    throw new Failure("stale", problem, packetCommand);
+  }
+  const question = (await runAcceptance(acceptance, request)).awaited.find(({ id }) => id === packetId);
+  if (!question) {
+    throw new Failure(
+      "usage",
+      `No packet ${packetId} awaits a reply; it may have been answered already`,
+      packetCommand,
+    );
+  }
+  await question.answer(json, SELF).catch(refuseInvalid);
+  round.counts = true;
+  acceptance.save();
+  return await runAcceptance(acceptance, request);
+}

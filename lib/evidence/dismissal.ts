@@ -1,0 +1,44 @@
+// Decides whether a finding is dismissed in a subject, outside an acceptance.
+
+import type { Sighting } from "./anchor.ts";
+import { PERSON, type Policy } from "./evidence.ts";
+import type { FindingStatus } from "./finding_status.ts";
+import type { History, RulingInFact } from "./history.ts";
+import type { Locator } from "./locate.ts";
+
+export type Dismissal =
+  | { kind: "none" }
+  | { kind: "holds"; sighting: Sighting; dismissed: NonNullable<FindingStatus["dismissed"]> }
+  /** It was dismissed, but the lines have changed since, or the loop is over. */
+  | { kind: "ended" };
+
+/** The newest ruling decides, whether a person made it in the loop, or anybody in an acceptance. */
+export function dismissalOf(history: History, locator: Locator, policy: Policy): Dismissal {
+  const ruling = history.rulings.findLast((ruling) => speaksOutsideItsAcceptance(ruling, history));
+  if (!ruling || ruling.decision === "reopened" || ruling.decision === "confirmed") return { kind: "none" };
+
+  const sighting = locator.follow(ruling);
+  // With no lines to tie it to, a dismissal lasts for its loop, and a disposition for the content that it was given on.
+  const holdsWithoutLines = ruling.fact.acceptance === null
+    ? ruling.fact.loop === policy.loop
+    : locator.locate([ruling])?.isExact === true;
+  if (!(ruling.place.anchor ? sighting.intact : holdsWithoutLines)) return { kind: "ended" };
+  const reason = ruling.decision === "dismissed" ? ruling.reason ?? "" : `${ruling.decision}: ${ruling.reason}`;
+  return { kind: "holds", sighting, dismissed: { reason, at: ruling.fact.at } };
+}
+
+/**
+ * A rejection says that the finding is wrong, which holds anywhere. Being a duplicate, or outside one charter's scope,
+ * does not make it wrong, so that only sets aside what the acceptance itself has raised.
+ */
+function speaksOutsideItsAcceptance({ decision, fact }: RulingInFact, { mentions }: History): boolean {
+  if (decision !== "duplicate" && decision !== "out-of-scope") return true;
+  return mentions[0]?.fact.acceptance === fact.acceptance;
+}
+
+/** The number of the last ruling by which a person declared the finding open. Fixes from before it close nothing. */
+export function reopenedAt({ rulings }: History): number {
+  const isReopening = ({ decision, by }: RulingInFact) =>
+    decision === "reopened" || (decision === "confirmed" && by === PERSON);
+  return rulings.findLast(isReopening)?.fact.number ?? 0;
+}

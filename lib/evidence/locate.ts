@@ -1,0 +1,81 @@
+// Finds a finding in a subject: where its lines are now, and whether the subject holds the change it was raised on.
+
+import type { Subject } from "../snapshot/subject.ts";
+import type { ContentItem } from "../store/formats/content.ts";
+import type { Fact } from "../store/formats/evidence.ts";
+import { follow, type Sighting } from "./anchor.ts";
+import { originOf, type TieInFact } from "./history.ts";
+import { addsLines, holdsExactly, holdsPartOf } from "./holds_change.ts";
+
+/** Each tie that is tried costs a diff. If an older one is missed, its file is read from the base again. */
+const NEWEST_TIES_TRIED = 5;
+
+export interface Located {
+  /** The tie through which the subject holds the finding. */
+  tie: TieInFact;
+  sighting: Sighting;
+  /** The subject holds the very version of a file that the tie was made on. */
+  isExact: boolean;
+}
+
+/** Serves one computation of a status. */
+export class Locator {
+  readonly #holdsExactly = askOfOrigin((change) => holdsExactly(this.subject, change));
+  readonly #sharesPath = askOfOrigin(({ path }) => this.subject.changeOf(path) !== undefined);
+  readonly #holdsPart = askOfOrigin((change, fact) => holdsPartOf(this.subject, change, this.#renameRule(fact)));
+
+  constructor(private readonly subject: Subject, private readonly loop: string | null) {}
+
+  /** Undefined when the subject holds none of the changes that the finding is tied to. `ties` are oldest first. */
+  locate(ties: readonly TieInFact[]): Located | undefined {
+    const { subject } = this;
+    const exact = ties.findLast(({ fact }) => fact.snapshot_id === subject.id) ?? ties.findLast(this.#holdsExactly);
+    if (exact) return { tie: exact, sighting: this.follow(exact), isExact: true };
+
+    const newestOfThisLoop = ties.filter(({ fact }) => fact.loop === this.loop).slice(-1);
+    const candidates = new Set([...newestOfThisLoop, ...ties.slice(-NEWEST_TIES_TRIED).reverse(), ...ties.slice(0, 1)]);
+    let rewritten: Located | undefined;
+    let isInBase = false;
+    for (const tie of candidates) {
+      if (tie.fact.loop !== this.loop && !this.#sharesPath(tie)) continue;
+      const sighting = this.follow(tie);
+      const addsItsLines = tie.on_added_lines && sighting.intact ? addsLines(subject, sighting) : undefined;
+      // Lines that are there, and that the subject does not add, are in its base: the range starts after that change.
+      if (addsItsLines === false) isInBase = true;
+      else if (addsItsLines ?? this.#holdsPart(tie)) {
+        if (sighting.intact) return { tie, sighting, isExact: false };
+        rewritten ??= { tie, sighting, isExact: false };
+      }
+    }
+    return isInBase ? undefined : rewritten;
+  }
+
+  follow({ place, fact }: Pick<TieInFact, "place" | "fact">): Sighting {
+    return follow(this.subject, place, this.#renameRule(fact));
+  }
+
+  /** Whether the subject holds any part of the changes that a fact was about. */
+  holdsPartOfFact(fact: Fact): boolean {
+    return fact.changes.some((change) => holdsExactly(this.subject, change)) ||
+      fact.changes.some((change) => holdsPartOf(this.subject, change, this.#renameRule(fact)));
+  }
+
+  /** Looking for a new file under another name costs a search of all added files, which another loop is not worth. */
+  #renameRule(fact: Fact): { mayBeRenamed: boolean } {
+    return { mayBeRenamed: fact.loop === this.loop };
+  }
+}
+
+/** Asks `holds` of the changes that a finding was raised on. Many findings share those, so each answer is kept. */
+function askOfOrigin(holds: (change: ContentItem, fact: Fact) => boolean): (tie: TieInFact) => boolean {
+  const answers = new Map<ContentItem | Fact, boolean>();
+  const once = (key: ContentItem | Fact, ask: () => boolean) => {
+    const answer = answers.get(key) ?? ask();
+    answers.set(key, answer);
+    return answer;
+  };
+  return (tie) => {
+    const holdsAny = () => originOf(tie).some((change) => once(change, () => holds(change, tie.fact)));
+    return tie.origin === null ? once(tie.fact, holdsAny) : holdsAny();
+  };
+}

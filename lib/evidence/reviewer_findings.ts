@@ -1,0 +1,132 @@
+// How the findings of reviewers stand in a subject, by the rules of the everyday loop.
+
+import { sameVersion } from "../git/version.ts";
+import type { Subject } from "../snapshot/subject.ts";
+import type { FindingSeverity } from "../store/formats/finding.ts";
+import { dismissalOf, reopenedAt } from "./dismissal.ts";
+import type { Policy } from "./evidence.ts";
+import { shownId } from "./finding_ids.ts";
+import { type FindingStatus, findingStatus, lastSeenAt } from "./finding_status.ts";
+import { holdsFix } from "./fix.ts";
+import type { Closure, History, MentionInReading, TieInFact } from "./history.ts";
+import type { Located, Locator } from "./locate.ts";
+import { COVERAGE_SOURCE, worseOf } from "./sources.ts";
+
+/** All that one computation of a status shares. */
+export interface Inquiry {
+  subject: Subject;
+  policy: Policy;
+  locator: Locator;
+  histories: ReadonlyMap<string, History>;
+}
+
+/** Undefined for a finding that has nothing to do with the subject. */
+export function statusInLoop(history: History, inquiry: Inquiry): FindingStatus | undefined {
+  const { policy, locator } = inquiry;
+  const { finding, mentions } = history;
+  // A closed finding is listed only by the loop that saw it, so that the list does not grow for ever.
+  const isOfThisLoop = [...mentions, ...history.closures].some(({ fact }) => fact.loop === policy.loop);
+  const severity = severityOf(history);
+
+  const closure = closureHeld(history, history.closures, inquiry);
+  if (closure) {
+    if (!isOfThisLoop) return undefined;
+    return findingStatus(finding, lastSeenAt(closure.location), policy, { state: "fixed", severity, hasFix: true });
+  }
+
+  const located = locateIn(history, locator);
+  const dismissal = dismissalOf(history, locator, policy);
+  const particulars = { ...reportsOn(history, located, inquiry), severity, tie: located?.tie };
+  if (dismissal.kind === "holds") {
+    return findingStatus(finding, dismissal.sighting, policy, { ...particulars, dismissed: dismissal.dismissed });
+  }
+  if (!located) {
+    const last = mentions.at(-1);
+    if (!last || !isOfThisLoop || dismissal.kind === "ended") return undefined;
+    return findingStatus(finding, lastSeenAt(last.place.location), policy, { state: "fixed", severity });
+  }
+  // The dismissed lines were rewritten. The file is then read afresh, and what is wrong with it now is a new finding.
+  if (dismissal.kind === "ended" && !located.isExact && !located.sighting.intact) return undefined;
+
+  return findingStatus(finding, located.sighting, policy, { ...particulars, ...duplicateOf(history, inquiry) });
+}
+
+export function locateIn(history: History, locator: Locator): Located | undefined {
+  const ties: TieInFact[] = [
+    ...history.mentions,
+    ...history.rulings.filter(({ decision }) => decision !== "dismissed"),
+  ];
+  // A dismissal may be all that is left of it, and if that ends, the finding must not be lost.
+  if (ties.length === 0) ties.push(...history.rulings);
+  const located = locator.locate(ties.sort((a, b) => a.fact.number - b.fact.number));
+  // That a file could not be shown is true of one version of it only.
+  return history.finding.source === COVERAGE_SOURCE && !located?.isExact ? undefined : located;
+}
+
+/** Lowering a severity must not be a way to close a finding, so the worst one stands. */
+export function severityOf({ finding, mentions }: History): FindingSeverity {
+  return mentions.reduce((worst, { severity }) => worseOf(worst, severity), finding.severity);
+}
+
+/** The newest of `closures` whose fix the subject holds. */
+export function closureHeld(
+  history: History,
+  closures: readonly Closure[],
+  { subject, policy }: Inquiry,
+): Closure | undefined {
+  const reports = reportsOf(history);
+  const reportedHereAt = reports.findLast(({ fact }) => fact.snapshot_id === subject.id)?.fact.number ?? 0;
+  const reportedOn = (path: string) =>
+    reports.filter(({ place }) => place.location.file === path && place.version).map(({ place }) => place.version);
+  const notBefore = Math.max(reopenedAt(history), reportedHereAt);
+
+  return closures.findLast(({ fact, fix }) => {
+    if (fact.number < notBefore || (reportedHereAt > 0 && fact.snapshot_id !== subject.id)) return false;
+    if (fix.files.length > 0) return holdsFix(subject, fix.files, reportedOn);
+    const isUnderSameRules = policy.reviewers.some(({ basis }) => basis === fact.basis);
+    const isOnSameVersion = fact.changes.every(({ path, to }) => sameVersion(subject.versionAt(path), to));
+    return isUnderSameRules && fact.base === subject.base && isOnSameVersion;
+  });
+}
+
+function reportsOf({ mentions }: History): MentionInReading[] {
+  return mentions.filter(({ answer }) => answer === "reported");
+}
+
+/** What has been reported of a finding that is not closed, and whether its reviewer has yet to answer for it. */
+export function reportsOn(
+  history: History,
+  located: Located | undefined,
+  { subject }: Inquiry,
+): Pick<FindingStatus, "state" | "lastReport" | "isReportedHere" | "awaitsAnswer" | "wasPassedOver"> {
+  const reports = reportsOf(history);
+  const reportedHere = reports.findLast(({ fact }) => fact.snapshot_id === subject.id);
+  // Reports that came after the subject's own tie may be from another branch, so a fix is measured from an earlier one.
+  const tiedAt = located?.tie.fact.number ?? Infinity;
+  const lastReport = reportedHere ?? reports.findLast(({ fact }) => fact.number <= tiedAt) ?? reports[0];
+  const hasReturned = history.closures.length > 0 || history.rulings.some(({ decision }) => decision === "reopened");
+  const wasRepeated = reports.some(({ fact }) => fact.snapshot_id !== history.finding.first_seen);
+  return {
+    state: hasReturned || wasRepeated ? "persists" : "new",
+    lastReport: lastReport?.fact,
+    isReportedHere: reportedHere !== undefined,
+    awaitsAnswer: !reportedHere && history.finding.source !== COVERAGE_SOURCE,
+    wasPassedOver: history.mentions.some(({ answer, fact }) => answer === "silent" && fact.snapshot_id === subject.id),
+  };
+}
+
+/** A duplicate in the same place stands or falls with its original. One elsewhere is open until its own place is fixed. */
+function duplicateOf(history: History, inquiry: Inquiry): Partial<FindingStatus> {
+  const marked = history.mentions.findLast(({ duplicate_of }) => duplicate_of !== null);
+  const original = marked?.duplicate_of && inquiry.histories.get(marked.duplicate_of);
+  if (!marked || !original) return {};
+  const link = { duplicate_of: shownId(original.finding, inquiry.policy) };
+  if (!marked.same_place || marked.fact.number < reopenedAt(history)) return link;
+  // Two findings that name each other must not both vanish.
+  if (original.mentions.some(({ same_place }) => same_place)) return link;
+  const status = statusInLoop(original, inquiry);
+  const isAnswered = status
+    ? status.state !== "fixed" || status.hasFix
+    : !!closureHeld(original, original.closures, inquiry);
+  return isAnswered ? { ...link, state: "duplicate" } : link;
+}

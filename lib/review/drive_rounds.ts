@@ -1,0 +1,81 @@
+// The one driver of rounds: gates, reviewers, a decision, and with a repair another round. The everyday loop and an
+// acceptance each supply their own rules for a round. Every finished step is stored at once, so a run that was killed
+// resumes by being driven again.
+
+import type { AgentClient } from "../agent/client.ts";
+import type { CallError } from "../agent/driver.ts";
+import type { Gate } from "../config/schema.ts";
+import type { Workspace } from "../snapshot/workspace.ts";
+import type { ReviewContext } from "./context.ts";
+import { Backup } from "./fix/backup.ts";
+import type { RepairOrder } from "./fix/producer_packet.ts";
+import { type AroundFix, type Repair, repair } from "./fix/repair.ts";
+import { askReviewers, type ReviewerHooks } from "./packets/ask_reviewers.ts";
+
+/** What any run of rounds is asked for. */
+export interface RunRequest {
+  client: AgentClient;
+  /** No agent can be reached from here. */
+  offline: boolean;
+  fix: boolean;
+  approveFix: boolean;
+  signal?: AbortSignal;
+  aroundFix?: AroundFix;
+  onGateStart?(gate: Gate): void;
+}
+
+/** The rules for one version of the content. The driver calls them in this order. */
+export interface RoundRules<Decision, Result> extends ReviewerHooks {
+  readonly context: ReviewContext;
+  /** A decision that ends the run before anything is checked, such as for a fix that awaits consent. */
+  refuse(): Promise<Decision | undefined>;
+  /** `reopen` asks for a round on the content as the gates have left it. */
+  runGates(): Promise<"done" | "reopen">;
+  mayAskReviewers(): boolean;
+  /** Learns whatever else these rules need, and decides. */
+  decide(reviewerErrors: readonly CallError[]): Promise<Decision>;
+  /** What the producer is to repair, if anything. */
+  orderRepair(decision: Decision): Promise<RepairOrder | undefined>;
+  /** A decision, unless the repaired content is to have a round of its own. */
+  afterRepair(repair: Repair): Promise<Decision | undefined>;
+  finish(decision: Decision): Promise<Result>;
+}
+
+/** Held for a whole run, so that two at once do not pay for the same calls. */
+export function lockReviews(workspace: Workspace, progress?: (text: string) => void): Promise<Disposable> {
+  return workspace.loops.folder.lock("review.lock", () => {
+    progress?.("waiting for another review of this worktree");
+    workspace.forgetEarlyStatus();
+  });
+}
+
+/** The caller holds `lockReviews`. `open` reads the worktree afresh, and is given the round before. */
+export async function driveRounds<Decision, Result, Rules extends RoundRules<Decision, Result>>(
+  open: (previous: Rules | undefined) => Promise<Rules & RoundRules<Decision, Result>>,
+  { client, offline, fix, signal, aroundFix }: RunRequest,
+): Promise<Result> {
+  // One backup serves the whole run, so that one --undo takes all of its repairs back.
+  let backup: Backup | undefined;
+  for (let round = await open(undefined);; round = await open(round)) {
+    const { context } = round;
+    const refusal = await round.refuse();
+    if (refusal) return await round.finish(refusal);
+    if (await round.runGates() === "reopen") continue;
+
+    const canAsk = !offline && !signal?.aborted && client.agentFor("reviewer") !== undefined;
+    const errors = canAsk && round.mayAskReviewers() ? await askReviewers(context, client, round) : [];
+    const decision = await round.decide(errors);
+
+    const order = fix && !offline && !signal?.aborted ? await round.orderRepair(decision) : undefined;
+    if (!order) return await round.finish(decision);
+    backup ??= await Backup.create(context.workspace, filesToGuard(context));
+    const stop = await round.afterRepair(await repair(context, order, { client, backup, aroundFix }));
+    if (stop) return await round.finish(stop);
+  }
+}
+
+/** Git may be ignoring these, so a backup would not otherwise hold them. */
+function filesToGuard({ reviewerSet, state, live }: ReviewContext): string[] {
+  const targetFiles = state.target === null ? [] : live.content.map(({ path }) => path);
+  return [...reviewerSet.ruleSources, ...targetFiles];
+}

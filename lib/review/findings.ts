@@ -1,0 +1,128 @@
+// `rereview findings`: lists the findings of the change and of this branch's targets, and dismisses or reopens them.
+
+import { exists } from "../disk.ts";
+import { PERSON } from "../evidence/evidence.ts";
+import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { findById } from "../evidence/finding_ids.ts";
+import type { FindingStatus } from "../evidence/finding_status.ts";
+import { byUrgency, type FindingView, viewFindings } from "../evidence/finding_view.ts";
+import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
+import { Ledger } from "../evidence/ledger.ts";
+import { recordRuling } from "../evidence/record_ruling.ts";
+import { isFromReviewer } from "../evidence/sources.ts";
+import { describeFailure, Failure } from "../failure.ts";
+import { GitSubject } from "../snapshot/git_subject.ts";
+import type { Observation } from "../snapshot/observe.ts";
+import { Redactor } from "../store/redaction.ts";
+import { contextAt } from "./context.ts";
+import { ledgerForQuery } from "./review_status.ts";
+import { targetStates } from "./state.ts";
+
+/** One subject whose findings are listed. */
+interface Listed {
+  ledger: Ledger;
+  /** Its findings are in the base, and block nothing. */
+  isMerged?: boolean;
+}
+
+export class FindingList {
+  private constructor(
+    private readonly store: EvidenceStore,
+    private readonly subjects: readonly Listed[],
+    private readonly ownWarnings: readonly string[],
+  ) {}
+
+  static async open(store: EvidenceStore, observation: Observation): Promise<FindingList> {
+    const { loops, repository } = store.workspace;
+    const { ledger, warnings } = await ledgerForQuery(store, observation);
+    const subjects: Listed[] = [{ ledger }];
+    for (const { target } of targetStates(loops)) {
+      if (!exists(`${repository.root}/${target}`)) continue;
+      try {
+        subjects.push({ ledger: (await contextAt(store, observation, { target })).ledger });
+      } catch (error) {
+        warnings.push(describeFailure(error));
+      }
+    }
+    if (observation.live.content.length === 0) {
+      subjects.push({ ledger: await ledgerOfMergedCode(ledger), isMerged: true });
+    }
+    return new FindingList(store, subjects, warnings);
+  }
+
+  /** By the finding's stored id, open ones first. */
+  async views(): Promise<Map<string, FindingView>> {
+    const views = new Map<string, FindingView>();
+    for (const listed of this.subjects) {
+      // Two targets can hold the same file, and a finding that is open in either of them is open.
+      const findings = (await findingsOf(listed)).filter(({ stored, open }) => !views.has(stored.id) || open);
+      const storedIds = new Map(findings.map(({ id, stored }) => [id, stored.id]));
+      for (const view of await viewFindings(listed.ledger, findings)) {
+        views.set(storedIds.get(view.id) ?? view.id, view);
+      }
+    }
+    return new Map([...views].sort(([, a], [, b]) => byUrgency(a, b)));
+  }
+
+  async warnings(): Promise<string[]> {
+    const findings = (await Promise.all(this.subjects.map(findingsOf))).flat();
+    return [...this.ownWarnings, ...this.store.warnings, ...waiversIn(findings).map(describeWaiver)];
+  }
+
+  /** With a reason it dismisses them, and without one it reopens them. If one is refused, none is ruled on. */
+  async rule(typedIds: readonly string[], reason: string | undefined): Promise<FindingView[]> {
+    const redactor = new Redactor(this.store.workspace.repository.programEnv);
+    const said = reason === undefined
+      ? { decision: "reopened" as const, reason: null }
+      : { decision: "dismissed" as const, reason: redactor.text(reason) };
+    const found = [];
+    for (const typed of typedIds) {
+      const { ledger, finding } = await this.#find(typed);
+      if (said.decision === "dismissed" && !finding.open && !finding.dismissed) {
+        throw new Failure("usage", `${finding.id} is already closed, as ${finding.state}`, "rereview findings");
+      }
+      found.push({ ledger, finding });
+    }
+    for (const [ledger, some] of Map.groupBy(found, ({ ledger }) => ledger)) {
+      const decisions = some.map(({ finding }) => ({ ...said, by: PERSON, finding }));
+      await ledger.record((recording) => ({ facts: [recordRuling(recording, decisions)] }));
+    }
+    const ruled = new Set(found.map(({ finding }) => finding.stored.id));
+    return [...await this.views()].flatMap(([storedId, view]) => ruled.has(storedId) ? [view] : []);
+  }
+
+  async #find(typed: string): Promise<{ ledger: Ledger; finding: FindingStatus }> {
+    const matches = [];
+    for (const listed of this.subjects) {
+      const finding = findById(await findingsOf(listed), typed);
+      if (finding) matches.push({ ledger: listed.ledger, finding });
+    }
+    const match = matches.find(({ finding }) => finding.open) ?? matches[0];
+    if (!match) throw new Failure("usage", `There is no finding ${typed} in this change`, "rereview findings");
+    return match;
+  }
+}
+
+async function findingsOf({ ledger, isMerged }: Listed): Promise<FindingStatus[]> {
+  const { findings } = await ledger.status();
+  if (!isMerged) return findings;
+  return findings.filter((finding) => isFromReviewer(finding) && finding.tie && finding.intact)
+    .map((finding) => ({ ...finding, blocking: false }));
+}
+
+/**
+ * No change inherits a finding that was merged before it began. With no change at all, though, what was merged unfixed
+ * is worth seeing. So the files that findings were raised on are presented as if they were all new.
+ */
+async function ledgerOfMergedCode({ store, subject, policy }: Ledger): Promise<Ledger> {
+  const readings = (await store.loadAllFindings()).filter((fact) => fact.kind === "reading" && fact.target === null);
+  const paths = new Set(readings.flatMap(({ changes }) => changes.map(({ path }) => path)));
+  const changes = await subject.evaluate((present) =>
+    [...paths].flatMap((path) => {
+      const to = present.versionAt(path);
+      return to ? [{ path, from: null, to }] : [];
+    })
+  );
+  const value = { ...subject.value, id: `${subject.value.id} whole`, changes };
+  return new Ledger(store, new GitSubject(store.workspace.objects, value), policy);
+}

@@ -1,0 +1,58 @@
+// Writes the part of a packet's diff for each file that a reviewer has yet to read.
+
+import type { UnreadFile } from "../../evidence/coverage.ts";
+import { type Change, isBlob } from "../../git/version.ts";
+import type { ReviewContext } from "../context.ts";
+import { type DiffSection, mainPath } from "./chunks.ts";
+import { byRisk, patchesFor, reviewableDiffOf } from "./reviewable_diff.ts";
+
+const STAGED_NOTE =
+  '# The staged version differs from the file on disk, and a commit without "git add" would take it. From disk to staged:\n';
+
+/** Where the version that was last read is no longer stored, the file's whole change is shown instead. */
+export async function withStoredStarts(
+  { workspace, live }: ReviewContext,
+  files: readonly UnreadFile[],
+): Promise<UnreadFile[]> {
+  const starts = files.filter(({ buildsOn }) => buildsOn.length > 0).map(({ change }) => change.from).filter(isBlob);
+  const stored = await workspace.objects.sizes(starts.map(({ oid }) => oid));
+  const changes = new Map(live.content.map((change) => [change.path, change]));
+  return files.map((file) => {
+    const { from } = file.change;
+    const whole = changes.get(file.path);
+    const isGone = file.buildsOn.length > 0 && isBlob(from) && !stored.has(from.oid);
+    return isGone && whole ? { path: file.path, change: whole, buildsOn: [] } : file;
+  });
+}
+
+/** Highest risk first. Every file gets a section, even if that only says why it is not shown. */
+export async function sectionsFor(context: ReviewContext, files: readonly UnreadFile[]): Promise<DiffSection[]> {
+  if (files.length === 0) return [];
+  const whole = await reviewableDiffOf(context);
+  const changes = new Map(context.live.content.map((change) => [change.path, change]));
+  const stagedEdits = files.flatMap(({ path }): Change[] => {
+    const change = changes.get(path);
+    return change?.staged === undefined ? [] : [{ path, from: change.to, to: change.staged }];
+  });
+  const isEverything = files.length === changes.size && files.every(({ buildsOn }) => buildsOn.length === 0);
+  const [onDisk, inIndex] = await Promise.all([
+    isEverything ? whole : patchesFor(context, files.map(({ change }) => change)),
+    patchesFor(context, stagedEdits),
+  ]);
+
+  const sections = onDisk.patches.map(({ paths, status, text }): DiffSection => ({ paths, status, text }));
+  const byPath = new Map(sections.flatMap((section) => section.paths.map((path) => [path, section])));
+  const unshown = new Map(whole.unshown.map(({ path, reason }) => [path, reason]));
+  for (const { path } of files.filter(({ path }) => !byPath.has(path))) {
+    const why = unshown.get(path) ??
+      (changes.get(path)?.to ? "its content on disk has no new difference" : "it is deleted");
+    const section = { paths: [path], status: "-", text: `# ${JSON.stringify(path)} is not shown: ${why}\n` };
+    sections.push(section);
+    byPath.set(path, section);
+  }
+  for (const patch of inIndex.patches) {
+    const section = byPath.get(mainPath(patch));
+    if (section) section.text += STAGED_NOTE + patch.text;
+  }
+  return byRisk(context, sections);
+}

@@ -1,0 +1,74 @@
+// Reads the written rules that reviewers judge by. Like the config, they are the user's policy and no part of the
+// subject: they are read once, from the worktree, and a reading names their hash.
+
+import { dirname, resolve } from "pathe";
+import { type LoadedConfig, readRuleFile } from "../config/load.ts";
+import { inspectPath, pathInside, realPath } from "../disk.ts";
+import { LIMITS } from "../limits.ts";
+import { readText } from "../store/files.ts";
+
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+
+export interface RuleDocument {
+  name: string;
+  text: string;
+}
+
+export interface Standards {
+  documents: RuleDocument[];
+  /** Every root-relative name at which an instruction file would be read, whether or not there is one. */
+  instructionPaths: string[];
+  warnings: string[];
+}
+
+/** The config's rule files, the instruction files on the way to `paths`, and the adopted rules. */
+export function readStandards(root: string, { values }: LoadedConfig, paths: readonly string[]): Standards {
+  const documents = values.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
+  const warnings: string[] = [];
+  // A set also visits what is added to it, so the files that an instruction file imports are read in their turn.
+  const instructionPaths = new Set(instructionCandidates(paths));
+  for (const name of instructionPaths) {
+    const real = realPath(`${root}/${name}`);
+    if (!real || !inspectPath(real)?.isFile) continue;
+    if (!pathInside(root, real)) {
+      warnings.push(`${name} links to a file outside the repository, so no reviewer is given it`);
+      continue;
+    }
+    const document = readDocument(real, { name, what: "instruction file" });
+    documents.push(document);
+    for (const imported of importsOf(root, document)) instructionPaths.add(imported);
+  }
+  const adopted = values.rules.map(({ id, text, paths }) =>
+    `- ${id}${paths ? ` (in ${paths.join(", ")})` : ""}: ${text}`
+  );
+  if (adopted.length > 0) documents.push({ name: "adopted rules", text: adopted.join("\n") });
+
+  const isFirstWithItsText = ({ text }: RuleDocument, position: number) =>
+    documents.findIndex((other) => other.text === text) === position;
+  return { documents: documents.filter(isFirstWithItsText), instructionPaths: [...instructionPaths], warnings };
+}
+
+/** At the root, and in every folder on the way to a changed file. */
+function instructionCandidates(paths: readonly string[]): string[] {
+  const folders = new Set([""]);
+  for (const path of paths) {
+    for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
+      folders.add(path.slice(0, slash + 1));
+    }
+  }
+  return [...folders].sort().flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name));
+}
+
+/** Claude Code reads `@docs/style.md` in an instruction file as that file's text. */
+function importsOf(root: string, { name, text }: RuleDocument): string[] {
+  const prose = text.replace(/```[^]*?```|`[^`\n]*`/g, "");
+  return [...prose.matchAll(/(?:^|\s)@([^\s~/]\S*\.(?:md|txt))\b/gi)]
+    .flatMap(([, target = ""]) => pathInside(root, resolve(root, dirname(name), target)) || []);
+}
+
+export function readDocument(path: string, { name, what }: { name: string; what: string }): RuleDocument {
+  const hint = what === "spec"
+    ? "Name another with --spec, or run: rereview review --no-spec"
+    : "Mend the file, or its path in the config";
+  return { name, text: readText(path, { what, hint, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
+}

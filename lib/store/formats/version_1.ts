@@ -1,0 +1,79 @@
+// The files of format version 1 that the evidence store replaced. Only the migration reads them.
+
+import * as v from "valibot";
+import { AcceptanceFindingSchema, AcceptanceRoundSchema, AcceptanceSchema, JudgementSchema } from "./acceptance.ts";
+import { ContentItemSchema, Positive, Strings } from "./content.ts";
+import { AnchorSchema, FINDING_SEVERITIES, FINDING_STATES, LocationSchema, TextOrNull } from "./finding.ts";
+import { BeforeFixSchema, ReviewStateSchema } from "./review_state.ts";
+
+const LedgerFindingSchema = v.object({
+  id: v.string(),
+  source: v.string(),
+  state: v.picklist(FINDING_STATES),
+  severity: v.picklist(FINDING_SEVERITIES),
+  location: LocationSchema,
+  /** Its hashes are of trimmed lines. A finding with no line has one hash, of the whole file. */
+  anchor: v.nullable(v.omit(AnchorSchema, ["trimmed"])),
+  problem: v.string(),
+  reason: v.string(),
+  suggestion: TextOrNull,
+  rule: TextOrNull,
+  duplicate_of: TextOrNull,
+  fails_gate: v.nullable(v.boolean()),
+  self_reviewed: v.boolean(),
+  branch: TextOrNull,
+  target: TextOrNull,
+  /** The last loop in which it was open. */
+  loop: v.string(),
+  first_seen: v.string(),
+  /** The snapshot, and the reviewer's instructions, under which it was last reported. */
+  reported_on: v.nullable(v.object({ snapshot_id: v.string(), basis: v.string() })),
+  asked_on: TextOrNull,
+  dismissed: v.nullable(v.object({ reason: v.string(), at: v.string(), loop: TextOrNull })),
+});
+export type LedgerFindingV1 = v.InferOutput<typeof LedgerFindingSchema>;
+
+/** `ledger.json`: one for each worktree, and one for each acceptance. */
+export const LedgerV1Schema = v.object({
+  schema: v.literal(1),
+  next_number: Positive,
+  findings: v.array(LedgerFindingSchema),
+  /** The latest that earlier loops fixed, from which rules are suggested. */
+  closed: v.optional(v.array(v.pick(LedgerFindingSchema, ["id", "source", "location", "problem", "rule"]))),
+});
+export type LedgerV1 = v.InferOutput<typeof LedgerV1Schema>;
+
+/** The files under `reviews/`. */
+export const ReviewStateV1Schema = v.object({
+  ...v.omit(ReviewStateSchema, ["read_after"]).entries,
+  schema: v.literal(1),
+  /** What each reviewer had read, under which instructions, and through which agents. */
+  coverage: v.array(
+    v.object({ reviewer: v.string(), basis: v.string(), by: Strings, content: v.array(ContentItemSchema) }),
+  ),
+  answered_parts: Strings,
+  issued: v.array(v.object({
+    packet_id: v.string(),
+    snapshot_id: v.string(),
+    reviewer: v.string(),
+    basis: v.string(),
+    paths: Strings,
+    parts: Strings,
+    finding_ids: Strings,
+  })),
+  before_fix: v.nullable(BeforeFixSchema),
+});
+export type ReviewStateV1 = v.InferOutput<typeof ReviewStateV1Schema>;
+
+/** `accept/ID/acceptance.json` in a worktree's state folder. */
+export const AcceptanceV1Schema = v.object({
+  ...v.omit(AcceptanceSchema, ["worktree", "own_branches", "work", "evidence_seen"]).entries,
+  schema: v.literal(1),
+  rounds: v.array(v.object({
+    ...AcceptanceRoundSchema.entries,
+    evaluation: v.nullable(v.object({ by: v.string(), criteria: v.array(JudgementSchema) })),
+  })),
+  /** `reported_on` holds the hash of the content inside the scope, each time that it was reported. */
+  findings: v.array(v.object({ ...AcceptanceFindingSchema.entries, reported_on: Strings })),
+});
+export type AcceptanceV1 = v.InferOutput<typeof AcceptanceV1Schema>;
