@@ -19,6 +19,7 @@ export const LIMITS = {
   packetBytes: 4_000_000,
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,
+  checkoutRetentionDays: 7,
   trackedUntrackedFileBytes: 3 * MIB,
   trackedUntrackedBytes: 64 * MIB,
   trackedUntrackedFiles: 5_000,

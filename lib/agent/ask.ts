@@ -11,6 +11,8 @@ const COMPLAINT_LENGTH = 500;
 export interface Question<T> extends AgentCall {
   /** What the call is about, for the list of calls. */
   subject: string;
+  /** The checkout to run in. By default, the agent runs in the worktree. */
+  root?: string;
   /** Validates the reply, and may store it. It throws InvalidReply before it stores anything. */
   read(reply: unknown): T | Promise<T>;
   /** Whether the content that the question is about has changed. If so, the reply is not read. */
@@ -19,7 +21,7 @@ export interface Question<T> extends AgentCall {
 
 export async function askAgent<T>(client: AgentClient, question: Question<T>): Promise<{ reply: T } | CallError> {
   const { role, prompt, schema, packet } = question;
-  const answer = await client.call({ role, prompt, schema, packet }, question.subject);
+  const answer = await client.call({ role, prompt, schema, packet }, question.subject, question.root);
   if ("error" in answer) return answer;
   if (await question.isOutdated?.()) {
     return {

@@ -63,9 +63,15 @@ export class AgentClient {
     return model ? `${agentName(agent)} with ${model}` : agentName(agent);
   }
 
-  /** The role must have an agent. */
-  async call(call: AgentCall, subject: string): Promise<{ reply: unknown } | CallError> {
-    const { root, env, settings, signal, progress } = this.options;
+  /** Built-in agents always run in a checkout. The user's own command does when its setting asks for that. */
+  wantsCheckout(role: Role): boolean {
+    const agent = this.agentFor(role);
+    return typeof agent === "string" || agent?.checkout === true;
+  }
+
+  /** The role must have an agent. It runs in `root`, which is a checkout or by default the worktree. */
+  async call(call: AgentCall, subject: string, root = this.options.root): Promise<{ reply: unknown } | CallError> {
+    const { env, settings, signal, progress } = this.options;
     if (this.calls.length >= settings.max_calls) {
       return {
         error: `This command has made its ${count(settings.max_calls, "call")} (the setting max_calls)`,

@@ -15,15 +15,15 @@ export const ROLES = ["reviewer", "producer", "owner", "evaluator", "analyst", "
 export type Role = typeof ROLES[number];
 
 export { AGENT_NAMES, type AgentName };
-/** A built-in agent, or the user's own command. */
-export type AgentChoice = AgentName | { argv: string[] };
+/** A built-in agent, or the user's own command. With `checkout`, that runs in a frozen checkout as the built-in ones do. */
+export type AgentChoice = AgentName | { argv: string[]; checkout?: boolean };
 type AgentKey = "agent" | `${Role}_agent`;
 
 const Argv = v.pipe(v.array(v.string()), v.nonEmpty());
 const AgentValue = v.union([
   v.picklist(AGENT_NAMES),
   v.pipe(v.string(), v.regex(/[/\\]/)),
-  v.object({ argv: Argv }),
+  v.object({ argv: Argv, checkout: v.optional(v.boolean()) }),
   Argv,
 ]);
 
@@ -177,7 +177,8 @@ function agentChoice(checked: unknown, cwd: string): AgentChoice {
   if (isAgentName(value)) return value;
   const [program = "", ...args] = argvOf(value);
   // The command runs at a repository's root, where a relative path would name that repository's file.
-  return { argv: [/[/\\]/.test(program) ? resolve(cwd, program) : program, ...args] };
+  const argv = [/[/\\]/.test(program) ? resolve(cwd, program) : program, ...args];
+  return typeof value === "object" && "checkout" in value && value.checkout ? { argv, checkout: true } : { argv };
 }
 
 function argvOf(command: string | string[] | { argv: string[] }): string[] {

@@ -77,7 +77,7 @@ export async function recordPass(
     schema: 1,
     id: running?.id ?? previous?.loop?.id ?? runId,
     worktree: repository.root,
-    branch: repository.branch,
+    branch: loops.branch,
     started_at: running?.started_at ?? new Date().toISOString(),
     pin: live.base.pin,
     mode: live.mode.id,

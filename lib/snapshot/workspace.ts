@@ -12,6 +12,7 @@ import { LoopStore } from "../store/loop_store.ts";
 import { findNeededObjects, writeEvidenceNeeds } from "../store/needed_objects.ts";
 import { openStateFolder, type StateFolder, type StateOptions } from "../store/state_folder.ts";
 import { StoredObjects } from "../store/stored_objects.ts";
+import type { Base } from "./base.ts";
 import { type OpenRepository, started } from "./open_repository.ts";
 
 export interface WorktreeState {
@@ -20,6 +21,12 @@ export interface WorktreeState {
   /** What git said while hashing, and the workspace's own warnings. */
   warnings: string[];
 }
+
+/** What a workspace's commands look at. The index and a revision are frozen: their files are not those on the disk. */
+export type SubjectSource =
+  | { kind: "worktree" }
+  | { kind: "index"; worktree: Workspace }
+  | { kind: "revision"; commit: string; base: Base; isOnLocalBranch: boolean };
 
 export class Workspace {
   readonly repository: Repository;
@@ -33,7 +40,12 @@ export class Workspace {
   #firstStatus: Promise<Status> | undefined;
   #hasher: FileHasher | undefined;
 
-  private constructor(opened: OpenRepository, readonly loops: LoopStore, stored?: StoredObjects) {
+  private constructor(
+    opened: OpenRepository,
+    readonly loops: LoopStore,
+    stored?: StoredObjects,
+    readonly source: SubjectSource = { kind: "worktree" },
+  ) {
     this.repository = opened.repository;
     this.settings = opened.settings;
     this.#firstStatus = opened.status;
@@ -56,6 +68,12 @@ export class Workspace {
   /** Keeps state in a folder of the caller's, as tracking does. Its objects are not checked, and go by age alone. */
   static async in(folder: StateFolder, opened: OpenRepository): Promise<Workspace> {
     return new Workspace(opened, await LoopStore.open(folder, opened.repository));
+  }
+
+  /** The same state, for looking at the index or a revision. `loopName` gives it a loop, and so rounds, of its own. */
+  async lookingAt(source: SubjectSource, loopName: string): Promise<Workspace> {
+    const { repository, settings } = this;
+    return new Workspace({ repository, settings }, await this.loops.named(loopName), this.#stored, source);
   }
 
   /** True for a query. `objects` is then a temporary store, and nothing in the home or the repository changes. */
@@ -127,7 +145,10 @@ export class Workspace {
   /** Keeps what this run worked out, for the next. A query keeps nothing. */
   saveCache(): void {
     if (this.readOnly) return;
+    if (this.source.kind === "index") return this.source.worktree.saveCache();
     this.#stored?.noteWrites();
+    // The cache is about the files on the disk, which a revision's workspace has not looked at.
+    if (this.source.kind === "revision") return;
     const versions = this.#knownVersions;
     const lines = this.knownLines;
     if (!versions.grew && !lines.grew && !this.#plainIndexes.grew) return;

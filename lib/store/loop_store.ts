@@ -22,8 +22,6 @@ export interface RunFiles {
 }
 
 export class LoopStore {
-  /** The damage that this command has met, each once. */
-  readonly warnings: string[] = [];
   /** True once this command has asked for a pass whose content is lost to damage. */
   hasLostPass = false;
 
@@ -31,10 +29,23 @@ export class LoopStore {
     readonly folder: StateFolder,
     readonly key: string,
     private readonly place: Pick<Repository, "root" | "branch">,
+    /** The damage that this command has met, each once. */
+    readonly warnings: string[] = [],
   ) {}
 
-  static async open(folder: StateFolder, { root, branch }: Repository): Promise<LoopStore> {
+  static async open(folder: StateFolder, { root, branch }: Pick<Repository, "root" | "branch">): Promise<LoopStore> {
     return new LoopStore(folder, (await digestValue([root, branch])).slice(7, 31), { root, branch });
+  }
+
+  /** Another loop of this worktree. `name` stands in the place of a branch, and must be none that a branch could have. */
+  async named(name: string): Promise<LoopStore> {
+    const { key, place } = await LoopStore.open(this.folder, { root: this.place.root, branch: name });
+    return new LoopStore(this.folder, key, place, this.warnings);
+  }
+
+  /** The branch that the loop is on, or the name that it was given. */
+  get branch(): string | null {
+    return this.place.branch;
   }
 
   warn(warning: string): void {

@@ -15,7 +15,8 @@ export const FALLBACK_FOLDER = ".rereview";
 /** Every command that uses the stored objects shares this lock, and only one that holds it alone may prune them. */
 export const OBJECTS_LOCK = "objects.lock";
 
-const OWN_NAMES = /^(lock|(review|objects)\.lock|loops|runs|store|reviews|review-states|backups|accept|evidence)$/;
+const OWN_NAMES =
+  /^(lock|(review|objects)\.lock|loops|runs|store|reviews|review-states|checkouts|backups|accept|evidence)$/;
 /** These also have mirrors, and drafts that a killed command left. */
 const OWN_PREFIXES = /^(\.gitignore\.\d+\.tmp$|(cache|ledger|evidence-needs|unapproved-fixes)\.json)/;
 
@@ -187,7 +188,7 @@ function copyState(from: string, to: string): void {
   Deno.mkdirSync(to, PRIVATE_FOLDER);
   for (const { name, isDirectory, isFile } of Deno.readDirSync(from)) {
     const isLock = name === "lock" || name.endsWith(".lock");
-    if (isDirectory) {
+    if (isDirectory && name !== "checkouts") {
       copyState(`${from}/${name}`, `${to}/${name}`);
     } else if (isFile && !isLock) {
       Deno.writeFileSync(`${to}/${name}`, Deno.readFileSync(`${from}/${name}`), { mode: 0o600 });
