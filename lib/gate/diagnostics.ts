@@ -14,6 +14,8 @@ export interface FilteredDiagnostics {
   kept: Diagnostic[];
   /** What the gate's `filter_mode` dropped. */
   filtered: Diagnostic[];
+  /** Those of `kept` that no filter may drop, such as a syntax error. */
+  fatal: ReadonlySet<Diagnostic>;
 }
 
 export async function toDiagnostics(
@@ -23,7 +25,8 @@ export async function toDiagnostics(
 ): Promise<FilteredDiagnostics> {
   const kept: Diagnostic[] = [];
   const filtered: Diagnostic[] = [];
-  if (found.length === 0) return { kept, filtered };
+  const fatalOnes = new Set<Diagnostic>();
+  if (found.length === 0) return { kept, filtered, fatal: fatalOnes };
   const resolvePath = pathResolverFor(gate, context);
   const redact = cachedRedaction(redactor);
   const belongsToChange = await buildFilter(gate, context);
@@ -45,10 +48,11 @@ export async function toDiagnostics(
       diagnostic.file = redact(file);
       diagnostic.unplaced = true;
     }
+    if (fatal) fatalOnes.add(diagnostic);
     if (fatal || belongsToChange(diagnostic)) kept.push(diagnostic);
     else filtered.push(diagnostic);
   }
-  return { kept: kept.sort(byPlace), filtered: filtered.sort(byPlace) };
+  return { kept: kept.sort(byPlace), filtered: filtered.sort(byPlace), fatal: fatalOnes };
 }
 
 function pathResolverFor(gate: Gate, { workspace, live }: GateContext): (printed: string) => string | undefined {

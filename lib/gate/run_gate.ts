@@ -8,6 +8,7 @@ import { Redactor } from "../store/redaction.ts";
 import { changesIn, diskVersion } from "../snapshot/live_change.ts";
 import { count, someOf } from "../wording.ts";
 import { type CommandLine, gateEnvironment, isGitDiff } from "./command_line.ts";
+import { keepNew } from "./compare/keep_new.ts";
 import type { GateContext } from "./context.ts";
 import { toDiagnostics } from "./diagnostics.ts";
 import { execute, type Execution, NO_EXIT_CODE, notRun } from "./execute.ts";
@@ -55,11 +56,13 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
     const rule = refused ? "untrusted-gate-refused" : "gate-errored";
     execution.found.push({ severity: "error", rule, message: `The gate gave no verdict: ${whyBroken}` });
   }
-  const { kept, filtered } = await toDiagnostics(gate, execution.found, { context, redactor });
+  const placed = await toDiagnostics(gate, execution.found, { context, redactor });
+  const compared = await keepNew(gate, placed, { context, command: options.command, execution });
+  const { kept, filtered } = compared;
   // No dismissal may hide that the gate broke.
   const open = whyBroken ? kept : kept.filter((diagnostic) => !context.suppressions?.isDismissed(gate.id, diagnostic));
 
-  const warnings = [...execution.warnings];
+  const warnings = [...execution.warnings, ...compared.warnings];
   if (!skip && !whyBroken) warnings.push(...unreadVersionWarnings(gate, context));
   warnings.push(...omissionWarnings({ reported: kept.length, open: open.length }));
 
