@@ -16,6 +16,7 @@ import { buildCommandLine } from "./command_line.ts";
 import type { GateContext } from "./context.ts";
 import { type GateRun, runGate, trustWarning } from "./run_gate.ts";
 import { runInOrder } from "./schedule.ts";
+import { TouchLog } from "./touch_log.ts";
 
 export interface GateRunOptions
   extends Pick<GateContext, "finalPass" | "ciMode" | "allowUntrusted" | "suppressions" | "signal"> {
@@ -40,13 +41,16 @@ export interface GateRunSummary {
   passedOver: { id: string; reason: string }[];
   /** Every planned gate took part. */
   complete: boolean;
-  /** Files that changed, and new files that appeared, while the gates ran. */
+  /** Files that changed while the gates ran, even if they were put back. With any of these, the run does not count. */
   rewritten: string[];
+  /** Those of `rewritten` that are as they were. */
+  putBack: string[];
+  /** New files that appeared meanwhile. */
   created: string[];
   warnings: string[];
 }
 
-type Drift = Pick<GateRunSummary, "rewritten" | "created">;
+type Drift = Pick<GateRunSummary, "rewritten" | "putBack" | "created">;
 
 /** Runs the gates against the observed content, and then makes sure that it is still that content. */
 export async function runAllGates(
@@ -61,6 +65,7 @@ export async function runAllGates(
   const mayReuse = options.useCache && !options.finalPass && !options.ciMode;
   const earlierPasses = mayReuse && loop ? loop.gates.filter(({ result }) => result.outcome === "passed") : [];
   const withoutInputs = await gatesWithNoInputs(workspace, { gates: chosen, live });
+  await using touches = new TouchLog(workspace, live);
 
   const runs = await runInOrder<KeyedGateRun>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
@@ -72,12 +77,13 @@ export async function runAllGates(
     if (earlier && !blockedBy && !withoutInputs.includes(gate)) return { ...reusedRun(earlier, gate, context), key };
     const willRun = !blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id);
     if (willRun) options.onStart?.(gate);
+    if (willRun && !builtinOf(gate) && workspace.source.kind === "worktree") await touches.beforeCommand(gate);
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 
-  let drift: Drift = { rewritten: [], created: [] };
+  let drift: Drift = { rewritten: [], putBack: [], created: [] };
   const ranTools = runs.some((run) => ranTool(run) && !options.alreadyRun?.includes(run));
-  if (ranTools && !options.signal?.aborted) drift = await driftBetween(workspace, live, await observation.reread());
+  if (ranTools && !options.signal?.aborted) drift = await driftSince(workspace, observation, touches);
 
   const warnings = withoutInputs.map(({ id }) =>
     `The inputs of the gate ${id} match no file, so it runs every time; mend its globs`
@@ -121,11 +127,18 @@ export function driftedPaths(summary: GateRunSummary | undefined): string[] {
   return summary ? [...summary.rewritten, ...summary.created] : [];
 }
 
-export function driftWarnings({ runs, rewritten, created }: GateRunSummary): string[] {
+export function driftWarnings({ runs, rewritten, putBack, created }: GateRunSummary): string[] {
   const changed = `The content changed while ${someOf(runs.filter(ranTool).map(({ gate }) => gate.id))} ran`;
   const warnings: string[] = [];
-  if (rewritten.length > 0) {
-    warnings.push(`${changed}, so the results are about the earlier content: ${someOf(rewritten)}`);
+  if (rewritten.length > putBack.length) {
+    const stillChanged = [...new Set(rewritten).difference(new Set(putBack))];
+    warnings.push(`${changed}, so the results are about the earlier content: ${someOf(stillChanged)}`);
+  }
+  if (putBack.length > 0) {
+    warnings.push(
+      `${changed}, and was put back, so the results do not count ` +
+        `(if a gate does that itself, give it "writes_worktree": true): ${someOf(putBack)}`,
+    );
   }
   if (created.length > 0) {
     warnings.push(
@@ -150,9 +163,14 @@ function reusedRun({ result }: GateMemory, gate: Gate, context: GateContext): Ga
   };
 }
 
-async function driftBetween({ repository }: Workspace, before: LiveChange, after: LiveChange): Promise<Drift> {
+async function driftSince({ repository }: Workspace, observation: Observation, touches: TouchLog): Promise<Drift> {
+  const before = observation.live;
+  const after = await observation.reread();
+  // This comes second, so that a file which is put back between the two is seen by one of them.
+  const touched = await touches.finish();
   const { paths } = await changesSince(repository, { base: before.base.commit, content: before.content }, after);
-  const drift: Drift = { rewritten: [], created: [] };
+  const putBack = [...new Set(touched).difference(new Set(paths))];
+  const drift: Drift = { rewritten: [...putBack], putBack, created: [] };
   for (const path of paths) {
     const state = after.paths.get(path);
     if (!before.paths.has(path) && state?.untracked && !state.head) drift.created.push(path);

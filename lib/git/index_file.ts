@@ -6,7 +6,7 @@ import { decodeNames } from "./names.ts";
 import { type Version, zeroOid } from "./version.ts";
 
 const HEADER = { version: 4, count: 8, length: 12 };
-const ENTRY = { mode: 24, oid: 40, flagsLength: 2 };
+const ENTRY = { changedInSecond: 0, mode: 24, oid: 40, flagsLength: 2 };
 const EXTENSION = { size: 4, headerLength: 8 };
 const ASSUME_UNCHANGED_OR_EXTENDED = 0xc000;
 const NAME_LENGTH = 0x0fff;
@@ -39,6 +39,23 @@ export class IndexFile {
       at += EXTENSION.headerLength + view.getUint32(at + EXTENSION.size);
     }
     return true;
+  }
+
+  /** The files that had last changed in `second` or later when they were indexed. For an index that hides nothing. */
+  pathsChangedSince(second: number): string[] {
+    const view = this.#view;
+    const flagsAt = ENTRY.oid + this.#oidLength;
+    const paths: string[] = [];
+    let at = HEADER.length;
+    for (let left = view.getUint32(HEADER.count); left > 0; left--) {
+      const nameStart = at + flagsAt + ENTRY.flagsLength;
+      const nameEnd = nameStart + (view.getUint16(at + flagsAt) & NAME_LENGTH);
+      if (view.getUint32(at + ENTRY.changedInSecond) >= second) {
+        paths.push(decodeNames(this.#bytes.subarray(nameStart, nameEnd)));
+      }
+      at += padded(nameEnd - at);
+    }
+    return paths;
   }
 
   /** For an index that git was told to write in version 2. */

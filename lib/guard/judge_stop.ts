@@ -51,6 +51,9 @@ export async function judgeStop(
   if (broken) return { letGo: `The gate ${broken.id} gave no verdict: ${broken.reason}` };
   const status = await context.ledger.status();
   if (status.blocking.length > 0) return { hold: holdFor(status.blocking) };
+  if (gates.rewritten.length > 0) {
+    return { hold: `${GUARD_MARK} Files changed while the gates ran, so they do not count. Run \`rereview gate\`.` };
+  }
   if (status.isClean || (!hasReviewer && status.reviewedBy.length === 0)) return { passed: true };
   return {
     hold: `${GUARD_MARK} The content has changed since the last review. Run \`rereview review\`, and do what it says.`,

@@ -138,8 +138,8 @@ inProcessScenario("staging reruns a gate that reads the index", async (box) => {
 });
 
 inProcessScenario("a gate that changes the content is reported, and nothing of that run is cached", async (box) => {
-  const repo = box.repo().gates(sh("test", "true"), sh("format", "echo formatted > a.txt"), sh("litter", "touch junk"))
-    .write(change);
+  const format = sh("format", "echo formatted > a.txt", { writes_worktree: true });
+  const repo = box.repo().gates(sh("test", "true"), format, sh("litter", "touch junk")).write(change);
   const report = await repo.gate(3);
   assert.deepEqual([report.status, report.changed_by_gates], ["stale", ["a.txt", "junk"]]);
   assert.equal((await repo.write({ ...change, junk: null }).gate(3)).gates[0].cached, false);
