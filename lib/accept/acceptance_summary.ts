@@ -24,6 +24,8 @@ export async function branchAcceptance(
   evidence: EvidenceStore,
   live: LiveChange,
 ): Promise<BranchAcceptance | undefined> {
+  // An acceptance judges the worktree.
+  if (evidence.workspace.source.kind !== "worktree") return undefined;
   const acceptance = await currentAcceptance(evidence, live);
   if (!acceptance) return undefined;
   const { status: { state, verdict, reason, next, stale }, findings, ledger } = await acceptanceStatus(acceptance);

@@ -4,7 +4,8 @@ import { branchAcceptance } from "../accept/acceptance_summary.ts";
 import { lacksNetwork } from "../agent/call.ts";
 import type { AgentClient } from "../agent/client.ts";
 import { builtinOf } from "../config/schema.ts";
-import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { EvidenceStore } from "../evidence/evidence_store.ts";
+import type { GateChoice } from "../gate/foreign_code.ts";
 import type { SubjectRequest } from "../review/context.ts";
 import type { RunRequest } from "../review/drive_rounds.ts";
 import type { ReviewRequest } from "../review/engine.ts";
@@ -12,9 +13,18 @@ import type { Commands } from "../review/outcome.ts";
 import type { FinishedReview } from "../review/result.ts";
 import { targetName } from "../review/target.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+import { shellWord } from "../wording.ts";
 import { positive, text, toggle, type Values } from "./command.ts";
 import type { OutputFlags, Session } from "./session.ts";
-import { CHANGE_FLAGS, changeRequest, nextHere, refuseBoth, repeatFlags } from "./shared_flags.ts";
+import {
+  CHANGE_FLAGS,
+  changeRequest,
+  chosenWorkspace,
+  GATES_FLAG,
+  nextHere,
+  refuseBoth,
+  repeatFlags,
+} from "./shared_flags.ts";
 import { asAutomaticFix } from "./tracking.ts";
 import { acceptanceLine } from "./views/acceptance.ts";
 import { REVIEW_EXITS, reviewLines } from "./views/review.ts";
@@ -26,6 +36,11 @@ export const SUBJECT_FLAGS = {
   "max-rounds": positive("Allow this many rounds in all, on the record"),
   "no-cache": toggle("Reuse no earlier result"),
   restart: toggle("End the running loop; open findings stay"),
+};
+
+export const GATE_CHOICE_FLAGS = {
+  ...GATES_FLAG,
+  "no-gates": toggle("Leave the gates out. The best result is then partial"),
 };
 
 type SubjectValues = Partial<Values<typeof SUBJECT_FLAGS>> & Values<typeof CHANGE_FLAGS>;
@@ -41,12 +56,36 @@ export function subjectRequest(session: Session, { repository }: Workspace, flag
 }
 
 export function commandsFor(flags: Flags): Commands {
-  const subject = repeatFlags(flags, ["target", ...Object.keys(CHANGE_FLAGS)]);
+  const revision = typeof flags.rev === "string" ? ` ${shellWord(flags.rev)}` : "";
+  const subject = repeatFlags(flags, ["staged", "target", ...Object.keys(CHANGE_FLAGS)]);
+  const gates = repeatFlags(flags, ["gates", "no-gates"]);
+  const review = `rereview review${revision}${repeatFlags(flags, ["fix", "agent", "keep-going"])}${subject}`;
+  // A finding of the worktree is found under its loop's flags, and other content has to be named.
+  const content = revision || flags.staged ? ["rev", "staged", "base"] : [];
   return {
-    review: `rereview review${repeatFlags(flags, ["fix", "agent", "keep-going"])}${subject}`,
-    packet: `rereview packet${subject}`,
-    findings: (words) => `rereview findings${words && ` ${words}`}${repeatFlags(flags, ["repo", "cache-dir"])}`,
+    review: review + gates,
+    withGates: revision ? `${review} --gates` : review,
+    packet: `rereview packet${repeatFlags(flags, ["rev"])}${subject}${gates}`,
+    findings: (words) =>
+      `rereview findings${words && ` ${words}`}${repeatFlags(flags, [...content, "repo", "cache-dir"])}`,
   };
+}
+
+export function gateChoice({ ask }: Session, flags: Values<typeof GATE_CHOICE_FLAGS>): GateChoice {
+  refuseBoth(flags, "gates", "no-gates");
+  return flags.gates || flags["no-gates"] ? { runGates: flags.gates } : { ask };
+}
+
+/** The evidence, as seen from the content that the flags name. */
+export async function evidenceAbout(
+  session: Session,
+  worktree: EvidenceStore,
+  flags: Parameters<typeof chosenWorkspace>[2] & { target?: string },
+): Promise<EvidenceStore> {
+  refuseBoth(flags, "target", "rev");
+  refuseBoth(flags, "target", "staged");
+  const workspace = await chosenWorkspace(session, worktree.workspace, flags);
+  return workspace === worktree.workspace ? worktree : new EvidenceStore(workspace, worktree.worktree);
 }
 
 /** A run of rounds that only reports. */

@@ -7,7 +7,7 @@ import { openRepository, type Repository } from "../git/repository.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
 import { openAndStartScan, type OpenRepository } from "../snapshot/open_repository.ts";
-import { type Line, Stream } from "./terminal.ts";
+import { type Line, printable, Stream } from "./terminal.ts";
 
 export const EXIT = { done: 0, problems: 1, invalid: 1, usage: 2, stale: 3, broken: 4 } as const;
 
@@ -84,6 +84,17 @@ export class Session {
 
   /** A line on stderr about work under way. */
   progress = (text: string): void => this.err.lines([[["dim", text]]]);
+
+  /** Puts a question to the user. Undefined where there is no terminal to ask on. */
+  get ask(): ((question: string) => boolean) | undefined {
+    if (!Deno.stdin.isTerminal() || !this.err.isTerminal) return undefined;
+    return (question) => {
+      this.err.write(`${printable(question)} [y/N] `);
+      const typed = new Uint8Array(1024);
+      const length = Deno.stdin.readSync(typed) ?? 0;
+      return /^y(es)?$/i.test(new TextDecoder().decode(typed.subarray(0, length)).trim());
+    };
+  }
 
   warn(warnings: readonly string[]): void {
     this.err.lines(warnings.map((warning) => [["yellow", "warning: "], warning]));

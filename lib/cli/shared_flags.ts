@@ -33,6 +33,13 @@ export const CHANGE_FLAGS = {
   ...STATE_FLAGS,
 };
 
+export const CONTENT_FLAGS = {
+  rev: text("REV", "A commit, a branch, A..B or REV^!, in place of the worktree"),
+  staged: toggle("The index in place of the worktree"),
+};
+
+export const GATES_FLAG = { gates: toggle("Run the gates' commands on a revision that no local branch contains") };
+
 export function refuseBoth<F extends object>(flags: F, one: keyof F & string, other: keyof F & string): void {
   if (!flags[one] || !flags[other]) return;
   throw new Failure("usage", `--${one} and --${other} exclude each other`, "Give one of them");
@@ -58,8 +65,31 @@ export async function openWorkspace(
   return await Workspace.open(opened, { home: session.home, cacheDir, readOnly });
 }
 
+/** The workspace that looks at what `--rev` or `--staged` names, or else at the worktree. */
+export async function chosenWorkspace(
+  session: Session,
+  worktree: Workspace,
+  flags: Values<typeof CHANGE_FLAGS> & Partial<Values<typeof CONTENT_FLAGS>>,
+): Promise<Workspace> {
+  if (flags.rev === undefined && !flags.staged) return worktree;
+  const { workspaceFor } = await import("../snapshot/choose_subject.ts");
+  return await workspaceFor(worktree, flags, changeRequest(session, flags));
+}
+
+/**
+ * For a command whose loop remembers its base. HEAD~1 is resolved afresh each time that it is typed, so a next step that
+ * repeated it would leave out the reviewed commit once its fix is committed.
+ */
+export function withoutMovingBase<F extends { base?: string; rev?: string; staged?: boolean }>(flags: F): F {
+  const movesWithHead = /^(HEAD|@)|[~^]/.test(flags.base ?? "") && flags.rev === undefined && !flags.staged;
+  return movesWithHead ? { ...flags, base: undefined } : flags;
+}
+
 /** The flags among `names` as they were given, for a next step that can be pasted. */
-export function repeatFlags(flags: Readonly<Record<string, unknown>>, names = Object.keys(CHANGE_FLAGS)): string {
+export function repeatFlags(
+  flags: Readonly<Record<string, unknown>>,
+  names = Object.keys({ ...CONTENT_FLAGS, ...CHANGE_FLAGS }),
+): string {
   let words = "";
   for (const name of names) {
     for (const value of [flags[name]].flat()) {

@@ -18,6 +18,8 @@ export interface LedgerOptions {
 export class Ledger {
   /** The required gates, and how each stands on this content. Whoever runs them sets this. */
   gates: readonly GateStatus[] = [];
+  /** Set when the user has left the gates out. Their earlier findings then count for nothing. */
+  leavesGatesOut = false;
   #latest: { key: string; gates: readonly GateStatus[]; evidence: Evidence; status: Status } | undefined;
 
   constructor(
@@ -34,6 +36,7 @@ export class Ledger {
   async read(): Promise<{ evidence: Evidence; status: Status }> {
     const { gates, policy } = this;
     const evidence = await this.store.load(this.subject.value, policy, this.options);
+    if (this.leavesGatesOut) evidence.facts = evidence.facts.filter(({ kind }) => kind !== "gate-run");
     // Facts never change, so the same ones give the same status.
     const key = `${evidence.facts.map(({ number }) => number)} ${[...evidence.doubted]}`;
     const known = this.#latest?.key === key && this.#latest.gates === gates ? this.#latest.status : undefined;

@@ -13,9 +13,10 @@ import type { Workspace } from "../snapshot/workspace.ts";
 import { someOf } from "../wording.ts";
 import { type GateRunOptions, type GateRunSummary, gateRunWarnings, runAllGates } from "./run_all.ts";
 import type { Suppressions } from "./context.ts";
+import { type GateChoice, mayRunGates } from "./foreign_code.ts";
 import { loopAfter, recordAfter } from "./remember.ts";
 
-export interface GateRequest extends ChangeRequest, GateRunOptions {
+export interface GateRequest extends ChangeRequest, GateRunOptions, GateChoice {
   /** The pass to record against, when it is not simply the latest. */
   snapshot?: SnapshotDocument;
   requireFreshTree: boolean;
@@ -60,6 +61,9 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   }
 
   const finalPass = request.finalPass || (pass?.final_pass ?? false);
+  if (!mayRunGates(workspace, observation, request, request.ids)) {
+    throw new Failure("usage", "No gate was run", "To have it only read, run: rereview review REV --no-gates");
+  }
   const suppressions = await request.suppressionsFor?.(observation);
   const summary = await runAllGates(workspace, observation, { ...request, finalPass, suppressions });
   let record: RunRecord | undefined;

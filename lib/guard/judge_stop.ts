@@ -10,7 +10,7 @@ import { isAncestor } from "../git/history.ts";
 import { openContext } from "../review/context.ts";
 import { lockReviews } from "../review/drive_rounds.ts";
 import { reviewStatus } from "../review/review_status.ts";
-import { runGates } from "../review/run_gates.ts";
+import { runReviewGates } from "../review/run_gates.ts";
 import { asLatestPass } from "../snapshot/follow.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { count, someOf } from "../wording.ts";
@@ -45,7 +45,7 @@ export async function judgeStop(
     return { letGo: `The review of this content ended as ${lastReview}, which only a person can mend` };
   }
 
-  const gates = await runGates(context, { useCache: true, signal });
+  const gates = await runReviewGates(context, { useCache: true, signal });
   workspace.saveCache();
   const broken = gates.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
   if (broken) return { letGo: `The gate ${broken.id} gave no verdict: ${broken.reason}` };

@@ -7,6 +7,7 @@ import type { FindingStatus } from "../evidence/finding_status.ts";
 import { COVERAGE_SOURCE, gateOf } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { Failure } from "../failure.ts";
+import { type GateChoice, mayRunGates } from "../gate/foreign_code.ts";
 import { driftedPaths, driftWarnings, type GateRunSummary } from "../gate/run_all.ts";
 import { started } from "../snapshot/open_repository.ts";
 import { hasNothingToReview, openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
@@ -24,15 +25,16 @@ import {
   type Outcome,
   type RoundFacts,
 } from "./outcome.ts";
+import { withChangesSince } from "./moved_on.ts";
 import { noteReply } from "./notes.ts";
 import { planPackets } from "./packets/plan.ts";
 import { reviewableDiffOf } from "./packets/reviewable_diff.ts";
 import { basisOf, type FinishedReview, finishReview } from "./result.ts";
 import { beginRound, currentRound, hasRoundForFix, mayBeReviewed, setRoundLimit } from "./rounds.ts";
-import { runGates } from "./run_gates.ts";
+import { runReviewGates } from "./run_gates.ts";
 import { sitsOnLastFix } from "./stall.ts";
 
-export interface ReviewRequest extends SubjectRequest, RunRequest {
+export interface ReviewRequest extends SubjectRequest, RunRequest, GateChoice {
   /** Fix just these. */
   only: readonly string[];
   keepGoing: boolean;
@@ -44,14 +46,21 @@ export interface ReviewRequest extends SubjectRequest, RunRequest {
 /** The caller holds `lockReviews`. `opened` is a context that it has already worked in. */
 export function review(store: EvidenceStore, request: ReviewRequest, opened?: ReviewContext): Promise<FinishedReview> {
   const subject = { ...request, counts: acceptedAgents(request) };
+  let runGates = true;
   return driveRounds(async (previous: LoopRound | undefined) => {
     if (previous) {
       await saveContext(previous.context);
-      return new LoopRound(await openContext(store, { ...subject, restart: false }), request, previous);
+      return new LoopRound(
+        await openContext(store, { ...subject, restart: false }),
+        { ...request, runGates },
+        previous,
+      );
     }
     const context = opened ?? await openContext(store, { ...subject, readAgain: !request.useCache });
     if (request.maxRounds) setRoundLimit(context, request.maxRounds);
-    return new LoopRound(context, request);
+    // The user is asked once, however many rounds follow.
+    runGates = context.state.target !== null || mayRunGates(context.workspace, context.observation, request);
+    return new LoopRound(context, { ...request, runGates });
   }, request);
 }
 
@@ -70,6 +79,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     this.#driftWarnings = previous ? [...previous.#driftWarnings] : [];
     if (previous && previous.#gates) this.#driftWarnings.push(...driftWarnings(previous.#gates));
     context.warnings.push(...this.#driftWarnings);
+    context.ledger.leavesGatesOut = !request.runGates;
   }
 
   async refuse(): Promise<Outcome | undefined> {
@@ -79,7 +89,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     if (needConsent.length > 0) return consentOutcome(needConsent, request.commands);
     if (await hasNothingToReview(context)) {
       // With nothing changed no gate applies, and entering that closes what the gates had reported.
-      if (context.state.target === null) await runGates(context, { useCache: true });
+      if (context.state.target === null && request.runGates) await runReviewGates(context, { useCache: true });
       return emptyOutcome(context);
     }
     // A wrong id is refused before any gate or call is paid for.
@@ -90,8 +100,8 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     const { context, request } = this;
     // Git writes the reviewers' diff while the gates run.
     started(reviewableDiffOf(context));
-    if (context.state.target !== null) return "done";
-    this.#gates = await runGates(context, this.#gateOptions);
+    if (context.state.target !== null || !request.runGates) return "done";
+    this.#gates = await runReviewGates(context, this.#gateOptions);
     // A formatter changes the content once, and then has nothing left to do.
     const isSecondTry = this.previous !== undefined && this.previous.#wasReopened;
     this.#wasReopened = this.#hasDrifted && !isSecondTry && !request.signal?.aborted;
@@ -122,7 +132,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
   async decide(errors: readonly CallError[]): Promise<Outcome> {
     let facts = await this.#gatherFacts(errors);
     if (this.#gates && await this.#needsFinalPass(facts)) {
-      this.#gates = await runGates(this.context, { ...this.#gateOptions, after: this.#gates });
+      this.#gates = await runReviewGates(this.context, { ...this.#gateOptions, after: this.#gates });
       facts = await this.#gatherFacts(errors);
     }
     this.#facts = facts;
@@ -190,10 +200,14 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     return hasChanged || !this.#facts ? undefined : conclude(this.#facts);
   }
 
-  finish(outcome: Outcome): Promise<FinishedReview> {
+  async finish(outcome: Outcome): Promise<FinishedReview> {
+    const { context, request: { client: { calls }, commands } } = this;
     // Wanting a repair begins a round, and if that was the last one, the outcome is now `limit`.
     const final = outcome.status === "findings" && this.#facts ? conclude(this.#facts) : outcome;
-    return finishReview(this.context, final, { facts: this.#facts, calls: this.request.client.calls });
+    const finished = await finishReview(context, final, { facts: this.#facts, calls });
+    // Only a call gives the user time to type. What a producer has just changed is no news.
+    const hasWaited = calls.at(-1)?.role === "reviewer";
+    return hasWaited ? { ...finished, result: await withChangesSince(context, finished.result, commands) } : finished;
   }
 }
 

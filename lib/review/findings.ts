@@ -3,7 +3,7 @@
 import { exists } from "../disk.ts";
 import { PERSON } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
-import { findById } from "../evidence/finding_ids.ts";
+import { findById, shownId } from "../evidence/finding_ids.ts";
 import type { FindingStatus } from "../evidence/finding_status.ts";
 import { byUrgency, type FindingView, viewFindings } from "../evidence/finding_view.ts";
 import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
@@ -13,6 +13,7 @@ import { isFromReviewer } from "../evidence/sources.ts";
 import { describeFailure, Failure } from "../failure.ts";
 import { GitSubject } from "../snapshot/git_subject.ts";
 import type { Observation } from "../snapshot/observe.ts";
+import type { Finding } from "../store/formats/finding.ts";
 import { Redactor } from "../store/redaction.ts";
 import { contextAt } from "./context.ts";
 import { ledgerForQuery } from "./review_status.ts";
@@ -28,12 +29,12 @@ interface Listed {
 export class FindingList {
   private constructor(
     private readonly store: EvidenceStore,
-    private readonly subjects: readonly Listed[],
+    private readonly subjects: Listed[],
     private readonly ownWarnings: readonly string[],
   ) {}
 
   static async open(store: EvidenceStore, observation: Observation): Promise<FindingList> {
-    const { loops, repository } = store.workspace;
+    const { loops, repository, source } = store.workspace;
     const { ledger, warnings } = await ledgerForQuery(store, observation);
     const subjects: Listed[] = [{ ledger }];
     for (const { target } of targetStates(loops)) {
@@ -44,7 +45,7 @@ export class FindingList {
         warnings.push(describeFailure(error));
       }
     }
-    if (observation.live.content.length === 0) {
+    if (observation.live.content.length === 0 && source.kind === "worktree") {
       subjects.push({ ledger: await ledgerOfMergedCode(ledger), isMerged: true });
     }
     return new FindingList(store, subjects, warnings);
@@ -98,9 +99,37 @@ export class FindingList {
       if (finding) matches.push({ ledger: listed.ledger, finding });
     }
     const match = matches.find(({ finding }) => finding.open) ?? matches[0];
-    if (!match) throw new Failure("usage", `There is no finding ${typed} in this change`, "rereview findings");
-    return match;
+    if (match) return match;
+
+    // An id names its finding anywhere in the repository, so it may be one of another branch or a revision.
+    const ledger = this.subjects[0] && await ledgerWhereLastSeen(this.subjects[0].ledger, typed);
+    const finding = ledger && findById((await ledger.status()).findings, typed);
+    if (!finding) throw new Failure("usage", `There is no finding ${typed}`, "rereview findings");
+    this.subjects.push({ ledger });
+    return { ledger, finding };
   }
+}
+
+/** The content and the loop in which a finding was raised, or in which its gate last reported it. */
+async function ledgerWhereLastSeen({ store, policy }: Ledger, typed: string): Promise<Ledger | undefined> {
+  const isIt = (finding: Finding) => findById([{ id: shownId(finding, policy) }], typed) !== undefined;
+  const fact = (await store.loadAllFindings()).findLast((fact) => {
+    if (fact.kind === "gate-run") return fact.acceptance === null && fact.reported.some(({ finding }) => isIt(finding));
+    return fact.kind === "reading" && fact.raised.some(isIt);
+  });
+  if (!fact) return undefined;
+  const changes = [...fact.changes, ...(fact.kind === "reading" && fact.other_changes) || []];
+  const subject = new GitSubject(store.workspace.objects, {
+    id: fact.snapshot_id,
+    base: fact.base,
+    target: fact.target,
+    changes,
+  });
+  return new Ledger(store, subject, {
+    ...policy,
+    loop: fact.acceptance === null ? fact.loop : policy.loop,
+    reviewers: [],
+  });
 }
 
 async function findingsOf({ ledger, isMerged }: Listed): Promise<FindingStatus[]> {

@@ -6,7 +6,7 @@ import type { FindingStatus } from "../evidence/finding_status.ts";
 import { isFromReviewer } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { driftedPaths, type GateRunSummary } from "../gate/run_all.ts";
-import { commitStep, NOTHING_CHANGED } from "../snapshot/describe.ts";
+import { commitStep, NOTHING_CHANGED, nothingToReview } from "../snapshot/describe.ts";
 import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { count, someOf } from "../wording.ts";
 import type { ReviewContext } from "./context.ts";
@@ -25,6 +25,8 @@ export interface Outcome {
 /** How the user reruns what they ran, flags and all. */
 export interface Commands {
   review: string;
+  /** `review`, for a run that left the gates out. */
+  withGates: string;
   packet: string;
   findings(words: string): string;
 }
@@ -44,7 +46,10 @@ export interface RoundFacts {
   commands: Commands;
 }
 
-export function emptyOutcome({ state: { target } }: ReviewContext): Outcome {
+export function emptyOutcome({ state: { target }, workspace: { source } }: ReviewContext): Outcome {
+  if (source.kind !== "worktree") {
+    return { status: "empty", reason: "There is no change to review", next: nothingToReview(source) };
+  }
   if (target === null) {
     return {
       status: "empty",
@@ -93,11 +98,22 @@ export function conclude(facts: RoundFacts): Outcome {
   }
   const { target } = context.state;
   const subject = `${diff.binary.length > 0 ? "the text in " : ""}${target ?? "the change"}`;
+  if (context.ledger.leavesGatesOut) {
+    const reason = `All of ${subject} was reviewed, and no blocking finding is open, but no gate was run`;
+    return { status: "partial", reason, next: `To have the gates checked too, run: ${commands.withGates}` };
+  }
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,
-    next: target === null ? `Now ${commitStep(context.live)}` : commands.findings(""),
+    next: nextAfterClean(context, commands),
   };
+}
+
+/** A target has nothing to commit, and a revision may not be the user's to push. */
+export function nextAfterClean({ state, workspace, live }: ReviewContext, commands: Commands): string {
+  return state.target === null && workspace.source.kind !== "revision"
+    ? `Now ${commitStep(live)}`
+    : commands.findings("");
 }
 
 function gateErrors(gates: GateRunSummary | undefined): CallError[] {
@@ -145,7 +161,7 @@ function withUnreadFiles(facts: RoundFacts): Outcome {
   if (agent === "ready") {
     return errorOutcome([{ error: `The agent has answered, but ${waiting}`, hint: TRY_AGAIN }], commands);
   }
-  if (context.state.target !== null) {
+  if (context.state.target !== null || context.ledger.leavesGatesOut) {
     return { status: "error", reason: `No agent is configured, and ${waiting}`, next: commands.packet };
   }
   const passed = gates?.status === "no-gates" ? "No gate applies" : "The gates pass";

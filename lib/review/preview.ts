@@ -59,7 +59,9 @@ export async function preview(store: EvidenceStore, request: ReviewRequest): Pro
   if (request.fix && producer && !offline && live.content.length > 0) {
     calls.push({ role: "producer", agent: producer, subject: "if findings are open", files: [], prompt_bytes: null });
   }
-  const gates = request.target === null ? selectGates(config.values.gates, live, true).planned : [];
+  const gates = request.target === null && request.runGates !== false
+    ? selectGates(config.values.gates, live, true).planned
+    : [];
   return {
     ...extentOf(live),
     snapshot_id: live.id,

@@ -26,7 +26,11 @@ export interface CoverageReport {
 }
 
 export interface ReviewResult
-  extends Outcome, Extent, Pick<ReviewState, "target" | "extensions" | "fixes" | "residual_risks"> {
+  extends Omit<Outcome, "status">, Extent, Pick<ReviewState, "target" | "extensions" | "fixes" | "residual_risks"> {
+  /** `stale`: what was reviewed is clean, and the content has changed since. */
+  status: Outcome["status"] | "stale";
+  /** The files that changed while the reviewers were at work. */
+  changed_since: string[];
   snapshot_id: string;
   mode: string;
   rounds: number;
@@ -64,6 +68,7 @@ export async function finishReview(
   const result: ReviewResult = {
     ...outcome,
     ...extentOf(live),
+    changed_since: [],
     snapshot_id: live.id,
     mode: live.mode.id,
     target: state.target,
@@ -85,7 +90,7 @@ export async function finishReview(
     warnings: warningsFor(context, status, facts),
   };
 
-  if (outcome.status === "clean") closeRounds(context);
+  if (outcome.status === "clean" || outcome.status === "partial") closeRounds(context);
   state.last = { status: outcome.status, snapshot_id: live.id, basis: await basisOf(context), next: outcome.next };
   await saveContext(context);
   workspace.saveCache();

@@ -7,19 +7,23 @@ import { Ledger } from "../evidence/ledger.ts";
 import { gateOf } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { describeFailure } from "../failure.ts";
-import { commitStep } from "../snapshot/describe.ts";
 import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { contextAt, type ReviewContext } from "./context.ts";
 import { pathsAwaitingConsent } from "./fix/consent.ts";
 import { basicPolicy } from "./loop_policy.ts";
-import { consentOutcome } from "./outcome.ts";
+import { type Commands, consentOutcome, nextAfterClean } from "./outcome.ts";
 import { basisOf } from "./result.ts";
 import { maxRounds, roundsUsed } from "./rounds.ts";
 import { rememberedGates } from "./run_gates.ts";
 
-const REVIEW = "rereview review";
+const PLAIN_COMMANDS: Commands = {
+  review: "rereview review",
+  withGates: "rereview review",
+  packet: "rereview packet",
+  findings: (words) => `rereview findings ${words}`.trim(),
+};
 
 export interface ReviewStatus {
   /** `stale`: the content, the rules or the findings have changed since the last review. */
@@ -50,11 +54,14 @@ export async function ledgerForQuery(
 export async function reviewStatus(
   store: EvidenceStore,
   observation: Observation,
+  commands: Commands = PLAIN_COMMANDS,
 ): Promise<{ review: ReviewStatus; warnings: string[]; next?: string }> {
   const { ledger, context, warnings } = await ledgerForQuery(store, observation);
   ledger.gates = await rememberedGates(observation);
   const status = await ledger.status();
-  const { name, next } = context ? await nameOf(context, status) : { name: "stale" as const, next: REVIEW };
+  const { name, next } = context
+    ? await nameOf(context, status, commands)
+    : { name: "stale" as const, next: commands.review };
   const waivers = waiversIn(status.findings);
   const review: ReviewStatus = {
     status: name,
@@ -74,19 +81,24 @@ export async function reviewStatus(
 }
 
 /** Success comes from the evidence alone. The last review only says how a run that did not succeed has ended. */
-async function nameOf(context: ReviewContext, status: Status): Promise<{ name: ReviewStatus["status"]; next: string }> {
+async function nameOf(
+  context: ReviewContext,
+  status: Status,
+  commands: Commands,
+): Promise<{ name: ReviewStatus["status"]; next: string }> {
   const { state: { last }, live } = context;
   const needConsent = await pathsAwaitingConsent(context);
-  if (needConsent.length > 0) return { name: "stalled", next: consentOutcome(needConsent, { review: REVIEW }).next };
+  if (needConsent.length > 0) return { name: "stalled", next: consentOutcome(needConsent, commands).next };
 
   const lastHere = last?.snapshot_id === live.id && last.basis === await basisOf(context) ? last : undefined;
-  if (status.isClean && lastHere?.status !== "error") return { name: "clean", next: `Now ${commitStep(live)}` };
+  if (status.isClean && lastHere?.status !== "error") return { name: "clean", next: nextAfterClean(context, commands) };
   if (lastHere && stillHolds(lastHere.status, status)) return { name: lastHere.status, next: lastHere.next };
-  return { name: last || status.reviewedBy.length > 0 ? "stale" : "not-run", next: REVIEW };
+  return { name: last || status.reviewedBy.length > 0 ? "stale" : "not-run", next: commands.review };
 }
 
-function stillHolds(name: ReviewOutcomeName, { blocking, openGates }: Status): boolean {
+function stillHolds(name: ReviewOutcomeName, { blocking, openGates, unread }: Status): boolean {
   if (name === "clean") return false;
+  if (name === "partial") return blocking.length === 0 && unread.size === 0;
   if (name === "gates-passed") return blocking.length === 0 && openGates.length === 0;
   return name !== "findings" || blocking.length > 0;
 }

@@ -31,7 +31,7 @@ export function rememberedGates(observation: Observation): Promise<GateStatus[]>
   return gateStatuses(asReviewRunsThem(observation), { finalPass: true });
 }
 
-export async function runGates(
+export async function runReviewGates(
   context: ReviewContext,
   { after, ...options }: ReviewGateOptions,
 ): Promise<GateRunSummary> {

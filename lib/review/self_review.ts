@@ -4,8 +4,7 @@ import { SELF } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Failure } from "../failure.ts";
 import { gateStatuses } from "../gate/gate_status.ts";
-import type { Workspace } from "../snapshot/workspace.ts";
-import type { PacketReceipt } from "../store/formats/review_state.ts";
+import type { PacketReceipt, ReviewState } from "../store/formats/review_state.ts";
 import { chooseFrom, count, someOf } from "../wording.ts";
 import { openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
 import { noteFixes, noteReply, noteRisks } from "./notes.ts";
@@ -14,7 +13,6 @@ import { enterReply } from "./packets/enter_reply.ts";
 import { planPackets, type ReviewTask } from "./packets/plan.ts";
 import { parseReviewerReply, refuseInvalid } from "./packets/reply.ts";
 import { maxRounds, mayBeReviewed, nextLimit, setRoundLimit } from "./rounds.ts";
-import { targetStates } from "./state.ts";
 
 const RECEIPTS_KEPT = 50;
 /** A packet's id starts with that of its snapshot. */
@@ -22,6 +20,7 @@ const PACKET_ID = /^([0-9a-f]{12})-[0-9a-f]{8}$/;
 
 export interface PacketRequest extends SubjectRequest {
   maxRounds?: number;
+  chosenBy?: ReviewState["chosen_by"];
 }
 
 export interface Pending {
@@ -72,18 +71,13 @@ export async function issuePacket(
     forgetReceipt(context, task.receipt.packet_id);
     context.state.issued = [...context.state.issued.slice(-RECEIPTS_KEPT), task.receipt];
   }
+  context.state.chosen_by = request.chosenBy;
   await saveContext(context);
   return { ...pending, task };
 }
 
 function forgetReceipt({ state }: ReviewContext, packetId: string): void {
   state.issued = state.issued.filter(({ packet_id }) => packet_id !== packetId);
-}
-
-/** The target that a packet was about; null for the change. */
-export function targetOfPacket({ loops }: Workspace, packetId: string): string | null {
-  return targetStates(loops).find(({ issued }) => issued.some(({ packet_id }) => packet_id === packetId))?.target ??
-    null;
 }
 
 export interface Submission {
@@ -93,6 +87,8 @@ export interface Submission {
   fixes: readonly string[];
   risks: readonly string[];
   packetCommand: string;
+  /** Called before anything is recorded, and may refuse. */
+  check?(context: ReviewContext): void;
 }
 
 /** Records a reply, fixes and risks; or, when any of it is refused, nothing. Returns the context that they went into. */
@@ -106,6 +102,7 @@ export async function submit(
   const checked = reply && await openContext(store, { ...request, readOnly: true });
   const receipt = checked && receiptFor(checked, reply.packetId, submission);
   const context = await openContext(store, request);
+  submission.check?.(context);
   if (receipt) {
     if (context.live.id !== receipt.snapshot_id) {
       throw new Failure("stale", "The content changed just now, so nothing was recorded", packetCommand);

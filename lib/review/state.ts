@@ -58,9 +58,18 @@ export async function saveState(loops: LoopStore, state: ReviewState): Promise<v
 
 /** The states of this branch's targets. */
 export function targetStates(loops: LoopStore): ReviewState[] {
-  const names = namesIn(statesFolder(loops)).filter((name) =>
-    name.startsWith(`${loops.key}-`) && STATE_FILE.test(name)
-  );
+  return statesStartingWith(loops, `${loops.key}-`);
+}
+
+/** The state that issued a packet: a target's on this branch, or that of the index or a revision. */
+export function stateOfPacket(loops: LoopStore, packetId: string): ReviewState | undefined {
+  const hasIssued = ({ issued }: ReviewState) => issued.some(({ packet_id }) => packet_id === packetId);
+  return statesStartingWith(loops, loops.key).find(hasIssued) ??
+    statesStartingWith(loops, "").find((state) => state.chosen_by && hasIssued(state));
+}
+
+function statesStartingWith(loops: LoopStore, prefix: string): ReviewState[] {
+  const names = namesIn(statesFolder(loops)).filter((name) => name.startsWith(prefix) && STATE_FILE.test(name));
   return [...new Set(names.map((name) => name.replace(STATE_FILE, "")))].flatMap((key) => {
     const stored = readState(loops, key);
     return stored.found === "value" ? [stored.value] : [];

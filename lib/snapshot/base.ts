@@ -12,7 +12,7 @@ import { followPin } from "./pin.ts";
 export interface Base {
   /** Null before the first commit. */
   commit: string | null;
-  source: "default-branch" | "upstream" | "requested" | "head" | "target";
+  source: "default-branch" | "upstream" | "requested" | "head" | "target" | "parent";
   /** The branch or revision that it came from. */
   ref: string | null;
   pin: Pin;
@@ -23,6 +23,8 @@ export interface BaseRequest {
   branches: Branches;
   /** `--base`, or the mode's baseline. */
   revision: string | undefined;
+  /** `revision` was typed just now, and not remembered by the loop, so HEAD~1 means what it means today. */
+  isTypedNow: boolean;
   /** The mode covers the branch's commits. */
   coversBranch: boolean;
   /** The running loop's pin. */
@@ -65,7 +67,7 @@ async function requestedBase(
 ): Promise<Base> {
   const { revision, branches } = request;
   const found = { source: "requested" as const, ref: revision, warnings: [] };
-  if (request.pin?.revision === revision) {
+  if (request.pin?.revision === revision && !request.isTypedNow) {
     const pin = await followPin(repository, request.pin, { ...request, fork: fresh.fork });
     return { ...found, commit: pin.commit, pin };
   }
@@ -118,6 +120,7 @@ function lacksBase(what: string, { remote = "origin", defaultName }: Branches): 
 
 export function describeBase({ commit, source, ref }: Base): string {
   if (source === "target") return `nothing: all of ${ref} is under review`;
+  if (source === "parent") return commit ? `${commit.slice(0, 12)} (its parent)` : "the empty tree";
   if (!commit) return "the empty tree (the loop began before the first commit)";
   let origin = `merge base with ${ref}`;
   if (source === "head") origin = "HEAD at pass 1";

@@ -5,6 +5,7 @@ import { count, shellWord } from "../wording.ts";
 import { describeBase } from "./base.ts";
 import { type LiveChange, splitPaths } from "./live_change.ts";
 import type { Observation } from "./observe.ts";
+import type { SubjectSource } from "./workspace.ts";
 
 /** Both are null when the change holds no commit by design: its base is HEAD itself. */
 export function baselineOf({ base, head }: LiveChange): { baseline: string | null; merge_base: string | null } {
@@ -37,6 +38,16 @@ export function warningsOf({ config, live, ended }: Observation): string[] {
 
 export const NOTHING_CHANGED =
   "Nothing differs from the base. Edit a file, or review earlier commits with: rereview snapshot --base REV";
+
+/** The next step when the subject does not differ from its base. */
+export function nothingToReview({ kind }: SubjectSource): string {
+  if (kind === "index") {
+    return 'Nothing staged differs from the base. Stage something with "git add", or leave --staged out';
+  }
+  return kind === "revision"
+    ? "Nothing in that revision differs from its base. Name another, or a range such as A..B"
+    : NOTHING_CHANGED;
+}
 
 /** The last step of a loop. What was checked is the files on disk, so a commit must take those. */
 export function commitStep({ content, paths }: LiveChange): string {

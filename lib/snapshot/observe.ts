@@ -3,7 +3,7 @@
 import { loadConfig, type LoadedConfig } from "../config/load.ts";
 import { type Mode, resolveMode } from "../config/mode.ts";
 import { Failure } from "../failure.ts";
-import { committedChanges, countCommits, listTree, resolveCommit } from "../git/history.ts";
+import { committedChanges, countCommits, isAncestor, listTree, resolveCommit } from "../git/history.ts";
 import { operationInProgress } from "../git/operation.ts";
 import { sameVersion } from "../git/version.ts";
 import type { ConfigRequest, Loop, Pin } from "../store/formats/loop.ts";
@@ -11,8 +11,9 @@ import type { RunRecord } from "../store/formats/pass.ts";
 import { resolveBase } from "./base.ts";
 import { started } from "./open_repository.ts";
 import { findBranches } from "./default_branch.ts";
+import { readRevision, stagedPartOf, withGatesOnAllScopes } from "./frozen_change.ts";
 import { assembleChange, type History, type LiveChange } from "./live_change.ts";
-import type { Workspace } from "./workspace.ts";
+import type { SubjectSource, Workspace } from "./workspace.ts";
 
 export interface ChangeRequest {
   config: ConfigRequest;
@@ -59,6 +60,7 @@ export async function observe(
   request: ChangeRequest,
   options: ObserveOptions,
 ): Promise<Observation> {
+  if (workspace.source.kind !== "worktree") return await observeFrozen(workspace, workspace.source, request, options);
   const { repository } = workspace;
   const reading = started(workspace.readWorktree());
   const config = await loadConfig(repository.root, request.config);
@@ -80,6 +82,7 @@ export async function observe(
     const base = await resolveBase(repository, {
       branches,
       revision: revision ?? (coversBranch ? mode.baseline : undefined),
+      isTypedNow: request.base !== undefined,
       coversBranch,
       pin,
       mergeHead,
@@ -102,7 +105,9 @@ export async function observe(
   }
   let live = await assembleChange(measured.history, worktree, mode);
   let ended: string | undefined;
-  if (loop && !options.continuing && !operation) ended = await whyEnded(workspace, { loop, last, live, ...measured });
+  if (loop && !options.continuing && !operation) {
+    ended = await whyEnded(workspace, { loop, last, live, ...measured, isBaseTypedNow: request.base !== undefined });
+  }
   if (ended) {
     loop = undefined;
     last = undefined;
@@ -111,6 +116,31 @@ export async function observe(
   }
   const reread = () => rereadChange(workspace, measured.history, mode);
   return { config, live, revision: measured.revision, loop, last, ended, reread };
+}
+
+async function observeFrozen(
+  workspace: Workspace,
+  source: Exclude<SubjectSource, { kind: "worktree" }>,
+  request: ChangeRequest,
+  { loop }: ObserveOptions,
+): Promise<Observation> {
+  let seen: Pick<Observation, "config" | "live" | "reread">;
+  if (source.kind === "index") {
+    // The index has the base that the worktree has, which its loop may have pinned.
+    const whole = await observe(source.worktree, request, { loop: source.worktree.loops.readLoop() });
+    const reread = async () => await stagedPartOf(await whole.reread());
+    seen = { config: whole.config, live: await stagedPartOf(whole.live), reread };
+  } else {
+    // The config is the user's, and never the revision's.
+    const config = withGatesOnAllScopes(await loadConfig(workspace.repository.root, request.config));
+    const live = await readRevision(workspace.repository, source, resolveMode(config.values, request.mode));
+    seen = { config, live, reread: () => Promise.resolve(live) };
+  }
+  const last = workspace.loops.readRun(loop?.last_run);
+  if (await isTakenByBase(workspace, last, seen.live)) {
+    return { ...seen, revision: null, loop: undefined, last: undefined, ended: "the base has taken its change" };
+  }
+  return { ...seen, revision: null, loop, last, ended: undefined };
 }
 
 async function rereadChange(workspace: Workspace, history: History, mode: Mode): Promise<LiveChange> {
@@ -127,6 +157,7 @@ interface LoopFacts {
   live: LiveChange;
   history: History;
   revision: string | null;
+  isBaseTypedNow: boolean;
 }
 
 async function whyEnded(workspace: Workspace, facts: LoopFacts): Promise<string | undefined> {
@@ -134,7 +165,20 @@ async function whyEnded(workspace: Workspace, facts: LoopFacts): Promise<string 
   if (await baseHasTakenChange(workspace, facts)) {
     return `${facts.live.base.ref ?? "the default branch"} has taken its change`;
   }
-  return undefined;
+  const { loop, last, live: { base }, revision } = facts;
+  // Another branch than HEAD's is followed as it moves, and pins nothing.
+  const isPinned = base.source === "requested" && base.pin.revision !== null;
+  if (facts.isBaseTypedNow && isPinned && loop.revision === revision && last && last.base !== base.commit) {
+    return `--base ${revision} now names another commit`;
+  }
+  return await isOnOtherWork(workspace, facts) ? "HEAD is now on other work" : undefined;
+}
+
+/** A detached HEAD has one loop, whichever commit it is on, and unrelated commits must not use up each other's rounds. */
+async function isOnOtherWork({ repository }: Workspace, { loop: { pin }, live }: LoopFacts): Promise<boolean> {
+  // With any other base, ending the loop would take its commits out of review.
+  if (repository.branch !== null || live.base.source !== "default-branch" || !pin.commit || !live.head) return false;
+  return !await isAncestor(repository, pin.commit, live.head);
 }
 
 /** True when the commits since the base hold the loop's clean content, and nothing else. */
@@ -148,14 +192,18 @@ function cleanContentWasCommitted({ loop: { clean }, live, history }: LoopFacts)
   return allCommitted && history.committed.every(({ path }) => cleanPaths.has(path));
 }
 
-/** True when the base has moved on to hold every file of the last pass, as it was or further edited. */
 async function baseHasTakenChange(workspace: Workspace, { loop, last, live, revision }: LoopFacts): Promise<boolean> {
   const { base } = live;
-  if (!last?.content || last.base === base.commit) return false;
   // A base that moved because the user asked for another says nothing about where the change went.
   if (loop.mode !== live.mode.id || loop.revision !== revision) return false;
   if (base.source === "head" && base.commit !== base.pin.fork) return false;
-  const tree = await listTree(workspace.repository, base.commit);
+  return await isTakenByBase(workspace, last, live);
+}
+
+/** True when the base has moved on to hold every file of the last pass, as it was or further edited. */
+async function isTakenByBase(workspace: Workspace, last: RunRecord | undefined, live: LiveChange): Promise<boolean> {
+  if (!last?.content || last.base === live.base.commit) return false;
+  const tree = await listTree(workspace.repository, live.base.commit);
   const stillChanged = new Set(live.content.map(({ path }) => path));
   return last.content.every(({ path, from, to }) => {
     const inBase = tree.get(path);

@@ -26,7 +26,7 @@ export interface WorktreeState {
 export type SubjectSource =
   | { kind: "worktree" }
   | { kind: "index"; worktree: Workspace }
-  | { kind: "revision"; commit: string; base: Base; isOnLocalBranch: boolean };
+  | { kind: "revision"; worktree: Workspace; commit: string; base: Base; isOnLocalBranch: boolean };
 
 export class Workspace {
   readonly repository: Repository;
@@ -88,6 +88,7 @@ export class Workspace {
 
   /** After a wait, the status that was begun at the start describes the past. */
   forgetEarlyStatus(): void {
+    if (this.source.kind !== "worktree") this.source.worktree.forgetEarlyStatus();
     this.#firstStatus = undefined;
   }
 
@@ -145,10 +146,9 @@ export class Workspace {
   /** Keeps what this run worked out, for the next. A query keeps nothing. */
   saveCache(): void {
     if (this.readOnly) return;
-    if (this.source.kind === "index") return this.source.worktree.saveCache();
+    // The cache is about the files on the disk, so it is the worktree's.
+    if (this.source.kind !== "worktree") return this.source.worktree.saveCache();
     this.#stored?.noteWrites();
-    // The cache is about the files on the disk, which a revision's workspace has not looked at.
-    if (this.source.kind === "revision") return;
     const versions = this.#knownVersions;
     const lines = this.knownLines;
     if (!versions.grew && !lines.grew && !this.#plainIndexes.grew) return;

@@ -7,6 +7,7 @@ import type { Evidence } from "../../evidence/evidence.ts";
 import { findingIdsIn } from "../../evidence/fact_keys.ts";
 import { isFromReviewer } from "../../evidence/sources.ts";
 import type { Status } from "../../evidence/status.ts";
+import { placeFor } from "../../review/agent_place.ts";
 import { planPackets } from "../../review/packets/plan.ts";
 import type { AcceptanceRound } from "../../store/formats/acceptance.ts";
 import { confirmedBlocking } from "../verdict/decide.ts";
@@ -32,10 +33,13 @@ export async function consultRoles(
   for (let question = await nextQuestion(context, round); question; question = await nextQuestion(context, round)) {
     const { role, answer } = question;
     if (!canCall(role)) return { awaited: [question] };
+    using place = await placeFor(context.review, client, role);
     const result = await askAgent(client, {
       ...question,
       subject: `round ${context.acceptance.roundsUsed || 1}`,
-      isOutdated: context.hasChanged,
+      root: place.root,
+      // All that these roles say can let work through, so none of it counts if they may have seen other files.
+      isOutdated: place.wasDisturbed,
       read: (reply) => answer(reply, client.identity(role) ?? ""),
     });
     if ("error" in result) return { error: { ...result, error: `The ${role} gave no usable answer. ${result.error}` } };

@@ -1,7 +1,7 @@
 // One version of the content, laid before an acceptance's frozen terms. After a repair, open a new one.
 
 import { loadConfig, type LoadedConfig } from "../../config/load.ts";
-import { BUILTIN_PREFIX, type Gate } from "../../config/schema.ts";
+import type { Gate } from "../../config/schema.ts";
 import { DEFAULT_MODE } from "../../config/mode.ts";
 import type { Policy } from "../../evidence/evidence.ts";
 import { Ledger } from "../../evidence/ledger.ts";
@@ -10,6 +10,7 @@ import { type ReviewContext, warningsAboutRules } from "../../review/context.ts"
 import { chooseReviewers } from "../../review/reviewers.ts";
 import { newState } from "../../review/state.ts";
 import type { Base } from "../../snapshot/base.ts";
+import { withGatesOnAllScopes } from "../../snapshot/frozen_change.ts";
 import { GitSubject, subjectValueOf } from "../../snapshot/git_subject.ts";
 import { assembleChange, type LiveChange } from "../../snapshot/live_change.ts";
 import type { Observation } from "../../snapshot/observe.ts";
@@ -104,14 +105,15 @@ async function loadFrozenConfig({ terms, folder, workspace }: AcceptanceStore): 
   const path = `${folder}/config.json`;
   Deno.mkdirSync(folder, PRIVATE_FOLDER);
   writeAtomically(path, terms.config);
-  const loaded = await loadConfig(workspace.repository.root, { path, ruleFiles: [], noLocalOverride: true });
+  // Whether a file is staged or committed must not decide which gates see it.
+  const loaded = withGatesOnAllScopes(
+    await loadConfig(workspace.repository.root, { path, ruleFiles: [], noLocalOverride: true }),
+  );
   const named = namedGates(terms);
   const gates = loaded.values.gates.map((gate): Gate => {
-    // Whether a file is staged or committed must not decide which gates see it.
-    const scope = gate.argv[0] === `${BUILTIN_PREFIX}untracked-whitespace` ? gate.scope : "all";
-    if (!named.includes(gate.id)) return { ...gate, scope };
+    if (!named.includes(gate.id)) return gate;
     // A gate that is someone's evidence must be able to fail.
-    return { ...gate, scope, blocking: true, fail_level: gate.fail_level === "none" ? "error" : gate.fail_level };
+    return { ...gate, blocking: true, fail_level: gate.fail_level === "none" ? "error" : gate.fail_level };
   });
   return { ...loaded, warnings: [], values: { ...loaded.values, gates } };
 }

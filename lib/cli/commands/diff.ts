@@ -6,13 +6,21 @@ import { filePatches, writePatch } from "../../git/patch.ts";
 import type { Change } from "../../git/version.ts";
 import { concatBytes } from "../../process/captured_stream.ts";
 import { SCOPES } from "../../store/formats/content.ts";
-import { extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
+import { extentOf, nothingToReview, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import { planDiff } from "../../snapshot/live_diff.ts";
 import { count } from "../../wording.ts";
 import { choice, command, repeated, toggle } from "../command.ts";
 import { EXIT, nextLine } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import {
+  CHANGE_FLAGS,
+  changeRequest,
+  chosenWorkspace,
+  CONTENT_FLAGS,
+  JSON_FLAG,
+  openWorkspace,
+  repeatFlags,
+} from "../shared_flags.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { heading } from "../views/change.ts";
 
@@ -24,6 +32,7 @@ export default command({
     slice: repeated("ID", "Only this slice"),
     scope: choice([...SCOPES, "all"], "Only this scope"),
     binary: toggle("Include binary content, as --since-last-pass always does"),
+    ...CONTENT_FLAGS,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
   },
@@ -32,7 +41,7 @@ export default command({
     if (sinceLastPass && (flags.scope ?? "all") !== "all") {
       throw new Failure("usage", "--since-last-pass compares files, whatever their scope", "Leave --scope out");
     }
-    const workspace = await openWorkspace(session, flags, { readOnly: true });
+    const workspace = await chosenWorkspace(session, await openWorkspace(session, flags, { readOnly: true }), flags);
     const observation = await followLoop(workspace, changeRequest(session, flags));
     const { live } = observation;
     const diff = await planDiff(workspace, observation, {
@@ -45,7 +54,9 @@ export default command({
     const isEarlierPassLost = sinceLastPass && workspace.loops.hasLostPass;
     const warnings = [...new Set([...warningsOf(observation), ...workspace.warnings, ...diff.warnings])];
     if (isEarlierPassLost) warnings.push("The earlier pass is damaged, so the patch is quoted, and cannot be applied");
-    const next = live.content.length ? "rereview gate" : NOTHING_CHANGED;
+    const next = live.content.length > 0
+      ? `rereview gate${repeatFlags(flags, Object.keys(CONTENT_FLAGS))}`
+      : nothingToReview(workspace.source);
 
     const chunks: Uint8Array[] = [];
     const streams = !flags.json && !session.out.isTerminal;

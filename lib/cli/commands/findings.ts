@@ -10,9 +10,9 @@ import { followLoop } from "../../snapshot/follow.ts";
 import { chooseFrom, count, shellWord } from "../../wording.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { choice, command, text, toggle } from "../command.ts";
-import { commandsFor } from "../review_request.ts";
+import { commandsFor, evidenceAbout } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { acceptanceLine } from "../views/acceptance.ts";
@@ -30,6 +30,7 @@ export default command({
     reason: text("WHY", "Why the finding is dismissed; reviewers are told"),
     all: toggle("Also those that are fixed, duplicate or dismissed, as JSON always has"),
     format: choice(["text", "json", "sarif", "markdown"], "Default: text"),
+    ...CONTENT_FLAGS,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
   },
@@ -46,7 +47,8 @@ export default command({
     }
     if (!isList) refuseInsideCall(session);
 
-    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: isList }));
+    const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: isList }));
+    const evidence = await evidenceAbout(session, ofWorktree, flags);
     const observation = await followLoop(evidence.workspace, changeRequest(session, flags));
     const list = await FindingList.open(evidence, observation);
     const next = commandsFor(flags).review;

@@ -8,13 +8,25 @@ import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
 import { readRecord } from "../../store/files.ts";
 import type { GateResult } from "../../store/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
-import { commitStep, extentOf, NOTHING_CHANGED } from "../../snapshot/describe.ts";
+import { commitStep, extentOf, nothingToReview } from "../../snapshot/describe.ts";
 import type { StateFolder } from "../../store/state_folder.ts";
+import type { SubjectSource } from "../../snapshot/workspace.ts";
 import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, nextLine } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, openWorkspace, repeatFlags } from "../shared_flags.ts";
+import {
+  CHANGE_FLAGS,
+  changeRequest,
+  chosenWorkspace,
+  CONTENT_FLAGS,
+  GATES_FLAG,
+  JSON_FLAG,
+  openWorkspace,
+  refuseBoth,
+  repeatFlags,
+  withoutMovingBase,
+} from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { heading } from "../views/change.ts";
@@ -32,19 +44,24 @@ export default command({
     "ci-mode": toggle("Refuse untrusted commands, ignore the local override, and exit 4 on an empty change"),
     "allow-untrusted-gates": toggle("Leave trust_warning out of the results"),
     snapshot: text("FILE", "Record against this pass rather than the latest"),
+    ...CONTENT_FLAGS,
+    ...GATES_FLAG,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
     format: choice(["text", "json", "sarif", "github"], "Default: text on a terminal, JSON in a pipe"),
   },
   async run(session, flags, ids) {
+    refuseBoth(flags, "snapshot", "rev");
+    refuseBoth(flags, "snapshot", "staged");
     const hint = "Name the snapshot_path of a snapshot, or leave --snapshot out";
     const snapshot = flags.snapshot
       ? readRecord(session.path(flags.snapshot), SnapshotSchema, { what: "snapshot", hint })
       : undefined;
-    const workspace = await openWorkspace(session, {
+    const worktree = await openWorkspace(session, {
       ...flags,
       "cache-dir": flags["cache-dir"] ?? stateFolderOf(snapshot, session.home),
     });
+    const workspace = await chosenWorkspace(session, worktree, flags);
     // What one person has dismissed on their machine is no reason for CI to pass.
     const usesEvidence = !flags["ci-mode"];
     // Most runs pass with no finding to close, and need not load the code for findings at all.
@@ -60,6 +77,8 @@ export default command({
       ciMode: flags["ci-mode"],
       allowUntrusted: flags["allow-untrusted-gates"],
       useCache: !flags["no-cache"] && !flags["show-filtered"],
+      runGates: flags.gates || undefined,
+      ask: session.ask,
       signal: interruption.signal,
       suppressionsFor: loneGates?.suppressionsFor.bind(loneGates),
       onStart(gate) {
@@ -75,7 +94,7 @@ export default command({
     const { check, observation: { live }, record, warnings } = gated;
     if (usesEvidence && check.runs.some((run) => run.diagnostics.length > 0)) loneGates ??= await openLoneGates();
     if (loneGates) warnings.push(...await loneGates.enter(gated));
-    const { summary, exitCode, next } = conclude(gated, flags);
+    const { summary, exitCode, next } = conclude(gated, workspace.source, withoutMovingBase(flags));
     const json = {
       status: check.status,
       snapshot_id: live.id,
@@ -130,10 +149,11 @@ function stateFolderOf(snapshot: SnapshotDocument | undefined, home: string | un
 
 function conclude(
   { check, changedSinceSnapshot, observation }: GatedChange,
+  source: SubjectSource,
   flags: Readonly<Record<string, unknown>>,
 ): { summary: string; exitCode: number; next: string } {
   const counts = tally(check);
-  const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["ci-mode"])}`;
+  const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["gates", "ci-mode"])}`;
   const errored = check.runs.map(({ result }) => result).filter(({ outcome }) => outcome === "errored");
   const firstErrored = errored.find(({ blocking }) => blocking) ?? errored[0];
   const hintFor = ({ id, ci_refused }: GateResult) => {
@@ -165,7 +185,7 @@ function conclude(
       return {
         summary: "There is no change, so nothing was checked",
         exitCode: flags["ci-mode"] ? EXIT.broken : EXIT.done,
-        next: NOTHING_CHANGED,
+        next: nothingToReview(source),
       };
     case "no-gates":
       return {
@@ -176,6 +196,7 @@ function conclude(
     case "passed": {
       let next = `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
       if (changedSinceSnapshot.length > 0) next = `rereview snapshot${repeatFlags(flags)}`;
+      if (source.kind !== "worktree") next = `rereview review${repeatFlags(flags)}${repeatFlags(flags, ["gates"])}`;
       if (!check.complete || check.created.length > 0) next = again;
       return { summary: `${check.complete ? "The" : "These"} gates pass: ${counts}`, exitCode: EXIT.done, next };
     }

@@ -14,9 +14,24 @@ import { acceptanceToWorkOn, printQuestion } from "../acceptance.ts";
 import { openAgentClient, refuseInsideCall } from "../agents.ts";
 import { command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
-import { commandsFor, SUBJECT_FLAGS, subjectRequest } from "../review_request.ts";
+import {
+  commandsFor,
+  evidenceAbout,
+  GATE_CHOICE_FLAGS,
+  gateChoice,
+  SUBJECT_FLAGS,
+  subjectRequest,
+} from "../review_request.ts";
 import { EXIT } from "../session.ts";
-import { CHANGE_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
+import {
+  CHANGE_FLAGS,
+  CONTENT_FLAGS,
+  JSON_FLAG,
+  nextHere,
+  openWorkspace,
+  refuseBoth,
+  withoutMovingBase,
+} from "../shared_flags.ts";
 import { packetLines } from "../views/packet.ts";
 
 export default command({
@@ -25,16 +40,21 @@ export default command({
   flags: {
     reviewer: text("ID", "The next packet of this reviewer, such as code-review:spec"),
     accept: toggle("The next question of the acceptance: for a reviewer, the owner or the evaluator"),
+    ...CONTENT_FLAGS,
+    ...GATE_CHOICE_FLAGS,
     ...SUBJECT_FLAGS,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
   },
   async run(session, flags) {
     refuseInsideCall(session);
-    const evidence = await openEvidence(await openWorkspace(session, flags));
+    refuseBoth(flags, "accept", "rev");
+    refuseBoth(flags, "accept", "staged");
+    const evidence = await evidenceAbout(session, await openEvidence(await openWorkspace(session, flags)), flags);
     const { workspace } = evidence;
     using _lock = await lockReviews(workspace, session.progress);
-    const isAboutTheLoop = (flags.target ?? flags.spec ?? flags.reviewer ?? flags.mode) !== undefined;
+    const isFrozen = workspace.source.kind !== "worktree";
+    const isAboutTheLoop = isFrozen || (flags.target ?? flags.spec ?? flags.reviewer ?? flags.mode) !== undefined;
     const awaitsAnswer = async () => (await currentAcceptance(evidence))?.verdicts()[0]?.blocker === "awaiting";
     if (flags.accept || (!isAboutTheLoop && await awaitsAnswer())) {
       using interruption = catchInterruption();
@@ -42,14 +62,17 @@ export default command({
       return await printQuestion(session, flags, { acceptance: await acceptanceToWorkOn(evidence), client });
     }
 
-    const commands = commandsFor(flags);
+    const commands = commandsFor(withoutMovingBase(flags));
     const given = subjectRequest(session, workspace, flags);
     const subject = flags.restart ? given : { ...given, ...asLatestPass(given, workspace.loops.readLoop()) };
+    const { rev, staged, base } = flags;
+    const { runGates } = gateChoice(session, flags);
     const request = {
       ...subject,
       counts: acceptedAgents({ client: openAgentClient(session, workspace.repository, {}), offline: false }),
       maxRounds: flags["max-rounds"],
       readAgain: flags["no-cache"],
+      chosenBy: isFrozen || runGates !== undefined ? { rev, staged, base, run_gates: runGates } : undefined,
     };
     const choice = { reviewer: flags.reviewer, packetCommand: commands.packet };
     const { context, tasks, task } = await issuePacket(evidence, request, choice);

@@ -7,14 +7,17 @@ import { lockReviews } from "../../review/drive_rounds.ts";
 import { review, type ReviewRequest } from "../../review/engine.ts";
 import { undoFix } from "../../review/fix/undo.ts";
 import { type PlannedCall, preview } from "../../review/preview.ts";
-import { NOTHING_CHANGED } from "../../snapshot/describe.ts";
+import { nothingToReview } from "../../snapshot/describe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";
 import { AGENT_FLAG, openAgentClient, refuseFixWithNoAgent, refuseInsideCall } from "../agents.ts";
-import { command, repeated, toggle } from "../command.ts";
+import { command, hidden, repeated, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
 import {
   commandsFor,
+  evidenceAbout,
+  GATE_CHOICE_FLAGS,
+  gateChoice,
   printReview,
   reviewRequest,
   runRequest,
@@ -22,13 +25,15 @@ import {
   subjectRequest,
 } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
-import { CHANGE_FLAGS, JSON_FLAG, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, CONTENT_FLAGS, JSON_FLAG, openWorkspace, withoutMovingBase } from "../shared_flags.ts";
 import { asAutomaticFix } from "../tracking.ts";
 import { heading } from "../views/change.ts";
 
 export default command({
-  brief: "Review the live change: a fresh snapshot, the gates, then the reviewers",
-  description: "Exit 0: clean, or the gates pass and no agent is configured. 1: findings are open. 4: could not judge.",
+  brief: "Review the live change, a revision or the index: the gates, then the reviewers",
+  description: "Exit 0: clean, or the gates pass and no agent is configured. 1: findings are open. " +
+    "3: clean, but changed since. 4: could not judge.",
+  positional: { placeholder: "REV", brief: "A commit, a branch, A..B or REV^! (default: the worktree)", maximum: 1 },
   flags: {
     fix: toggle("Hand the findings to the agent, and review again until it is clean"),
     only: repeated("ID", "With --fix: repair just this finding"),
@@ -37,18 +42,32 @@ export default command({
     "approve-fix": toggle("Keep a fix that needed a person's consent"),
     "keep-going": toggle("Call the reviewers even when a gate fails"),
     "dry-run": toggle("List the calls that it would make"),
+    staged: CONTENT_FLAGS.staged,
+    rev: hidden(CONTENT_FLAGS.rev),
+    ...GATE_CHOICE_FLAGS,
     ...AGENT_FLAG,
     ...SUBJECT_FLAGS,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
   },
-  async run(session, flags) {
+  async run(session, given, [revision]) {
+    const flags = { ...given, rev: revision ?? given.rev };
     refuseInsideCall(session);
     if (flags.only && !flags.fix) throw new Failure("usage", "--only picks what --fix repairs", "Add --fix");
     if (flags.undo && (flags.fix || flags["dry-run"])) {
       throw new Failure("usage", "--undo does not go with --fix or --dry-run", "rereview review --undo");
     }
-    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: flags["dry-run"] }));
+    if ((flags.fix || flags.undo || flags["approve-fix"]) && (flags.rev !== undefined || flags.staged)) {
+      const problem =
+        "A fix edits files, so --fix, --undo and --approve-fix need the worktree, and not a revision or the index";
+      throw new Failure(
+        "usage",
+        problem,
+        "Check the revision out, or leave --staged out; then run: rereview review --fix",
+      );
+    }
+    const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: flags["dry-run"] }));
+    const evidence = await evidenceAbout(session, ofWorktree, flags);
     const { workspace } = evidence;
     using _lock = await lockReviews(workspace, session.progress);
     if (flags.undo) return await asAutomaticFix(session, workspace, () => undo(session, workspace, flags));
@@ -56,9 +75,10 @@ export default command({
     using interruption = catchInterruption();
     const client = openAgentClient(session, workspace.repository, { agent: flags.agent, signal: interruption.signal });
     if (flags.fix) refuseFixWithNoAgent(client);
-    const commands = commandsFor(flags);
+    const commands = commandsFor(flags["dry-run"] ? flags : withoutMovingBase(flags));
     const request: ReviewRequest = {
       ...reviewRequest(subjectRequest(session, workspace, flags), runRequest(session, workspace, client), commands),
+      ...gateChoice(session, flags),
       readOnly: flags["dry-run"],
       fix: flags.fix,
       only: flags.only?.flatMap((ids) => ids.split(",")) ?? [],
@@ -99,7 +119,11 @@ async function dryRun(
   ];
   const hasChange = plan.file_count > 0;
   session.print(flags, {
-    json: { ...plan, dry_run: true, next: hasChange ? request.commands.review : NOTHING_CHANGED },
+    json: {
+      ...plan,
+      dry_run: true,
+      next: hasChange ? request.commands.review : nothingToReview(evidence.workspace.source),
+    },
     text,
   });
   return hasChange ? EXIT.done : EXIT.broken;

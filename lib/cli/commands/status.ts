@@ -6,15 +6,16 @@ import { openEvidence } from "../../evidence/open_evidence.ts";
 import { type GateStatus, gateStatuses } from "../../gate/gate_status.ts";
 import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
 import { type ReviewStatus, reviewStatus } from "../../review/review_status.ts";
-import { commitStep, extentOf, NOTHING_CHANGED, warningsOf } from "../../snapshot/describe.ts";
+import { commitStep, extentOf, nothingToReview, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
 import { isEnabled, trackingStatus } from "../../track/tracking_status.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
+import { commandsFor, evidenceAbout } from "../review_request.ts";
 import { EXIT } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { acceptanceLine } from "../views/acceptance.ts";
 import { heading } from "../views/change.ts";
@@ -25,28 +26,32 @@ import { trackingLines } from "../views/tracking.ts";
 export default command({
   brief: "Show where the loop and tracking stand, and what to do next",
   description: "It runs no gate and takes no pass.",
-  flags: { ...CHANGE_FLAGS, ...JSON_FLAG },
+  flags: { ...CONTENT_FLAGS, ...CHANGE_FLAGS, ...JSON_FLAG },
   async run(session, flags) {
-    const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
+    const evidence = await evidenceAbout(session, ofWorktree, flags);
     const { workspace } = evidence;
     const { repository } = workspace;
     const observation = await followLoop(workspace, changeRequest(session, flags));
     const { live, loop, last, config } = observation;
+    const isFrozen = workspace.source.kind !== "worktree";
+    const commands = commandsFor(isFrozen ? flags : {});
     const gates = await gateStatuses(observation);
     const changed = last ? (await changesSince(repository, last, live)).paths : [];
     const sameRules = last?.config_hash === config.hash &&
       canonicalJson(last.rule_hashes) === canonicalJson(config.ruleHashes);
     const fresh = last ? last.snapshot_id === live.id && sameRules : null;
-    const { review, warnings, next: nextForReview } = await reviewStatus(evidence, observation);
+    const { review, warnings, next: nextForReview } = await reviewStatus(evidence, observation, commands);
     const acceptance = await branchAcceptance(evidence, live);
     const settings = await workspace.settings;
     const tracking = await trackingStatus(repository, { home: session.home, enabled: isEnabled(settings), warnings });
     const guard = await guardStatus(repository.root, settings);
     if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
 
-    let next = nextForReview ?? (fresh ? nextForGates(gates, live) : "rereview snapshot");
+    const nextWithoutReview = fresh ? nextForGates(gates, live) : "rereview snapshot";
+    let next = nextForReview ?? (isFrozen ? commands.review : nextWithoutReview);
     if (acceptance && comesNext(acceptance, review, next)) next = nextHere(acceptance.summary.next, flags);
-    else if (live.content.length === 0) next = NOTHING_CHANGED;
+    else if (live.content.length === 0) next = nothingToReview(workspace.source);
     const json = {
       branch: repository.branch,
       snapshot_id: live.id,
@@ -66,7 +71,10 @@ export default command({
     };
     const whatChanged = someOf(changed) || (sameRules ? "the base or the index" : "the config or a rule file");
     const text = () => {
-      const lines: Line[] = heading(`On ${json.branch ?? "a detached HEAD"}`, json);
+      const lines: Line[] = heading(
+        flags.rev ?? `${flags.staged ? "Staged on" : "On"} ${json.branch ?? "a detached HEAD"}`,
+        json,
+      );
       if (!loop) lines.push("No pass yet");
       else lines.push(fresh ? `Pass ${loop.pass} is up to date` : `Pass ${loop.pass} is stale: ${whatChanged} changed`);
       for (const { id, outcome } of gates) lines.push([[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]);

@@ -5,7 +5,6 @@ import { describePlace, type FindingView } from "../../evidence/finding_view.ts"
 import { gateOf, isWholeGate } from "../../evidence/sources.ts";
 import type { ReviewResult } from "../../review/result.ts";
 import type { ReviewStatus } from "../../review/review_status.ts";
-import type { ReviewOutcomeName } from "../../store/formats/review_state.ts";
 import { count, someOf } from "../../wording.ts";
 import { EXIT } from "../session.ts";
 import type { Colour, Line } from "../terminal.ts";
@@ -15,9 +14,11 @@ import { gateSummaryLines } from "./gates.ts";
 const FINDINGS_SHOWN = 30;
 const IDS_SHOWN = 12;
 
-export const REVIEW_EXITS: Readonly<Record<ReviewOutcomeName, number>> = {
+export const REVIEW_EXITS: Readonly<Record<ReviewResult["status"], number>> = {
   clean: EXIT.done,
   "gates-passed": EXIT.done,
+  partial: EXIT.done,
+  stale: EXIT.stale,
   findings: EXIT.problems,
   limit: EXIT.problems,
   stalled: EXIT.problems,
@@ -27,7 +28,7 @@ export const REVIEW_EXITS: Readonly<Record<ReviewOutcomeName, number>> = {
 
 function colourOf(status: ReviewStatus["status"]): Colour {
   if (status === "clean") return "green";
-  return ["gates-passed", "stale", "not-run"].includes(status) ? "yellow" : "red";
+  return ["gates-passed", "partial", "stale", "not-run"].includes(status) ? "yellow" : "red";
 }
 
 export function reviewLines(result: ReviewResult): Line[] {

@@ -3,8 +3,10 @@
 
 import { AGENT_INSTRUCTION_FILES, AGENT_REPOSITORY_FOLDERS } from "../../agent/built_in.ts";
 import { matchAny } from "../../config/glob.ts";
+import { USUAL_CONFIG } from "../../config/load.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
+import { observe } from "../../snapshot/observe.ts";
 import { changesSince } from "../../snapshot/since.ts";
 import { type BeforeFix, type UnapprovedFix, UnapprovedFixesSchema } from "../../store/formats/review_state.ts";
 import { readMirrored, writeMirrored } from "../../store/mirrored_file.ts";
@@ -74,6 +76,8 @@ export async function pathsAwaitingConsent(context: ReviewContext): Promise<stri
 
 /** Like `pathsAwaitingConsent`, but forgets the fixes that were undone, and with `approve` those that still stand. */
 export async function settleConsent(context: ReviewContext, { approve }: { approve: boolean }): Promise<string[]> {
+  // Other content does not show whether a fix still stands in the worktree, so it settles nothing.
+  if (context.workspace.source.kind !== "worktree") return await pathsAwaitingConsent(context);
   const fixes = await withTheirEdits(context);
   const kept = fixes.filter(({ fix, paths }) => {
     if (paths.length > 0) return !approve;
@@ -84,13 +88,20 @@ export async function settleConsent(context: ReviewContext, { approve }: { appro
   return [...new Set(kept.flatMap(({ paths }) => paths))];
 }
 
-function withTheirEdits(context: ReviewContext): Promise<{ fix: UnapprovedFix; paths: string[] }[]> {
-  return Promise.all(
-    readList(context).map(async (fix) => {
-      const differing = await guardedEdits(context.workspace.repository, fix.before, context.observation.live);
-      return { fix, paths: differing.filter((path) => fix.before.touched?.includes(path) ?? true) };
-    }),
-  );
+async function withTheirEdits(context: ReviewContext): Promise<{ fix: UnapprovedFix; paths: string[] }[]> {
+  const { workspace: { source, repository }, observation } = context;
+  const fixes = readList(context);
+  if (fixes.length === 0) return [];
+  // The config and the rules come from the worktree, whatever is being reviewed.
+  let worktree = observation.live;
+  if (source.kind !== "worktree") {
+    worktree =
+      (await observe(source.worktree, { config: USUAL_CONFIG }, { loop: source.worktree.loops.readLoop() })).live;
+  }
+  return await Promise.all(fixes.map(async (fix) => {
+    const differing = await guardedEdits(repository, fix.before, worktree);
+    return { fix, paths: differing.filter((path) => fix.before.touched?.includes(path) ?? true) };
+  }));
 }
 
 /** The guarded paths that differ from before a fix. */

@@ -3,11 +3,13 @@
 import { askAgent } from "../../agent/ask.ts";
 import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
-import { rereadSubject, type ReviewContext } from "../context.ts";
+import { someOf } from "../../wording.ts";
+import { type AgentPlace, placeFor } from "../agent_place.ts";
+import type { ReviewContext } from "../context.ts";
 import { enterReply } from "./enter_reply.ts";
 import { planPackets, type ReviewTask } from "./plan.ts";
 import { reviewerPromptFor } from "./prompt.ts";
-import { parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "./reply.ts";
+import { type FindingRow, parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "./reply.ts";
 
 const CALLS_AT_ONCE = 4;
 
@@ -24,22 +26,44 @@ export async function askReviewers(
 ): Promise<CallError[]> {
   const { findings } = await context.ledger.status();
   const tasks = await planPackets(context);
-  const errors = await sendAll(context, tasks, { client, hooks });
-  if (tasks.length === 0 || errors.length > 0) return errors;
+  if (tasks.length === 0) return [];
+  using place = await placeFor(context, client, "reviewer");
+  const sending: Sending = { client, hooks, place, wasDisturbed: false };
+  const errors = await sendAll(context, tasks, sending);
+  if (errors.length > 0 || sending.wasDisturbed) return errors;
 
   // Silence closes nothing, so a finding that was passed over just now is asked about once more.
   const passedOverBefore = new Set(findings.filter(({ wasPassedOver }) => wasPassedOver).map(({ id }) => id));
   const reminders = (await planPackets(context)).filter(({ receipt }) =>
     receipt.read.length > 0 || receipt.asked.some((id) => !passedOverBefore.has(id))
   );
-  return await sendAll(context, reminders, { client, hooks });
+  return await sendAll(context, reminders, sending);
+}
+
+interface Sending {
+  client: AgentClient;
+  hooks: ReviewerHooks;
+  place: AgentPlace;
+  /** Set once a reply has been kept from closing a finding. To ask again in the same place would not help. */
+  wasDisturbed: boolean;
+}
+
+/** A reviewer that may have looked at other files than the subject's can raise findings, but close none. */
+async function trustedRows(context: ReviewContext, rows: FindingRow[], sending: Sending): Promise<FindingRow[]> {
+  const closing = rows.filter(({ state }) => state === "fixed");
+  if (closing.length === 0 || !await sending.place.wasDisturbed()) return rows;
+  sending.wasDisturbed = true;
+  const ids = someOf(closing.flatMap(({ id }) => id ?? []));
+  context.warnings.push(`Files were touched while the reviewer ran, so its word does not close ${ids}`);
+  return rows.filter((row) => !closing.includes(row));
 }
 
 async function sendAll(
   context: ReviewContext,
   tasks: readonly ReviewTask[],
-  { client, hooks }: { client: AgentClient; hooks: ReviewerHooks },
+  sending: Sending,
 ): Promise<CallError[]> {
+  const { client, hooks, place } = sending;
   const by = client.identity("reviewer") ?? "";
   // Replies are entered one at a time, in the order in which they come.
   let entering: Promise<unknown> = Promise.resolve();
@@ -55,11 +79,11 @@ async function sendAll(
       prompt: reviewerPromptFor(task),
       schema: REVIEWER_REPLY_SCHEMA,
       packet: task.packet,
-      isOutdated: () => inTurn(async () => (await rereadSubject(context)).id !== context.live.id),
+      root: place.root,
       read: (json) =>
         inTurn(async () => {
           const { rows, residualRisks } = parseReviewerReply(json);
-          await enterReply(context, { receipt: task.receipt, rows, by });
+          await enterReply(context, { receipt: task.receipt, rows: await trustedRows(context, rows, sending), by });
           await hooks.afterReply(residualRisks);
         }),
     });

@@ -6,7 +6,16 @@ import { FileReadSchema } from "./evidence.ts";
 
 const Content = v.array(ContentItemSchema);
 
-export const REVIEW_OUTCOMES = ["clean", "gates-passed", "findings", "limit", "stalled", "empty", "error"] as const;
+export const REVIEW_OUTCOMES = [
+  "clean",
+  "gates-passed",
+  "partial",
+  "findings",
+  "limit",
+  "stalled",
+  "empty",
+  "error",
+] as const;
 export type ReviewOutcomeName = typeof REVIEW_OUTCOMES[number];
 
 /** What a reply to one packet vouches for. */
@@ -53,6 +62,13 @@ export const ReviewStateSchema = v.object({
   extensions: v.array(v.object({ at: v.string(), max_rounds: Positive, rounds_used: Count })),
   /** `--no-cache` was given when this was the newest fact, so only later readings count. */
   read_after: Count,
+  /** The flags by which `packet` chose content other than the worktree, so that `submit` needs none of them. */
+  chosen_by: v.optional(v.object({
+    rev: v.optional(v.string()),
+    staged: v.optional(v.boolean()),
+    base: v.optional(v.string()),
+    run_gates: v.optional(v.boolean()),
+  })),
   /** Printed by `packet`, and not yet submitted. */
   issued: v.array(PacketReceiptSchema),
   fixes: v.array(v.object({ at: v.string(), summary: v.string(), findings: Strings, files: Strings })),

@@ -45,7 +45,7 @@ export type LedgerV1 = v.InferOutput<typeof LedgerV1Schema>;
 
 /** The files under `reviews/`. */
 export const ReviewStateV1Schema = v.object({
-  ...v.omit(ReviewStateSchema, ["read_after"]).entries,
+  ...v.omit(ReviewStateSchema, ["read_after", "chosen_by"]).entries,
   schema: v.literal(1),
   /** What each reviewer had read, under which instructions, and through which agents. */
   coverage: v.array(
