@@ -66,6 +66,9 @@ export async function runAllGates(
   const earlierPasses = mayReuse && loop ? loop.gates.filter(({ result }) => result.outcome === "passed") : [];
   const withoutInputs = await gatesWithNoInputs(workspace, { gates: chosen, live });
   await using touches = new TouchLog(workspace, live);
+  await using inCheckout = workspace.source.kind === "worktree"
+    ? undefined
+    : new (await import("./frozen/subject_runner.ts")).SubjectRunner(context);
 
   const runs = await runInOrder<KeyedGateRun>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
@@ -77,7 +80,10 @@ export async function runAllGates(
     if (earlier && !blockedBy && !withoutInputs.includes(gate)) return { ...reusedRun(earlier, gate, context), key };
     const willRun = !blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id);
     if (willRun) options.onStart?.(gate);
-    if (willRun && !builtinOf(gate) && workspace.source.kind === "worktree") await touches.beforeCommand(gate);
+    if (willRun && !builtinOf(gate)) {
+      if (inCheckout) return { ...await inCheckout.run(gate, command), key };
+      await touches.beforeCommand(gate);
+    }
     return { ...await runGate(gate, context, { command, blockedBy }), key };
   });
 

@@ -25,3 +25,10 @@ export function writeGitFolder({ repository, objects }: Workspace, tree: Written
   // Git replaces an index, and never writes into it. A copy would have a new time, and so miss an edit in this second.
   if (exists(tree.indexPath)) Deno.linkSync(tree.indexPath, `${gitDir}/index`);
 }
+
+/** With the user's branches and tags, `git describe` and names such as `origin/main` work in the checkout. */
+export async function writeRefs({ repository }: Workspace, tree: WrittenTree): Promise<void> {
+  const format = "--format=%(objectname) %(refname)";
+  const { stdout } = await repository.git.run(["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"]);
+  Deno.writeFileSync(`${tree.root}/.git/packed-refs`, stdout);
+}

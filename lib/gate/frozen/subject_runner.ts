@@ -1,0 +1,55 @@
+// Runs gates' commands for a subject that is not the worktree. They share one checkout, which is made for the first.
+
+import type { Gate } from "../../config/schema.ts";
+import { contentOf } from "../../snapshot/checkout/checkout.ts";
+import type { LiveChange } from "../../snapshot/live_change.ts";
+import { someOf } from "../../wording.ts";
+import { buildCommandLine, type CommandLine, isGitDiff } from "../command_line.ts";
+import type { GateContext } from "../context.ts";
+import { type GateRun, runGate } from "../run_gate.ts";
+import { GateCheckout } from "./gate_checkout.ts";
+
+export class SubjectRunner implements AsyncDisposable {
+  #checkout: Promise<GateCheckout> | undefined;
+
+  constructor(private readonly context: GateContext) {}
+
+  /** `command` is the gate's command line as it would be in the worktree. */
+  async run(gate: Gate, command: CommandLine): Promise<GateRun> {
+    const { workspace, live } = this.context;
+    const errored = (problem: string) => runGate(gate, this.context, { command: { ...command, problem } });
+    this.#checkout ??= GateCheckout.open(workspace, "gate-subject", contentOf(live));
+    const checkout = await this.#checkout;
+    const prepared = await checkout.prepare(diffingFromBase(gate, live), this.context);
+    if ("problem" in prepared) {
+      const wayOut = workspace.source.kind === "index"
+        ? "make the worktree match the index, and run this without --staged"
+        : "check the revision out, install its dependencies, and run this there";
+      return await errored(`${prepared.problem}; ${wayOut}`);
+    }
+
+    const commandThere = buildCommandLine(prepared.gate, live, prepared.context.workspace.repository.programEnv);
+    const run = await runGate(prepared.gate, prepared.context, { command: commandThere });
+    const rewritten = await checkout.rewritten();
+    if (rewritten.length === 0) return { ...run, gate };
+    return await errored(
+      `a gate rewrote ${someOf(rewritten)} in the checkout, so this is not about the subject; ` +
+        "apply that gate's edits, or make it check without writing",
+    );
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    // If it could not be opened, the gate that needed it has already thrown the reason.
+    const checkout = await this.#checkout?.catch(() => undefined);
+    checkout?.[Symbol.dispose]();
+  }
+}
+
+/** Nothing is unstaged in a checkout, so a `git diff` that names no commit would pass with nothing to check. */
+function diffingFromBase(gate: Gate, { base }: LiveChange): Gate {
+  const { argv } = gate;
+  const optionsEnd = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  const operands = argv.slice(1, optionsEnd).filter((word) => !word.startsWith("-"));
+  if (!isGitDiff(gate) || operands.join(" ") !== "diff" || !base.commit) return gate;
+  return { ...gate, argv: argv.toSpliced(optionsEnd, 0, base.commit) };
+}
