@@ -8,6 +8,9 @@ import { FINDING_SEVERITIES } from "../store/formats/finding.ts";
 import { RULE_KINDS } from "../store/formats/proposals.ts";
 import { CATEGORIES } from "../store/formats/tracked_record.ts";
 
+/** The parsers that make a finding of each failing test. Only their gates have the `{report}` placeholder. */
+const TEST_PARSER_TYPES = ["junit", "jest-json", "node-test", "go-test-json", "cargo-test"] as const;
+
 export const PARSER_TYPES = [
   "exit-code",
   "git-diff-check",
@@ -22,6 +25,7 @@ export const PARSER_TYPES = [
   "deno-lint-json",
   "tsc",
   "mypy",
+  ...TEST_PARSER_TYPES,
 ] as const;
 export type ParserType = typeof PARSER_TYPES[number];
 
@@ -163,6 +167,10 @@ export type Config = v.InferOutput<typeof ConfigSchema>;
 
 export function builtinOf(gate: Gate): BuiltinName | undefined {
   return BUILTINS.find((name) => gate.argv[0] === BUILTIN_PREFIX + name);
+}
+
+export function parsesTests({ parser }: Gate): boolean {
+  return TEST_PARSER_TYPES.some((type) => type === parser.type);
 }
 
 export const RULE_GATE_PREFIX = "rule-";

@@ -6,10 +6,11 @@ import type { Finding, Location } from "../store/formats/finding.ts";
 import type { Diagnostic } from "../store/formats/gate_result.ts";
 import { dismissalOf } from "./dismissal.ts";
 import type { Evidence, Numbered } from "./evidence.ts";
+import { testAfterRulings } from "./excused_tests.ts";
 import { type FindingStatus, findingStatus, lastSeenAt } from "./finding_status.ts";
 import type { History } from "./history.ts";
 import type { Inquiry } from "./reviewer_findings.ts";
-import { GATE_PREFIX, gateOf, isWholeGate } from "./sources.ts";
+import { GATE_PREFIX, gateOf, isIncompleteTestRun, isWholeGate } from "./sources.ts";
 
 /** By gate: its latest run in this loop, or else the latest in this worktree on a change that the subject holds. */
 export function decidingRuns({ facts }: Evidence, { policy, locator }: Inquiry): Map<string, Numbered<GateRunFact>> {
@@ -55,6 +56,8 @@ function afterRulings(
   { reported, run, inquiry }: { reported?: FindingStatus; run?: Numbered<GateRunFact>; inquiry: Inquiry },
 ): FindingStatus | undefined {
   const { policy, locator } = inquiry;
+  if (isIncompleteTestRun(history.finding)) return reported;
+  if (history.finding.test) return testAfterRulings(history, reported, inquiry);
   const dismissal = dismissalOf(history, locator, policy);
   if (dismissal.kind === "holds") {
     const { sighting, dismissed } = dismissal;
@@ -74,11 +77,11 @@ function afterRulings(
 
 /** A diagnostic as a finding, before it has an id. */
 export type GateReport =
-  & Pick<Finding, "source" | "severity" | "problem" | "reason" | "rule" | "fails_gate">
+  & Pick<Finding, "source" | "severity" | "problem" | "reason" | "rule" | "fails_gate" | "test">
   & { location: Location };
 
 export function gateReportOf(gateId: string, diagnostic: Diagnostic, failsGate: boolean): GateReport {
-  const { severity, message, rule, file, line } = diagnostic;
+  const { severity, message, rule, file, line, test } = diagnostic;
   const severityIfFailing = severity === "error" ? "high" : "medium";
   return {
     source: GATE_PREFIX + gateId,
@@ -88,11 +91,16 @@ export function gateReportOf(gateId: string, diagnostic: Diagnostic, failsGate: 
     reason: `The gate ${gateId} reports it${rule && rule !== "exit-code" ? ` as ${rule}` : ""}`,
     rule,
     fails_gate: failsGate,
+    test,
   };
 }
 
-/** Equal for the same message on the same line. Columns play no part, since tools count them differently. */
-export function exactIdentity({ source, rule, location, problem }: GateReport): string {
+/**
+ * Equal for the same message on the same line, or for a test that fails in the same way. Columns play no part, since
+ * tools count them differently.
+ */
+export function exactIdentity({ source, rule, location, problem, test }: GateReport): string {
+  if (test) return JSON.stringify([source, test.name, test.failure]);
   return JSON.stringify([source, rule, location.file, location.line, problem]);
 }
 

@@ -3,6 +3,7 @@
 import type { GateRunFact } from "../store/formats/evidence.ts";
 import type { Finding } from "../store/formats/finding.ts";
 import { placeAt } from "./anchor.ts";
+import { excusedTests } from "./excused_tests.ts";
 import { findingId } from "./finding_ids.ts";
 import type { FindingStatus } from "./finding_status.ts";
 import { exactIdentity, type GateReport } from "./gate_findings.ts";
@@ -15,11 +16,11 @@ export interface GateVerdict {
   reports: readonly GateReport[];
 }
 
-/** From the surest match to the loosest. */
+/** From the surest match to the loosest. A test never takes the id of another test. */
 const IDENTITIES: readonly ((report: GateReport) => string)[] = [
   exactIdentity,
-  ({ rule, location, problem }) => JSON.stringify([rule, location.file, problem]),
-  ({ rule, location }) => JSON.stringify([rule, location.file, location.line]),
+  ({ rule, location, problem, test }) => test?.name ?? JSON.stringify([rule, location.file, problem]),
+  ({ rule, location, test }) => test?.name ?? JSON.stringify([rule, location.file, location.line]),
 ];
 
 /** `alsoKnown` lend their ids to what is reported, as the loop's findings do to an acceptance. */
@@ -31,18 +32,23 @@ export function recordGateRuns(
   const { subject, evidence, policy, status } = recording;
   const openByGate = Map.groupBy(status.findings.filter(({ open }) => open), gateOf);
   const alsoKnownByGate = Map.groupBy(alsoKnown, gateOf);
+  const dismissedTests = status.findings.filter(({ test, dismissed }) => test && dismissed);
+  const dismissedByIdentity = new Map(dismissedTests.map((finding) => [exactIdentity(finding), finding]));
+  const gatesThatExcused = new Set(excusedTests(status).map(gateOf));
   let lastNumber = evidence.lastFindingNumber;
 
   return verdicts.flatMap(({ gate, reports }): GateRunFact[] => {
     const open = openByGate.get(gate) ?? [];
-    if (open.length + reports.length === 0) return [];
+    if (open.length + reports.length === 0 && !gatesThatExcused.has(gate)) return [];
     const openIds = new Set(open.map(({ stored }) => stored.id));
     const lent = (alsoKnownByGate.get(gate) ?? []).filter(({ stored }) => !openIds.has(stored.id));
-    const matches = matchReports(reports, [...open, ...lent]);
+    // A dismissed test keeps its id only while it fails in the same way. Any other failure is a new finding.
+    const undismissed = reports.filter((report) => !report.test || !dismissedByIdentity.has(exactIdentity(report)));
+    const matches = matchReports(undismissed, [...open, ...lent]);
 
     const reported = reports.map((report) => {
       const { location, ...said } = report;
-      const earlier = matches.get(report)?.stored;
+      const earlier = (matches.get(report) ?? dismissedByIdentity.get(exactIdentity(report)))?.stored;
       const finding: Finding = earlier ? { ...earlier, ...said } : {
         ...said,
         id: findingId(++lastNumber),
@@ -70,7 +76,7 @@ export function recordGateRuns(
 }
 
 function gist({ finding, place }: GateRunFact["reported"][number]): unknown {
-  return [finding.id, finding.severity, finding.fails_gate, finding.problem, place.location.line];
+  return [finding.id, finding.severity, finding.fails_gate, finding.problem, finding.test, place.location.line];
 }
 
 /** Pairs each report with at most one known finding, and each known finding with at most one report. */

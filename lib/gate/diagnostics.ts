@@ -1,6 +1,6 @@
 // Turns what a gate reported into diagnostics: placed in a file, redacted, filtered and sorted.
 
-import { builtinOf, type Gate } from "../config/schema.ts";
+import { builtinOf, type Gate, parsesTests } from "../config/schema.ts";
 import type { Diagnostic } from "../store/formats/gate_result.ts";
 import type { Redactor } from "../store/redaction.ts";
 import { gateFolder, isGitDiff } from "./command_line.ts";
@@ -9,6 +9,7 @@ import { buildFilter } from "./filter.ts";
 import { MESSAGE_LENGTH, REDACTION_WINDOW } from "./output_summary.ts";
 import type { Reported } from "./parsers/parser.ts";
 import { PathResolver } from "./placement.ts";
+import { TestIdentities } from "./test_identity.ts";
 
 export interface FilteredDiagnostics {
   kept: Diagnostic[];
@@ -30,8 +31,12 @@ export async function toDiagnostics(
   const resolvePath = pathResolverFor(gate, context);
   const redact = cachedRedaction(redactor);
   const belongsToChange = await buildFilter(gate, context);
-  for (const { severity, message, rule, file, line, column, fatal, overrides } of found) {
-    const path = file ? resolvePath(file) : undefined;
+  const { root } = context.workspace.repository;
+  const identities = new TestIdentities(root);
+  for (const { severity, message: printed, rule, file, line, column, fatal, overrides, test } of found) {
+    const spellings = file && gate.parser.type === "go-test-json" ? endingsOf(file) : [file];
+    const path = spellings.map((spelling) => spelling ? resolvePath(spelling) : undefined).find(Boolean);
+    const message = parsesTests(gate) ? printed.replaceAll(`${root}/`, "") : printed;
     const diagnostic: Diagnostic = {
       tool: redact(overrides?.tool ?? gate.id),
       severity,
@@ -44,6 +49,7 @@ export async function toDiagnostics(
       column: column ?? null,
       slice: overrides?.slice ?? (path ? context.slicer.sliceOf(path) : null),
     };
+    if (test) diagnostic.test = await identities.of(redact(test.name), test.failure);
     if (file && !path) {
       diagnostic.file = redact(file);
       diagnostic.unplaced = true;
@@ -53,6 +59,12 @@ export async function toDiagnostics(
     else filtered.push(diagnostic);
   }
   return { kept: kept.sort(byPlace), filtered: filtered.sort(byPlace), fatal: fatalOnes };
+}
+
+/** Go names a file by its package's import path, of which only some ending is a path in the module. Longest first. */
+function endingsOf(path: string): string[] {
+  const parts = path.split("/");
+  return parts.map((_, start) => parts.slice(start).join("/"));
 }
 
 function pathResolverFor(gate: Gate, { workspace, live }: GateContext): (printed: string) => string | undefined {

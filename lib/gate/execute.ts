@@ -1,14 +1,16 @@
 // Runs a gate's built-in or command, and reads its exit code and output as findings or as a failure to run.
 
-import { type BuiltinName, builtinOf, type Gate } from "../config/schema.ts";
+import { type BuiltinName, builtinOf, type Gate, parsesTests } from "../config/schema.ts";
 import { isFolder } from "../disk.ts";
 import { LIMITS, MIB } from "../limits.ts";
 import type { CapturedStream } from "../process/captured_stream.ts";
+import type { Environment } from "../process/find_program.ts";
 import { type ProgramRun, runProgram } from "../process/run_program.ts";
 import { type CommandLine, gateEnvironment, gateFolder } from "./command_line.ts";
 import type { GateContext } from "./context.ts";
 import { REDACTION_WINDOW } from "./output_summary.ts";
 import type { Parsed, Reported } from "./parsers/parser.ts";
+import type { Report, ReportFile } from "./report_file.ts";
 
 /** The exit codes that stand for "there was none", as review-fix-loop numbers them. */
 export const NO_EXIT_CODE = { timedOut: -1, notStarted: -2, refused: -3, skipped: -4 } as const;
@@ -72,12 +74,21 @@ async function executeCommand(gate: Gate, command: CommandLine, context: GateCon
   const total = notRun(0);
   for (const argv of command.batches) {
     const timeoutMs = deadline - performance.now();
-    const run = await runProgram(argv, { cwd, env, outputCap, timeoutMs, signal: context.signal });
+    using reportFile = await reportFileFor(gate);
+    const run = await runProgram(reportFile?.fillArguments(argv) ?? argv, {
+      cwd,
+      env: reportFile?.fillEnvironment(env) ?? env,
+      outputCap,
+      timeoutMs,
+      signal: context.signal,
+    });
     const text = { stdout: run.stdout.text(), stderr: run.stderr.text() };
-    const { found, broken, exitCode } = await interpret(gate, run, text);
+    const call = { ...text, report: reportFile?.read(), command: describeCall(gate, env) };
+    const { found, broken, exitCode, plainOutput } = await interpret(gate, run, call);
     // What the last failing call printed matters more than what a later, passing one did.
     const keepEnd = exitCode === 0 && total.exitCode !== 0;
     total.stdout = appendOutput(total.stdout, run.stdout, { text: text.stdout, keepEnd });
+    if (plainOutput !== undefined && !keepEnd) total.stdout.end = plainOutput.slice(-REDACTION_WINDOW);
     total.stderr = appendOutput(total.stderr, run.stderr, { text: text.stderr, keepEnd });
     for (const reported of found) total.found.push(reported);
     if (exitCode !== 0) total.exitCode = exitCode;
@@ -85,6 +96,18 @@ async function executeCommand(gate: Gate, command: CommandLine, context: GateCon
     if (broken) break;
   }
   return total;
+}
+
+async function reportFileFor(gate: Gate): Promise<ReportFile | undefined> {
+  if (!parsesTests(gate)) return undefined;
+  const { namesReport, ReportFile } = await import("./report_file.ts");
+  return namesReport(gate) ? new ReportFile(gate) : undefined;
+}
+
+/** Go takes flags from GOFLAGS too, and its arguments override those. */
+function describeCall(gate: Gate, env: Environment): string {
+  const flags = gate.parser.type === "go-test-json" ? env.GOFLAGS ?? "" : "";
+  return `${flags}\n${gate.argv.join(" ")}`;
 }
 
 function appendOutput(
@@ -103,7 +126,7 @@ function appendOutput(
 async function interpret(
   gate: Gate,
   { ending, stdout, stderr }: ProgramRun,
-  text: { stdout: string; stderr: string },
+  call: { stdout: string; stderr: string; report: Report | undefined; command: string },
 ): Promise<Parsed & { exitCode: number }> {
   const broke = (exitCode: number, broken: string) => ({ found: [], exitCode, broken });
   if (ending.kind === "timed-out") {
@@ -121,8 +144,10 @@ async function interpret(
     if (stdout.truncated || stderr.truncated) {
       return broke(exitCode, `its output is over the limit of ${LIMITS.parsedOutputBytes / MIB} MiB`);
     }
+    if (call.report?.problem) return broke(exitCode, call.report.problem);
+    const output = { ...call, exitCode, report: call.report?.text };
     const { readReport } = await import("./parsers/parse_output.ts");
-    return { exitCode, ...readReport({ ...text, exitCode }, { ...gate.parser, type }, gate.findings_exit_codes) };
+    return { exitCode, ...readReport(output, { ...gate.parser, type }, gate.findings_exit_codes) };
   }
   if (exitCode === 0) return { exitCode, found: [] };
   if (gate.findings_exit_codes?.includes(exitCode) === false) {

@@ -1,9 +1,15 @@
 // Runs one gate, or skips or refuses it, and judges what it reported.
 
-import { builtinOf, type Gate } from "../config/schema.ts";
+import { builtinOf, type Gate, parsesTests } from "../config/schema.ts";
 import { sameVersion } from "../git/version.ts";
 import { LIMITS } from "../limits.ts";
-import { type Diagnostic, type GateOutcome, type GateResult, SEVERITIES } from "../store/formats/gate_result.ts";
+import {
+  type Diagnostic,
+  type GateOutcome,
+  type GateResult,
+  SEVERITIES,
+  TESTS_INCOMPLETE,
+} from "../store/formats/gate_result.ts";
 import { Redactor } from "../store/redaction.ts";
 import { changesIn, diskVersion } from "../snapshot/live_change.ts";
 import { count, someOf } from "../wording.ts";
@@ -20,6 +26,8 @@ export interface GateRun {
   diagnostics: Diagnostic[];
   /** What the filter dropped. */
   filtered: Diagnostic[];
+  /** The failing tests that a dismissal excused. */
+  excused?: Diagnostic[];
   skip?: Skip["cause"];
 }
 
@@ -59,12 +67,17 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
   const placed = await toDiagnostics(gate, execution.found, { context, redactor });
   const compared = await keepNew(gate, placed, { context, command: options.command, execution });
   const { kept, filtered } = compared;
-  // No dismissal may hide that the gate broke.
-  const open = whyBroken ? kept : kept.filter((diagnostic) => !context.suppressions?.isDismissed(gate.id, diagnostic));
+  // No dismissal may hide that the gate broke, or stand in for tests that never ran.
+  const ignoresDismissals = whyBroken || kept.some(({ rule }) => rule === TESTS_INCOMPLETE);
+  const isDismissed = (diagnostic: Diagnostic) =>
+    !ignoresDismissals && context.suppressions?.isDismissed(gate.id, diagnostic);
+  const open = kept.filter((diagnostic) => !isDismissed(diagnostic));
+  const excused = kept.filter((diagnostic) => diagnostic.test && isDismissed(diagnostic));
 
   const warnings = [...execution.warnings, ...compared.warnings];
   if (!skip && !whyBroken) warnings.push(...unreadVersionWarnings(gate, context));
-  warnings.push(...omissionWarnings({ reported: kept.length, open: open.length }));
+  if (excused.length > 0) warnings.push(describeExcused(excused.length));
+  warnings.push(...omissionWarnings({ reported: kept.length - excused.length, open: open.length }));
 
   const fails = open.some((diagnostic) => isFailing(diagnostic, gate));
   let outcome: GateOutcome = "passed";
@@ -96,7 +109,16 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
     trust_reason: redactor.text(gate.trust_reason) || (isBuiltin ? "builtin gate" : ""),
     ...refused ? { ci_refused: true } : trustWarning(gate, context),
   };
-  return { gate, result, diagnostics: withinLimit(open, gate), filtered, skip: skip?.cause };
+  if (parsesTests(gate)) result.excused_tests = excused.length;
+  return { gate, result, diagnostics: withinLimit(open, gate), filtered, excused, skip: skip?.cause };
+}
+
+export function describeExcused(tests: number): string {
+  return `${count(tests, "failing test is", "failing tests are")} excused`;
+}
+
+export function countExcused(runs: readonly GateRun[]): number {
+  return runs.reduce((sum, { result }) => sum + (result.excused_tests ?? 0), 0);
 }
 
 function whySkipped({ command, blockedBy }: RunOptions, waiver: string | undefined): Skip | undefined {

@@ -3,13 +3,14 @@
 import { exists } from "../disk.ts";
 import { PERSON } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { excusedTests, excusedWarnings } from "../evidence/excused_tests.ts";
 import { findById, shownId } from "../evidence/finding_ids.ts";
 import type { FindingStatus } from "../evidence/finding_status.ts";
 import { byUrgency, type FindingView, viewFindings } from "../evidence/finding_view.ts";
 import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
 import { Ledger } from "../evidence/ledger.ts";
 import { recordRuling } from "../evidence/record_ruling.ts";
-import { isFromReviewer } from "../evidence/sources.ts";
+import { isFromReviewer, isIncompleteTestRun } from "../evidence/sources.ts";
 import { describeFailure, Failure } from "../failure.ts";
 import { GitSubject } from "../snapshot/git_subject.ts";
 import type { Observation } from "../snapshot/observe.ts";
@@ -67,7 +68,13 @@ export class FindingList {
 
   async warnings(): Promise<string[]> {
     const findings = (await Promise.all(this.subjects.map(findingsOf))).flat();
-    return [...this.ownWarnings, ...this.store.warnings, ...waiversIn(findings).map(describeWaiver)];
+    const waivers = waiversIn(findings).map(describeWaiver);
+    return [...this.ownWarnings, ...this.store.warnings, ...waivers, ...excusedWarnings(await this.excusedTests())];
+  }
+
+  async excusedTests(): Promise<FindingStatus[]> {
+    const unmerged = this.subjects.filter(({ isMerged }) => !isMerged);
+    return (await Promise.all(unmerged.map(({ ledger }) => ledger.status()))).flatMap(excusedTests);
   }
 
   /** With a reason it dismisses them, and without one it reopens them. If one is refused, none is ruled on. */
@@ -81,6 +88,10 @@ export class FindingList {
       const { ledger, finding } = await this.#find(typed);
       if (said.decision === "dismissed" && !finding.open && !finding.dismissed) {
         throw new Failure("usage", `${finding.id} is already closed, as ${finding.state}`, "rereview findings");
+      }
+      if (said.decision === "dismissed" && isIncompleteTestRun(finding)) {
+        const message = `${finding.id} cannot be dismissed, because it may hide any number of failing tests`;
+        throw new Failure("usage", message, "Mend what stops the tests, or skip that test in the test runner itself");
       }
       found.push({ ledger, finding });
     }

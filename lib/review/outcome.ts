@@ -3,7 +3,7 @@
 import { DEFAULT_AGENT } from "../agent/built_in.ts";
 import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import type { FindingStatus } from "../evidence/finding_status.ts";
-import { isFromReviewer } from "../evidence/sources.ts";
+import { isFromReviewer, isWholeGate, needsGateOutput } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { driftedPaths, type GateRunSummary } from "../gate/run_all.ts";
 import { commitStep, NOTHING_CHANGED, nothingToReview } from "../snapshot/describe.ts";
@@ -136,17 +136,24 @@ function withOpenFindings(facts: RoundFacts): Outcome {
   const { context, status, gates, tasks, agent, commands } = facts;
   const { blocking } = status;
   const open = `${count(blocking.length, "blocking finding is", "blocking findings are")} open`;
-  const dismiss = commands.findings(`dismiss ${blocking[0]?.id ?? "ID"} --reason WHY`);
+  const orElse = wayAround(blocking, commands);
   const stall = currentRound(context) && findStall(context.state.rounds, status, facts.toFix);
   if (stall) {
-    const next = `Fix them by hand, or run "${dismiss}"; or go on with: ${withOneMoreRound(facts)}`;
+    const next = `Fix them by hand${orElse}; or go on with: ${withOneMoreRound(facts)}`;
     return { status: "stalled", stall: stall.kind, reason: stall.reason, next };
   }
   if (areRoundsSpent(context)) return limitOutcome(facts, open);
   const awaitsSelfReview = agent !== "ready" && tasks.length > 0 && gates?.status !== "failed" &&
     blocking.some(isFromReviewer);
-  const next = awaitsSelfReview ? commands.packet : `Fix them, or run "${dismiss}"; then run: ${commands.review}`;
+  const next = awaitsSelfReview ? commands.packet : `Fix them${orElse}; then run: ${commands.review}`;
   return { status: "findings", reason: open, next };
+}
+
+/** Dismissing a bare exit code would switch its whole gate off, so that is never suggested. */
+function wayAround(blocking: readonly FindingStatus[], commands: Commands): string {
+  const dismissable = blocking.find((finding) => !needsGateOutput(finding));
+  if (dismissable) return `, or run "${commands.findings(`dismiss ${dismissable.id} --reason WHY`)}"`;
+  return blocking.some(isWholeGate) ? ' (to excuse one old failure, give its gate a "parser", such as junit)' : "";
 }
 
 function withUnreadFiles(facts: RoundFacts): Outcome {

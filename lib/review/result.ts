@@ -5,10 +5,12 @@ import { matchAny } from "../config/glob.ts";
 import { digestValue } from "../digest.ts";
 import { SELF } from "../evidence/evidence.ts";
 import { type FindingView, viewFindings } from "../evidence/finding_view.ts";
+import { excusedTests } from "../evidence/excused_tests.ts";
 import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
 import { isFromReviewer } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { type Extent, extentOf } from "../snapshot/describe.ts";
+import { countExcused } from "../gate/run_gate.ts";
 import { changesIn, type LiveChange } from "../snapshot/live_change.ts";
 import { Slicer } from "../snapshot/slices.ts";
 import type { GateResult } from "../store/formats/gate_result.ts";
@@ -40,6 +42,7 @@ export interface ReviewResult
   findings: FindingView[];
   gates: GateResult[];
   waived_gates: string[];
+  excused_tests: number;
   coverage: CoverageReport;
   calls: CallRecord[];
   cost_usd: number | null;
@@ -80,6 +83,7 @@ export async function finishReview(
     findings: await viewFindings(ledger, status.findings),
     gates: facts?.gates?.runs.map(({ result }) => result) ?? [],
     waived_gates: waiversIn(status.findings).map(({ gate }) => gate),
+    excused_tests: facts?.gates ? countExcused(facts.gates.runs) : excusedTests(status).length,
     coverage: facts
       ? reportCoverage(facts)
       : { reviewed: [], gates_only: [], not_reviewed: live.content.map(({ path }) => path) },

@@ -2,6 +2,7 @@
 
 import { SELF } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
+import { excusedTests, excusedWarnings } from "../evidence/excused_tests.ts";
 import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
 import { Ledger } from "../evidence/ledger.ts";
 import { gateOf } from "../evidence/sources.ts";
@@ -34,6 +35,7 @@ export interface ReviewStatus {
   open_findings: string[];
   blocking_findings: string[];
   waived_gates: string[];
+  excused_tests: number;
 }
 
 /** The change's ledger. When the reviewers' rules cannot be read it has no context, and nothing counts as read. */
@@ -63,6 +65,7 @@ export async function reviewStatus(
     ? await nameOf(context, status, commands)
     : { name: "stale" as const, next: commands.review };
   const waivers = waiversIn(status.findings);
+  const excused = excusedTests(status);
   const review: ReviewStatus = {
     status: name,
     rounds: context ? roundsUsed(context) : 0,
@@ -71,11 +74,12 @@ export async function reviewStatus(
     open_findings: status.findings.filter(({ open }) => open).map(({ id }) => id),
     blocking_findings: status.blocking.map(({ id }) => id),
     waived_gates: waivers.map(({ gate }) => gate),
+    excused_tests: excused.length,
   };
   const isOnlyGates = name === "not-run" && observation.loop !== undefined && status.blocking.every(gateOf);
   return {
     review,
-    warnings: [...warnings, ...store.warnings, ...waivers.map(describeWaiver)],
+    warnings: [...warnings, ...store.warnings, ...waivers.map(describeWaiver), ...excusedWarnings(excused)],
     next: isOnlyGates ? undefined : next,
   };
 }

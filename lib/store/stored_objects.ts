@@ -156,7 +156,7 @@ function temporaryStore(repository: Repository, objectsDir: string, { sound, dam
   return store;
 }
 
-function makeTemporaryFolder(): string {
+export function makeTemporaryFolder(): string {
   let folder: string;
   try {
     folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rereview-" }));

@@ -4,6 +4,7 @@ import { type BranchAcceptance, branchAcceptance } from "../../accept/acceptance
 import { findingsAsMarkdown, findingsAsSarif } from "../../evidence/export.ts";
 import { byUrgency, type FindingView, viewFindings } from "../../evidence/finding_view.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
+import { needsGateOutput } from "../../evidence/sources.ts";
 import { Failure } from "../../failure.ts";
 import { FindingList } from "../../review/findings.ts";
 import { followLoop } from "../../snapshot/follow.ts";
@@ -23,7 +24,8 @@ const ACTIONS: Readonly<Record<string, string>> = { list: "", dismiss: " ID --re
 
 export default command({
   brief: "List the findings with their code, or dismiss one",
-  description: "rereview findings dismiss ID --reason WHY   lasts until the finding's lines change\n" +
+  description:
+    "rereview findings dismiss ID --reason WHY   lasts until the finding's lines change, or its test fails in another way\n" +
     "rereview findings reopen ID                 takes a dismissal back",
   positional: { placeholder: "ACTION ID", brief: "dismiss or reopen, and the findings", choices: Object.keys(ACTIONS) },
   flags: {
@@ -59,6 +61,7 @@ export default command({
         findings,
         acceptance,
         snapshotId: observation.live.id,
+        excusedTests: (await list.excusedTests()).length,
         warnings: await list.warnings(),
         next,
       });
@@ -67,7 +70,7 @@ export default command({
     const findings = await list.rule(ids, reason);
     evidence.workspace.saveCache();
     session.print(flags, {
-      json: { findings, warnings: await list.warnings(), next },
+      json: { findings, excused_tests: (await list.excusedTests()).length, warnings: await list.warnings(), next },
       text: () => findings.map(({ id, problem }) => `${reason ? "Dismissed" : "Reopened"} ${id}: ${problem}`),
     });
     return EXIT.done;
@@ -95,6 +98,7 @@ interface Listing {
   findings: FindingView[];
   acceptance: BranchAcceptance | undefined;
   snapshotId: string;
+  excusedTests: number;
   warnings: string[];
   /** The command that reviews the change again. */
   next: string;
@@ -123,7 +127,14 @@ function printList(session: Session, flags: OutputFlags & { all: boolean }, list
     return lines;
   };
   session.print(flags, {
-    json: { snapshot_id: snapshotId, findings, acceptance: acceptance?.summary ?? null, warnings, next },
+    json: {
+      snapshot_id: snapshotId,
+      findings,
+      excused_tests: listing.excusedTests,
+      acceptance: acceptance?.summary ?? null,
+      warnings,
+      next,
+    },
     text,
   });
 }
@@ -134,5 +145,6 @@ function nextAfter(open: readonly FindingView[], { acceptance, next }: Listing, 
   const [first] = open;
   if (!first) return next;
   const rerun = first.target ? `${next} --target ${shellWord(first.target)}` : next;
+  if (open.every(needsGateOutput)) return `Fix them, then run: ${rerun}`;
   return `Fix them, or dismiss one with "rereview findings dismiss ID --reason WHY"; then run: ${rerun}`;
 }

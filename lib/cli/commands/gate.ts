@@ -5,6 +5,7 @@ import { builtinOf } from "../../config/schema.ts";
 import { exists } from "../../disk.ts";
 import { driftedPaths, type GateRunSummary } from "../../gate/run_all.ts";
 import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
+import { countExcused, describeExcused } from "../../gate/run_gate.ts";
 import { readRecord } from "../../store/files.ts";
 import type { GateResult } from "../../store/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
@@ -105,6 +106,7 @@ export default command({
       gates: check.runs.map(({ result }) => result),
       diagnostics: check.runs.flatMap(({ diagnostics }) => diagnostics),
       filtered_diagnostics: flags["show-filtered"] ? check.runs.flatMap(({ filtered }) => filtered) : undefined,
+      excused_tests: countExcused(check.runs),
       not_selected: check.passedOver,
       changed_since_snapshot: gated.changedSinceSnapshot,
       changed_by_gates: driftedPaths(check).sort(),
@@ -204,6 +206,8 @@ function conclude(
 }
 
 function tally({ runs }: GateRunSummary): string {
-  return [...Map.groupBy(runs, ({ result }) => result.outcome)].map(([outcome, some]) => `${some.length} ${outcome}`)
-    .join(", ");
+  const outcomes = [...Map.groupBy(runs, ({ result }) => result.outcome)]
+    .map(([outcome, some]) => `${some.length} ${outcome}`).join(", ");
+  const excused = countExcused(runs);
+  return excused > 0 ? `${outcomes}; ${describeExcused(excused)}` : outcomes;
 }

@@ -2,7 +2,12 @@
 
 import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { GateRun } from "../../gate/run_gate.ts";
-import type { Diagnostic, GateOutcome, GateResult } from "../../store/formats/gate_result.ts";
+import {
+  type Diagnostic,
+  type GateOutcome,
+  type GateResult,
+  TESTS_INCOMPLETE,
+} from "../../store/formats/gate_result.ts";
 import { count } from "../../wording.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { capped } from "./change.ts";
@@ -36,7 +41,8 @@ function runLines({ gate, result, diagnostics, filtered }: GateRun, showFiltered
     ...shownFiltered.flatMap((diagnostic) => diagnosticLines(diagnostic, "(outside the change) ")),
     ...result.warnings.map((warning): Line => ["    ", ["yellow", "warning: "], warning]),
   ];
-  if (result.outcome === "errored" || gate.parser.type === "exit-code") lines.push(...tailLines(result));
+  const isUnexplained = gate.parser.type === "exit-code" || diagnostics.some(({ rule }) => rule === TESTS_INCOMPLETE);
+  if (result.outcome === "errored" || isUnexplained) lines.push(...tailLines(result));
   return lines;
 }
 

@@ -2,7 +2,7 @@
 
 import { describeCost } from "../../agent/client.ts";
 import { describePlace, type FindingView } from "../../evidence/finding_view.ts";
-import { gateOf, isWholeGate } from "../../evidence/sources.ts";
+import { gateOf, needsGateOutput } from "../../evidence/sources.ts";
 import type { ReviewResult } from "../../review/result.ts";
 import type { ReviewStatus } from "../../review/review_status.ts";
 import { count, someOf } from "../../wording.ts";
@@ -34,7 +34,7 @@ function colourOf(status: ReviewStatus["status"]): Colour {
 export function reviewLines(result: ReviewResult): Line[] {
   const { status, findings, calls, fixes, rounds } = result;
   const open = findings.filter((finding) => finding.open);
-  const unparsed = new Set(open.filter(isWholeGate).flatMap((finding) => gateOf(finding) ?? []));
+  const unparsed = new Set(open.filter(needsGateOutput).flatMap((finding) => gateOf(finding) ?? []));
   const lines = heading(rounds > 0 ? `Review, round ${rounds} of ${result.max_rounds}` : "Review", result);
   lines.push(...result.gates.flatMap((gate) => gateSummaryLines(gate, unparsed)));
   lines.push(...open.slice(0, FINDINGS_SHOWN).flatMap(findingLines));

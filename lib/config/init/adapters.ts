@@ -12,6 +12,7 @@ import shell from "../../../adapters/shell/gates.jsonc" with { type: "text" };
 import { exists, isFolder } from "../../disk.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { nodeAt } from "../jsonc_edit.ts";
+import type { ParserType } from "../schema.ts";
 
 /** These are whole configs. The others hold a stack's gates, and go on top of `generic`. */
 export const WHOLE_ADAPTERS = { generic, "project-template": projectTemplate } as const;
@@ -57,6 +58,8 @@ export interface GateDraft {
   argv: string[];
   cwd?: string;
   when_paths?: string[];
+  env?: Record<string, string>;
+  parser?: { type: ParserType };
 }
 
 export interface ConfigDraft {

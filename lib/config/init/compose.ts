@@ -65,6 +65,7 @@ function packageGates(owner: Package, surroundings: Surroundings): GateDraft[] {
     if (!template) throw new Error(`the ${owner.stack} adapter has no gate ${tool.id}`);
     const gate: GateDraft = {
       ...template,
+      ...tool.settings,
       id: gateId(owner, tool),
       argv: [...tool.program, ...(tool.args ?? template.argv.slice(1))],
       when_paths: template.when_paths?.concat(tool.morePaths ?? []),

@@ -1,8 +1,7 @@
 // Reads Checkstyle's XML, which many other linters can write too.
 
-import { parseXml, XmlElement } from "@rgrove/parse-xml";
-import { reasonOf } from "../../failure.ts";
 import { documentOf, type Parser, position, withSeverity, WrongShape } from "./parser.ts";
+import { descendants, readXml } from "./xml.ts";
 
 export const checkstyle: Parser = {
   findingsExitCodes: [1],
@@ -24,16 +23,3 @@ export const checkstyle: Parser = {
     return { found, broken: descendants(root, "exception").length ? "its report holds an exception" : undefined };
   },
 };
-
-function readXml(text: string): XmlElement | null {
-  try {
-    return parseXml(text).root;
-  } catch (error) {
-    throw new WrongShape(`it is not XML: ${reasonOf(error)}`);
-  }
-}
-
-function descendants(parent: XmlElement, name: string): XmlElement[] {
-  return parent.children.filter((child) => child instanceof XmlElement)
-    .flatMap((child) => child.name === name ? [child] : descendants(child, name));
-}

@@ -11,6 +11,11 @@ import { type Parsed, type Parser, type ToolOutput, WrongShape } from "./parser.
 import { rdjson, rdjsonl } from "./rdjson.ts";
 import { regexLines } from "./regex_lines.ts";
 import { ruffJson } from "./ruff_json.ts";
+import { cargoTest } from "./runners/cargo_text.ts";
+import { goTestJson } from "./runners/go_test_json.ts";
+import { jestJson } from "./runners/jest_json.ts";
+import { junit } from "./runners/junit.ts";
+import { nodeTest } from "./runners/node_events.ts";
 import { sarif } from "./sarif.ts";
 import { tsc } from "./tsc.ts";
 
@@ -29,6 +34,11 @@ const PARSERS: Readonly<Record<ReportFormat, Parser>> = {
   "deno-lint-json": denoLintJson,
   tsc,
   mypy,
+  junit,
+  "jest-json": jestJson,
+  "node-test": nodeTest,
+  "go-test-json": goTestJson,
+  "cargo-test": cargoTest,
 };
 
 /** Ruff, Biome and ShellCheck report an unreadable input or config as if it were a finding. */

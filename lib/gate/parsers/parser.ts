@@ -15,6 +15,8 @@ export interface Reported {
   column?: number | null;
   /** The tool could not analyse the file, so no filter may hide this. */
   fatal?: boolean;
+  /** For a failing test: its full name, and all that the runner says of how it failed. */
+  test?: { name: string; failure: string };
   /** Only `json-diagnostics` lets a tool set these. */
   overrides?: { tool?: string; scope?: string; slice?: string; blocking?: boolean };
 }
@@ -23,12 +25,18 @@ export interface Parsed {
   found: Reported[];
   /** The tool says that its own run went wrong. */
   broken?: string;
+  /** What to show in place of a stdout that is not meant for people. */
+  plainOutput?: string;
 }
 
 export interface ToolOutput {
   stdout: string;
   stderr: string;
   exitCode: number;
+  /** What a test runner wrote to `{report}`, if its gate names that. */
+  report?: string;
+  /** How a test runner was called: the flags in its environment, then the arguments of its gate. */
+  command?: string;
 }
 
 export interface Parser {

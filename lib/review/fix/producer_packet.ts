@@ -6,7 +6,7 @@ import { listing, quoter } from "../../agent/quoting.ts";
 import { parseReply } from "../../agent/reply_format.ts";
 import { exists } from "../../disk.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
-import { gateOf, isWholeGate } from "../../evidence/sources.ts";
+import { gateOf, needsGateOutput } from "../../evidence/sources.ts";
 import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { ReviewContext } from "../context.ts";
 import { type PreviousFinding, previousFindings } from "../packets/packet.ts";
@@ -57,7 +57,9 @@ export async function repairPacketFor(context: ReviewContext, order: RepairOrder
   const shown = await previousFindings(context, given);
   const findings = given.flatMap((finding, position) => {
     const { source, suggestion } = finding;
-    const run = isWholeGate(finding) ? order.gates?.runs.find(({ gate }) => gate.id === gateOf(finding)) : undefined;
+    const run = needsGateOutput(finding)
+      ? order.gates?.runs.find(({ gate }) => gate.id === gateOf(finding))
+      : undefined;
     const described = shown[position];
     return described ? [{ ...described, source, suggestion, output: run?.result.output_tail }] : [];
   });

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { Positive, Strings, VersionSchema } from "./content.ts";
+import { TestIdentitySchema } from "./gate_result.ts";
 
 /** Worst first. */
 export const FINDING_SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -55,6 +56,8 @@ export const FindingSchema = v.object({
   rule: TextOrNull,
   /** For a gate's finding, whether it fails the gate. Null where the severity decides. */
   fails_gate: v.nullable(v.boolean()),
+  /** For a failing test, what it is recognised by in place of its lines. */
+  test: v.optional(TestIdentitySchema),
   self_reviewed: v.boolean(),
   /** The `--target` that it was raised on, or null for a change. */
   target: TextOrNull,

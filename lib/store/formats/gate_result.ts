@@ -11,6 +11,18 @@ export type GateOutcome = typeof OUTCOMES[number];
 
 const optionalOrNull = <S extends v.GenericSchema>(schema: S) => v.optional(v.nullable(schema), null);
 
+/** The rule of a diagnostic about one failing test. */
+export const TEST_FAILED = "test-failed";
+/** The rule of the diagnostic that says that a test run stopped early, or had an error outside any test. */
+export const TESTS_INCOMPLETE = "tests-incomplete";
+
+export const TestIdentitySchema = v.object({
+  name: v.string(),
+  /** A hash of the name and of how it failed, without line numbers, timings or addresses. */
+  failure: v.string(),
+});
+export type TestIdentity = v.InferOutput<typeof TestIdentitySchema>;
+
 export const DiagnosticSchema = v.object({
   tool: v.string(),
   severity: v.picklist(SEVERITIES),
@@ -24,6 +36,7 @@ export const DiagnosticSchema = v.object({
   slice: optionalOrNull(v.string()),
   /** The file is as the tool printed it, because it is not in the worktree. */
   unplaced: v.optional(v.literal(true)),
+  test: v.optional(TestIdentitySchema),
 });
 export type Diagnostic = v.InferOutput<typeof DiagnosticSchema>;
 
@@ -40,6 +53,8 @@ export const GateResultSchema = v.object({
   duration_ms: Count,
   diagnostics_count: Count,
   filtered_diagnostics_count: Count,
+  /** How many failing tests a dismissal excused. Only a gate that parses tests has it. */
+  excused_tests: v.optional(Count),
   stdout_bytes: Count,
   stderr_bytes: Count,
   stdout_truncated: v.boolean(),

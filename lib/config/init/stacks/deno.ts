@@ -1,8 +1,9 @@
 // Finds Deno packages.
 
-import { isJsonObject, type JsonObject } from "../../jsonc.ts";
+import { isJsonObject, type JsonObject, valueAt } from "../../jsonc.ts";
 import { ancestry, type Project } from "../project.ts";
 import type { Package, Tool } from "./package.ts";
+import { reportingFor } from "./test_script.ts";
 
 export function denoPackages(project: Project): Package[] {
   // A workspace's root checks its members.
@@ -25,8 +26,12 @@ function toolsFor(project: Project, folder: string): Tool[] {
     { id: "deno-lint", program },
     { id: "deno-check", program, args: viaTask("check") },
   ];
-  if (viaTask("test") || project.hasBelow(folder, /(^|[/._])test\.[cm]?[jt]sx?$/)) {
-    tools.push({ id: "deno-test", program, args: viaTask("test") });
+  if (isJsonObject(tasks) && "test" in tasks) {
+    const reporting = reportingFor(String(valueAt(tasks, ["test", "command"]) ?? tasks.test));
+    const args = ["task", "test", ...reporting?.args ?? []];
+    tools.push({ id: "deno-test", program, args, settings: reporting?.settings ?? { parser: undefined } });
+  } else if (project.hasBelow(folder, /(^|[/._])test\.[cm]?[jt]sx?$/)) {
+    tools.push({ id: "deno-test", program });
   }
   return tools;
 }

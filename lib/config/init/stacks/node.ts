@@ -3,6 +3,7 @@
 import { isJsonObject, type JsonObject, valueAt } from "../../jsonc.ts";
 import { ancestry, type Project } from "../project.ts";
 import type { Package, Tool } from "./package.ts";
+import { reportingFor } from "./test_script.ts";
 import { buildArguments } from "./typescript.ts";
 
 const PACKAGE_MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
@@ -27,7 +28,7 @@ export function nodePackages(project: Project): Package[] {
     const testScript = String(valueAt(manifest, ["scripts", "test"]) ?? "");
     const onlyDelegates = found.length > 1 && RUNS_OTHER_PACKAGES.test(testScript);
     if (testScript && !testScript.includes("no test specified") && !onlyDelegates) {
-      tools.push(testTool(project, folder));
+      tools.push(testTool(project, folder, manifest));
     }
     const uses = dependenciesOf(manifest).flatMap((name) => folderByName.get(name) || []);
     return { stack: "node", folder, tools, uses };
@@ -42,11 +43,18 @@ function localProgram(project: Project, folder: string, name: string): string[] 
   return project.text("", ".pnp.cjs").includes(`"${packageName}"`) ? ["yarn", name] : undefined;
 }
 
-function testTool(project: Project, folder: string): Tool {
+function testTool(project: Project, folder: string, manifest: JsonObject): Tool {
   const hasAbove = (name: string) => ancestry(folder).some((above) => project.has(above, name));
   const manager = Object.entries(PACKAGE_MANAGERS).find(([lockFile]) => hasAbove(lockFile))?.[1] ?? "npm";
   // `bun test` would start Bun's own test runner, and not the script.
-  return { id: "test", program: project.fromPath(manager), args: manager === "bun" ? ["run", "test"] : undefined };
+  const args = manager === "bun" ? ["run", "test"] : ["test"];
+  // A failing test keeps `posttest` from running, so excusing that test would let the rest pass unchecked.
+  const hasPostTest = valueAt(manifest, ["scripts", "posttest"]) !== undefined;
+  const reporting = hasPostTest ? undefined : reportingFor(String(valueAt(manifest, ["scripts", "test"])));
+  // Only npm needs the separator. pnpm would pass it on, and the runner would then read the flags as file names.
+  if (reporting?.args.length && manager === "npm") args.push("--");
+  args.push(...reporting?.args ?? []);
+  return { id: "test", program: project.fromPath(manager), args, settings: reporting?.settings };
 }
 
 function dependenciesOf({ dependencies, devDependencies, peerDependencies }: JsonObject): string[] {

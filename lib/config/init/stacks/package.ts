@@ -1,6 +1,6 @@
 // What each stack's detection finds: the packages of a repository, and the tools that suit each.
 
-import type { StackName } from "../adapters.ts";
+import type { GateDraft, StackName } from "../adapters.ts";
 
 /** One of an adapter's gates that suits a package. */
 export interface Tool {
@@ -9,6 +9,8 @@ export interface Tool {
   program: string[] | undefined;
   /** What replaces the rest, where the adapter's arguments do not suit. */
   args?: string[];
+  /** What replaces these keys of the adapter's gate. */
+  settings?: Pick<GateDraft, "env" | "parser">;
   /** Files that it checks besides those that the adapter names. */
   morePaths?: string[];
 }
