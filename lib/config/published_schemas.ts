@@ -9,7 +9,12 @@ import { DiagnosticSchema } from "../store/formats/gate_result.ts";
 import { LoopSchema } from "../store/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../store/formats/pass.ts";
 import { ProposalsSchema } from "../store/formats/proposals.ts";
-import { BackupSchema, ReviewStateSchema, UnapprovedFixesSchema } from "../store/formats/review_state.ts";
+import {
+  BackupSchema,
+  HeldFixSchema,
+  ReviewStateSchema,
+  UnapprovedFixesSchema,
+} from "../store/formats/review_state.ts";
 import { AnalysisSchema, InstallsSchema, RecordMetaSchema, ReportMarkSchema } from "../store/formats/tracked_record.ts";
 import { AcceptanceV1Schema, LedgerV1Schema, ReviewStateV1Schema } from "../store/formats/version_1.ts";
 import { ConfigSchema } from "./schema.ts";
@@ -28,6 +33,7 @@ export const PUBLISHED_SCHEMAS = {
   ledger: LedgerV1Schema,
   "review-state": v.variant("schema", [ReviewStateSchema, ReviewStateV1Schema]),
   "unapproved-fixes": UnapprovedFixesSchema,
+  "held-fix": HeldFixSchema,
   backup: BackupSchema,
   settings: SettingsSchema,
   profile: ProfileSchema,

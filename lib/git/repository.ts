@@ -82,7 +82,7 @@ export async function openRepository(folder: string, { env, named = false }: Ope
   const git = new Git(facts.root, { ...gitEnv, ...location }, TRUTHFUL_SETTINGS);
   return {
     ...facts,
-    branch: facts.branch ?? (facts.head ? branchBeingRebased(facts.gitDir) : await unbornBranch(git)),
+    branch: facts.branch ?? (facts.head ? branchBeingRebased(facts.gitDir) : await checkedOutBranch(git)),
     git,
     location,
     programEnv: pick(env, (name) => !localVariables.includes(name)),
@@ -180,7 +180,12 @@ function branchName(ref: string | null | undefined): string | null {
   return ref?.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : null;
 }
 
-async function unbornBranch(git: Git): Promise<string | null> {
+/** The branch as it is now, which the user may have switched since the repository was opened. */
+export async function currentBranch({ git, gitDir }: Repository): Promise<string | null> {
+  return await checkedOutBranch(git) ?? branchBeingRebased(gitDir);
+}
+
+async function checkedOutBranch(git: Git): Promise<string | null> {
   return branchName(await git.answer(["symbolic-ref", "--quiet", "HEAD"]));
 }
 

@@ -7,9 +7,8 @@ import type { CallError } from "../agent/driver.ts";
 import type { Gate } from "../config/schema.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import type { ReviewContext } from "./context.ts";
-import { Backup } from "./fix/backup.ts";
 import type { RepairOrder } from "./fix/producer_packet.ts";
-import { type AroundFix, type Repair, repair } from "./fix/repair.ts";
+import { type AroundFix, type Repair, Repairer } from "./fix/repair.ts";
 import { askReviewers, type ReviewerHooks } from "./packets/ask_reviewers.ts";
 
 /** What any run of rounds is asked for. */
@@ -52,14 +51,19 @@ export function lockReviews(workspace: Workspace, progress?: (text: string) => v
 /** The caller holds `lockReviews`. `open` reads the worktree afresh, and is given the round before. */
 export async function driveRounds<Decision, Result, Rules extends RoundRules<Decision, Result>>(
   open: (previous: Rules | undefined) => Promise<Rules & RoundRules<Decision, Result>>,
-  { client, offline, fix, signal, aroundFix }: RunRequest,
+  { client, offline, fix, approveFix, signal, aroundFix }: RunRequest,
 ): Promise<Result> {
-  // One backup serves the whole run, so that one --undo takes all of its repairs back.
-  let backup: Backup | undefined;
+  const repairer = new Repairer(client, aroundFix);
   for (let round = await open(undefined);; round = await open(round)) {
     const { context } = round;
     const refusal = await round.refuse();
     if (refusal) return await round.finish(refusal);
+    const held = await repairer.resumeHeld(context, { approve: approveFix });
+    if (held) {
+      const stop = await round.afterRepair(held);
+      if (stop) return await round.finish(stop);
+      continue;
+    }
     if (await round.runGates() === "reopen") continue;
 
     const canAsk = !offline && !signal?.aborted && client.agentFor("reviewer") !== undefined;
@@ -68,14 +72,7 @@ export async function driveRounds<Decision, Result, Rules extends RoundRules<Dec
 
     const order = fix && !offline && !signal?.aborted ? await round.orderRepair(decision) : undefined;
     if (!order) return await round.finish(decision);
-    backup ??= await Backup.create(context.workspace, filesToGuard(context));
-    const stop = await round.afterRepair(await repair(context, order, { client, backup, aroundFix }));
+    const stop = await round.afterRepair(await repairer.repair(context, order));
     if (stop) return await round.finish(stop);
   }
-}
-
-/** Git may be ignoring these, so a backup would not otherwise hold them. */
-function filesToGuard({ reviewerSet, state, live }: ReviewContext): string[] {
-  const targetFiles = state.target === null ? [] : live.content.map(({ path }) => path);
-  return [...reviewerSet.ruleSources, ...targetFiles];
 }

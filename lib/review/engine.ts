@@ -24,6 +24,7 @@ import {
   errorOutcome,
   type Outcome,
   type RoundFacts,
+  unappliedOutcome,
 } from "./outcome.ts";
 import { withChangesSince } from "./moved_on.ts";
 import { noteReply } from "./notes.ts";
@@ -186,10 +187,10 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     return hasRoundLeft ? { findings: toFix, gates: this.#gates } : undefined;
   }
 
-  async afterRepair(
-    { hasChanged, error, needConsent, summary, findingIds, files }: Repair,
-  ): Promise<Outcome | undefined> {
+  async afterRepair(repair: Repair): Promise<Outcome | undefined> {
+    const { hasChanged, error, needConsent, summary, findingIds, files, patch } = repair;
     const { context, request: { commands } } = this;
+    if (patch !== undefined) return unappliedOutcome({ ...repair, patch }, commands);
     if (!error && !hasChanged) currentRound(context)?.given_up.push(...findingIds);
     if (!error || files.length > 0) {
       context.state.fixes.push({ at: new Date().toISOString(), summary, findings: findingIds, files });

@@ -10,6 +10,7 @@ import { commitStep, NOTHING_CHANGED, nothingToReview } from "../snapshot/descri
 import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { count, someOf } from "../wording.ts";
 import type { ReviewContext } from "./context.ts";
+import type { Repair } from "./fix/repair.ts";
 import type { ReviewTask } from "./packets/plan.ts";
 import type { ReviewableDiff } from "./packets/reviewable_diff.ts";
 import { areRoundsSpent, currentRound, maxRounds, mayBeReviewed, nextLimit } from "./rounds.ts";
@@ -71,6 +72,28 @@ export function consentOutcome(paths: readonly string[], { review }: Pick<Comman
     reason: `The fix changed what needs a person's consent: ${someOf(paths)}`,
     next:
       `Read it with "rereview diff --since-last-pass", then keep it with "${review} --approve-fix", or run: rereview review --undo`,
+  };
+}
+
+/** For a fix from a checkout, of which nothing is in the worktree. */
+export function unappliedOutcome(
+  { needConsent, conflicts, patch }: Pick<Repair, "needConsent" | "conflicts"> & { patch: string },
+  { review }: Pick<Commands, "review">,
+): Outcome {
+  if (conflicts.length > 0) {
+    return {
+      status: "stalled",
+      stall: "conflict",
+      reason: `The fix is not applied, because it conflicts with what has changed meanwhile in ${someOf(conflicts)}. ` +
+        `Its patch is ${patch}`,
+      next: `Take what you want from the patch, or run: ${review} --fix`,
+    };
+  }
+  return {
+    status: "stalled",
+    stall: "needs-consent",
+    reason: `The fix is not applied, because it changes what needs a person's consent: ${someOf(needConsent)}`,
+    next: `Read ${patch}, then apply it with "${review} --approve-fix", or drop it with: rereview review --undo`,
   };
 }
 

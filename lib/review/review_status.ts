@@ -13,8 +13,9 @@ import type { Observation } from "../snapshot/observe.ts";
 import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { contextAt, type ReviewContext } from "./context.ts";
 import { pathsAwaitingConsent } from "./fix/consent.ts";
+import { heldFixOf, patchPathOf } from "./fix/held_fix.ts";
 import { basicPolicy } from "./loop_policy.ts";
-import { type Commands, consentOutcome, nextAfterClean } from "./outcome.ts";
+import { type Commands, consentOutcome, nextAfterClean, unappliedOutcome } from "./outcome.ts";
 import { basisOf } from "./result.ts";
 import { maxRounds, roundsUsed } from "./rounds.ts";
 import { rememberedGates } from "./run_gates.ts";
@@ -93,6 +94,11 @@ async function nameOf(
   const { state: { last }, live } = context;
   const needConsent = await pathsAwaitingConsent(context);
   if (needConsent.length > 0) return { name: "stalled", next: consentOutcome(needConsent, commands).next };
+  const held = heldFixOf(context.workspace);
+  if (held?.snapshot_id === context.observation.live.id) {
+    const waiting = { needConsent: held.need_consent, conflicts: [], patch: patchPathOf(context.workspace) };
+    return { name: "stalled", next: unappliedOutcome(waiting, commands).next };
+  }
 
   const lastHere = last?.snapshot_id === live.id && last.basis === await basisOf(context) ? last : undefined;
   if (status.isClean && lastHere?.status !== "error") return { name: "clean", next: nextAfterClean(context, commands) };

@@ -11,7 +11,7 @@ const REGION_LINES = 5;
 const ROUNDS_IN_ONE_REGION = 3;
 
 export interface Stall {
-  kind: "no-change" | "went-back" | "on-last-fix" | "same-region" | "needs-consent";
+  kind: "no-change" | "went-back" | "on-last-fix" | "same-region" | "needs-consent" | "conflict";
   reason: string;
 }
 

@@ -33,7 +33,7 @@ export function findNeededObjects(loops: LoopStore): Set<string> {
   const paths = [loops.cachePath];
   for (const runId of loops.runsInUse()) paths.push(loops.runPaths(runId).run_record_path);
   for (const backup of inside("backups")) paths.push(...copiesOf(`${backup}/manifest.json`));
-  paths.push(...copiesOf(evidenceNeedsPath(folder)));
+  paths.push(...copiesOf(evidenceNeedsPath(folder)), ...copiesOf(`${folder.path}/held-fix.json`));
   // State that has not been migrated yet keeps its readings and findings here.
   paths.push(`${folder.path}/ledger.json`, ...inside("reviews"));
 

@@ -10,7 +10,7 @@ import type { Repair } from "../../review/fix/repair.ts";
 import { splitPaths } from "../../snapshot/live_change.ts";
 import type { AcceptanceRound, Verdict } from "../../store/formats/acceptance.ts";
 import { count, someOf } from "../../wording.ts";
-import { describeScope } from "../charter/scope.ts";
+import { describeScope, inScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { contentId, coveredChanges } from "../verdict/content.ts";
 import {
@@ -27,6 +27,7 @@ import { type AcceptanceContext, openAcceptanceContext, roundOf } from "./contex
 import { isRepairable } from "./dispositions.ts";
 import { gatherGateEvidence } from "./gate_evidence.ts";
 import type { RoleQuestion } from "./questions.ts";
+import { unappliedOutcome } from "../../review/outcome.ts";
 import { recordVerdict } from "./record_verdict.ts";
 import { checkLastRepair, permittedRepairs } from "./repair.ts";
 
@@ -210,18 +211,31 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
     const findings = decision.verdict === "FAIL" ? permittedRepairs(acceptance.terms, evidence) : [];
     if (findings.length === 0) return undefined;
     await recordVerdict(this.judged, decision, evidence);
-    // Stored first, so that not even a kill lets an edit outside the scope through unseen.
-    acceptance.state.before_repair = coveredChanges(this.judged.covers, "outside");
+    if (!this.request.client.wantsCheckout("producer")) {
+      // Stored first, so that not even a kill lets an edit outside the scope through unseen.
+      acceptance.state.before_repair = coveredChanges(this.judged.covers, "outside");
+    }
     acceptance.note("repair", `The producer is given ${someOf(findings.map(({ id }) => id), 30)}`);
     acceptance.save();
     const scope = {
       name: "scope",
       text: `Change no file outside this scope: ${describeScope(acceptance.terms.scope)}`,
     };
-    return { findings, gates: this.#gates, requirements: [scope] };
+    const isInScope = (path: string) => inScope(acceptance.terms.scope, path);
+    return { findings, gates: this.#gates, requirements: [scope], isInScope };
   }
 
-  async afterRepair({ error }: Repair): Promise<Decision | undefined> {
+  async afterRepair(repair: Repair): Promise<Decision | undefined> {
+    const { error, patch, approved } = repair;
+    if (patch !== undefined) {
+      const { stall, reason, next } = unappliedOutcome({ ...repair, patch }, { review: "rereview accept review" });
+      return blocked(stall === "conflict" ? "conflict" : "consent", reason, next);
+    }
+    if (approved.length > 0) {
+      this.#acceptance.note("approved", `The repair's edits to ${someOf(approved, 30)}`);
+      this.#acceptance.save();
+      return undefined;
+    }
     if (await this.judged.hasChanged()) return error && agentFailure([error]);
     const unapprovedEdit = await checkLastRepair(this.judged, { approve: false });
     if (error) return agentFailure([error]);

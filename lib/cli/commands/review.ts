@@ -39,7 +39,7 @@ export default command({
     only: repeated("ID", "With --fix: repair just this finding"),
     undo: toggle("Put back the files that the last --fix changed"),
     force: toggle("With --undo: also take back later edits to those files, keeping copies"),
-    "approve-fix": toggle("Keep a fix that needed a person's consent"),
+    "approve-fix": toggle("Keep or apply a fix that needed a person's consent"),
     "keep-going": toggle("Call the reviewers even when a gate fails"),
     "dry-run": toggle("List the calls that it would make"),
     staged: CONTENT_FLAGS.staged,

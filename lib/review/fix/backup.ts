@@ -1,4 +1,4 @@
-// The copies that `review --fix` makes before its producer starts, so that `--undo` can put the files back.
+// The copies that `review --fix` makes before anything changes in the worktree, so that `--undo` can put the files back.
 
 import { changedAt, inspectPath, namesIn, remove } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
@@ -10,6 +10,7 @@ import { copiesOf, readMirrored, writeMirrored } from "../../store/mirrored_file
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { shellWord } from "../../wording.ts";
 import { surveyCleanFiles } from "./clean_files.ts";
+import type { FileWrite } from "./merge_edits.ts";
 import { ABSENT, fileOf, rawDigest } from "./raw_file.ts";
 
 const BACKUPS_KEPT = 20;
@@ -19,16 +20,16 @@ const UNFINISHED = "unfinished";
 
 /** Copies, from before one `review --fix`, of the files that git could not give back. */
 export class Backup {
+  /** False for one that holds only the files that edits from a checkout have replaced. */
+  coversWorktree = false;
+
   private constructor(readonly workspace: Workspace, readonly folder: string, readonly manifest: BackupManifest) {}
 
   /** `guarded` are copied too, dirty or not, since git may be ignoring them. All is on the disk when this returns. */
   static async create(workspace: Workspace, guarded: readonly string[]): Promise<Backup> {
     const { root, branch } = workspace.repository;
     const startedAt = new Date().toISOString();
-    const parent = backupsFolder(workspace);
-    const draft = `${parent}/${UNFINISHED}`;
-    remove(draft);
-    Deno.mkdirSync(draft, PRIVATE_FOLDER);
+    const draft = beginDraft(workspace);
     const { head, dirty } = await workspace.readWorktree();
     const { toCopy, usual_modes, uncopied } = await surveyCleanFiles(workspace, head);
     const versions = new Map(dirty.map(({ path, disk }) => [path, disk]));
@@ -50,9 +51,30 @@ export class Backup {
       uncopied,
       changed: null,
     };
-    writeManifest(draft, manifest);
+    const backup = Backup.#finishDraft(workspace, draft, manifest);
+    backup.coversWorktree = true;
+    return backup;
+  }
 
-    const folder = `${parent}/${startedAt.replace(/\D/g, "")}`;
+  /** For edits that are known before they are made: `addCopies`, then `expect`, then write. */
+  static empty(workspace: Workspace): Backup {
+    const { branch, head } = workspace.repository;
+    return Backup.#finishDraft(workspace, beginDraft(workspace), {
+      schema: 1,
+      started_at: new Date().toISOString(),
+      branch,
+      head,
+      files: [],
+      usual_modes: {},
+      uncopied: [],
+      changed: [],
+    });
+  }
+
+  static #finishDraft(workspace: Workspace, draft: string, manifest: BackupManifest): Backup {
+    writeManifest(draft, manifest);
+    const parent = backupsFolder(workspace);
+    const folder = `${parent}/${manifest.started_at.replace(/\D/g, "")}`;
     Deno.renameSync(draft, folder);
     syncToDisk(parent);
     syncToDisk(workspace.loops.folder.path);
@@ -72,6 +94,32 @@ export class Backup {
         if (digest !== ABSENT && await rawDigest(`${root}/${path}`) === digest) return backup;
       }
     }
+  }
+
+  /** Whether each of these files is either new to the backup, or still as the fix has left it. */
+  covers(writes: readonly FileWrite[]): boolean {
+    const afterFix = new Map(this.manifest.changed);
+    return writes.every(({ path, before }) => (afterFix.get(path) ?? before) === before);
+  }
+
+  addCopies(writes: readonly FileWrite[]): void {
+    const { files } = this.manifest;
+    const copied = new Set(files.map(({ path }) => path));
+    for (const { path, before } of writes.filter(({ path }) => !copied.has(path))) {
+      if (fileOf(before)) {
+        const copy = `${this.folder}/${files.length}`;
+        Deno.copyFileSync(`${this.workspace.repository.root}/${path}`, copy);
+        syncToDisk(copy);
+      }
+      files.push({ path, digest: before, version: null });
+    }
+  }
+
+  /** Recorded before the first write, so that an undo also takes back a fix that was killed half-way. */
+  expect(writes: readonly FileWrite[]): void {
+    const changed = new Map(this.manifest.changed);
+    for (const { path, after } of writes) changed.set(path, after);
+    this.#save([...changed]);
   }
 
   /** Each path that differs from the backup now, with its present hash. */
@@ -125,6 +173,13 @@ export class Backup {
 
 function backupsFolder({ loops }: Workspace): string {
   return `${loops.folder.path}/backups`;
+}
+
+function beginDraft(workspace: Workspace): string {
+  const draft = `${backupsFolder(workspace)}/${UNFINISHED}`;
+  remove(draft);
+  Deno.mkdirSync(draft, PRIVATE_FOLDER);
+  return draft;
 }
 
 /** A backup's name is the digits of its time. */

@@ -1,16 +1,18 @@
-// Holds a review while a fix has changed what only a person may change: the config, the rules, or what git ignores.
+// Holds a review while a fix in the worktree has changed what only a person may change: the config, the rules, what git
+// ignores, or work that no finding names.
+//
 // The stop is kept for the whole worktree, since uncommitted edits go along when the branch is switched or restarted.
 
 import { AGENT_INSTRUCTION_FILES, AGENT_REPOSITORY_FOLDERS } from "../../agent/built_in.ts";
 import { matchAny } from "../../config/glob.ts";
 import { USUAL_CONFIG } from "../../config/load.ts";
-import type { Repository } from "../../git/repository.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { observe } from "../../snapshot/observe.ts";
 import { changesSince } from "../../snapshot/since.ts";
 import { type BeforeFix, type UnapprovedFix, UnapprovedFixesSchema } from "../../store/formats/review_state.ts";
 import { readMirrored, writeMirrored } from "../../store/mirrored_file.ts";
 import type { ReviewContext } from "../context.ts";
+import { pathsLosingWork } from "./lost_work.ts";
 import { rawDigest } from "./raw_file.ts";
 
 /** Wherever they are, these can hide a file from review or tell an agent what to do. */
@@ -46,17 +48,17 @@ function writeList(context: ReviewContext, fixes: readonly UnapprovedFix[]): voi
 /** Runs the producer, and returns the guarded paths that it changed, with the worktree as it left it. */
 export async function watchGuardedFiles<T>(
   context: ReviewContext,
+  { start: { base, content }, named }: { start: LiveChange; named: string[] },
   produce: () => Promise<T>,
 ): Promise<{ result: T; worktree: LiveChange; needConsent: string[] }> {
   const { workspace: { repository }, observation, reviewerSet } = context;
-  const { base, content } = observation.live;
   // These are compared on disk, because git may be ignoring them.
   const files = await Promise.all(
     reviewerSet.ruleSources.map(async (
       path,
     ): Promise<[string, string]> => [path, await rawDigest(`${repository.root}/${path}`)]),
   );
-  const before: BeforeFix = { files, globs: guardedGlobs(context), base: base.commit, content, touched: null };
+  const before: BeforeFix = { files, globs: guardedGlobs(context), base: base.commit, content, named, touched: null };
   const { branch } = repository;
   const others = readList(context);
   // Stored before the producer starts, so that not even a kill lets its edit through unseen.
@@ -64,7 +66,7 @@ export async function watchGuardedFiles<T>(
 
   const result = await produce();
   const worktree = await observation.reread();
-  const touched = await guardedEdits(repository, before, worktree);
+  const touched = await guardedEdits(context, before, worktree);
   writeList(context, touched.length > 0 ? [...others, { branch, before: { ...before, touched } }] : others);
   return { result, worktree, needConsent: touched };
 }
@@ -89,7 +91,7 @@ export async function settleConsent(context: ReviewContext, { approve }: { appro
 }
 
 async function withTheirEdits(context: ReviewContext): Promise<{ fix: UnapprovedFix; paths: string[] }[]> {
-  const { workspace: { source, repository }, observation } = context;
+  const { workspace: { source }, observation } = context;
   const fixes = readList(context);
   if (fixes.length === 0) return [];
   // The config and the rules come from the worktree, whatever is being reviewed.
@@ -99,17 +101,21 @@ async function withTheirEdits(context: ReviewContext): Promise<{ fix: Unapproved
       (await observe(source.worktree, { config: USUAL_CONFIG }, { loop: source.worktree.loops.readLoop() })).live;
   }
   return await Promise.all(fixes.map(async (fix) => {
-    const differing = await guardedEdits(repository, fix.before, worktree);
+    const differing = await guardedEdits(context, fix.before, worktree);
     return { fix, paths: differing.filter((path) => fix.before.touched?.includes(path) ?? true) };
   }));
 }
 
-/** The guarded paths that differ from before a fix. */
-async function guardedEdits(repository: Repository, before: BeforeFix, now: LiveChange): Promise<string[]> {
+/** The guarded paths that differ from before a fix, and those that have lost work. */
+async function guardedEdits({ workspace }: ReviewContext, before: BeforeFix, now: LiveChange): Promise<string[]> {
+  const { repository, objects } = workspace;
   const { changes } = await changesSince(repository, before, now);
   const touched = changes.map(({ path }) => path).filter(matchAny(before.globs));
   for (const [path, digest] of before.files) {
     if (await rawDigest(`${repository.root}/${path}`) !== digest) touched.push(path);
+  }
+  if (before.named) {
+    touched.push(...await pathsLosingWork(objects, changes, { live: now, isApplied: true, named: before.named }));
   }
   return [...new Set(touched)].sort();
 }

@@ -41,6 +41,8 @@ export interface RepairOrder {
   gates: GateRunSummary | undefined;
   /** Besides the reviewers' own. */
   requirements?: RuleDocument[];
+  /** An edit from a checkout to any other path needs consent. */
+  isInScope?(path: string): boolean;
 }
 
 export interface RepairPacket {

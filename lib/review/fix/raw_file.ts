@@ -1,8 +1,10 @@
-// Digests of files as they lie on disk: `file MODE HASH`, `link TARGET`, `absent` or `opaque`.
+// Files as they lie on disk, and their digests: `file MODE HASH`, `link TARGET`, `absent` or `opaque`.
 
+import { dirname } from "pathe";
 import { sha256Hex, sha256OfFile } from "../../digest.ts";
 import { inspectPath } from "../../disk.ts";
 import { MIB } from "../../limits.ts";
+import { replaceWith } from "../../store/files.ts";
 
 export const ABSENT = "absent";
 /** A folder, or a file that cannot be read. */
@@ -28,7 +30,21 @@ export function fileOf(digest: string): { mode: number; hash: string } | undefin
   return kind === "file" ? { mode: parseInt(mode, 8), hash } : undefined;
 }
 
-export function linkTargetOf(digest: string): string {
+/** Makes `path` the file or link that `digest` describes. `copy` holds a file's bytes. */
+export function writeRawFile(path: string, { digest, copy }: { digest: string; copy?: string }): void {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  const file = fileOf(digest);
+  replaceWith(path, (draft) => {
+    if (file && copy) {
+      Deno.copyFileSync(copy, draft);
+      if (Deno.build.os !== "windows") Deno.chmodSync(draft, file.mode);
+    } else {
+      Deno.symlinkSync(linkTargetOf(digest), draft);
+    }
+  });
+}
+
+function linkTargetOf(digest: string): string {
   if (!digest.startsWith("link ")) throw new Error(`"${digest}" is not the digest of a link`);
   return digest.slice("link ".length);
 }

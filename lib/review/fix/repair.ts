@@ -1,26 +1,31 @@
 // Hands findings to the producer, and sees what it did. Whatever it says, only the next review closes any of them.
 
+import { configuresAgents } from "../../agent/agent_checkout.ts";
 import { askAgent } from "../../agent/ask.ts";
 import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
-import { canonicalJson } from "../../digest.ts";
-import { resolveCommit } from "../../git/history.ts";
-import type { Repository } from "../../git/repository.ts";
-import { sameVersion } from "../../git/version.ts";
-import type { LiveChange } from "../../snapshot/live_change.ts";
-import { changesSince } from "../../snapshot/since.ts";
+import { matchAny } from "../../config/glob.ts";
+import { Failure } from "../../failure.ts";
+import { currentBranch } from "../../git/repository.ts";
+import { blobIdsOf, type Change } from "../../git/version.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { someOf } from "../../wording.ts";
 import { rereadSubject, type ReviewContext } from "../context.ts";
-import type { Backup } from "./backup.ts";
-import { watchGuardedFiles } from "./consent.ts";
+import { applyEdits } from "./apply_edits.ts";
+import { Backup } from "./backup.ts";
+import { editInCheckout } from "./checkout_edits.ts";
+import { guardedGlobs } from "./consent.ts";
+import { dropHeldFix, heldFixOf, holdFix, patchPathOf, savePatch } from "./held_fix.ts";
+import { filesNamedBy, pathsLosingWork } from "./lost_work.ts";
 import {
   parseProducerReply,
   PRODUCER_REPLY_SCHEMA,
   producerPromptFor,
   type RepairOrder,
+  type RepairPacket,
   repairPacketFor,
 } from "./producer_packet.ts";
+import { editInWorktree, filesToGuard } from "./worktree_edits.ts";
 
 const SUMMARY_LENGTH = 4000;
 
@@ -28,68 +33,154 @@ export interface Repair {
   findingIds: string[];
   /** What the producer says that it did, redacted. */
   summary: string;
-  /** Whether the subject is now other content, and the files that differ. */
+  /** Whether the fix has made the subject other content, and the files that it changed. */
   hasChanged: boolean;
   files: string[];
   needConsent: string[];
+  /** The paths that needed consent, and now have it. */
+  approved: string[];
+  /** The files in which the fix cannot be merged with what the user has typed. */
+  conflicts: string[];
+  /** Where the patch of a fix is that has not been applied. */
+  patch?: string;
   error?: CallError;
 }
 
-/** Lets the caller see what happens to the worktree while the producer runs. */
-export type AroundFix = <T>(produce: () => Promise<T>) => Promise<T>;
+/** Lets the caller see what a fix does to the worktree. */
+export type AroundFix = <T>(change: () => Promise<T>) => Promise<T>;
 
-export async function repair(
-  context: ReviewContext,
-  order: RepairOrder,
-  { client, backup, aroundFix = (produce) => produce() }: {
-    client: AgentClient;
-    backup: Backup;
-    aroundFix?: AroundFix;
-  },
-): Promise<Repair> {
-  const { state, live, observation, workspace: { repository } } = context;
-  const findingIds = order.findings.map(({ id }) => id);
-  const packet = await repairPacketFor(context, order);
-  const ask = () =>
-    askAgent(client, {
+type Answer = { reply: string } | CallError;
+
+/** Makes the repairs of one run. They share a backup, so that one --undo takes all of them back. */
+export class Repairer {
+  #backup: Backup | undefined;
+
+  constructor(private readonly client: AgentClient, private readonly aroundFix: AroundFix = (change) => change()) {}
+
+  async repair(context: ReviewContext, order: RepairOrder): Promise<Repair> {
+    const packet = await repairPacketFor(context, order);
+    const findingIds = order.findings.map(({ id }) => id);
+    if (this.client.wantsCheckout("producer")) return await this.#repairInCheckout(context, order, packet);
+
+    if (!this.#backup?.coversWorktree) this.#backup = await Backup.create(context.workspace, filesToGuard(context));
+    const backup = this.#backup;
+    const { result, error, ...edited } = await editInWorktree(
+      context,
+      packet,
+      () => this.aroundFix(() => backup.around(() => this.#ask(packet, findingIds))),
+    );
+    return { ...unapplied(context, findingIds, error ?? result), ...edited, summary: summaryOf(context, result) };
+  }
+
+  /**
+   * Settles a fix that an earlier run held back. With `approve` it is applied. Without, it stops the run for as long
+   * as the content stays the same.
+   */
+  async resumeHeld(context: ReviewContext, { approve }: { approve: boolean }): Promise<Repair | undefined> {
+    const { workspace, observation } = context;
+    const held = heldFixOf(workspace);
+    if (!held) return undefined;
+    const patch = patchPathOf(workspace);
+    const repair = unapplied(context, held.findings, { reply: held.summary });
+    if (!approve && held.snapshot_id === observation.live.id) {
+      return { ...repair, needConsent: held.need_consent, patch };
+    }
+    if (!approve) {
+      dropHeldFix(workspace);
+      context.warnings.push(`The content has changed, so the fix that awaited consent is dropped. It is in ${patch}`);
+      return undefined;
+    }
+    const needed = new Set(blobIdsOf(held.edits));
+    if ((await workspace.objects.sizes([...needed])).size < needed.size) {
+      dropHeldFix(workspace);
+      throw new Failure("broken", "The files of that fix are no longer stored", `Take it from ${patch} with git apply`);
+    }
+    const applied = await this.#apply(context, held.edits, { ...repair, approved: held.need_consent });
+    dropHeldFix(workspace);
+    return applied;
+  }
+
+  async #repairInCheckout(context: ReviewContext, order: RepairOrder, packet: RepairPacket): Promise<Repair> {
+    const { workspace, observation } = context;
+    const findingIds = order.findings.map(({ id }) => id);
+    const { result, edits } = await editInCheckout(context, (root) => this.#ask(packet, findingIds, root));
+    const repair = unapplied(context, findingIds, result);
+    // A producer that failed may have stopped half-way through an edit.
+    if (repair.error || edits.length === 0) return repair;
+    // On another branch the fix would land in other work, however cleanly it merges.
+    if (await currentBranch(workspace.repository) !== workspace.repository.branch) {
+      return await inConflict(context, edits, { ...repair, conflicts: edits.map(({ path }) => path) });
+    }
+
+    const needConsent = await pathsNeedingConsent(context, edits, { order, packet });
+    if (needConsent.length === 0) return await this.#apply(context, edits, repair);
+    await holdFix(workspace, {
+      schema: 1,
+      branch: workspace.repository.branch,
+      snapshot_id: (await observation.reread()).id,
+      findings: findingIds,
+      summary: repair.summary,
+      need_consent: needConsent,
+      edits,
+    });
+    return { ...repair, needConsent, patch: patchPathOf(workspace) };
+  }
+
+  async #apply(context: ReviewContext, edits: readonly Change[], repair: Repair): Promise<Repair> {
+    const { files, conflicts, backup } = await this.aroundFix(() => applyEdits(context.workspace, edits, this.#backup));
+    this.#backup = backup;
+    if (conflicts.length > 0) return await inConflict(context, edits, { ...repair, conflicts });
+    return { ...repair, hasChanged: (await rereadSubject(context)).id !== context.live.id, files };
+  }
+
+  #ask(packet: RepairPacket, findingIds: readonly string[], root?: string): Promise<Answer> {
+    return askAgent(this.client, {
       role: "producer",
       subject: someOf(findingIds),
       prompt: producerPromptFor(packet),
       schema: PRODUCER_REPLY_SCHEMA,
       packet,
+      root,
       read: parseProducerReply,
     });
-
-  const gitBefore = await gitStateOf(repository, observation.live);
-  const { result: answer, worktree, needConsent } = await watchGuardedFiles(
-    context,
-    () => aroundFix(() => backup.around(ask)),
-  );
-  let error = "error" in answer ? answer : undefined;
-  if (await gitStateOf(repository, worktree) !== gitBefore) {
-    error = {
-      error: "HEAD, the index or the stash changed while it ran, and a fix must only edit files",
-      hint: "Look at git status, git log and git stash list",
-    };
   }
-  const after = state.target === null ? worktree : await rereadSubject(context);
-  const { paths: files } = await changesSince(repository, { base: live.base.commit, content: live.content }, after);
+}
+
+async function inConflict({ workspace }: ReviewContext, edits: readonly Change[], repair: Repair): Promise<Repair> {
+  await savePatch(workspace, edits);
+  return { ...repair, approved: [], patch: patchPathOf(workspace) };
+}
+
+/** A repair that has changed nothing yet. */
+function unapplied(context: ReviewContext, findingIds: string[], answer: Answer): Repair {
   return {
     findingIds,
-    summary: "reply" in answer ? new Redactor(repository.programEnv).text(answer.reply).slice(0, SUMMARY_LENGTH) : "",
-    hasChanged: after.id !== live.id,
-    files,
-    needConsent,
-    error: error && { error: `The producer failed. ${error.error}`, hint: error.hint },
+    summary: summaryOf(context, answer),
+    hasChanged: false,
+    files: [],
+    needConsent: [],
+    approved: [],
+    conflicts: [],
+    error: "error" in answer ? { error: `The producer failed. ${answer.error}`, hint: answer.hint } : undefined,
   };
 }
 
-/** Differs when the branch, HEAD, the index or the stash does. */
-async function gitStateOf(repository: Repository, { head, paths }: LiveChange): Promise<string> {
-  const staged = [...paths.values()].filter(({ head, index }) => !sameVersion(head, index));
-  const refs = await Promise.all([
-    repository.git.answer(["symbolic-ref", "--quiet", "HEAD"]),
-    resolveCommit(repository, "refs/stash"),
-  ]);
-  return canonicalJson([head, refs, staged.map(({ path, index }) => [path, index])]);
+function summaryOf({ workspace }: ReviewContext, answer: Answer): string {
+  if (!("reply" in answer)) return "";
+  return new Redactor(workspace.repository.programEnv).text(answer.reply).slice(0, SUMMARY_LENGTH);
+}
+
+async function pathsNeedingConsent(
+  context: ReviewContext,
+  edits: readonly Change[],
+  { order, packet }: { order: RepairOrder; packet: RepairPacket },
+): Promise<string[]> {
+  const { workspace, observation: { live }, reviewerSet: { ruleSources } } = context;
+  const isGuarded = matchAny(guardedGlobs(context));
+  const guarded = edits.map(({ path }) => path).filter((path) =>
+    isGuarded(path) || ruleSources.includes(path) || configuresAgents(path) || order.isInScope?.(path) === false
+  );
+  const named = filesNamedBy(packet, live);
+  const lost = await pathsLosingWork(workspace.objects, edits, { live, isApplied: false, named });
+  return [...new Set([...guarded, ...lost])].sort();
 }

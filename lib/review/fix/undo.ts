@@ -8,8 +8,9 @@ import { PRIVATE_FOLDER, replaceWith } from "../../store/files.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { someOf } from "../../wording.ts";
 import { Backup } from "./backup.ts";
+import { dropHeldFix, heldFixOf, patchPathOf } from "./held_fix.ts";
 import { findOriginals, type Original } from "./originals.ts";
-import { ABSENT, fileOf, linkTargetOf, OPAQUE, rawDigest } from "./raw_file.ts";
+import { ABSENT, OPAQUE, rawDigest, writeRawFile } from "./raw_file.ts";
 
 export interface Undone {
   restored: string[];
@@ -24,6 +25,11 @@ export interface Undone {
  * earlier bytes are lost, it leaves that file alone, restores the rest, and then throws.
  */
 export async function undoFix(workspace: Workspace, { force }: { force: boolean }): Promise<Undone> {
+  if (heldFixOf(workspace)) {
+    dropHeldFix(workspace);
+    const warning = "The fix that awaited consent was never applied, and is dropped";
+    return { restored: [], removed: [], replaced_copies: patchPathOf(workspace), warnings: [warning] };
+  }
   const backup = await Backup.latest(workspace);
   if (!backup) throw new Failure("usage", "There is no fix to undo on this branch", "rereview status");
   const changed = backup.manifest.changed ?? await backup.differences();
@@ -90,7 +96,7 @@ function restore(
     if (info?.isFile) keepCopy(target, `${undone.replaced_copies}/${path}`);
     if (original && original.digest !== ABSENT) {
       if (info?.isDirectory) remove(target);
-      putBack(target, original);
+      writeRawFile(target, original);
       undone.restored.push(path);
     } else {
       remove(target);
@@ -151,17 +157,4 @@ function keepCopy(path: string, copy: string): void {
   if (exists(copy)) return;
   Deno.mkdirSync(parentOf(copy), PRIVATE_FOLDER);
   replaceWith(copy, (draft) => Deno.copyFileSync(path, draft));
-}
-
-function putBack(path: string, { digest, copy }: Original): void {
-  Deno.mkdirSync(parentOf(path), { recursive: true });
-  const file = fileOf(digest);
-  replaceWith(path, (draft) => {
-    if (file && copy) {
-      Deno.copyFileSync(copy, draft);
-      if (Deno.build.os !== "windows") Deno.chmodSync(draft, file.mode);
-    } else {
-      Deno.symlinkSync(linkTargetOf(digest), draft);
-    }
-  });
 }

@@ -118,6 +118,7 @@ export const BLOCKERS = [
   "evidence",
   "independence",
   "consent",
+  "conflict",
   "no-progress",
   "limit",
   "overruled",

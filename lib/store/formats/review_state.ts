@@ -86,6 +86,8 @@ export const BeforeFixSchema = v.object({
   globs: Strings,
   base: v.nullable(Oid),
   content: Content,
+  /** The files that its findings name. Without this, lost work is not looked for. */
+  named: v.optional(Strings),
   /** The guarded paths that it changed. Null until the producer has finished. */
   touched: v.nullable(Strings),
 });
@@ -97,6 +99,19 @@ export const UnapprovedFixesSchema = v.object({
   fixes: v.array(v.object({ branch: v.nullable(v.string()), before: BeforeFixSchema })),
 });
 export type UnapprovedFix = v.InferOutput<typeof UnapprovedFixesSchema>["fixes"][number];
+
+/** A fix that was made in a checkout, and is not applied until a person consents. */
+export const HeldFixSchema = v.object({
+  schema: v.literal(1),
+  branch: v.nullable(v.string()),
+  /** The worktree's content when the fix was held. */
+  snapshot_id: v.string(),
+  findings: Strings,
+  summary: v.string(),
+  need_consent: Strings,
+  edits: v.array(v.object({ path: v.string(), from: v.nullable(VersionSchema), to: v.nullable(VersionSchema) })),
+});
+export type HeldFix = v.InferOutput<typeof HeldFixSchema>;
 
 /** The manifest of the copies that `review --fix` makes first. */
 export const BackupSchema = v.object({

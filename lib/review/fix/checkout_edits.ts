@@ -1,0 +1,33 @@
+// Runs the producer in a checkout of the subject, and collects its edits. The worktree is not touched.
+
+import { openAgentCheckout } from "../../agent/agent_checkout.ts";
+import { gitFailure } from "../../git/git.ts";
+import { joinFields, splitFields } from "../../git/names.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Change } from "../../git/version.ts";
+import { someOf } from "../../wording.ts";
+import type { ReviewContext } from "../context.ts";
+
+export async function editInCheckout<T>(
+  { workspace, observation, state, live, warnings }: ReviewContext,
+  produce: (root: string) => Promise<T>,
+): Promise<{ result: T; edits: Change[] }> {
+  const targetFiles = state.target === null ? [] : live.content;
+  using checkout = await openAgentCheckout(workspace, "producer", observation.live, targetFiles);
+  const result = await produce(checkout.root);
+  const edits = await checkout.tree.storeEdits(await checkout.tree.editedPaths());
+
+  // The checkout lacks the user's ignored files, so one that is new there could replace one of theirs.
+  const ignored = await ignoredAmong(workspace.repository, edits.filter(({ from }) => !from).map(({ path }) => path));
+  if (ignored.length > 0) warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
+  return { result, edits: edits.filter(({ path }) => !ignored.includes(path)) };
+}
+
+async function ignoredAmong({ git }: Repository, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const args = ["check-ignore", "-z", "--stdin"];
+  // With "./" in front, a name that starts with a colon is no pathspec.
+  const { code, stdout, stderr } = await git.attempt(args, { stdin: joinFields(paths.map((path) => `./${path}`)) });
+  if (code > 1) throw gitFailure(args, stderr);
+  return splitFields(new TextDecoder().decode(stdout)).map((path) => path.slice("./".length));
+}
