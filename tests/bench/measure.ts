@@ -1,3 +1,5 @@
+// Times commands, and prints each ratio beside its target.
+
 const WARM_UP_ROUNDS = 3;
 const MEMORY_TARGET_MB = 150;
 export const ROUNDS = Number(Deno.args[0] ?? 31);
@@ -20,8 +22,32 @@ export function medians(folder, cases, rounds = ROUNDS) {
       if (round >= 0) samples[name].push(elapsed);
     }
   }
-  const median = (times) => times.sort((a, b) => a - b)[Math.floor(times.length / 2)];
   return Object.fromEntries(Object.entries(samples).map(([name, times]) => [name, median(times)]));
+}
+
+function median(times) {
+  return times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
+}
+
+/**
+ * The median elapsed and CPU milliseconds of each case, children included, after one round to warm up. Other work on the
+ * machine disturbs CPU time less. Bash adds its own start to neither.
+ */
+export function timesOf(cases, rounds) {
+  const samples = cases.map(() => []);
+  for (let round = -1; round < rounds; round++) {
+    for (const [at, { folder, argv, before, code = 0 }] of cases.entries()) {
+      before();
+      const result = folder.exec(["bash", "-c", 'TIMEFORMAT="%3R %3U %3S"; time "$@"', "bash", ...argv]);
+      if (result.code !== code) throw new Error(`${argv.join(" ")} exited with ${result.code}: ${result.stderr}`);
+      const [elapsed, user, system] = result.stderr.trimEnd().split("\n").at(-1).split(" ").map(Number);
+      if (round >= 0) samples[at].push({ elapsed: 1000 * elapsed, cpu: 1000 * (user + system) });
+    }
+  }
+  return samples.map((times) => ({
+    elapsed: median(times.map(({ elapsed }) => elapsed)),
+    cpu: median(times.map(({ cpu }) => cpu)),
+  }));
 }
 
 /** The peak resident size, in MB, of the largest process. Undefined without GNU time. */
@@ -50,9 +76,6 @@ export function report(name, time, against, target, memory) {
   const ratio = time / against;
   const speed = `${time.toFixed(0)} ms / ${against.toFixed(0)} ms = ${ratio.toFixed(2)}`;
   const peak = memory ? `peak ${memory.toFixed(0)} MB: ${verdict(memory < MEMORY_TARGET_MB)}` : "";
-  console.log(
-    `${name.padEnd(52)}${speed.padEnd(26)}${
-      (target ? `target ${target}: ${verdict(ratio <= target)}` : "").padEnd(21)
-    }${peak}`,
-  );
+  const outcome = target ? `target ${target}: ${verdict(ratio <= target)}` : "";
+  console.log(`${name.padEnd(52)}${speed.padEnd(26)}${outcome.padEnd(21)}${peak}`.trimEnd());
 }

@@ -1,3 +1,5 @@
+// What a round of review costs, in time and in the bytes that the agent is sent.
+
 import { numbered } from "../support/sandbox.ts";
 import { againstFloor, report, verdict } from "./measure.ts";
 

@@ -2,6 +2,7 @@
 // Usage: deno task bench [ROUNDS] [PART OF A CASE'S NAME]
 
 import { numbered, Sandbox } from "../support/sandbox.ts";
+import { benchManyFindings, benchOtherBranches } from "./findings.ts";
 import { againstFloor, peakMegabytes, report, ROUNDS } from "./measure.ts";
 import { benchPacket, benchRound } from "./review.ts";
 import { benchGate, benchLinters, configsFor } from "./rivals.ts";
@@ -66,6 +67,8 @@ const NAMES = {
   linters: "three linters",
   report: "report, 10,000 records / 1,000",
   packet: "second packet / first, 1 of 50 files fixed",
+  findings: "findings, 5,000 / 500",
+  branches: "findings of other branches",
   many: "snapshot, 2,000 changed in 20,000",
   large: "snapshot, 20 changed in 100,000",
 };
@@ -86,6 +89,8 @@ if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters
 }
 if (wanted(NAMES.report)) benchReport(box, NAMES.report);
 if (wanted(NAMES.packet)) benchPacket(box, NAMES.packet);
+if (wanted(NAMES.findings)) benchManyFindings(box, NAMES.findings);
+if (wanted(NAMES.branches)) benchOtherBranches(box, NAMES.branches);
 if (wanted(NAMES.large)) {
   const repo = buildRepository(100_000);
   benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.5);

@@ -1,3 +1,5 @@
+// What tracking costs: an agent's hooks, and a report on many records.
+
 import { writeDemoRecords } from "../support/demo_home.ts";
 import { againstFloor, medians, peakMegabytes, report, verdict } from "./measure.ts";
 
