@@ -1,3 +1,5 @@
+// Kills each writing command at seeded points of its run.
+
 import * as fc from "fast-check";
 import { scenario, until } from "../support/sandbox.ts";
 import { argvOf, assertRecovers, SEED, World, WRITERS } from "./world.ts";
@@ -23,7 +25,7 @@ for (const [position, writer] of WRITERS.entries()) {
     });
     for (let kills = 0; kills < KILLS_EACH;) {
       writer.prepare(world);
-      const before = world.usersState(writer.edits);
+      const before = world.stateBefore(writer);
       // Every other kill takes git along, as a closed terminal would.
       const reach = kills % 2 ? ["--foreground"] : [];
       const { code } = world.repo.exec([

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { numbered, scenario } from "../support/sandbox.ts";
-import { scriptedAgent } from "../support/scripted_agent.ts";
+import { finding, scriptedAgent } from "../support/scripted_agent.ts";
 import { AgentSession, counts, records, trackedRepo } from "../support/tracking.ts";
 
 const MIB = 1024 * 1024;
@@ -141,7 +141,7 @@ scenario("limits: tracking", (box) => {
   assert.match(repo.read(`${box.home}/.rereview/logs/hooks.log`), /over the limit/);
 });
 
-scenario("limits: findings in one repair, and fixed ones that are kept", (box) => {
+scenario("limits: findings in one repair", (box) => {
   const agent = scriptedAgent(box, ({ role }, { write }) => {
     if (role !== "producer") return { findings: [] };
     write("a.txt", "tidy\n");
@@ -150,10 +150,51 @@ scenario("limits: findings in one repair, and fixed ones that are kept", (box) =
   const repo = box.repo().write({ "a.txt": numbered(2000).replaceAll("\n", " \n") });
   assert.equal(capped(repo, 0, "review", "--fix", ...agent.flag).findings.length, 2000);
   assert.equal(agent.calls("producer")[0].packet.findings.length, 200);
-  capped(repo, 0, "review", "--restart");
-  const { closed } = JSON.parse(repo.sh("cat ~/.rereview/loops/*/ledger.json"));
-  assert.deepEqual([closed.length, closed.at(-1).id], [1000, "F-2000"]);
+  assert.deepEqual(capped(repo, 0, "review", "--restart").findings, []);
 });
+
+const ROUNDS_ON_ONE_FILE = 50;
+
+/** What each round writes at the top of the file, and the command that it runs with the exit code that it expects. */
+const KINDS_OF_ROUND = {
+  "clean reviews": (round) => ({ top: `fine ${round}`, args: ["review"], code: 0 }),
+  "a finding that persists": (round) => ({ top: `BUG\n${round}`, args: ["review"], code: 1 }),
+  "a finding that is raised and fixed in turn": (round) => (
+    { top: `${round % 2 ? "BUG" : "fine"} ${round}`, args: ["review"], code: round % 2 }
+  ),
+  "reviews of a target": (round) => ({ top: `fine ${round}`, args: ["review", "--target", "a.js"], code: 0 }),
+  "an acceptance": (round) => ({ top: `fine ${round}`, args: ["accept", "review"], code: 0 }),
+  "gates alone": (round) => ({ top: `fine ${round}`, args: ["gate"], code: 0 }),
+};
+
+/** Reports the first line of `a.js` while it holds BUG. */
+const FIRST_LINE_REVIEWER = `
+  if head -1 a.js | grep -q BUG; then state=persists; else state=fixed; fi
+  rows=$(grep -o '{"id":"F-[0-9]*"' | sed "s/$/,\\"state\\":\\"$state\\"}/" | paste -sd, -)
+  if [ -z "$rows" ] && [ $state = persists ]; then rows='${JSON.stringify(finding("a.js", 1))}'; fi
+  echo '{"findings": ['"$rows"'], "criteria": [{"id": "AC-1", "result": "met", "evidence": "Seen"}]}'`;
+
+for (const [kind, roundOf] of Object.entries(KINDS_OF_ROUND)) {
+  scenario(`limits: the home stops growing, with ${kind}`, (box) => {
+    const body = box.at(".").sh("head -c 760000 /dev/urandom | base64");
+    const repo = box.repo({ "a.js": `top\n${body}` }).gates({ id: "tool", argv: ["true"] });
+    box.tool("model", FIRST_LINE_REVIEWER);
+    box.env.REREVIEW_AGENT = `${box.folder}/bin/model`;
+    repo.write({ "../charter.md": "Acceptance criteria:\n- It works\n" });
+    if (roundOf(1).args[0] === "accept") {
+      repo.expect(0, "accept", "init", "--charter", "../charter.md", "--max-rounds", "999");
+    }
+    for (let round = 1; round <= ROUNDS_ON_ONE_FILE; round++) {
+      const { top, args, code } = roundOf(round);
+      repo.write({ "a.js": `${top}\n${body}` });
+      capped(repo, code, ...args, ...args[0] === "review" ? ["--max-rounds", "999"] : []);
+    }
+    // To keep every version would take 40 MiB. What lasts of a round is its records, which hold no source.
+    const bytesIn = (...options) => Number.parseInt(repo.sh(`du -sb ${options.join(" ")} ~/.rereview`));
+    assert.ok(bytesIn() < 24 * MIB, `${bytesIn()} bytes`);
+    assert.ok(bytesIn("--exclude=objects") < ROUNDS_ON_ONE_FILE * 20_000, `${bytesIn("--exclude=objects")} bytes`);
+  });
+}
 
 scenario("limits: a rule's pattern", (box) => {
   const check = (code, pattern, text) =>

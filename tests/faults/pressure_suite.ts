@@ -1,5 +1,8 @@
+// A full disk under each writing command, and many commands at once.
+
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
+import { expectExit, resultOf, scenario } from "../support/sandbox.ts";
+import { finding } from "../support/scripted_agent.ts";
 import { AgentSession, counts, records } from "../support/tracking.ts";
 import { argvOf, assertRecovers, World, WRITERS } from "./world.ts";
 
@@ -13,7 +16,7 @@ for (const freePages of [0, 3, 12]) {
       let refusals = 0;
       for (const writer of WRITERS) {
         writer.prepare(world);
-        const [before, argv] = [world.usersState(writer.edits), argvOf(world, writer)];
+        const [before, argv] = [world.stateBefore(writer), argvOf(world, writer)];
         outside.sh(`cat /dev/zero > disk/filler 2>/dev/null || true; truncate -s -${freePages * 4}K disk/filler`);
         const { code, stdout, stderr } = world.repo.exec(argv);
         outside.sh(`rm disk/filler; rm -f '${box.home}/.rereview/logs/hooks.log'`);
@@ -22,7 +25,7 @@ for (const freePages of [0, 3, 12]) {
           code === 0 || (code === 4 && /Next: /.test(stdout + stderr)),
           `${argv.join(" ")}: exit ${code}\n${stdout}${stderr}`,
         );
-        refusals += +(code === 4);
+        if (code === 4) refusals++;
         assertRecovers(world, writer, before);
       }
       assert.ok(refusals > 0);
@@ -67,6 +70,7 @@ for (const worktrees of [1, 4]) {
         }
         const usersStates = () => places.map((place) => world.usersState([], place));
         const before = usersStates();
+        const facts = world.facts();
         const hook = (event, id) => world.hook(event, { session_id: id, cwd: undefined, prompt: "Explain" });
         const turn = (
           id,
@@ -85,6 +89,7 @@ for (const worktrees of [1, 4]) {
         }
         await world.assertNothingRuns();
         assert.deepEqual(usersStates(), before);
+        world.assertKeptFacts(facts);
         world.assertSound();
         assert.deepEqual(
           records(world.repo).map(counts),
@@ -94,3 +99,38 @@ for (const worktrees of [1, 4]) {
     },
   );
 }
+
+scenario("reviews, gates and dismissals at once in two worktrees lose no finding, and share no id", async (box) => {
+  const first = box.repo({ "README.md": "# Project\n" }).gates({ id: "space", argv: ["__builtin__:whitespace"] });
+  first.git("worktree", "add", "-qb", "task", "../linked");
+  const places = [first, box.at("linked")];
+  box.tool("model", 'cat >/dev/null; cat "$PWD.json"');
+  const review = ["review", "--keep-going", "--max-rounds", "99", "--agent", `${box.folder}/bin/model`];
+  const findingsIn = (place) => place.json(0, "findings").findings;
+
+  for (let round = 1; round <= 5; round++) {
+    const commands = places.flatMap((place, number) => {
+      const dismissals = findingsIn(place).filter(({ open }) => open).map(({ id }) => (
+        { place, code: 0, args: ["findings", "dismiss", id, "--reason", "Fine"] }
+      ));
+      const name = `${number}-${round}.txt`;
+      place.write({ [name]: `spaced ${name} \nwrong ${name}\n` });
+      Deno.writeTextFileSync(`${place.root}.json`, JSON.stringify({ findings: [finding(name, 2)] }));
+      return [...dismissals, { place, code: 1, args: review }, { place, code: 1, args: ["gate"] }];
+    });
+    const results = await Promise.all(commands.map(({ place, args }) => place.spawn(...args).output()));
+    for (const [at, { code, args }] of commands.entries()) expectExit(code, args, resultOf(results[at]));
+
+    const seen = places.map(findingsIn);
+    for (const [number, findings] of seen.entries()) {
+      const expected = Array.from({ length: round }, (_, at) => at + 1).flatMap((made) =>
+        [1, 2].map((line) => `${number}-${made}.txt:${line} ${made === round ? "open" : "dismissed"}`)
+      );
+      const described = findings.filter(({ open, dismissed }) => open || dismissed)
+        .map(({ location, open }) => `${location.file}:${location.line} ${open ? "open" : "dismissed"}`);
+      assert.deepEqual(described.sort(), expected);
+    }
+    const ids = seen.flat().map(({ id }) => id);
+    assert.equal(new Set(ids).size, ids.length);
+  }
+});

@@ -32,7 +32,8 @@ export class World {
         JSON.stringify(REPLY)
       }'; fi`,
     );
-    Object.assign(box.env, { REREVIEW_NO_AI: "true", REREVIEW_AGENT: `${box.folder}/bin/model` });
+    box.env.REREVIEW_NO_AI = "true";
+    box.env.REREVIEW_AGENT = `${box.folder}/bin/model`;
     const repo = box.repo({ "kept.txt": numbered(9), "fixable.txt": "fine\n" }, name);
     repo.gates({ id: "tool", argv: ["sh", "-c", "sleep 0.05"] }, {
       id: "whitespace",
@@ -44,7 +45,28 @@ export class World {
     );
     // Staged, unstaged and untracked work of the user's own.
     repo.sh("echo staged >> kept.txt; git add kept.txt; echo unstaged >> kept.txt; echo mine > untracked.txt");
-    Object.assign(this, { box, repo, session: new AgentSession(repo) });
+    this.box = box;
+    this.repo = repo;
+    this.session = new AgentSession(repo);
+  }
+
+  /** The stored readings and rulings, each with a hash of its bytes. A gate's run is left out: the next one replaces it. */
+  facts() {
+    const names = "-name '*.reading.*.json' -o -name '*.ruling.*.json'";
+    return this.repo.sh(`find ~ \\( ${names} \\) -exec sha256sum {} +`).split("\n").filter(Boolean);
+  }
+
+  /** What a fault in `writer` is then compared with. */
+  stateBefore(writer) {
+    return { ...this.usersState(writer.edits), facts: writer.deletesFacts ? [] : this.facts() };
+  }
+
+  /** Every one of `earlier` is still there, nothing was taken for damage, and no two facts share a number. */
+  assertKeptFacts(earlier) {
+    const facts = this.facts();
+    assert.deepEqual(earlier.filter((fact) => !facts.includes(fact)), []);
+    assert.equal(this.repo.sh("find ~ -name '*.damaged'"), "");
+    assert.equal(this.repo.sh("find ~ -path '*/facts/*.json' | sed 's/[.][^/]*$//' | sort | uniq -d"), "");
   }
 
   edit() {
@@ -98,7 +120,8 @@ export class World {
     assert.equal(repo.sh("git fsck --no-dangling --strict 2>&1"), "");
     // A lock on a snapshot's ref blocks nobody, and the next snapshot breaks it.
     assert.equal(repo.sh("find .git -name '*.lock' ! -path '.git/refs/rereview/*'"), "");
-    repo.expect(0, "status");
+    const { stdout, stderr } = repo.expect(0, "status");
+    assert.doesNotMatch(stdout + stderr, /damaged/);
     const all = records(repo).filter(({ subject }) => subject.startsWith("work"));
     assert.deepEqual(
       all.map(({ subject }) => subject).sort(),
@@ -174,7 +197,7 @@ export const WRITERS = [
   },
   {
     args: (world) => `accept init --charter ${world.box.folder}/charter.md --max-rounds 999`,
-    prepare: run("rm -r ~/.rereview/loops/*/accept"),
+    prepare: run("rm -r ~/.rereview/evidence/*/accept"),
   },
   { args: "accept resume", prepare: edit },
   { args: "accept review --fix", prepare: run('echo "$$ " > fixable.txt'), edits: ["fixable.txt"] },
@@ -227,6 +250,7 @@ export const WRITERS = [
   // Last, since it deletes the records.
   {
     args: "uninstall --purge",
+    deletesFacts: true,
     prepare: both(edit, run("rereview snapshot; rereview report --all")),
     then: both(isUntracked, reinstall, (world) => world.commits = 0),
   },
@@ -239,8 +263,8 @@ export function argvOf(world, { args, hook }) {
 }
 
 /**
- * After a fault, each file is as it was `before`, or as the command was to leave it. The command must then work, or say
- * that its work is already done.
+ * After a fault, each file is as it was `before`, or as the command was to leave it, and no fact is lost. The command
+ * must then work, or say that its work is already done.
  */
 export function assertRecovers(world, writer, before) {
   const afterFault = world.usersState(writer.edits);
@@ -257,5 +281,6 @@ export function assertRecovers(world, writer, before) {
     );
   }
   writer.then?.(world);
+  world.assertKeptFacts(before.facts);
   world.assertSound();
 }
