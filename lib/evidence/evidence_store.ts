@@ -9,7 +9,7 @@ import { PRIVATE_FOLDER, writeAtomically } from "../store/files.ts";
 import type { Fact } from "../store/formats/evidence.ts";
 import { StateFolder } from "../store/state_folder.ts";
 import type { Evidence, Numbered, Policy } from "./evidence.ts";
-import { type FactFile, FactFiles, parseFactName } from "./fact_files.ts";
+import { type FactFile, FactFiles, type FactHead, parseFactName } from "./fact_files.ts";
 import {
   findingIdsIn,
   findingKey,
@@ -26,12 +26,25 @@ import { findingNumber } from "./finding_ids.ts";
 /** Other loops' runs of a gate only lend their findings until it has run in this one, so a few are enough. */
 const FOREIGN_RUNS_PER_GATE = 3;
 
+/** To open this much of a fact takes about as long as the diffs that may show it to be unrelated. */
+const BYTES_WORTH_A_DIFF = 16 * 1024;
+
+export interface LoadOptions {
+  /** Open no reading. */
+  onlyGates?: boolean;
+  /** Says for each of some other loops' facts whether it is about other work, though in the subject's files. */
+  areUnrelated?(heads: readonly FactHead[]): Promise<boolean[]>;
+}
+
 interface Entry extends FactFile {
   /** Undefined for a fact that was lost together with the index. It could then have been about anything. */
   keys: string[] | undefined;
   isLost: boolean;
   /** Set once it has been read. */
   fact?: Numbered;
+  /** Each is set once it has been asked for. */
+  size?: number;
+  head?: FactHead;
 }
 
 export class EvidenceStore {
@@ -59,28 +72,32 @@ export class EvidenceStore {
     if (!this.warnings.includes(warning)) this.warnings.push(warning);
   }
 
-  /** The facts that can matter to a subject. With `onlyGates`, no reading is opened. */
+  /** The facts that can matter to a subject. */
   async load(
     subject: Pick<Subject, "changes">,
     policy: Pick<Policy, "loop" | "worktree">,
-    { onlyGates = false } = {},
+    { onlyGates = false, areUnrelated }: LoadOptions = {},
   ): Promise<Evidence> {
     await this.#refresh();
     const entries = this.#inOrder().filter(({ kind }) => !onlyGates || kind !== "reading");
     const wanted = keysWantedBy(subject, policy);
-    const isWanted = ({ keys }: Entry) => keys?.some((key) => wanted.has(key)) ?? true;
-    const chosen = new Set(
-      chooseGateRuns(entries.filter((entry) => entry.kind === "gate-run" && isWanted(entry)), policy),
-    );
+    const matching = entries.filter((entry) => hasKeyIn(entry, wanted));
+    const gateRuns = chooseGateRuns(matching.filter(({ kind }) => kind === "gate-run"), policy);
+    const candidates = [...gateRuns, ...matching.filter(({ kind }) => kind !== "gate-run")];
+    const unrelated = areUnrelated ? await this.#findUnrelated(candidates, policy.loop, areUnrelated) : new Set();
+
     // A fact about a finding leads to the other facts about it, such as a fix that was made in another file.
-    for (let more = true; more;) {
-      const next = entries.filter((entry) => entry.kind !== "gate-run" && !chosen.has(entry) && isWanted(entry));
-      const sizeBefore = wanted.size;
+    const chosen = new Set<Entry>();
+    const findingKeys = new Set<string>();
+    let next = candidates.filter((entry) => !unrelated.has(entry));
+    while (next.length > 0) {
       for (const entry of next) chosen.add(entry);
+      const sizeBefore = findingKeys.size;
       for (const fact of await this.#readAll(next)) {
-        for (const id of findingIdsIn(fact)) wanted.add(findingKey(id));
+        for (const id of findingIdsIn(fact)) findingKeys.add(findingKey(id));
       }
-      more = wanted.size > sizeBefore;
+      if (findingKeys.size === sizeBefore) break;
+      next = entries.filter((entry) => entry.kind !== "gate-run" && !chosen.has(entry) && hasKeyIn(entry, findingKeys));
     }
     const facts = (await this.#readAll([...chosen])).sort((a, b) => a.number - b.number);
     this.#borrowObjectsOf(facts);
@@ -91,6 +108,32 @@ export class EvidenceStore {
       newestLost: Math.max(0, ...lost.map(({ number }) => number)),
       lastFindingNumber: this.#highest("lastFindingNumber"),
     };
+  }
+
+  /** Those of other loops that need not be opened. Rulings are always opened, since a dismissal can hold anywhere. */
+  async #findUnrelated(
+    candidates: readonly Entry[],
+    loop: string | null,
+    areUnrelated: NonNullable<LoadOptions["areUnrelated"]>,
+  ): Promise<Set<Entry>> {
+    const foreign = candidates.filter(({ kind, keys, isLost }) =>
+      kind !== "ruling" && !isLost && keys && !isOfLoop(keys, loop)
+    );
+    let bytes = 0;
+    for (const entry of foreign) {
+      entry.size ??= this.#files.sizeOf(entry);
+      bytes += entry.size;
+    }
+    if (bytes <= foreign.length * BYTES_WORTH_A_DIFF) return new Set();
+
+    const heads = new Map<Entry, FactHead>();
+    for (const entry of foreign) {
+      entry.head ??= this.#files.readHead(entry);
+      if (entry.head) heads.set(entry, entry.head);
+    }
+    this.#borrowObjectsOf([...heads.values()]);
+    const answers = await areUnrelated([...heads.values()]);
+    return new Set([...heads.keys()].filter((_, position) => answers[position]));
   }
 
   /** Every fact that raises a finding or rules on one, on any branch. */
@@ -210,7 +253,7 @@ export class EvidenceStore {
   }
 
   /** The versions that a finding was raised on are in the object store of the worktree where that happened. */
-  #borrowObjectsOf(facts: readonly Fact[]): void {
+  #borrowObjectsOf(facts: readonly Pick<Fact, "worktree">[]): void {
     const { loops: { folder }, objects } = this.workspace;
     if (!folder.isInHome) return;
     const others = new Set(facts.map(({ worktree }) => worktree));
@@ -226,6 +269,11 @@ export class EvidenceStore {
   #highest(field: "number" | "lastFindingNumber"): number {
     return this.#entries.values().reduce((highest, entry) => Math.max(highest, entry[field]), 0);
   }
+}
+
+/** A fact whose keys are lost could have had any. */
+function hasKeyIn({ keys }: Entry, wanted: ReadonlySet<string>): boolean {
+  return keys?.some((key) => wanted.has(key)) ?? true;
 }
 
 function chooseGateRuns(runs: readonly Entry[], { loop, worktree }: Pick<Policy, "loop" | "worktree">): Entry[] {

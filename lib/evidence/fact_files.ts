@@ -5,13 +5,18 @@
 
 import * as v from "valibot";
 import { digestText } from "../digest.ts";
-import { exists, namesIn, remove } from "../disk.ts";
+import { exists, inspectPath, namesIn, remove } from "../disk.ts";
 import { Failure, reasonOf } from "../failure.ts";
 import { NewerFormat, PRIVATE_FOLDER, writeAtomically, writeDurably } from "../store/files.ts";
+import { ContentItemSchema } from "../store/formats/content.ts";
 import { type Fact, FactIndexSchema, FactSchema } from "../store/formats/evidence.ts";
 
 const SET_ASIDE = ".damaged";
 const NAME = /^((\d+)\.([a-z-]+)\.(\d+)\.([0-9a-f]{16})\.json)(\.damaged)?$/;
+
+const HEAD_BYTES = 64 * 1024;
+const HeadSchema = v.object({ worktree: v.string(), changes: v.array(ContentItemSchema) });
+export type FactHead = v.InferOutput<typeof HeadSchema>;
 
 export interface FactFile {
   name: string;
@@ -54,6 +59,26 @@ export class FactFiles {
     if (parsed.success) return parsed.output;
     // It is whole, so it is the format that this release does not know, and what it says cannot be passed over.
     throw new NewerFormat("broken", `${this.folder}/${name} is from a later release`, "Upgrade rereview");
+  }
+
+  sizeOf({ name }: FactFile): number {
+    return inspectPath(`${this.folder}/${name}`)?.size ?? 0;
+  }
+
+  /**
+   * What a fact is about, from the start of its file, where that comes before `kind`. No digest vouches for it, so it may
+   * decide whether to open the fact, and nothing else. Undefined for any trouble, which `read` then deals with.
+   */
+  readHead({ name }: FactFile): FactHead | undefined {
+    try {
+      using file = Deno.openSync(`${this.folder}/${name}`);
+      const bytes = new Uint8Array(HEAD_BYTES);
+      const text = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
+      const [head] = text.split(',"kind":', 1);
+      return v.parse(HeadSchema, JSON.parse(`${head}}`));
+    } catch {
+      return undefined;
+    }
   }
 
   async write(

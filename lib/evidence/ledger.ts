@@ -6,9 +6,11 @@ import type { GitSubject } from "../snapshot/git_subject.ts";
 import type { Fact } from "../store/formats/evidence.ts";
 import type { Evidence, Policy } from "./evidence.ts";
 import type { EvidenceStore } from "./evidence_store.ts";
+import type { FactHead } from "./fact_files.ts";
 import { originOf } from "./history.ts";
 import type { Recording } from "./new_fact.ts";
 import { computeStatus, type Status } from "./status.ts";
+import { isUnrelatedWork } from "./unrelated_work.ts";
 
 export interface LedgerOptions {
   /** Open no reading. The status then knows only the findings of gates. */
@@ -19,6 +21,8 @@ export class Ledger {
   /** The required gates, and how each stands on this content. Whoever runs them sets this. */
   gates: readonly GateStatus[] = [];
   #latest: { key: string; gates: readonly GateStatus[]; evidence: Evidence; status: Status } | undefined;
+  /** By the list of changes, which all the replies of one round share. */
+  readonly #isUnrelated = new Map<string, boolean>();
 
   constructor(
     readonly store: EvidenceStore,
@@ -33,7 +37,10 @@ export class Ledger {
 
   async read(): Promise<{ evidence: Evidence; status: Status }> {
     const { gates, policy } = this;
-    const evidence = await this.store.load(this.subject.value, policy, this.options);
+    const evidence = await this.store.load(this.subject.value, policy, {
+      ...this.options,
+      areUnrelated: (heads) => this.#areUnrelated(heads),
+    });
     // Facts never change, so the same ones give the same status.
     const key = `${evidence.facts.map(({ number }) => number)} ${[...evidence.doubted]}`;
     const known = this.#latest?.key === key && this.#latest.gates === gates ? this.#latest.status : undefined;
@@ -41,6 +48,16 @@ export class Ledger {
       await this.subject.evaluate((subject) => computeStatus(subject, { ...evidence, gates }, policy));
     this.#latest = { key, gates, evidence, status };
     return { evidence, status };
+  }
+
+  async #areUnrelated(heads: readonly FactHead[]): Promise<boolean[]> {
+    const keyed = heads.map(({ changes }) => [JSON.stringify(changes), changes] as const);
+    const fresh = new Map(keyed.filter(([key]) => !this.#isUnrelated.has(key)));
+    const answers = await this.subject.evaluate((subject) =>
+      [...fresh].map(([key, changes]) => [key, isUnrelatedWork(subject, changes)] as const)
+    );
+    for (const [key, answer] of answers) this.#isUnrelated.set(key, answer);
+    return keyed.map(([key]) => this.#isUnrelated.get(key) ?? false);
   }
 
   /**
