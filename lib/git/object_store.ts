@@ -57,6 +57,8 @@ export class ObjectStore {
   readonly #ownDirs: string[];
   /** Other worktrees' objects, each with whether its files have been checked. */
   readonly #borrowed = new Map<string, Promise<void> | undefined>();
+  /** Of the blobs that were found. Several parts of one command ask about the same ones, and each question is a process. */
+  readonly #knownSizes = new Map<string, number>();
 
   /** A query's temporary store names, in `standsInFor`, the objects folder of the store that it must not change. */
   constructor(readonly folder: string, readonly repository: Repository, standsInFor?: string) {
@@ -180,12 +182,23 @@ export class ObjectStore {
 
   /** The size of each object that is still there. */
   async sizes(oids: readonly string[]): Promise<Map<string, number>> {
+    const unknown = oids.filter((oid) => !this.#knownSizes.has(oid));
+    if (unknown.length > 0) {
+      await this.#dropDamagedLenders();
+      const listed = await this.reader.text(["cat-file", "--batch-check"], { stdin: `${unknown.join("\n")}\n` });
+      for (const [, oid = "", size] of listed.matchAll(/^(\w+) blob (\d+)$/gm)) this.#knownSizes.set(oid, Number(size));
+    }
     const sizes = new Map<string, number>();
-    if (oids.length === 0) return sizes;
-    await this.#dropDamagedLenders();
-    const listed = await this.reader.text(["cat-file", "--batch-check"], { stdin: `${oids.join("\n")}\n` });
-    for (const [, oid = "", size] of listed.matchAll(/^(\w+) blob (\d+)$/gm)) sizes.set(oid, Number(size));
+    for (const oid of oids) {
+      const size = this.#knownSizes.get(oid);
+      if (size !== undefined) sizes.set(oid, size);
+    }
     return sizes;
+  }
+
+  /** Whoever removes objects calls this, since `sizes` also says which blobs are still there. */
+  forgetSizes(): void {
+    this.#knownSizes.clear();
   }
 
   /** The bytes of each blob that is still there. */
@@ -221,6 +234,7 @@ export class ObjectStore {
 
   /** Drops objects that have not been written for a while, needed or not, and returns whether there were any. */
   dropExpired(): boolean {
+    this.forgetSizes();
     let dropped = false;
     const cutoff = expiryCutoff();
     const folders = namesIn(this.objectsDir).map((name) => `${this.objectsDir}/${name}`);

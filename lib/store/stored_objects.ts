@@ -99,6 +99,7 @@ export class StoredObjects {
     try {
       if (!lock.tryLockSync(true)) return;
       await pruneObjects(store, listObjectFiles(store.objectsDir), findNeeded());
+      store.forgetSizes();
       const left = listObjectFiles(store.objectsDir);
       this.#files = new Map([...left].map(([name, file]) => [name, this.#files.get(name) ?? file]));
       this.#saveInventory(amountOf(left));
