@@ -2,6 +2,7 @@
 // facts, hands them to `computeStatus`, and stores new ones.
 
 import type { GateStatus } from "../gate/gate_status.ts";
+import type { Version } from "../git/version.ts";
 import type { GitSubject } from "../snapshot/git_subject.ts";
 import type { Fact } from "../store/formats/evidence.ts";
 import type { Evidence, Policy } from "./evidence.ts";
@@ -87,15 +88,28 @@ export class Ledger {
     const { evidence, status } = await this.read();
     const ties = status.findings.flatMap(({ tie }) => tie ?? []);
     const origins = new Set(ties.map(originOf));
-    const places = [
-      ...ties,
-      ...[...status.gateRuns.values()].flatMap(({ reported }) => reported),
-      ...evidence.facts.flatMap((fact) => fact.kind === "ruling" && fact.loop === this.policy.loop ? fact.rulings : []),
-    ].map(({ place }) => place.version);
+    const places = [...ties, ...[...status.gateRuns.values()].flatMap(({ reported }) => reported)];
     // A target takes no pass, so nothing else names the version that its next packet starts from.
     const { target, changes } = this.subject.value;
-    const versions = [...places, ...[...origins, target === null ? [] : changes].flat().map(({ to }) => to)];
-    const owner = `${this.policy.loop} ${this.options.onlyGates ? "gates" : "reviews"}`;
-    this.store.workspace.keepForEvidence(owner, versions.flatMap((version) => version?.oid ?? []));
+    const changed = [...origins, target === null ? [] : changes].flat();
+    const { workspace } = this.store;
+    const { loop, acceptance } = this.policy;
+    // A branch's next loop takes its open findings over, so it takes this list over too. Otherwise each loop leaves one.
+    const owner = target === null && !acceptance ? workspace.loops.key : loop;
+    workspace.keepForEvidence(
+      `${owner} ${this.options.onlyGates ? "gates" : "reviews"}`,
+      oidsOf([...places.map(({ place }) => place.version), ...changed.map(({ to }) => to)]),
+    );
+    const rulings = evidence.facts.flatMap((fact) => fact.kind === "ruling" && fact.loop === loop ? fact.rulings : []);
+    if (rulings.length > 0) {
+      workspace.keepForEvidence(
+        `${loop} rulings`,
+        oidsOf(rulings.map(({ place }) => place.version)),
+      );
+    }
   }
+}
+
+function oidsOf(versions: readonly (Version | null)[]): string[] {
+  return versions.flatMap((version) => version?.oid ?? []);
 }

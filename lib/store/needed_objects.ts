@@ -12,7 +12,7 @@ function evidenceNeedsPath(folder: StateFolder): string {
 
 const NeedsSchema = v.record(v.string(), v.array(v.string()));
 
-/** Each owner, such as a loop, has a list of its own. A list that is lost costs only precision in following findings. */
+/** Each owner, such as a branch, has a list of its own. A list that is lost costs only precision in following findings. */
 export function writeEvidenceNeeds(folder: StateFolder, owner: string, oids: Iterable<string>): void {
   const stored = readMirrored(evidenceNeedsPath(folder), NeedsSchema, "list of needed objects");
   const needs = new Map(stored.found === "value" ? Object.entries(stored.value) : []);
