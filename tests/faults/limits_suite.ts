@@ -159,6 +159,7 @@ const ROUNDS_ON_ONE_FILE = 50;
 const KINDS_OF_ROUND = {
   "clean reviews": (round) => ({ top: `fine ${round}`, args: ["review"], code: 0 }),
   "a finding that persists": (round) => ({ top: `BUG\n${round}`, args: ["review"], code: 1 }),
+  "a finding that outlasts loops": (round) => ({ top: `BUG\n${round}`, args: ["review", "--restart"], code: 1 }),
   "a finding that is raised and fixed in turn": (round) => (
     { top: `${round % 2 ? "BUG" : "fine"} ${round}`, args: ["review"], code: round % 2 }
   ),
@@ -189,7 +190,7 @@ for (const [kind, roundOf] of Object.entries(KINDS_OF_ROUND)) {
       repo.write({ "a.js": `${top}\n${body}` });
       capped(repo, code, ...args, ...args[0] === "review" ? ["--max-rounds", "999"] : []);
     }
-    // To keep every version would take 40 MiB. What lasts of a round is its records, which hold no source.
+    // To keep every version would take 37 MiB. What lasts of a round is its records, which hold no source.
     const bytesIn = (...options) => Number.parseInt(repo.sh(`du -sb ${options.join(" ")} ~/.rereview`));
     assert.ok(bytesIn() < 24 * MIB, `${bytesIn()} bytes`);
     assert.ok(bytesIn("--exclude=objects") < ROUNDS_ON_ONE_FILE * 20_000, `${bytesIn("--exclude=objects")} bytes`);
