@@ -1,8 +1,10 @@
-// The files of format version 1 that the evidence store replaced. Only the migration reads them.
+// The files of format version 1 that the evidence store replaced, and the plan by which they are migrated. Only the
+// migration reads them.
 
 import * as v from "valibot";
 import { AcceptanceFindingSchema, AcceptanceRoundSchema, AcceptanceSchema, JudgementSchema } from "./acceptance.ts";
-import { ContentItemSchema, Positive, Strings } from "./content.ts";
+import { ContentItemSchema, Count, Oid, Positive, RunId, Strings } from "./content.ts";
+import { FactSchema } from "./evidence.ts";
 import { AnchorSchema, FINDING_SEVERITIES, FINDING_STATES, LocationSchema, TextOrNull } from "./finding.ts";
 import { BeforeFixSchema, ReviewStateSchema } from "./review_state.ts";
 
@@ -77,3 +79,35 @@ export const AcceptanceV1Schema = v.object({
   findings: v.array(v.object({ ...AcceptanceFindingSchema.entries, reported_on: Strings })),
 });
 export type AcceptanceV1 = v.InferOutput<typeof AcceptanceV1Schema>;
+
+/** What the migration needs of a run record: its content, and the findings that a review of it ended with. */
+export const RunRecordV1Schema = v.object({
+  run_id: RunId,
+  snapshot_id: v.string(),
+  base: v.optional(v.nullable(Oid)),
+  content: v.optional(v.array(ContentItemSchema)),
+  loop: v.optional(v.object({ id: v.string() })),
+  review: v.optional(v.object({
+    findings: v.array(v.pick(LedgerFindingSchema, ["id", "source", "location"])),
+    calls: v.array(v.object({ subject: v.string() })),
+  })),
+});
+export type RunRecordV1 = v.InferOutput<typeof RunRecordV1Schema>;
+
+/** A file of a worktree's state folder, by its path inside that folder. */
+const StateFileSchema = v.object({ name: v.string(), text: v.string() });
+export type StateFile = v.InferOutput<typeof StateFileSchema>;
+
+/** `migration.json` beside the evidence: all that a migration writes. It is there until the old files have been moved. */
+export const MigrationPlanSchema = v.object({
+  schema: v.literal(1),
+  /** The number of the first fact. The others follow it. */
+  first_number: Positive,
+  last_finding_number: Count,
+  facts: v.array(FactSchema),
+  acceptances: v.array(AcceptanceSchema),
+  /** `archive` is the folder that takes the worktree's old files. */
+  worktrees: v.array(v.object({ key: v.string(), archive: v.string(), files: v.array(StateFileSchema) })),
+  warnings: Strings,
+});
+export type MigrationPlan = v.InferOutput<typeof MigrationPlanSchema>;

@@ -1,0 +1,154 @@
+// Converts the everyday loops of one worktree: their findings, what was read, their rounds, and unapproved fixes.
+
+import { exists } from "../../disk.ts";
+import {
+  type PacketReceipt,
+  type ReviewState,
+  type UnapprovedFix,
+  UnapprovedFixesSchema,
+} from "../../store/formats/review_state.ts";
+import type { LedgerFindingV1, ReviewStateV1, StateFile } from "../../store/formats/version_1.ts";
+import { readMirrored } from "../../store/mirrored_file.ts";
+import { isFromReviewer } from "../sources.ts";
+import { contentOf } from "./contents.ts";
+import { type FactDrafts, isOpen, UNNAMED } from "./fact_drafts.ts";
+import { LoopContents } from "./loop_contents.ts";
+import { addLoopFindings } from "./loop_findings.ts";
+import type { OldWorktree } from "./old_state.ts";
+import { addReadings, mayNotHaveBeenShown } from "./readings.ts";
+
+const SPEC_REVIEWER = "code-review:spec";
+const UNAPPROVED_FIXES = "unapproved-fixes.json";
+/** The new file is as damaged as the old one was, so that its reader takes the same care as after any other damage. */
+const DAMAGED = "";
+
+interface Conversion {
+  worktree: OldWorktree;
+  drafts: FactDrafts;
+  contents: LoopContents;
+  /** Closed findings that no fact ties to the content that they were reported on. */
+  untied: readonly LedgerFindingV1[];
+}
+
+/** Adds the facts to `drafts`, and returns the files for the worktree's state folder. */
+export async function convertLoops(worktree: OldWorktree, drafts: FactDrafts): Promise<{ files: StateFile[] }> {
+  const contents = new LoopContents(worktree);
+  const conversion = { worktree, drafts, contents, untied: await addLoopFindings(drafts, worktree.ledger, contents) };
+  const files: StateFile[] = [];
+  for (const [key, state] of worktree.states) {
+    const name = `review-states/${key}.json`;
+    let text = DAMAGED;
+    if (state) text = `${JSON.stringify(await convertState(key, state, conversion))}\n`;
+    else await noteLostSpec(key, conversion);
+    if (!exists(`${worktree.path}/${name}`)) files.push({ name, text });
+  }
+  const unapproved = unapprovedFixesOf(worktree);
+  if (unapproved !== undefined) files.push({ name: UNAPPROVED_FIXES, text: unapproved });
+  return { files };
+}
+
+async function convertState(key: string, state: ReviewStateV1, conversion: Conversion): Promise<ReviewState> {
+  const { coverage: _coverage, answered_parts: _parts, before_fix: _fix, ...unchanged } = state;
+  const loop = state.target === null ? state.loop : `target-${key}`;
+  const stillRead = await convertCoverage(key, state, conversion);
+  const issued: PacketReceipt[] = [];
+  for (const packet of state.issued) issued.push(await receiptOf(packet, { state, stillRead }, conversion));
+  return { ...unchanged, schema: 2, loop, read_after: 0, issued };
+}
+
+/** Returns the paths that each reviewer keeps as read. */
+async function convertCoverage(
+  key: string,
+  state: ReviewStateV1,
+  conversion: Conversion,
+): Promise<Map<string, Set<string>>> {
+  const { worktree: { ledger }, drafts, contents } = conversion;
+  const loop = contents.loops.get(key);
+  // What an ended loop had read counted for nothing, so its findings may be gone.
+  const hasEnded = state.target === null && loop?.id !== state.loop;
+  const hasLostFindings = ledger.isDamaged || (ledger.next_number === 1 && state.last?.status === "findings");
+  if (!loop?.latest || hasEnded || hasLostFindings) return new Map();
+
+  const open = new Set<string>();
+  for (const old of ledger.findings.filter(isOpen)) {
+    // Two targets of a branch can hold the same file, and then share its findings.
+    if (key.startsWith(await contents.stateKeyOf({ ...old, target: null }))) open.add(drafts.storedId(old.id));
+  }
+  return await addReadings(drafts, {
+    coverage: state.coverage,
+    loop: loop.id,
+    latest: loop.latest,
+    doubtedFiles: await filesOfLostFindings(key, state, conversion),
+    wasOpen: ({ stored }) => open.has(stored.id),
+    hasUnshownFindings: state.last?.status === "clean" && state.last.snapshot_id === loop.latest.id,
+  });
+}
+
+/** The files of findings that this loop may have seen, and that were closed elsewhere or dropped from the ledger. */
+async function filesOfLostFindings(
+  key: string,
+  state: ReviewStateV1,
+  { worktree: { ledger, runs }, contents, untied }: Conversion,
+): Promise<Set<string | null>> {
+  const inLedger = new Set(ledger.findings.map(({ id }) => id));
+  const ownRuns = runs.filter(({ loop }) => loop?.id === state.loop);
+  const dropped = ownRuns.flatMap(({ review }) => review?.findings ?? []).filter(({ id }) => !inLedger.has(id));
+  const files = new Set(dropped.filter(isFromReviewer).map(({ location }) => location.file));
+
+  // No record says where these were raised, so they cast doubt only on the very file that they name.
+  const unplaced: Pick<LedgerFindingV1, "source" | "location">[] = [];
+  for (const old of untied) {
+    const isOfSameKind = (old.target === null) === (state.target === null);
+    if (isOfSameKind && await contents.stateKeyOf(old) !== key) unplaced.push(old);
+  }
+  if (state.target === null && ownRuns.length === 0) unplaced.push(...ledger.closed ?? []);
+  const read = new Set(state.coverage.flatMap(({ content }) => content.map(({ path }) => path)));
+  for (const { location: { file } } of unplaced.filter(isFromReviewer)) {
+    if (file !== null && read.has(file)) files.add(file);
+  }
+  return files;
+}
+
+async function receiptOf(
+  packet: ReviewStateV1["issued"][number],
+  { state, stillRead }: { state: ReviewStateV1; stillRead: ReadonlyMap<string, ReadonlySet<string>> },
+  { worktree, drafts, contents }: Conversion,
+): Promise<PacketReceipt> {
+  const { packet_id, snapshot_id, reviewer, basis, parts } = packet;
+  const earlier = state.coverage.find((coverage) => coverage.reviewer === reviewer);
+  const readBefore = new Set(earlier?.content.map(({ path }) => path));
+  const changes = contents.withId(snapshot_id)?.changes.filter(({ path }) => packet.paths.includes(path)) ?? [];
+  const unshown = await mayNotHaveBeenShown(drafts, changes);
+  const read: PacketReceipt["read"] = [];
+  for (const path of packet.paths.filter((path) => !unshown.has(path))) {
+    if (!readBefore.has(path)) read.push({ path, builds_on: [] });
+    // The packet shows only the edits since the last reading, so its reply counts only where that reading does.
+    else if (stillRead.get(reviewer)?.has(path)) read.push({ path, builds_on: earlier?.by ?? [] });
+  }
+  const asked = packet.finding_ids.map((id) => drafts.shownId(id));
+  const told = worktree.ledger.findings.filter(({ dismissed }) => dismissed).map(({ id }) => drafts.shownId(id));
+  return { packet_id, snapshot_id, reviewer, basis, read, unshown: [], parts, asked, told };
+}
+
+/** A review refuses to go on without a lost spec, if the evidence shows that the loop had one. */
+async function noteLostSpec(key: string, { worktree, drafts, contents }: Conversion): Promise<void> {
+  const loop = contents.loops.get(key)?.id;
+  const calls = worktree.runs.flatMap((run) => run.loop?.id === loop ? run.review?.calls ?? [] : []);
+  if (loop === undefined || !calls.some(({ subject }) => subject.includes(SPEC_REVIEWER))) return;
+  const content = await contentOf({ base: null, target: null }, []);
+  await drafts.addReply({ content, loop }, { reviewer: SPEC_REVIEWER, basis: UNNAMED, by: UNNAMED }, []);
+}
+
+/** The text of the worktree's list, or undefined when there is nothing to add to it. */
+function unapprovedFixesOf({ path, states, loopKeys }: OldWorktree): string | undefined {
+  const fixes: UnapprovedFix[] = [];
+  for (const [key, state] of states) {
+    if (!state) return DAMAGED;
+    const [branch = null] = [...loopKeys].find(([, loopKey]) => key.startsWith(loopKey)) ?? [];
+    if (state.before_fix) fixes.push({ branch, before: state.before_fix });
+  }
+  const stored = readMirrored(`${path}/${UNAPPROVED_FIXES}`, UnapprovedFixesSchema, "list of unapproved fixes");
+  if (fixes.length === 0 || stored.found === "damage") return undefined;
+  if (stored.found === "value") fixes.push(...stored.value.fixes);
+  return `${JSON.stringify({ schema: 2, fixes })}\n`;
+}
