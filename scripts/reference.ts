@@ -1,8 +1,8 @@
-// Makes the command reference from the help that the bundle prints, so that the two cannot differ.
+// Makes the command reference from the help that the program prints, so that the two cannot differ.
 
+import { runApplication } from "../lib/cli/application.ts";
 import { COMMANDS } from "../lib/cli/command_table.ts";
-
-const BUNDLE = new URL("../dist/rereview.js", import.meta.url).href;
+import type { Session } from "../lib/cli/session.ts";
 
 export async function commandReference(): Promise<string> {
   const sections = ["# Commands", "`deno task docs` writes this page from the help text.", await helpBlock([])];
@@ -12,11 +12,13 @@ export async function commandReference(): Promise<string> {
 
 /** The help of the command that `words` name, or with none of the program, without what every help repeats. */
 async function helpBlock(words: readonly string[]): Promise<string> {
-  const args = ["run", "--no-config", "--allow-read", "--allow-env", BUNDLE, ...words, "--help"];
-  const { stdout } = await new Deno.Command(Deno.execPath(), { args }).output();
+  const printed: string[] = [];
+  // No command runs under --help, so somewhere to write is all of a session that is needed.
+  const out: Pick<Session["out"], "write"> = { write: (text) => printed.push(text) };
+  await runApplication([...words, "--help"], { out } as Session);
   // A command keeps its first usage line. The program's usage only lists the commands again.
   const keptUsage = words.length > 0 ? "$1\n\n" : "";
-  const help = new TextDecoder().decode(stdout)
+  const help = printed.join("")
     .replace(/^USAGE\n {2}(.*)\n(?: {2}.*\n)*\n/, keptUsage)
     .replace(/^ +-h +--help .*\n|^ +-- +All subsequent.*\n/gm, "")
     .replace(/ +$/gm, "")

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { ObjectStore } from "../../lib/git/object_store.ts";
 import { openRepository } from "../../lib/git/repository.ts";
+import { inProcessScenario } from "../support/in_process.ts";
+import { inProcessAgent } from "../support/in_process_agent.ts";
 import { numbered, PERMISSIONS, places, scenario, until } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
 
@@ -54,101 +56,107 @@ function noise(bytes) {
   return `${randomBytes(bytes * 0.75).toString("base64").replace(/.{100}/g, "$&\n")}\n`;
 }
 
-function added(repo, ...flags) {
-  return repo.expect(0, "diff", ...flags).stdout.match(/^\+(?!\+).*/gm);
+async function added(repo, ...flags) {
+  return (await repo.expect(0, "diff", ...flags)).stdout.match(/^\+(?!\+).*/gm);
 }
 
-scenario("a query writes nothing, in a fresh home or a used one, and leaves no temporary files", (box) => {
+scenario("a query writes nothing, in a fresh home or a used one, and leaves no temporary files", async (box) => {
   const temporary = box.at(".").write({ "tmp/keep": "" }).path("tmp");
   const permissions = PERMISSIONS.map((flag) => flag === "--allow-run" ? "--allow-run=git" : flag);
   const repo = box.repo().write({ "a.txt": "1\n" }).with({ env: { TMPDIR: temporary }, permissions });
   const fresh = everything(repo);
-  assert.deepEqual(added(repo), ["+1"]);
-  assert.deepEqual(added(repo, "--cache-dir", "state"), ["+1"]);
-  repo.expect(2, "inspect");
+  assert.deepEqual(await added(repo), ["+1"]);
+  assert.deepEqual(await added(repo, "--cache-dir", "state"), ["+1"]);
+  await repo.expect(2, "inspect");
   assert.equal(everything(repo), fresh);
 
-  repo.snapshot();
+  await repo.snapshot();
   repo.write({ "a.txt": "1\n2\n" });
   const used = everything(repo);
-  assert.deepEqual(added(repo, "--since-last-pass"), ["+2"]);
-  repo.expect(0, "inspect");
+  assert.deepEqual(await added(repo, "--since-last-pass"), ["+2"]);
+  await repo.expect(0, "inspect");
   assert.equal(everything(repo), used);
   assert.equal(repo.sh(`ls ${temporary}`), "keep");
 });
 
-scenario("with a read-only home, a query reads it, and the first pass copies it with its evidence", (box) => {
+scenario("with a read-only home, a query reads it, and the first pass copies it with its evidence", async (box) => {
   const repo = box.repo().write({ "a.txt": "1\n" });
   const user = repo.asOrdinaryUser();
-  user.snapshot();
+  await user.snapshot();
   const key = `repo-${repo.sh(`printf %s ${repo.path(".git")} | sha256sum | cut -c1-16`)}`;
   user.sh(`mkdir -p ~/.rereview/evidence/${key}; cd ~/.rereview/evidence/${key}; touch fact lock`);
   repo.write({ "a.txt": "1\n2\n" }).sh(`chmod -R a-w ${box.home}`);
-  assert.deepEqual(added(user, "--since-last-pass"), ["+2"]);
+  assert.deepEqual(await added(user, "--since-last-pass"), ["+2"]);
   assert.equal(repo.sh("ls -A"), ".git\nREADME.md\na.txt");
-  user.snapshot();
+  await user.snapshot();
   repo.sh(`chmod -R u+w ${box.home}`);
   assert.equal(repo.sh("ls .rereview/evidence"), "fact");
   // The folder is still found when its lock is lost.
-  assert.equal(user.write({ ".rereview/lock": null }).snapshot().pass, 3);
+  assert.equal((await user.write({ ".rereview/lock": null }).snapshot()).pass, 3);
 });
 
-scenario("whichever one file is damaged, diff shows the whole change and the gate still fails", async (box) => {
-  const repo = box.repo().gates(WHITESPACE);
-  const state = repo.path("state");
-  const flags = ["--cache-dir", "state"];
-  repo.write({ "a.txt": "committed \n" }).snapshot(...flags);
-  repo.commit();
-  repo.write({ "b.txt": "loose \n" });
-  await untilCacheable();
-  repo.gate(1, ...flags);
-  repo.sh("cp -a state ../kept");
-  const paths = filesIn(repo, state).filter((path) => !path.endsWith("/ledger.json")).sort();
-  const ways = Object.keys(DAMAGE);
-  for (const [index, path] of paths.entries()) {
-    // Git meets each kind of damage to a blob in its own way. The other files take turns.
-    const isBlob = path === objectPath(repo, state, "b.txt");
-    for (const how of isBlob ? ways : [ways[index % ways.length]]) {
-      repo.sh("rm -r state; cp -a ../kept state");
-      damage(path, how);
-      assert.deepEqual(added(repo, ...flags), ["+committed ", "+loose "], `${path} ${how}`);
-      assert.deepEqual(places(repo.gate(1, ...flags)).sort(), ["a.txt:1", "b.txt:1"], `${path} ${how}`);
-      assert.equal(repo.git("status", "--porcelain"), "?? b.txt", `${path} ${how}`);
+inProcessScenario(
+  "whichever one file is damaged, diff shows the whole change and the gate still fails",
+  async (box) => {
+    const repo = box.repo().gates(WHITESPACE);
+    const state = repo.path("state");
+    const flags = ["--cache-dir", "state"];
+    await repo.write({ "a.txt": "committed \n" }).snapshot(...flags);
+    repo.commit();
+    repo.write({ "b.txt": "loose \n" });
+    await untilCacheable();
+    await repo.gate(1, ...flags);
+    repo.sh("cp -a state ../kept");
+    const paths = filesIn(repo, state).sort();
+    const ways = Object.keys(DAMAGE);
+    for (const [index, path] of paths.entries()) {
+      // Git meets each kind of damage to a blob in its own way. The other files take turns.
+      const isBlob = path === objectPath(repo, state, "b.txt");
+      for (const how of isBlob ? ways : [ways[index % ways.length]]) {
+        repo.sh("rm -r state; cp -a ../kept state");
+        damage(path, how);
+        assert.deepEqual(await added(repo, ...flags), ["+committed ", "+loose "], `${path} ${how}`);
+        assert.deepEqual(places(await repo.gate(1, ...flags)).sort(), ["a.txt:1", "b.txt:1"], `${path} ${how}`);
+        assert.equal(repo.git("status", "--porcelain"), "?? b.txt", `${path} ${how}`);
+      }
     }
-  }
-});
+  },
+);
 
-scenario("a stored object that holds another file's content is dropped, and the file is hashed again", async (box) => {
-  const repo = box.repo().gates(WHITESPACE).write({ "bad.txt": "bad \n", "good.txt": "good\n" });
-  await untilCacheable();
-  const state = stateOf(repo.snapshot());
-  repo.sh(`cp -f ${objectPath(repo, state, "good.txt")} ${objectPath(repo, state, "bad.txt")}`);
-  const before = everything(repo);
-  assert.deepEqual(added(repo), ["+bad ", "+good"]);
-  assert.equal(everything(repo), before);
-  const report = repo.gate(1);
-  assert.deepEqual(places(report), ["bad.txt:1"]);
-  assert.match(report.warnings.join(), /is damaged, so the changed files are hashed again/);
-  assert.deepEqual(repo.snapshot().warnings, []);
-});
+inProcessScenario(
+  "a stored object that holds another file's content is dropped, and the file is hashed again",
+  async (box) => {
+    const repo = box.repo().gates(WHITESPACE).write({ "bad.txt": "bad \n", "good.txt": "good\n" });
+    await untilCacheable();
+    const state = stateOf(await repo.snapshot());
+    repo.sh(`cp -f ${objectPath(repo, state, "good.txt")} ${objectPath(repo, state, "bad.txt")}`);
+    const before = everything(repo);
+    assert.deepEqual(await added(repo), ["+bad ", "+good"]);
+    assert.equal(everything(repo), before);
+    const report = await repo.gate(1);
+    assert.deepEqual(places(report), ["bad.txt:1"]);
+    assert.match(report.warnings.join(), /is damaged, so the changed files are hashed again/);
+    assert.deepEqual((await repo.snapshot()).warnings, []);
+  },
+);
 
-scenario("damage that keeps an object's size and time is repaired by the command after", (box) => {
+inProcessScenario("damage that keeps an object's size and time is repaired by the command after", async (box) => {
   const repo = box.repo().gates(WHITESPACE).write({ "a.txt": "1\n" });
-  const object = objectPath(repo, stateOf(repo.snapshot()), "a.txt");
+  const object = objectPath(repo, stateOf(await repo.snapshot()), "a.txt");
   repo.sh(`cp -p ${object} ../times`);
   damage(object, "filled with junk");
   repo.sh(`touch -r ../times ${object}`);
-  assert.match(repo.expect(4, "gate").stderr, /damaged object.*\n.*Run this again/);
-  assert.match(repo.gate(0).warnings.join(), /is damaged/);
+  assert.match((await repo.expect(4, "gate")).stderr, /damaged object.*\n.*Run this again/);
+  assert.match((await repo.gate(0)).warnings.join(), /is damaged/);
 });
 
-scenario("a damaged pack, or a lost object beside one, hides no file", async (box) => {
+inProcessScenario("a damaged pack, or a lost object beside one, hides no file", async (box) => {
   const repo = box.repo().gates(WHITESPACE).write({ ...manyFiles("fine"), "packed.txt": "bad \n" });
   await untilCacheable();
-  const state = stateOf(repo.snapshot());
+  const state = stateOf(await repo.snapshot());
   repo.write({ "loose.txt": "also bad \n" });
   await untilCacheable();
-  repo.snapshot();
+  await repo.snapshot();
   repo.sh(`cp -a ${state} ../kept`);
   const cases = filesIn(repo, `${state}/store/objects/pack`).flatMap((path) =>
     Object.keys(DAMAGE).map((how) => [path, how])
@@ -157,70 +165,79 @@ scenario("a damaged pack, or a lost object beside one, hides no file", async (bo
   for (const [path, how] of [...cases, [objectPath(repo, state, "loose.txt"), "deleted"]]) {
     repo.sh(`rm -r ${state}; cp -a ../kept ${state}`);
     damage(path, how);
-    assert.equal(added(repo).length, 102, `${path} ${how}`);
-    assert.deepEqual(places(repo.gate(1)).sort(), ["loose.txt:1", "packed.txt:1"], `${path} ${how}`);
+    assert.equal((await added(repo)).length, 102, `${path} ${how}`);
+    assert.deepEqual(places(await repo.gate(1)).sort(), ["loose.txt:1", "packed.txt:1"], `${path} ${how}`);
   }
 });
 
-scenario("a store reads another worktree's objects, and passes over a missing or damaged store", async (box) => {
-  const repo = box.repo();
-  const repository = await openRepository(repo.root, { env: box.env });
-  const storeAt = (name) => new ObjectStore(`${box.folder}/${name}`, repository);
-  const lender = storeAt("lender");
-  const [oid] = await lender.writeBlobs([new TextEncoder().encode("lent\n")]);
-  const sizesSeenFrom = (store) => {
-    store.borrow([`${box.folder}/nowhere`, lender.objectsDir]);
-    return store.sizes([oid]);
-  };
-  assert.deepEqual(await storeAt("alone").sizes([oid]), new Map());
-  assert.deepEqual(await sizesSeenFrom(storeAt("first")), new Map([[oid, 5]]));
-  damage(`${lender.objectsDir}/${oid.slice(0, 2)}/${oid.slice(2)}`, "cut short");
-  assert.deepEqual(await sizesSeenFrom(storeAt("second")), new Map());
-});
+inProcessScenario(
+  "a store reads another worktree's objects, and passes over a missing or damaged store",
+  async (box) => {
+    const repo = box.repo();
+    const repository = await openRepository(repo.root, { env: box.env });
+    const storeAt = (name) => new ObjectStore(`${box.folder}/${name}`, repository);
+    const lender = storeAt("lender");
+    const [oid] = await lender.writeBlobs([new TextEncoder().encode("lent\n")]);
+    const sizesSeenFrom = (store) => {
+      store.borrow([`${box.folder}/nowhere`, lender.objectsDir]);
+      return store.sizes([oid]);
+    };
+    assert.deepEqual(await storeAt("alone").sizes([oid]), new Map());
+    assert.deepEqual(await sizesSeenFrom(storeAt("first")), new Map([[oid, 5]]));
+    damage(`${lender.objectsDir}/${oid.slice(0, 2)}/${oid.slice(2)}`, "cut short");
+    assert.deepEqual(await sizesSeenFrom(storeAt("second")), new Map());
+  },
+);
 
-scenario("sound objects of a SHA-256 repository are not taken for damaged", (box) => {
+inProcessScenario("sound objects of a SHA-256 repository are not taken for damaged", async (box) => {
   box.at(".").git("init", "-q", "--object-format=sha256", "repo");
   const repo = box.at("repo");
   repo.commit();
-  const state = stateOf(repo.write(manyFiles("fine")).snapshot());
+  const state = stateOf(await repo.write(manyFiles("fine")).snapshot());
   damage(`${state}/store/objects/inventory.json`);
-  assert.deepEqual(repo.snapshot().warnings, []);
+  assert.deepEqual((await repo.snapshot()).warnings, []);
 });
 
-scenario("a loop keeps its base when both its files are damaged, and starts anew only without its runs", (box) => {
-  const repo = box.repo().write({ "a.txt": "1\n" });
-  const first = repo.snapshot();
-  const state = stateOf(first);
-  const damageLoop = () => filesIn(repo, `${state}/loops`).forEach((path) => damage(path, "cut short"));
-  repo.commit();
-  damageLoop();
-  const second = repo.snapshot();
-  assert.deepEqual([second.pass, second.base, second.must_reload], [2, first.base, ["a.txt"]]);
-  assert.match(second.warnings.join(), /is not a loop file.*rebuilt from its last pass/);
-  assert.deepEqual(repo.snapshot().warnings, []);
+inProcessScenario(
+  "a loop keeps its base when both its files are damaged, and starts anew only without its runs",
+  async (box) => {
+    const repo = box.repo().write({ "a.txt": "1\n" });
+    const first = await repo.snapshot();
+    const state = stateOf(first);
+    const damageLoop = () => filesIn(repo, `${state}/loops`).forEach((path) => damage(path, "cut short"));
+    repo.commit();
+    damageLoop();
+    const second = await repo.snapshot();
+    assert.deepEqual([second.pass, second.base, second.must_reload], [2, first.base, ["a.txt"]]);
+    assert.match(second.warnings.join(), /is not a loop file.*rebuilt from its last pass/);
+    assert.deepEqual((await repo.snapshot()).warnings, []);
 
-  damageLoop();
-  repo.sh(`rm -r ${state}/runs`);
-  const anew = repo.snapshot();
-  assert.equal(anew.pass, 1);
-  assert.match(anew.warnings.join(), /is not a loop file.*A new loop starts/);
-});
+    damageLoop();
+    repo.sh(`rm -r ${state}/runs`);
+    const anew = await repo.snapshot();
+    assert.equal(anew.pass, 1);
+    assert.match(anew.warnings.join(), /is not a loop file.*A new loop starts/);
+  },
+);
 
-scenario("a damaged run record still shows stale content, and gives no patch that would undo everything", (box) => {
-  const repo = box.repo().gates(WHITESPACE).write({ "a.txt": "1\n" });
-  damage(repo.snapshot().run_record_path);
-  repo.write({ "a.txt": "1\n2\n" });
-  repo.expect(3, "gate", "--require-fresh-tree");
-  assert.equal(repo.json(0, "inspect").pass, 1);
-  assert.match(repo.gate(0).warnings.join(), /is not a run record/);
-  assert.match(repo.expect(0, "diff", "--since-last-pass").stdout, /^# \+1\n# \+2$/m);
-  repo.sh("rereview diff --since-last-pass | git apply -R || true");
-  assert.equal(repo.read("a.txt"), "1\n2\n");
-});
+inProcessScenario(
+  "a damaged run record still shows stale content, and gives no patch that would undo everything",
+  async (box) => {
+    const repo = box.repo().gates(WHITESPACE).write({ "a.txt": "1\n" });
+    damage((await repo.snapshot()).run_record_path);
+    repo.write({ "a.txt": "1\n2\n" });
+    await repo.expect(3, "gate", "--require-fresh-tree");
+    assert.equal((await repo.json(0, "inspect")).pass, 1);
+    assert.match((await repo.gate(0)).warnings.join(), /is not a run record/);
+    assert.match((await repo.expect(0, "diff", "--since-last-pass")).stdout, /^# \+1\n# \+2$/m);
+    repo.sh("rereview diff --since-last-pass | git apply -R || true");
+    assert.equal(repo.read("a.txt"), "1\n2\n");
+  },
+);
 
 /** Runs a fix that overwrites a.js and b.js, and returns the folder of its backup. */
-function fix(box, repo) {
-  const agent = scriptedAgent(box, ({ role, packet }, { read, write, finding, verdicts }) => {
+async function fix(box, repo, makeAgent = inProcessAgent) {
+  const agent = makeAgent(box, ({ role, packet }, { read, write, finding, verdicts }) => {
     if (role === "producer") {
       for (const path of ["a.js", "b.js"]) write(path, "fixed\n");
       return { summary: "Done" };
@@ -228,100 +245,114 @@ function fix(box, repo) {
     const isFixed = read("a.js") === "fixed\n";
     return { findings: isFixed ? verdicts("fixed") : [...verdicts("fixed"), finding("a.js", 1, packet.snapshot_id)] };
   });
-  repo.review(0, ...agent.flag, "--fix");
+  await repo.review(0, ...agent.flag, "--fix");
   return repo.sh("ls -d ~/.rereview/loops/*/backups/* | tail -1");
 }
 
-scenario("--undo takes the bytes of a damaged copy from the stored objects, line ends included", (box) => {
-  const repo = box.repo({ ".gitattributes": "b.js text eol=crlf\n" }).write({ "a.js": "mine\n", "b.js": "mine\r\n" });
-  const backup = fix(box, repo);
-  damage(`${backup}/0`, "filled with junk");
-  damage(`${backup}/1`, "deleted");
-  damage(`${backup}/manifest.json`, "cut short");
-  assert.match(repo.review(0, "--undo").warnings.join(), /copy of a\.js is damaged.*copy of b\.js is damaged/);
-  assert.deepEqual([repo.read("a.js"), repo.read("b.js")], ["mine\n", "mine\r\n"]);
-});
+inProcessScenario(
+  "--undo takes the bytes of a damaged copy from the stored objects, line ends included",
+  async (box) => {
+    const repo = box.repo({ ".gitattributes": "b.js text eol=crlf\n" }).write({ "a.js": "mine\n", "b.js": "mine\r\n" });
+    const backup = await fix(box, repo);
+    damage(`${backup}/0`, "filled with junk");
+    damage(`${backup}/1`, "deleted");
+    damage(`${backup}/manifest.json`, "cut short");
+    assert.match(
+      (await repo.review(0, "--undo")).warnings.join(),
+      /copy of a\.js is damaged.*copy of b\.js is damaged/,
+    );
+    assert.deepEqual([repo.read("a.js"), repo.read("b.js")], ["mine\n", "mine\r\n"]);
+  },
+);
 
-scenario("--undo leaves a file whose earlier bytes are lost, restores the rest, and does not exit 0", (box) => {
-  const repo = box.repo().write({ "a.js": "mine a\n", "b.js": "mine b\n" });
-  const object = objectPath(repo, "", "a.js");
-  const backup = fix(box, repo);
-  damage(`${backup}/0`);
-  damage(`${backup}/../..${object}`);
-  // A manifest from a release that wrote no mirror opens too.
-  damage(`${backup}/manifest.json.mirror`, "deleted");
-  assert.match(repo.expect(4, "review", "--undo").stderr, /not wholly undone.*damaged: a\.js\. Restored: b\.js/);
-  assert.deepEqual([repo.read("a.js"), repo.read("b.js")], ["fixed\n", "mine b\n"]);
-});
+inProcessScenario(
+  "--undo leaves a file whose earlier bytes are lost, restores the rest, and does not exit 0",
+  async (box) => {
+    const repo = box.repo().write({ "a.js": "mine a\n", "b.js": "mine b\n" });
+    const object = objectPath(repo, "", "a.js");
+    const backup = await fix(box, repo);
+    damage(`${backup}/0`);
+    damage(`${backup}/../..${object}`);
+    // A manifest from a release that wrote no mirror opens too.
+    damage(`${backup}/manifest.json.mirror`, "deleted");
+    assert.match(
+      (await repo.expect(4, "review", "--undo")).stderr,
+      /not wholly undone.*damaged: a\.js\. Restored: b\.js/,
+    );
+    assert.deepEqual([repo.read("a.js"), repo.read("b.js")], ["fixed\n", "mine b\n"]);
+  },
+);
 
-scenario("a backup without a readable manifest stops --undo, until the user sets it aside", (box) => {
+inProcessScenario("a backup without a readable manifest stops --undo, until the user sets it aside", async (box) => {
   const repo = box.repo().write({ "a.js": "first\n", "b.js": "first\n" });
-  fix(box, repo);
-  const backup = fix(box, repo.write({ "a.js": "second\n" }));
+  await fix(box, repo);
+  const backup = await fix(box, repo.write({ "a.js": "second\n" }));
   let next;
   for (const how of ["emptied", "deleted"]) {
     for (const name of ["manifest.json", "manifest.json.mirror"]) damage(`${backup}/${name}`, how);
-    ({ next } = repo.review(4, "--undo"));
+    ({ next } = await repo.review(4, "--undo"));
     assert.equal(repo.read("a.js"), "fixed\n");
   }
   repo.sh(next.split("run: ")[1]);
   assert.equal(repo.read(`${backup}.damaged/0`), "second\n");
-  repo.review(0, "--undo");
+  await repo.review(0, "--undo");
   assert.equal(repo.read("a.js"), "first\n");
 });
 
-scenario("the home stops growing, and keeps what other loops, undo copies and evidence need", (box) => {
+scenario("the home stops growing, and keeps what other loops, undo copies and evidence need", async (box) => {
   const repo = box.repo().write({ "a.js": "before the fix\n", "b.js": "b\n" });
   const forUndo = objectPath(repo, "", "a.js");
-  fix(box, repo);
+  await fix(box, repo, scriptedAgent);
   repo.sh("rm a.js b.js; git switch -qc side");
-  const state = stateOf(repo.write({ "side.txt": numbered(3) }).snapshot());
+  const state = stateOf(await repo.write({ "side.txt": numbered(3) }).snapshot());
   repo.sh("rm side.txt; git switch -qc rounds main");
-  repo.write({ "read.txt": "A reviewer read this\n" }).snapshot();
+  await repo.write({ "read.txt": "A reviewer read this\n" }).snapshot();
   const forEvidence = objectPath(repo, state, "read.txt");
   Deno.writeTextFileSync(`${state}/evidence-needs.json`, JSON.stringify([repo.git("hash-object", "read.txt")]));
   repo.write({ "read.txt": null });
 
   const big = noise(2 * MIB);
-  for (let round = 1; round <= 20; round++) repo.write({ "big.txt": big + numbered(round) }).snapshot();
-  const { home_bytes, state_bytes } = repo.json(0, "doctor");
+  for (let round = 1; round <= 20; round++) await repo.write({ "big.txt": big + numbered(round) }).snapshot();
+  const { home_bytes, state_bytes } = await repo.json(0, "doctor");
   assert.ok(state_bytes > MIB && state_bytes <= home_bytes && home_bytes < 24 * MIB, `${state_bytes}, ${home_bytes}`);
-  assert.match(repo.expect(0, "doctor", "--format", "text").stdout, /state: [\d.]+ MiB\n.*home: [\d.]+ MiB/);
-  assert.deepEqual(added(repo, "--since-last-pass"), ["+line 20"]);
+  assert.match((await repo.expect(0, "doctor", "--format", "text")).stdout, /state: [\d.]+ MiB\n.*home: [\d.]+ MiB/);
+  assert.deepEqual(await added(repo, "--since-last-pass"), ["+line 20"]);
   repo.sh(`test -f ${forEvidence}; test -f ${state}${forUndo}; rm big.txt; git switch -q side`);
-  assert.deepEqual(added(repo.write({ "side.txt": numbered(4) }), "--since-last-pass"), ["+line 4"]);
+  assert.deepEqual(await added(repo.write({ "side.txt": numbered(4) }), "--since-last-pass"), ["+line 4"]);
 });
 
-scenario("packs are pruned too, and a needed blob in one is kept", (box) => {
+scenario("packs are pruned too, and a needed blob in one is kept", async (box) => {
   const repo = box.repo();
   repo.sh("git switch -qc side");
   const state = stateOf(
-    repo.write({ ...manyFiles("first"), "kept.txt": numbered(3), "big.txt": noise(6 * MIB) }).snapshot(),
+    await repo.write({ ...manyFiles("first"), "kept.txt": numbered(3), "big.txt": noise(6 * MIB) }).snapshot(),
   );
-  repo.write({ many: null, "big.txt": null }).snapshot();
-  repo.snapshot();
+  await repo.write({ many: null, "big.txt": null }).snapshot();
+  await repo.snapshot();
   repo.sh(`test ! -e ${objectPath(repo, state, "kept.txt")}; rm kept.txt; git switch -q main`);
   const [firstPack] = filesIn(repo, `${state}/store/objects/pack`);
-  for (let round = 1; round <= 3; round++) repo.write({ ...manyFiles(round), "big.txt": noise(5 * MIB) }).snapshot();
+  for (let round = 1; round <= 3; round++) {
+    await repo.write({ ...manyFiles(round), "big.txt": noise(5 * MIB) }).snapshot();
+  }
   assert.ok(!filesIn(repo, `${state}/store/objects/pack`).includes(firstPack));
   repo.sh("rm -r many big.txt; git switch -q side");
-  assert.deepEqual(added(repo.write({ "kept.txt": numbered(4) }), "--since-last-pass"), ["+line 4"]);
+  assert.deepEqual(await added(repo.write({ "kept.txt": numbered(4) }), "--since-last-pass"), ["+line 4"]);
 });
 
 scenario("nothing is pruned while another command of the worktree runs", async (box) => {
   const wait = `touch ${box.folder}/started; until test -f ${box.folder}/go; do sleep 0.05; done`;
   const repo = box.repo().gates({ id: "slow", argv: ["sh", "-c", wait] }).write({ "big.txt": noise(5 * MIB) });
-  const first = objectPath(repo, stateOf(repo.snapshot()), "big.txt");
+  const first = objectPath(repo, stateOf(await repo.snapshot()), "big.txt");
   const isStored = () => repo.exec(["test", "-f", first]).code === 0;
   const gate = repo.spawn("gate");
   try {
     await until(() => repo.exec(["test", "-f", "../started"]).code === 0);
-    for (let round = 1; round <= 4; round++) repo.write({ "big.txt": noise(5 * MIB) }).snapshot();
+    for (let round = 1; round <= 4; round++) await repo.write({ "big.txt": noise(5 * MIB) }).snapshot();
     assert.ok(isStored());
   } finally {
     repo.write({ "../go": "" });
     await gate.output();
   }
-  repo.snapshot();
+  await repo.snapshot();
   assert.ok(!isStored());
 });

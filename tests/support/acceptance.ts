@@ -1,5 +1,6 @@
 // A repository under acceptance, with one scripted agent in every role.
 
+import { inProcessAgent } from "./in_process_agent.ts";
 import { scriptedAgent } from "./scripted_agent.ts";
 
 export const CHARTER =
@@ -9,10 +10,10 @@ export const CHARTER =
  * Fills every role. It finds BUG in `src/a.js`, and wants the word "explained" there. The file `mode` beside the
  * repository names a role and how it misbehaves.
  */
-async function panel({ role, packet }, { read, write, finding }) {
+export async function panel({ role, packet }, { read, write, fail, finding }) {
   const mode = () => read("../mode").startsWith(`${role} `) ? read("../mode").split(" ")[1] : "";
   while (mode() === "hangs") await new Promise((wake) => setTimeout(wake, 20));
-  if (mode() === "fails") Deno.exit(1);
+  if (mode() === "fails") fail();
   if (mode() === "edits") write("src/b.js", `${Math.random()}\n`);
   if (mode() === "strays") write("other.txt", "stray\n");
   const code = read("src/a.js");
@@ -58,16 +59,23 @@ async function panel({ role, packet }, { read, write, finding }) {
 }
 
 /** A repository with a frozen charter, and `code` as the uncommitted work. */
-export function underAcceptance(
-  box,
-  code = "adds explained\n",
-  { charter = CHARTER, flags = [], agent: hasAgent = true } = {},
-) {
-  const agent = scriptedAgent(box, panel);
+export function underAcceptance(box, code, options = {}) {
+  const work = writeWork(box, scriptedAgent(box, panel), code, options);
+  work.accept(0, "init", "--charter", "../charter.md", ...options.flags ?? []);
+  return work;
+}
+
+/** The same, for `inProcessScenario`. */
+export async function underAcceptanceInProcess(box, code, options = {}) {
+  const work = writeWork(box, inProcessAgent(box, panel), code, options);
+  await work.accept(0, "init", "--charter", "../charter.md", ...options.flags ?? []);
+  return work;
+}
+
+function writeWork(box, agent, code = "adds explained\n", { charter = CHARTER, agent: hasAgent = true } = {}) {
   if (hasAgent) box.env.REREVIEW_AGENT = agent.path;
   const repo = box.repo().gates({ id: "tests", argv: ["sh", "-c", "echo ran >> ../gate-runs; grep -q adds src/a.js"] });
   repo.write({ "../mode": "", "../gate-runs": "", "../charter.md": charter, "src/a.js": code });
-  repo.expect(0, "accept", "init", "--charter", "../charter.md", ...flags);
   return {
     repo,
     agent,

@@ -3,7 +3,8 @@
 // each that runs rereview must be awaited.
 //
 // These need the bundle, and so `scenario`: signals and kills, another user, Deno's permissions, commands at once, a
-// relative --repo, and whatever starts or names the program itself (`setup`, `enable`, an analysis in the background).
+// relative --repo, pruning (which waits until every earlier command's process has ended), and whatever starts or names
+// the program itself (`setup`, `enable`, an analysis in the background).
 
 import assert from "node:assert/strict";
 import { main } from "../../lib/cli/main.ts";
@@ -39,6 +40,13 @@ export class InProcessFolder extends Folder {
 
   async expect(code, ...args) {
     return expectExit(code, args, await this.run(...args));
+  }
+
+  /** Runs a command that a result names as the next step, as a shell would read it, and returns its JSON. */
+  async follow(code, commandLine) {
+    const [program, ...args] = this.sh(`printf '%s\\n' ${commandLine}`).split("\n");
+    assert.equal(program, "rereview");
+    return await this.json(code, ...args);
   }
 
   async snapshot(...args) {

@@ -18,6 +18,8 @@ export class Sandbox {
   folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "rereview-test-" }));
   home = join(this.folder, "home");
   bundle;
+  /** Functions that end what a test has started. */
+  beforeRemoval = [];
   deno = Deno.execPath();
   env = {
     PATH: `${join(this.folder, "bin")}:${Deno.env.get("PATH")}`,
@@ -88,7 +90,11 @@ export class Sandbox {
   }
 
   [Symbol.dispose]() {
-    Deno.removeSync(this.folder, { recursive: true });
+    try {
+      for (const end of this.beforeRemoval) end();
+    } finally {
+      Deno.removeSync(this.folder, { recursive: true });
+    }
   }
 }
 

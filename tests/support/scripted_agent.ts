@@ -4,11 +4,12 @@ import { join } from "node:path";
 
 /**
  * `answer` runs in the agent's process, at the repository's root, so it can use no variable from the test. It gets the
- * call, and `{ n, read, write, finding, verdicts }`, where `n` counts the calls of this role so far, from 1.
+ * call, and `{ n, read, write, fail, finding, verdicts }`, where `n` counts the calls of this role so far, from 1, and
+ * `fail` exits with 1.
  */
 export function scriptedAgent(box, answer, name = "agent") {
-  const [script, log] = [join(box.folder, `${name}.js`), join(box.folder, `${name}.jsonl`)];
-  Deno.writeTextFileSync(log, "", { append: true });
+  const agent = agentAt(box, name);
+  const script = join(box.folder, `${name}.js`);
   Deno.writeTextFileSync(
     script,
     // Deno loads its streams on first use, which would cost a third of this script's time.
@@ -18,22 +19,30 @@ export function scriptedAgent(box, answer, name = "agent") {
       input += decoder.decode(buffer.subarray(0, size), { stream: true });
     }
     const call = JSON.parse(input);
-    const log = ${JSON.stringify(log)};
+    const log = ${JSON.stringify(agent.log)};
     Deno.writeTextFileSync(log, JSON.stringify(call) + "\\n", { append: true });
     const n = Deno.readTextFileSync(log).split("\\n").filter((line) => line.startsWith('{"role":"' + call.role)).length;
     const reply = await (${answer})(call, {
       n,
       read: (path) => Deno.readTextFileSync(path),
       write: (path, text) => Deno.writeTextFileSync(path, text),
+      fail: () => Deno.exit(1),
       finding: ${finding},
       verdicts: (state) => call.packet.previous_findings.filter((f) => f.state !== "dismissed").map(({ id }) => ({ id, state })),
     });
     console.log(typeof reply === "string" ? reply : JSON.stringify(reply));`,
   );
   box.tool(name, `exec '${box.deno}' run --no-config --allow-read --allow-write --allow-env --allow-run '${script}'`);
-  const path = join(box.folder, "bin", name);
+  return agent;
+}
+
+/** How to name the sandbox's agent `name` to rereview, and the calls that it has logged. */
+export function agentAt(box, name) {
+  const [path, log] = [join(box.folder, "bin", name), join(box.folder, `${name}.jsonl`)];
+  Deno.writeTextFileSync(log, "", { append: true });
   return {
     path,
+    log,
     flag: ["--agent", path],
     calls: (role) =>
       Deno.readTextFileSync(log).split("\n").filter(Boolean).map((line) => JSON.parse(line))
