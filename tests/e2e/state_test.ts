@@ -5,7 +5,7 @@ import { randomBytes } from "node:crypto";
 import { ObjectStore } from "../../lib/git/object_store.ts";
 import { openRepository } from "../../lib/git/repository.ts";
 import { inProcessScenario } from "../support/in_process.ts";
-import { inProcessAgent } from "../support/in_process_agent.ts";
+import { honestAgent, inProcessAgent } from "../support/in_process_agent.ts";
 import { numbered, PERMISSIONS, places, scenario, until } from "../support/sandbox.ts";
 import { scriptedAgent } from "../support/scripted_agent.ts";
 
@@ -356,3 +356,134 @@ scenario("nothing is pruned while another command of the worktree runs", async (
   await repo.snapshot();
   assert.ok(!isStored());
 });
+
+const CHARTER = "## Acceptance criteria\n- It works\n";
+
+inProcessScenario("no query changes a byte of the home, whatever it finds there", async (box) => {
+  const agent = honestAgent(box);
+  const repo = box.repo().write({ "a.js": "a\n", "../charter.md": CHARTER });
+  async function askEverything(when) {
+    const before = [everything(repo), agent.calls().length];
+    for (const query of ["status", "findings", "diff", "verify", "accept status", "review --dry-run"]) {
+      const { code, stderr } = await repo.run(...query.split(" "));
+      assert.ok(code === 0 || /^(verify|accept)/.test(query) && !stderr.includes("Internal"), `${query}: ${stderr}`);
+      assert.deepEqual([everything(repo), agent.calls().length], before, `${query} ${when}`);
+    }
+  }
+  await askEverything("in a fresh home");
+  await repo.expect(0, "accept", "init", "--charter", "../charter.md");
+  await repo.expect(0, "accept", "review");
+  await repo.write({ "a.js": "a\nBUG1\n" }).review(1);
+  repo.write({ "a.js": "top\na\nBUG1\n" }).git("switch", "-qc", "other");
+  await askEverything("with a stale PASS and a finding that has moved, on a branch that carries on the charter");
+  repo.git("switch", "-q", "main");
+  for (
+    const path of filesIn(repo, "~/.rereview/evidence").filter((path) =>
+      /(index|reading.*|acceptance)\.json$/.test(path)
+    )
+  ) damage(path);
+  await askEverything("with damaged evidence");
+});
+
+/** Yields once for each file, or list of files, with the home as it was and only those damaged. The ways take turns. */
+function* damagedInTurn(repo, targets) {
+  repo.sh("cp -a ~/.rereview ../kept");
+  const ways = Object.keys(DAMAGE);
+  for (const [index, target] of targets.entries()) {
+    repo.sh("rm -r ~/.rereview; cp -a ../kept ~/.rereview");
+    const how = ways[index % ways.length];
+    for (const path of [target].flat()) damage(path, how);
+    yield `${target} ${how}`;
+  }
+}
+
+/** Each file on its own, and each that has a mirror together with it. */
+function withAndWithoutMirrors(paths) {
+  const files = paths.filter((path) => !path.endsWith(".mirror")).sort();
+  return [...files, ...files.map((path) => [path, `${path}.mirror`]).filter(([, mirror]) => paths.includes(mirror))];
+}
+
+inProcessScenario(
+  "whichever fact, index or review state is damaged, the bug is found and can be fixed",
+  async (box) => {
+    const agent = honestAgent(box);
+    const repo = box.repo().write({ "a.js": "BUG1\n" });
+    // Each of these steps takes back the one before, so losing it must not leave that one standing.
+    agent.twist = (reply) => reply.findings.pop();
+    await repo.review(0);
+    agent.twist = undefined;
+    await repo.review(1, "--no-cache");
+    await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "Meant");
+    await repo.expect(0, "findings", "reopen", "F-001");
+
+    const paths = filesIn(repo, "~/.rereview").filter((path) => /\/(facts|review-states)\/|\/index\.json$/.test(path));
+    assert.ok(paths.length >= 7, paths.join("\n"));
+    for (const what of damagedInTurn(repo, withAndWithoutMirrors(paths))) {
+      repo.write({ "a.js": "BUG1\n" });
+      assert.notEqual((await repo.json(0, "status")).review.status, "clean", what);
+      const { code, json } = await repo.run("review", "--fix", "--json");
+      assert.deepEqual([code, repo.read("a.js")], [0, "fine\n"], what);
+      if (what.includes("/facts/")) {
+        assert.match(
+          json.warnings.join(),
+          /is damaged or missing, so it is set aside/,
+          what,
+        );
+      }
+    }
+  },
+);
+
+inProcessScenario("whichever file of an acceptance is damaged, a PASS that was taken back stays so", async (box) => {
+  const agent = honestAgent(box);
+  const repo = box.repo().write({ "a.js": "BUG1\n", "../charter.md": CHARTER });
+  const freeze = ["accept", "init", "--charter", "../charter.md"];
+  await repo.expect(0, ...freeze);
+  agent.twist = (reply) => reply.dispositions?.forEach((row) => row.disposition = "rejected");
+  await repo.expect(0, "accept", "review");
+  agent.twist = undefined;
+  await repo.expect(0, "accept", "dispose", "F-001", "confirmed", "--reason", "It is real");
+  await repo.expect(1, "accept", "review");
+
+  const paths = filesIn(repo, "~/.rereview/evidence").filter((path) => /\.json(\.mirror)?$/.test(path));
+  assert.ok(paths.length >= 12, paths.join("\n"));
+  for (const what of damagedInTurn(repo, withAndWithoutMirrors(paths))) {
+    repo.write({ "a.js": "BUG1\n" });
+    const { code, json } = await repo.run("verify", "--json");
+    assert.ok(code === 1 || code === 4, what);
+    if (what.includes("acceptance.json.mirror")) {
+      assert.match(json.next, /rereview accept init/, what);
+      await repo.expect(0, ...freeze);
+    }
+    const repaired = await repo.run("accept", "review", "--fix", "--json");
+    assert.deepEqual(
+      [repaired.json.verdict, repo.read("a.js")],
+      ["PASS", "fine\n"],
+      `${what}: ${repaired.json.reason}`,
+    );
+  }
+});
+
+inProcessScenario("a damaged run of a gate gives no pass, and its findings come back", async (box) => {
+  const repo = box.repo().write({ "a.js": "bad \n" });
+  await repo.review(1);
+  const [run] = filesIn(repo, "~/.rereview/evidence").filter((path) => path.includes(".gate-run."));
+  for (const what of damagedInTurn(repo, Object.keys(DAMAGE).map(() => run))) {
+    const { findings } = await repo.review(1);
+    assert.deepEqual(findings.map(({ source, open }) => [source, open]), [["gate:whitespace", true]], what);
+  }
+  await repo.write({ "a.js": "good\n" }).review(0);
+});
+
+inProcessScenario(
+  "whichever file of the worktree's own state is damaged, review still reports the bug",
+  async (box) => {
+    honestAgent(box);
+    const repo = box.repo().write({ "a.js": "BUG1\n" });
+    await repo.review(1);
+    for (const what of damagedInTurn(repo, repo.sh("find ~/.rereview/loops -type f -size +0 | sort").split("\n"))) {
+      const { code, json } = await repo.run("review", "--json");
+      assert.deepEqual([code, json.findings?.map(({ problem }) => problem)], [1, ["BUG1"]], what);
+    }
+  },
+);

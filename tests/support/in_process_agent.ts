@@ -3,7 +3,7 @@
 // named pipe. The test can answer only while it waits, so this needs `inProcessScenario`.
 
 import { join } from "node:path";
-import { agentAt, finding } from "./scripted_agent.ts";
+import { agentAt, finding, honest } from "./scripted_agent.ts";
 
 class ScriptedFailure extends Error {}
 
@@ -56,6 +56,20 @@ export function inProcessAgent(box, answer, name = "agent") {
     // A mistake in the script must not pass for a failure of the agent that the test expects.
     if (mistakes.length > 0) throw mistakes[0];
   });
+  return agent;
+}
+
+/**
+ * Makes `honest` the agent of every role in the sandbox. A test may set its `twist`, a function that gets each reply with
+ * its call, and changes the reply.
+ */
+export function honestAgent(box) {
+  const agent = inProcessAgent(box, async (call, tools) => {
+    const reply = honest(call, tools);
+    await agent.twist?.(reply, call);
+    return reply;
+  });
+  box.env.REREVIEW_AGENT = agent.path;
   return agent;
 }
 

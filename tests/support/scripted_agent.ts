@@ -76,6 +76,47 @@ export function bugHunter({ role, packet }, { read, write, finding }) {
   };
 }
 
+/**
+ * Fills every role, and is right about every file. As reviewer it reports each line with BUG and a digit in the files of
+ * its packet, with that word as the problem. As producer it repairs what it is given, as owner it confirms it, and as
+ * evaluator it finds every criterion met, and resolves what is gone.
+ */
+export function honest({ role, packet }, { read, write, finding }) {
+  const textOf = (path) => {
+    try {
+      return read(path);
+    } catch (error) {
+      if (error instanceof Deno.errors.NotFound) return "";
+      throw error;
+    }
+  };
+  const isThere = ({ location, problem }) => textOf(location.file).includes(problem);
+  if (role === "producer") {
+    for (const { location: { file }, problem } of packet.findings) write(file, read(file).replace(problem, "fine"));
+    return { summary: "Repaired" };
+  }
+  if (role === "owner") {
+    return { dispositions: packet.findings.map(({ id }) => ({ id, disposition: "confirmed", reason: "It is there" })) };
+  }
+  if (role === "evaluator") {
+    return {
+      criteria: packet.criteria.map(({ id }) => ({ id, result: "met", evidence: "Seen" })),
+      resolved: packet.findings.filter((known) => !isThere(known)).map(({ id }) => id),
+      findings: [],
+    };
+  }
+  const known = packet.previous_findings;
+  const findings = known.filter(({ state }) => state !== "dismissed")
+    .map((earlier) => ({ id: earlier.id, state: isThere(earlier) ? "persists" : "fixed" }));
+  for (const { path } of packet.reviewer === "code-review:spec" ? [] : packet.target.files) {
+    for (const [at, line] of textOf(path).split("\n").entries()) {
+      const bug = /BUG\d/.exec(line)?.[0];
+      if (bug && !known.some(({ problem }) => problem === bug)) findings.push(finding(path, at + 1, bug));
+    }
+  }
+  return { findings };
+}
+
 export function states({ findings }) {
   return Object.fromEntries(findings.map(({ id, state, dismissed }) => [id, dismissed ? "dismissed" : state]));
 }
