@@ -2,13 +2,16 @@
 // facts, hands them to `computeStatus`, and stores new ones.
 
 import type { GateStatus } from "../gate/gate_status.ts";
+import type { Version } from "../git/version.ts";
 import type { GitSubject } from "../snapshot/git_subject.ts";
 import type { Fact } from "../store/formats/evidence.ts";
 import type { Evidence, Policy } from "./evidence.ts";
 import type { EvidenceStore } from "./evidence_store.ts";
+import type { FactHead } from "./fact_files.ts";
 import { originOf } from "./history.ts";
 import type { Recording } from "./new_fact.ts";
 import { computeStatus, type Status } from "./status.ts";
+import { isUnrelatedWork } from "./unrelated_work.ts";
 
 export interface LedgerOptions {
   /** Open no reading. The status then knows only the findings of gates. */
@@ -21,6 +24,8 @@ export class Ledger {
   /** Set when the user has left the gates out. Their earlier findings then count for nothing. */
   leavesGatesOut = false;
   #latest: { key: string; gates: readonly GateStatus[]; evidence: Evidence; status: Status } | undefined;
+  /** By the list of changes, which all the replies of one round share. */
+  readonly #isUnrelated = new Map<string, boolean>();
 
   constructor(
     readonly store: EvidenceStore,
@@ -35,7 +40,10 @@ export class Ledger {
 
   async read(): Promise<{ evidence: Evidence; status: Status }> {
     const { gates, policy } = this;
-    const evidence = await this.store.load(this.subject.value, policy, this.options);
+    const evidence = await this.store.load(this.subject.value, policy, {
+      ...this.options,
+      areUnrelated: (heads) => this.#areUnrelated(heads),
+    });
     if (this.leavesGatesOut) evidence.facts = evidence.facts.filter(({ kind }) => kind !== "gate-run");
     // Facts never change, so the same ones give the same status.
     const key = `${evidence.facts.map(({ number }) => number)} ${[...evidence.doubted]}`;
@@ -44,6 +52,16 @@ export class Ledger {
       await this.subject.evaluate((subject) => computeStatus(subject, { ...evidence, gates }, policy));
     this.#latest = { key, gates, evidence, status };
     return { evidence, status };
+  }
+
+  async #areUnrelated(heads: readonly FactHead[]): Promise<boolean[]> {
+    const keyed = heads.map(({ changes }) => [JSON.stringify(changes), changes] as const);
+    const fresh = new Map(keyed.filter(([key]) => !this.#isUnrelated.has(key)));
+    const answers = await this.subject.evaluate((subject) =>
+      [...fresh].map(([key, changes]) => [key, isUnrelatedWork(subject, changes)] as const)
+    );
+    for (const [key, answer] of answers) this.#isUnrelated.set(key, answer);
+    return keyed.map(([key]) => this.#isUnrelated.get(key) ?? false);
   }
 
   /**
@@ -73,15 +91,28 @@ export class Ledger {
     const { evidence, status } = await this.read();
     const ties = status.findings.flatMap(({ tie }) => tie ?? []);
     const origins = new Set(ties.map(originOf));
-    const places = [
-      ...ties,
-      ...[...status.gateRuns.values()].flatMap(({ reported }) => reported),
-      ...evidence.facts.flatMap((fact) => fact.kind === "ruling" && fact.loop === this.policy.loop ? fact.rulings : []),
-    ].map(({ place }) => place.version);
+    const places = [...ties, ...[...status.gateRuns.values()].flatMap(({ reported }) => reported)];
     // A target takes no pass, so nothing else names the version that its next packet starts from.
     const { target, changes } = this.subject.value;
-    const versions = [...places, ...[...origins, target === null ? [] : changes].flat().map(({ to }) => to)];
-    const owner = `${this.policy.loop} ${this.options.onlyGates ? "gates" : "reviews"}`;
-    this.store.workspace.keepForEvidence(owner, versions.flatMap((version) => version?.oid ?? []));
+    const changed = [...origins, target === null ? [] : changes].flat();
+    const { workspace } = this.store;
+    const { loop, acceptance } = this.policy;
+    // A branch's next loop takes its open findings over, so it takes this list over too. Otherwise each loop leaves one.
+    const owner = target === null && !acceptance ? workspace.loops.key : loop;
+    workspace.keepForEvidence(
+      `${owner} ${this.options.onlyGates ? "gates" : "reviews"}`,
+      oidsOf([...places.map(({ place }) => place.version), ...changed.map(({ to }) => to)]),
+    );
+    const rulings = evidence.facts.flatMap((fact) => fact.kind === "ruling" && fact.loop === loop ? fact.rulings : []);
+    if (rulings.length > 0) {
+      workspace.keepForEvidence(
+        `${loop} rulings`,
+        oidsOf(rulings.map(({ place }) => place.version)),
+      );
+    }
   }
+}
+
+function oidsOf(versions: readonly (Version | null)[]): string[] {
+  return versions.flatMap((version) => version?.oid ?? []);
 }
