@@ -17,6 +17,8 @@ export interface Evidence {
   newestLost: number;
   /** The highest number that a finding has had, on any branch. */
   lastFindingNumber: number;
+  /** The `versionKey` of files that belong to another branch. A finding on one does not follow a rewrite of its lines. */
+  onOtherBranches?: ReadonlySet<string>;
 }
 
 export interface ReviewerPolicy {

@@ -9,13 +9,17 @@ import type { Evidence, Policy } from "./evidence.ts";
 import type { EvidenceStore } from "./evidence_store.ts";
 import type { FactHead } from "./fact_files.ts";
 import { originOf } from "./history.ts";
+import { versionKey } from "./locate.ts";
 import type { Recording } from "./new_fact.ts";
+import { type Lineage, placesOnOtherBranches } from "./other_branches.ts";
 import { computeStatus, type Status } from "./status.ts";
 import { isUnrelatedWork } from "./unrelated_work.ts";
 
 export interface LedgerOptions {
   /** Open no reading. The status then knows only the findings of gates. */
   onlyGates?: boolean;
+  /** Without it, any other change in the same place counts as a rewrite, and takes the findings over. */
+  lineage?: Lineage;
 }
 
 export class Ledger {
@@ -26,6 +30,9 @@ export class Ledger {
   #latest: { key: string; gates: readonly GateStatus[]; evidence: Evidence; status: Status } | undefined;
   /** By the list of changes, which all the replies of one round share. */
   readonly #isUnrelated = new Map<string, boolean>();
+  /** By `versionKey`: those that git has been asked about, and those that it places on another branch. */
+  readonly #askedAbout = new Set<string>();
+  readonly #onOtherBranches = new Set<string>();
 
   constructor(
     readonly store: EvidenceStore,
@@ -45,13 +52,29 @@ export class Ledger {
       areUnrelated: (heads) => this.#areUnrelated(heads),
     });
     if (this.leavesGatesOut) evidence.facts = evidence.facts.filter(({ kind }) => kind !== "gate-run");
+    evidence.onOtherBranches = this.#onOtherBranches;
     // Facts never change, so the same ones give the same status.
     const key = `${evidence.facts.map(({ number }) => number)} ${[...evidence.doubted]}`;
-    const known = this.#latest?.key === key && this.#latest.gates === gates ? this.#latest.status : undefined;
-    const status = known ??
-      await this.subject.evaluate((subject) => computeStatus(subject, { ...evidence, gates }, policy));
+    if (this.#latest?.key === key && this.#latest.gates === gates) return { evidence, status: this.#latest.status };
+    let status: Status;
+    do {
+      status = await this.subject.evaluate((subject) => computeStatus(subject, { ...evidence, gates }, policy));
+    } while (await this.#findsOtherBranches(status));
     this.#latest = { key, gates, evidence, status };
     return { evidence, status };
+  }
+
+  /** Asks git about the findings that other loops have left on lines that differ here. True if any is not ours. */
+  async #findsOtherBranches({ findings }: Status): Promise<boolean> {
+    const { lineage } = this.options;
+    const places = findings.flatMap(({ tie, intact }) =>
+      tie?.on_added_lines && !intact && tie.fact.loop !== this.policy.loop ? [tie.place] : []
+    ).filter((place) => !this.#askedAbout.has(versionKey(place)));
+    if (!lineage || places.length === 0) return false;
+    for (const place of places) this.#askedAbout.add(versionKey(place));
+    const found = await placesOnOtherBranches(lineage, places);
+    for (const key of found) this.#onOtherBranches.add(key);
+    return found.length > 0;
   }
 
   async #areUnrelated(heads: readonly FactHead[]): Promise<boolean[]> {

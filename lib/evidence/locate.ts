@@ -3,6 +3,7 @@
 import type { Subject } from "../snapshot/subject.ts";
 import type { ContentItem } from "../store/formats/content.ts";
 import type { Fact } from "../store/formats/evidence.ts";
+import type { Place } from "../store/formats/finding.ts";
 import { follow, type Sighting } from "./anchor.ts";
 import { originOf, type TieInFact } from "./history.ts";
 import { addsLines, holdsExactly, holdsPartOf } from "./holds_change.ts";
@@ -18,13 +19,22 @@ export interface Located {
   isExact: boolean;
 }
 
+/** Names the version of the file that a place is in. */
+export function versionKey({ location, version }: Place): string {
+  return `${version?.oid} ${location.file}`;
+}
+
 /** Serves one computation of a status. */
 export class Locator {
   readonly #holdsExactly = askOfOrigin((change) => holdsExactly(this.subject, change));
   readonly #sharesPath = askOfOrigin(({ path }) => this.subject.changeOf(path) !== undefined);
   readonly #holdsPart = askOfOrigin((change, fact) => holdsPartOf(this.subject, change, this.#renameRule(fact)));
 
-  constructor(private readonly subject: Subject, private readonly loop: string | null) {}
+  constructor(
+    private readonly subject: Subject,
+    private readonly loop: string | null,
+    private readonly onOtherBranches?: ReadonlySet<string>,
+  ) {}
 
   /** Undefined when the subject holds none of the changes that the finding is tied to. `ties` are oldest first. */
   locate(ties: readonly TieInFact[]): Located | undefined {
@@ -44,7 +54,8 @@ export class Locator {
       if (addsItsLines === false) isInBase = true;
       else if (addsItsLines ?? this.#holdsPart(tie)) {
         if (sighting.intact) return { tie, sighting, isExact: false };
-        rewritten ??= { tie, sighting, isExact: false };
+        const isOtherWork = tie.fact.loop !== this.loop && this.onOtherBranches?.has(versionKey(tie.place));
+        if (!isOtherWork) rewritten ??= { tie, sighting, isExact: false };
       }
     }
     return isInBase ? undefined : rewritten;

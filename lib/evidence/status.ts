@@ -52,7 +52,8 @@ export function computeStatus(subject: Subject, evidence: EvidenceWithGates, pol
 }
 
 function inquiryInto(subject: Subject, evidence: Evidence, policy: Policy): Inquiry {
-  return { subject, policy, locator: new Locator(subject, policy.loop), histories: historiesOf(evidence) };
+  const locator = new Locator(subject, policy.loop, evidence.onOtherBranches);
+  return { subject, policy, locator, histories: historiesOf(evidence) };
 }
 
 function reviewerFindings(inquiry: Inquiry): FindingStatus[] {

@@ -7,6 +7,7 @@
 import type { Policy } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Ledger } from "../evidence/ledger.ts";
+import type { Lineage } from "../evidence/other_branches.ts";
 import { Failure } from "../failure.ts";
 import { warningsOf } from "../snapshot/describe.ts";
 import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
@@ -106,7 +107,7 @@ export async function contextAt(
     reviewers: reviewerSet.reviewers,
     counts: options.counts ?? (() => true),
     readAfter: state.read_after,
-  });
+  }, { lineage: lineageOf(workspace, observation.live) });
 
   const warnings = target === null ? warningsOf(observation) : [...config.warnings, ...live.warnings];
   const context = { workspace, observation, live, reviewerSet, ledger, state, warnings };
@@ -116,6 +117,11 @@ export async function contextAt(
     warnings.push(`${damage}. Its rounds are counted afresh`);
   }
   return context;
+}
+
+function lineageOf({ repository, source }: Workspace, { base, head }: LiveChange): Lineage | undefined {
+  const branch = source.kind === "revision" ? null : repository.branch;
+  return head === null ? undefined : { repository, base: base.commit, head, branch };
 }
 
 /** Going on without the spec would make the content clean on fewer reviewers than the user had asked for. */
