@@ -122,7 +122,8 @@ async function addFindings(
 
   const ofGates = [...findings.values()].filter(gateOf);
   await drafts.addGateRuns(ofGates.map((old) => ({ old, content: latestFor(old), loop })));
-  await drafts.addMentions([...reports, ...open]);
+  await drafts.addMentions(reports);
+  await drafts.addMentions(open);
   await drafts.addRulings(rulings);
   await drafts.addFixes(fixes);
   return open;

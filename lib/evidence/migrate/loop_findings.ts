@@ -26,6 +26,7 @@ export async function addLoopFindings(
   const past = [...ledger.closed ?? []];
   const untied: LedgerFindingV1[] = [];
   const ofGates: Occurrence[] = [];
+  const firstReports: OldMention[] = [];
   const reports: OldMention[] = [];
   const stillOpen: OldMention[] = [];
   const dismissals: OldRuling[] = [];
@@ -59,6 +60,10 @@ export async function addLoopFindings(
     if (isTied) {
       const original = old.state === "duplicate" ? byId.get(old.duplicate_of ?? "") : undefined;
       const firstLoop = contents.firstLoopOf(reportedOn) ?? loop;
+      const raisedOn = contents.withId(old.first_seen);
+      if (raisedOn && raisedOn !== reportedOn) {
+        firstReports.push({ old, content: raisedOn, loop: contents.firstLoopOf(raisedOn) ?? loop, answer: "reported" });
+      }
       reports.push({ old, content: reportedOn, loop: firstLoop, answer: "reported", original });
       if (firstLoop !== loop && content === reportedOn && isOpen(old)) {
         stillOpen.push({ old, content, loop, answer: "carried" });
@@ -75,7 +80,7 @@ export async function addLoopFindings(
 
   await drafts.addPast(past);
   await drafts.addGateRuns(ofGates);
-  await drafts.addMentions([...reports, ...stillOpen]);
+  for (const mentions of [firstReports, reports, stillOpen]) await drafts.addMentions(mentions);
   await drafts.addRulings(dismissals);
   await drafts.addFixes(fixes);
   return untied;

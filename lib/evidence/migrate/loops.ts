@@ -84,29 +84,37 @@ async function convertCoverage(
   });
 }
 
-/** The files of findings that this loop may have seen, and that were closed elsewhere or dropped from the ledger. */
+/**
+ * The files of findings that this loop may have raised, and that were then closed on another branch. The ledger keeps
+ * nothing of their content, so each one casts doubt on the file that it names.
+ */
 async function filesOfLostFindings(
   key: string,
   state: ReviewStateV1,
-  { worktree: { ledger, runs }, contents, untied }: Conversion,
-): Promise<Set<string | null>> {
-  const inLedger = new Set(ledger.findings.map(({ id }) => id));
-  const ownRuns = runs.filter(({ loop }) => loop?.id === state.loop);
-  const dropped = ownRuns.flatMap(({ review }) => review?.findings ?? []).filter(({ id }) => !inLedger.has(id));
-  const files = new Set(dropped.filter(isFromReviewer).map(({ location }) => location.file));
-
-  // No record says where these were raised, so they cast doubt only on the very file that they name.
-  const unplaced: Pick<LedgerFindingV1, "source" | "location">[] = [];
+  { worktree, contents, untied }: Conversion,
+): Promise<Set<string>> {
+  const lost = state.target === null ? droppedDuring(state.loop, worktree) : [];
   for (const old of untied) {
     const isOfSameKind = (old.target === null) === (state.target === null);
-    if (isOfSameKind && await contents.stateKeyOf(old) !== key) unplaced.push(old);
+    if (isOfSameKind && await contents.stateKeyOf(old) !== key) lost.push(old);
   }
-  if (state.target === null && ownRuns.length === 0) unplaced.push(...ledger.closed ?? []);
   const read = new Set(state.coverage.flatMap(({ content }) => content.map(({ path }) => path)));
-  for (const { location: { file } } of unplaced.filter(isFromReviewer)) {
-    if (file !== null && read.has(file)) files.add(file);
+  return new Set(lost.filter(isFromReviewer).flatMap(({ location: { file } }) => file && read.has(file) ? [file] : []));
+}
+
+/** The findings that have left the ledger, apart from those that are known to have been closed before the loop began. */
+function droppedDuring(loop: string, { ledger, runs }: OldWorktree): Pick<LedgerFindingV1, "source" | "location">[] {
+  const dropped = new Map<string, Pick<LedgerFindingV1, "source" | "location">>();
+  for (const finding of ledger.closed ?? []) dropped.set(finding.id, finding);
+  const start = runs.findIndex((run) => run.loop?.id === loop);
+  for (const [position, { review }] of runs.entries()) {
+    for (const finding of review?.findings ?? []) {
+      if (position < start && finding.state === "fixed") dropped.delete(finding.id);
+      else if (position >= start) dropped.set(finding.id, finding);
+    }
   }
-  return files;
+  for (const { id } of ledger.findings) dropped.delete(id);
+  return [...dropped.values()];
 }
 
 async function receiptOf(

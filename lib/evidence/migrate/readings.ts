@@ -11,6 +11,7 @@ import type { PacketReceipt } from "../../store/formats/review_state.ts";
 import type { ReviewStateV1 } from "../../store/formats/version_1.ts";
 import { type EvidenceWithGates, type Policy, SELF } from "../evidence.ts";
 import type { FindingStatus } from "../finding_status.ts";
+import { originOf } from "../history.ts";
 import { recordReading } from "../record_reading.ts";
 import { COVERAGE_SOURCE, gateOf } from "../sources.ts";
 import { computeStatus } from "../status.ts";
@@ -25,8 +26,8 @@ export interface OldCoverage {
   loop: string;
   /** The newest content of the loop. Coverage can be older, and a reviewer may cover only a part. */
   latest: OldContent;
-  /** The files that must be read again. One that the reviewer has not read, or null, stands for all of them. */
-  doubtedFiles: ReadonlySet<string | null>;
+  /** The files that must be read again. */
+  doubtedFiles: ReadonlySet<string>;
   /** Whether the old state had this finding open in this loop. */
   wasOpen(finding: FindingStatus): boolean;
   /** Every file that could not be shown is known to have its finding. */
@@ -62,10 +63,10 @@ export async function addReadings(drafts: FactDrafts, old: OldCoverage): Promise
     const status = await drafts.subjects.evaluate(content, (subject) => computeStatus(subject, evidence, policy));
 
     const disputed = status.findings.filter((found) => found.open && !gateOf(found) && !old.wasOpen(found));
-    for (const file of [...old.doubtedFiles, ...disputed.map(({ location }) => location.file)]) {
-      if (file === null || !read.some(({ path }) => path === file)) paths.clear();
-      else paths.delete(file);
+    for (const { tie } of disputed) {
+      for (const { path } of tie ? originOf(tie) : read) paths.delete(path);
     }
+    for (const path of old.doubtedFiles) paths.delete(path);
     const unshown = status.findings.flatMap(({ source, tie, location: { file }, problem }) =>
       source === COVERAGE_SOURCE && tie && file !== null && paths.has(file) ? [{ path: file, reason: problem }] : []
     );

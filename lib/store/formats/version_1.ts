@@ -88,7 +88,7 @@ export const RunRecordV1Schema = v.object({
   content: v.optional(v.array(ContentItemSchema)),
   loop: v.optional(v.object({ id: v.string() })),
   review: v.optional(v.object({
-    findings: v.array(v.pick(LedgerFindingSchema, ["id", "source", "location"])),
+    findings: v.array(v.pick(LedgerFindingSchema, ["id", "source", "state", "location"])),
     calls: v.array(v.object({ subject: v.string() })),
   })),
 });
