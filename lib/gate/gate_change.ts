@@ -68,6 +68,8 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
     record = await loops.folder.locked(() => storeResults(workspace, results));
   }
   workspace.saveCache();
+  // Only a loop's first `gate` takes a pass, so nothing else would prune the copies that the later ones store.
+  await loops.folder.locked(() => workspace.pruneIfDue({ loopEnded: false }));
 
   const warnings = [...warningsOf(observation), ...gateRunWarnings(summary)];
   if (pass && changedSinceSnapshot.length > 0) {
