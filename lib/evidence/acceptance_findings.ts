@@ -4,12 +4,13 @@
 // disposition sets it aside, and only the evaluator resolves it.
 
 import type { Sighting } from "./anchor.ts";
+import { isCoveredByOriginal } from "./dismissal.ts";
 import { CODE, EVALUATOR, PERSON, type Policy } from "./evidence.ts";
 import { shownId } from "./finding_ids.ts";
 import { type DispositionStatus, type FindingStatus, findingStatus, lastSeenAt } from "./finding_status.ts";
-import type { History, RulingInFact } from "./history.ts";
-import { closureHeld, type Inquiry, locateIn, reportsOn, severityOf, statusInLoop } from "./reviewer_findings.ts";
-import { COVERAGE_SOURCE, isWorse } from "./sources.ts";
+import { type History, type RulingInFact, severityOf } from "./history.ts";
+import { closureHeld, type Inquiry, locateIn, reportsOn, statusInLoop } from "./reviewer_findings.ts";
+import { COVERAGE_SOURCE } from "./sources.ts";
 
 type AcceptanceRules = NonNullable<Policy["acceptance"]>;
 
@@ -106,10 +107,6 @@ function ruledAs(ruling: RulingInFact, history: History, { inquiry, acceptance }
   const original = inquiry.histories.get(ruling.duplicate_of ?? "");
   if (!original) return { status: "confirmed", because, by, duplicate_of: null };
   const link = { because, by, duplicate_of: shownId(original.finding, inquiry.policy) };
-  const originalDecision = rulingInForce(original, inquiry.policy, acceptance)?.decision;
-  if (originalDecision === "rejected" || originalDecision === "out-of-scope") return { ...link, status: "duplicate" };
-  // It must not vanish behind a finding in another place, a milder one, or another duplicate.
-  const isCovered = ruling.same_place && originalDecision !== "duplicate" &&
-    !isWorse(severityOf(history), severityOf(original));
+  const isCovered = isCoveredByOriginal(ruling, history, original, rulingInForce(original, inquiry.policy, acceptance));
   return { ...link, status: isCovered ? "duplicate" : "confirmed" };
 }

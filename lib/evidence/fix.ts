@@ -108,26 +108,33 @@ export function holdsFix(
 ): boolean {
   return files.every((file) => {
     if (file.staged_before !== undefined && isStaged(subject.changeOf(file.path), file.staged_before)) return false;
-    const now = subject.versionAt(file.path);
+    const now = versionNow(subject, file);
     if (sameVersion(now, file.after)) return true;
+    // The file may be back under an earlier name, with all that the fix had taken out of it.
+    if (!now) return false;
     if ([file.before, ...reportedOn(file.path)].some((version) => sameVersion(now, version))) return false;
     const lines = file.edits.length > 0 ? linesOf(subject, now) : undefined;
     return !lines || !file.edits.some((edit) => isTakenBack(edit, lines));
   });
 }
 
+function versionNow(subject: Subject, { path, after }: FixedFile): Version | null {
+  const version = subject.versionAt(path);
+  if (version || !after) return version;
+  return subject.versionAt(subject.renamedTo(path, after) ?? path);
+}
+
+/** One hunk can fix several findings, so it is enough that a part of it is taken back. */
 function isTakenBack(edit: Edit, now: readonly string[]): boolean {
   const unit = edit.lines.length > 0 ? "lines" : "pairs";
   const lines = weigh(edit[unit], COUNTS[unit](now));
-  if (lines.returned && lines.returned >= (lines.kept ?? 0)) return true;
-  if (lines.kept || edit.words.length === 0) return false;
+  if (lines.returned) return true;
+  if (lines.kept === 1 || edit.words.length === 0) return false;
 
-  // The lines are neither the old ones nor the fix's, so they were edited again. Their words show from which.
-  const { returned, kept } = weigh(edit.words, COUNTS.words(now));
-  if (returned === undefined) return (kept ?? 1) < 0.5;
-  // Common words also return with unrelated code, so it takes nearly all of them to undo a mere deletion.
-  if (kept === undefined) return returned >= 0.8;
-  return returned >= 0.5 && returned > kept;
+  // The lines are neither the old ones nor the fix's, so they were edited again. Their words show what is left.
+  const { returned = 0, kept = 1 } = weigh(edit.words, COUNTS.words(now));
+  // Common words also return with unrelated code, so it takes nearly all of them to undo a deletion.
+  return kept < 1 || returned >= 0.8;
 }
 
 /** The share of what an edit removed that is back, and of what it added that is still there. Undefined for none. */

@@ -2,8 +2,9 @@
 
 import type { ContentItem } from "../store/formats/content.ts";
 import type { Fact, FindingRuling, Fix, Mention, Reading, Ruling, Tie } from "../store/formats/evidence.ts";
-import type { Finding, Location } from "../store/formats/finding.ts";
+import type { Finding, FindingSeverity, Location } from "../store/formats/finding.ts";
 import type { Evidence, Numbered } from "./evidence.ts";
+import { worseOf } from "./sources.ts";
 
 /** A tie together with the fact that holds it. */
 export interface TieInFact extends Tie {
@@ -54,6 +55,11 @@ export function historiesOf({ facts, doubted }: Evidence): Map<string, History> 
 function findingsDefinedBy(fact: Fact): readonly Finding[] {
   if (fact.kind === "reading") return fact.raised;
   return fact.kind === "ruling" ? fact.rulings.map(({ finding }) => finding) : [];
+}
+
+/** Lowering a severity must not be a way to close a finding, so the worst one stands. */
+export function severityOf({ finding, mentions }: History): FindingSeverity {
+  return mentions.reduce((worst, { severity }) => worseOf(worst, severity), finding.severity);
 }
 
 const changesByPath = new WeakMap<Fact, Map<string, ContentItem>>();

@@ -38,7 +38,9 @@ export function holdsPartOf(subject: Subject, earlier: ContentItem, { mayBeRenam
   const present = subject.hunks(now.from, now.to);
   // Without the diffs, doubt keeps a finding open: the reviewer is then asked about it.
   if (!then || !since || !present) return hasSameBase || sameVersion(now.to, earlier.to);
-  if (hasSameBase) return then.some((hunk) => changesNear(present, mapRange(since, addedRange(hunk))));
+  if (hasSameBase && then.some((hunk) => changesNear(present, mapRange(since, addedRange(hunk))))) return true;
+  if (sharesNewLine(subject, earlier, now)) return true;
+  if (hasSameBase) return false;
 
   // The base has moved, and may have taken the earlier change in. So only its very lines count, and no rewrite of them.
   const stillAdds = then.some((hunk) =>
@@ -49,6 +51,14 @@ export function holdsPartOf(subject: Subject, earlier: ContentItem, { mayBeRenam
   if (deletions.length === 0) return false;
   const removedNow = new Set(removedLines(subject, now.from, present));
   return deletions.some((hunk) => removedLines(subject, earlier.from, [hunk]).every((line) => removedNow.has(line)));
+}
+
+/** A diff shows a moved line as one that went and another that came, so only its text can say that it is still there. */
+function sharesNewLine(subject: Subject, earlier: ContentItem, now: ContentItem): boolean {
+  const linesOf = (version: Version | null) => (version && subject.lines(version)) ?? [];
+  const inEitherBase = new Set([...linesOf(earlier.from), ...linesOf(now.from)]);
+  const present = new Set(linesOf(now.to));
+  return linesOf(earlier.to).some((line) => present.has(line) && !inEitherBase.has(line) && /[\p{L}\p{N}]/u.test(line));
 }
 
 function removedLines(subject: Subject, from: Version | null, hunks: readonly Hunk[]): string[] {

@@ -76,6 +76,8 @@ class ReplyMatcher implements MatchedReply {
   takeAnswer(row: ReplyRow): boolean {
     const finding = this.#earlierFinding(row);
     const state = row.state ?? "persists";
+    // Another reply can take a finding off the list after the packet was made, and that is no fault of this one.
+    if (row.id && this.#inPacket.has(row.id) && !this.#byId.has(row.id)) return state === "fixed" || !row.report;
     if (!finding || state === "new") return false;
     // Only the reviewer that was asked about a finding may close it. A row that describes a problem is still a report.
     if (!this.#asked.has(finding.id)) {
@@ -133,15 +135,17 @@ class ReplyMatcher implements MatchedReply {
   }
 
   /**
-   * The same words about the same line. A reviewer that forgot an open finding's id may also have its line wrong, but one
-   * sentence about two lines of the same content is two findings, and a dismissal covers only its own line.
+   * The same words about the same line. Once an open finding's lines have changed, its line is only a guess, so its words
+   * are enough. While they stand, the same words about another line are another finding, which must not take its place.
    */
   #twinOf(report: Report): FindingStatus | undefined {
     const alike = (this.#bySentence.get(sentenceOf(report)) ?? [])
       .filter((finding) => this.answers.get(finding)?.state !== "fixed");
-    const onItsLine = alike.filter(({ location }) => location.line === report.location.line);
+    // An earlier row may have moved a finding, and its old line is then free for another.
+    const lineOf = (finding: FindingStatus) => (this.answers.get(finding)?.report ?? finding).location.line;
+    const onItsLine = alike.filter((finding) => lineOf(finding) === report.location.line);
     return onItsLine.find((finding) => this.#standsFor(finding)) ?? onItsLine.find(({ open }) => open) ??
-      alike.find((finding) => this.#asked.has(finding.id) && !this.answers.has(finding));
+      alike.find((finding) => !finding.intact && this.#asked.has(finding.id) && !this.answers.has(finding));
   }
 
   /** What another reviewer has already raised gets a finding of this reviewer's own, as its duplicate. */

@@ -43,7 +43,10 @@ export function recordReading(recording: Recording, reply: ReplyToPacket): { rea
   }
 
   const draft = new ReadingDraft(recording, reply);
-  for (const [finding, answer] of answers) {
+  // Duplicates go last, since this reply may close or move their originals.
+  const isDuplicate = ([, { state }]: [FindingStatus, Answer]) => state === "duplicate";
+  const inOrder = [...[...answers].filter((entry) => !isDuplicate(entry)), ...[...answers].filter(isDuplicate)];
+  for (const [finding, answer] of inOrder) {
     if (answer.state === "fixed") draft.close(finding);
     else draft.confirm(finding, answer);
   }
@@ -164,7 +167,8 @@ class ReadingDraft {
     original: FindingStatus | undefined,
   ): Pick<Mention, "duplicate_of" | "same_place"> {
     if (!original || this.#closed.has(original)) return { duplicate_of: null, same_place: false };
-    const same_place = isSamePlace(duplicate, original);
+    const location = this.#mentions.get(original.stored.id)?.place.location ?? original.location;
+    const same_place = isSamePlace(duplicate, { location, span: original.span });
     if (same_place) {
       // It must not vanish behind a milder finding, and to repeat a finding is to say that it is still there.
       const mention = this.#mentions.get(original.stored.id) ?? this.#mentionOf(original, "reported");

@@ -2,15 +2,15 @@
 
 import { sameVersion } from "../git/version.ts";
 import type { Subject } from "../snapshot/subject.ts";
-import type { FindingSeverity } from "../store/formats/finding.ts";
 import { dismissalOf, reopenedAt } from "./dismissal.ts";
 import type { Policy } from "./evidence.ts";
 import { shownId } from "./finding_ids.ts";
 import { type FindingStatus, findingStatus, lastSeenAt } from "./finding_status.ts";
 import { holdsFix } from "./fix.ts";
-import type { Closure, History, MentionInReading, TieInFact } from "./history.ts";
+import { type Closure, type History, type MentionInReading, severityOf, type TieInFact } from "./history.ts";
 import type { Located, Locator } from "./locate.ts";
-import { COVERAGE_SOURCE, worseOf } from "./sources.ts";
+import { isSamePlace } from "./new_fact.ts";
+import { COVERAGE_SOURCE } from "./sources.ts";
 
 /** All that one computation of a status shares. */
 export interface Inquiry {
@@ -35,7 +35,7 @@ export function statusInLoop(history: History, inquiry: Inquiry): FindingStatus 
   }
 
   const located = locateIn(history, locator);
-  const dismissal = dismissalOf(history, locator, policy);
+  const dismissal = dismissalOf(history, locator, policy, inquiry.histories);
   const particulars = { ...reportsOn(history, located, inquiry), severity, tie: located?.tie };
   if (dismissal.kind === "holds") {
     return findingStatus(finding, dismissal.sighting, policy, { ...particulars, dismissed: dismissal.dismissed });
@@ -61,11 +61,6 @@ export function locateIn(history: History, locator: Locator): Located | undefine
   const located = locator.locate(ties.sort((a, b) => a.fact.number - b.fact.number));
   // That a file could not be shown is true of one version of it only.
   return history.finding.source === COVERAGE_SOURCE && !located?.isExact ? undefined : located;
-}
-
-/** Lowering a severity must not be a way to close a finding, so the worst one stands. */
-export function severityOf({ finding, mentions }: History): FindingSeverity {
-  return mentions.reduce((worst, { severity }) => worseOf(worst, severity), finding.severity);
 }
 
 /** The newest of `closures` whose fix the subject holds. */
@@ -122,6 +117,7 @@ function duplicateOf(history: History, inquiry: Inquiry): Partial<FindingStatus>
   if (!marked || !original) return {};
   const link = { duplicate_of: shownId(original.finding, inquiry.policy) };
   if (!marked.same_place || marked.fact.number < reopenedAt(history)) return link;
+  if (havePartedSince(marked, history, original)) return link;
   // Two findings that name each other must not both vanish.
   if (original.mentions.some(({ same_place }) => same_place)) return link;
   const status = statusInLoop(original, inquiry);
@@ -129,4 +125,16 @@ function duplicateOf(history: History, inquiry: Inquiry): Partial<FindingStatus>
     ? status.state !== "fixed" || status.hasFix
     : !!closureHeld(original, original.closures, inquiry);
   return isAnswered ? { ...link, state: "duplicate" } : link;
+}
+
+/** Whether a later reading has the two on different lines, as when their line was copied and one went to the copy. */
+function havePartedSince(marked: MentionInReading, duplicate: History, original: History): boolean {
+  const linesOf = ({ place }: MentionInReading) => ({
+    location: place.location,
+    span: place.anchor?.lines.length || 1,
+  });
+  return duplicate.mentions.filter(({ fact }) => fact.number > marked.fact.number).some((mention) => {
+    const ofOriginal = original.mentions.find(({ fact }) => fact === mention.fact);
+    return ofOriginal !== undefined && !isSamePlace(linesOf(mention), linesOf(ofOriginal));
+  });
 }

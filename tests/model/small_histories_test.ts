@@ -1,0 +1,70 @@
+// The shortest history for each rule that only a rare history puts to the test.
+
+import assert from "node:assert/strict";
+import { MemoryRepository, reportAt } from "../support/in_memory.ts";
+
+const openIn = (repository) => repository.status.findings.filter(({ open }) => open).map(({ id }) => id);
+const placesIn = (repository) => repository.status.blocking.map(({ id, location }) => `${id}:${location.line}`);
+const fixed = (id) => ({ id, state: "fixed" });
+const LEAKS = { problem: "It leaks" };
+
+Deno.test("an answer about a finding that has left the list since the packet is no invalid reply", () => {
+  const repository = new MemoryRepository({}, { a: "one" }).read([fixed("F-007")], { asked: ["F-007"] });
+  assert.equal(repository.status.isClean, true);
+});
+
+Deno.test("the owner's duplicate in another place stays open in the loop, unless its original is rejected", () => {
+  const repository = new MemoryRepository({}, { a: "one two" }).inAcceptance().read([reportAt("a:1"), reportAt("a:2")])
+    .rule("F-001", "confirmed").rule("F-002", "duplicate", { original: "F-001" });
+  const inLoop = () => openIn(repository.under({ loop: "first", acceptance: null }));
+  assert.deepEqual(inLoop(), ["F-001", "F-002"]);
+  repository.inAcceptance().rule("F-001", "rejected");
+  assert.deepEqual(inLoop(), []);
+});
+
+Deno.test("a duplicate is compared with where the same reply puts its original", () => {
+  const repository = new MemoryRepository({}, { a: "bug" }).read([reportAt("a:1")]).edit({ a: "other bug2" }).read([
+    reportAt("a:2", { id: "F-001", state: "persists" }),
+    reportAt("a:1", { problem: "Another", state: "duplicate", duplicate_of: "F-001" }),
+  ]);
+  assert.deepEqual(placesIn(repository), ["F-001:2", "F-002:1"]);
+});
+
+Deno.test("a duplicate is open again once its original has gone to another line", () => {
+  const repository = new MemoryRepository({}, { a: "bug" }).read([reportAt("a:1")])
+    .read([reportAt("a:1", { problem: "Again", state: "duplicate", duplicate_of: "F-001" })]);
+  assert.deepEqual(placesIn(repository), ["F-001:1"]);
+  repository.edit({ a: "bug bug" }).read([reportAt("a:2", { id: "F-001", state: "persists" })]);
+  assert.deepEqual(placesIn(repository), ["F-001:2", "F-002:1"]);
+});
+
+Deno.test("the same words about another line do not take a finding from a line that stands", () => {
+  const repository = new MemoryRepository({}, { a: "bug" }).read([reportAt("a:1", LEAKS)]);
+  assert.deepEqual(placesIn(repository.edit({ a: "bug bug" }).read([reportAt("a:2", LEAKS)])), ["F-001:1", "F-002:2"]);
+});
+
+Deno.test("two rows with the words of one rewritten finding are two findings", () => {
+  const repository = new MemoryRepository({}, { a: "bug" }).read([reportAt("a:1", LEAKS)])
+    .edit({ a: "bug2 bug2" }).read([reportAt("a:2", LEAKS), reportAt("a:1", LEAKS)]);
+  assert.deepEqual(placesIn(repository), ["F-001:2", "F-002:1"]);
+});
+
+Deno.test("a finding stays open when its line moves away from all of its neighbours", () => {
+  const repository = new MemoryRepository({ a: "1 2 3 4 5 6 7 8 9" }, { a: "bug 1 2 3 4 5 6 7 8 9" })
+    .read([reportAt("a:1")]);
+  assert.deepEqual(openIn(repository.edit({ a: "1 2 3 4 5 6 7 8 9 bug" })), ["F-001"]);
+});
+
+Deno.test("a fix no longer closes a finding once one of its lines is taken out", () => {
+  const repository = new MemoryRepository({ b: "1" }, { a: "bug" }).read([reportAt("a:1")])
+    .edit({ b: "1 guard other" }).read([fixed("F-001")]);
+  assert.deepEqual(openIn(repository.edit({ b: "1 guard other more" })), []);
+  assert.deepEqual(openIn(repository.edit({ b: "1 other" })), ["F-001"]);
+});
+
+Deno.test("a fix to a renamed file does not close the finding under the old name", () => {
+  const repository = new MemoryRepository({ a: "1 2" }, { a: "1 bug 2" }).read([reportAt("a:2")])
+    .edit({ a: null, b: "1 bug 2" }).read([{ id: "F-001", state: "persists" }])
+    .edit({ b: "1 2" }).read([fixed("F-001")]);
+  assert.deepEqual(openIn(repository.edit({ a: "1 bug 2 3", b: null })), ["F-001"]);
+});
