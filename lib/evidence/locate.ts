@@ -46,8 +46,13 @@ export class Locator {
     const candidates = new Set([...newestOfThisLoop, ...ties.slice(-NEWEST_TIES_TRIED).reverse(), ...ties.slice(0, 1)]);
     let rewritten: Located | undefined;
     let isInBase = false;
+    let hasCompared = false;
     for (const tie of candidates) {
       if (tie.fact.loop !== this.loop && !this.#sharesPath(tie)) continue;
+      // Pruning takes another loop's older versions. The doubt about those must not outweigh a comparison that was made.
+      const canCompare = tie.fact.loop === this.loop || this.#canCompare(tie.place);
+      if (hasCompared && !canCompare) continue;
+      hasCompared ||= canCompare;
       const sighting = this.follow(tie);
       const addsItsLines = tie.on_added_lines && sighting.intact ? addsLines(subject, sighting) : undefined;
       // Lines that are there, and that the subject does not add, are in its base: the range starts after that change.
@@ -69,6 +74,11 @@ export class Locator {
   holdsPartOfFact(fact: Fact): boolean {
     return fact.changes.some((change) => holdsExactly(this.subject, change)) ||
       fact.changes.some((change) => holdsPartOf(this.subject, change, this.#renameRule(fact)));
+  }
+
+  #canCompare({ location: { file }, version }: Place): boolean {
+    const now = file === null ? null : this.subject.versionAt(file);
+    return !version || !now || this.subject.hunks(version, now) !== undefined;
   }
 
   /** Looking for a new file under another name costs a search of all added files, which another loop is not worth. */

@@ -32,8 +32,9 @@ export function recordGateRuns(
   const { subject, evidence, policy, status } = recording;
   const openByGate = Map.groupBy(status.findings.filter(({ open }) => open), gateOf);
   const alsoKnownByGate = Map.groupBy(alsoKnown, gateOf);
-  const dismissedTests = status.findings.filter(({ test, dismissed }) => test && dismissed);
-  const dismissedByIdentity = new Map(dismissedTests.map((finding) => [exactIdentity(finding), finding]));
+  // Besides the tests, these are the findings that were dismissed while their gate was running.
+  const dismissed = status.findings.filter((finding) => finding.dismissed);
+  const dismissedByIdentity = new Map(dismissed.map((finding) => [exactIdentity(finding), finding]));
   const gatesThatExcused = new Set(excusedTests(status).map(gateOf));
   let lastNumber = evidence.lastFindingNumber;
 
@@ -43,7 +44,7 @@ export function recordGateRuns(
     const openIds = new Set(open.map(({ stored }) => stored.id));
     const lent = (alsoKnownByGate.get(gate) ?? []).filter(({ stored }) => !openIds.has(stored.id));
     // A dismissed test keeps its id only while it fails in the same way. Any other failure is a new finding.
-    const undismissed = reports.filter((report) => !report.test || !dismissedByIdentity.has(exactIdentity(report)));
+    const undismissed = reports.filter((report) => !dismissedByIdentity.has(exactIdentity(report)));
     const matches = matchReports(undismissed, [...open, ...lent]);
 
     const reported = reports.map((report) => {

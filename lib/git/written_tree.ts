@@ -3,7 +3,7 @@
 // Git runs with the private object store as its repository, and with an index that lies outside the folder. So none of
 // the user's hooks, filters or settings run, and nothing that a program leaves in the folder can steer these calls.
 
-import { remove } from "../disk.ts";
+import { inspectPath, remove } from "../disk.ts";
 import { Git, gitFailure } from "./git.ts";
 import { joinFields, splitFields } from "./names.ts";
 import type { ObjectStore } from "./object_store.ts";
@@ -91,7 +91,8 @@ export class WrittenTree {
     const writer = this.#gitOver(this.store.writer, draftIndex);
     try {
       await writer.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-        stdin: joinFields(paths),
+        // A file that has become a folder is gone, and what is in the folder is listed by itself.
+        stdin: joinFields(paths.filter((path) => !inspectPath(`${this.root}/${path}`)?.isDirectory)),
       });
       const after = await readIndex(writer);
       return paths.map((path) => ({ path, from: before.get(path) ?? null, to: after.get(path) ?? null }))

@@ -5,6 +5,7 @@
 import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
 import type { Gate } from "../config/schema.ts";
+import { resolveCommit } from "../git/history.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import type { ReviewContext } from "./context.ts";
 import type { RepairOrder } from "./fix/producer_packet.ts";
@@ -51,28 +52,38 @@ export function lockReviews(workspace: Workspace, progress?: (text: string) => v
 /** The caller holds `lockReviews`. `open` reads the worktree afresh, and is given the round before. */
 export async function driveRounds<Decision, Result, Rules extends RoundRules<Decision, Result>>(
   open: (previous: Rules | undefined) => Promise<Rules & RoundRules<Decision, Result>>,
-  { client, offline, fix, approveFix, signal, aroundFix }: RunRequest,
+  request: RunRequest,
 ): Promise<Result> {
-  const repairer = new Repairer(client, aroundFix);
+  const repairer = new Repairer(request.client, request.aroundFix);
   for (let round = await open(undefined);; round = await open(round)) {
-    const { context } = round;
-    const refusal = await round.refuse();
-    if (refusal) return await round.finish(refusal);
-    const held = await repairer.resumeHeld(context, { approve: approveFix });
-    if (held) {
-      const stop = await round.afterRepair(held);
-      if (stop) return await round.finish(stop);
-      continue;
+    const decision = await playRound(round, repairer, request);
+    const { warnings, workspace: { repository } } = round.context;
+    if (decision !== undefined) {
+      warnings.push(...repairer.warnings);
+      return await round.finish(decision);
     }
-    if (await round.runGates() === "reopen") continue;
-
-    const canAsk = !offline && !signal?.aborted && client.agentFor("reviewer") !== undefined;
-    const errors = canAsk && round.mayAskReviewers() ? await askReviewers(context, client, round) : [];
-    const decision = await round.decide(errors);
-
-    const order = fix && !offline && !signal?.aborted ? await round.orderRepair(decision) : undefined;
-    if (!order) return await round.finish(decision);
-    const stop = await round.afterRepair(await repairer.repair(context, order));
-    if (stop) return await round.finish(stop);
+    // The user may have committed while an agent was at work.
+    repository.head = await resolveCommit(repository, "HEAD");
   }
+}
+
+/** Undefined asks for another round, on the content as it is now. */
+async function playRound<Decision>(
+  round: RoundRules<Decision, unknown>,
+  repairer: Repairer,
+  { client, offline, fix, approveFix, signal }: RunRequest,
+): Promise<Decision | undefined> {
+  const { context } = round;
+  const refusal = await round.refuse();
+  if (refusal) return refusal;
+  const held = await repairer.resumeHeld(context, { approve: approveFix });
+  if (held) return await round.afterRepair(held);
+  if (await round.runGates() === "reopen") return undefined;
+
+  const canAsk = !offline && !signal?.aborted && client.agentFor("reviewer") !== undefined;
+  const errors = canAsk && round.mayAskReviewers() ? await askReviewers(context, client, round) : [];
+  const decision = await round.decide(errors);
+
+  const order = fix && !offline && !signal?.aborted ? await round.orderRepair(decision) : undefined;
+  return order ? await round.afterRepair(await repairer.repair(context, order)) : decision;
 }

@@ -16,9 +16,10 @@ export const FALLBACK_FOLDER = ".rereview";
 export const OBJECTS_LOCK = "objects.lock";
 
 const OWN_NAMES =
-  /^(lock|(review|objects)\.lock|loops|runs|store|reviews|review-states|checkouts|backups|accept|evidence)$/;
+  /^(lock|(review|objects)\.lock|loops|runs|store|reviews|review-states|checkouts|backups|accept|evidence|version-1)$/;
 /** These also have mirrors, and drafts that a killed command left. */
-const OWN_PREFIXES = /^(\.gitignore\.\d+\.tmp$|(cache|ledger|evidence-needs|unapproved-fixes)\.json)/;
+const OWN_PREFIXES =
+  /^(\.gitignore\.\d+\.tmp$|fix\.patch|(cache|ledger|evidence-needs|unapproved-fixes|held-fix)\.json)/;
 
 interface StateFolderOptions {
   evidencePath?: string;

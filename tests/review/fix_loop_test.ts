@@ -106,7 +106,8 @@ inProcessScenario("--undo restores every byte and mode, and leaves later work al
   repo.write({ "a.js": "mine\r\n", "loose.bin": Uint8Array.of(0, 1, 2) });
   const files = () => repo.sh("find . -path ./.git -prune -o -type f -printf '%m ' -exec cksum {} \\; | sort");
   const before = files();
-  await repo.review(0, ...agent.flag, "--fix");
+  assert.match((await repo.review(1, ...agent.flag, "--fix")).reason, /consent: loose\.bin$/);
+  await repo.review(0, ...agent.flag, "--approve-fix");
   repo.write({ "a.js": "typed later\n", "later.js": "later\n" });
   assert.match((await repo.expect(3, "review", "--undo")).stderr, /a\.js/);
   const undone = await repo.review(0, "--undo", "--force");

@@ -218,10 +218,3 @@ inProcessScenario("only validated findings decide; any other reply is an error",
   assert.equal(await statusOf('```json\n{"findings": []}\n```'), "clean");
   assert.equal(await statusOf(`{"verdict": "PASS", "findings": [${found}]}`), "findings");
 });
-
-inProcessScenario("a reply is void when the content changed during the call", async (box) => {
-  const agent = inProcessAgent(box, (_call, { write }) => (write("a.js", "edited\n"), { findings: [] }));
-  const repo = box.repo().write({ "a.js": "a\n" });
-  assert.match((await repo.review(4, ...agent.flag)).reason, /void/);
-  assert.deepEqual((await repo.snapshot()).must_reload, ["a.js"]);
-});

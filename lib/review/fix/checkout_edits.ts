@@ -5,13 +5,12 @@ import { gitFailure } from "../../git/git.ts";
 import { joinFields, splitFields } from "../../git/names.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Change } from "../../git/version.ts";
-import { someOf } from "../../wording.ts";
 import type { ReviewContext } from "../context.ts";
 
 export async function editInCheckout<T>(
-  { workspace, observation, state, live, warnings }: ReviewContext,
+  { workspace, observation, state, live }: ReviewContext,
   produce: (root: string) => Promise<T>,
-): Promise<{ result: T; edits: Change[] }> {
+): Promise<{ result: T; edits: Change[]; ignored: string[] }> {
   const targetFiles = state.target === null ? [] : live.content;
   using checkout = await openAgentCheckout(workspace, "producer", observation.live, targetFiles);
   const result = await produce(checkout.root);
@@ -19,8 +18,7 @@ export async function editInCheckout<T>(
 
   // The checkout lacks the user's ignored files, so one that is new there could replace one of theirs.
   const ignored = await ignoredAmong(workspace.repository, edits.filter(({ from }) => !from).map(({ path }) => path));
-  if (ignored.length > 0) warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
-  return { result, edits: edits.filter(({ path }) => !ignored.includes(path)) };
+  return { result, edits: edits.filter(({ path }) => !ignored.includes(path)), ignored };
 }
 
 async function ignoredAmong({ git }: Repository, paths: readonly string[]): Promise<string[]> {

@@ -53,11 +53,16 @@ type Answer = { reply: string } | CallError;
 
 /** Makes the repairs of one run. They share a backup, so that one --undo takes all of them back. */
 export class Repairer {
+  /** For the result of the whole run. */
+  readonly warnings: string[] = [];
   #backup: Backup | undefined;
 
   constructor(private readonly client: AgentClient, private readonly aroundFix: AroundFix = (change) => change()) {}
 
   async repair(context: ReviewContext, order: RepairOrder): Promise<Repair> {
+    if (await hasSwitchedBranch(context)) {
+      throw new Failure("stale", "The branch was switched during the review, so nothing is fixed", "Run this again");
+    }
     const packet = await repairPacketFor(context, order);
     const findingIds = order.findings.map(({ id }) => id);
     if (this.client.wantsCheckout("producer")) return await this.#repairInCheckout(context, order, packet);
@@ -87,7 +92,7 @@ export class Repairer {
     }
     if (!approve) {
       dropHeldFix(workspace);
-      context.warnings.push(`The content has changed, so the fix that awaited consent is dropped. It is in ${patch}`);
+      this.warnings.push(`The content has changed, so the fix that awaited consent is dropped. It is in ${patch}`);
       return undefined;
     }
     const needed = new Set(blobIdsOf(held.edits));
@@ -103,12 +108,13 @@ export class Repairer {
   async #repairInCheckout(context: ReviewContext, order: RepairOrder, packet: RepairPacket): Promise<Repair> {
     const { workspace, observation } = context;
     const findingIds = order.findings.map(({ id }) => id);
-    const { result, edits } = await editInCheckout(context, (root) => this.#ask(packet, findingIds, root));
+    const { result, edits, ignored } = await editInCheckout(context, (root) => this.#ask(packet, findingIds, root));
+    if (ignored.length > 0) this.warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
     const repair = unapplied(context, findingIds, result);
     // A producer that failed may have stopped half-way through an edit.
     if (repair.error || edits.length === 0) return repair;
     // On another branch the fix would land in other work, however cleanly it merges.
-    if (await currentBranch(workspace.repository) !== workspace.repository.branch) {
+    if (await hasSwitchedBranch(context)) {
       return await inConflict(context, edits, { ...repair, conflicts: edits.map(({ path }) => path) });
     }
 
@@ -144,6 +150,10 @@ export class Repairer {
       read: parseProducerReply,
     });
   }
+}
+
+async function hasSwitchedBranch({ workspace: { repository } }: ReviewContext): Promise<boolean> {
+  return await currentBranch(repository) !== repository.branch;
 }
 
 async function inConflict({ workspace }: ReviewContext, edits: readonly Change[], repair: Repair): Promise<Repair> {
