@@ -116,3 +116,18 @@ inProcessScenario("without a parser of tests, {report} is plain text, and no wai
   assert.equal(gates[0].output_tail, "{report}");
   assert.doesNotMatch(next + (await repo.json(0, "findings")).next, /dismiss/);
 });
+
+inProcessScenario("a dismissal holds in the checkout of a revision, whose folder is another", async (box) => {
+  box.tool(
+    "suite",
+    `echo "<testsuite><testcase name='old'><failure message='no $PWD/a.txt'/></testcase></testsuite>" >"$1"; false`,
+  );
+  const repo = box.repo().gates({ ...JUNIT, argv: ["suite", "{report}"] });
+  repo.git("switch", "-qc", "work");
+  await repo.write({ "a.txt": "A change\n" }).gate(1);
+  await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "Fails on main too");
+  repo.commit();
+  repo.write({ "a.txt": "More\n" });
+  assert.equal((await repo.gate(0, "--rev", "HEAD")).excused_tests, 1);
+  assert.equal((await repo.json(0, "review", "HEAD")).excused_tests, 1);
+});
