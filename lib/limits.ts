@@ -20,6 +20,8 @@ export const LIMITS = {
   recordBytes: 256 * MIB,
   blobRetentionDays: 30,
   checkoutRetentionDays: 7,
+  baseResults: 32,
+  baseResultBytes: 8 * MIB,
   trackedUntrackedFileBytes: 3 * MIB,
   trackedUntrackedBytes: 64 * MIB,
   trackedUntrackedFiles: 5_000,

@@ -89,6 +89,9 @@ export const PolicySchema = v.object({
   require_final_pass: Off,
 });
 
+/** Not absolute, and with no `..` in it. */
+const PATH_IN_ROOT = /^(?![/\\]|[A-Za-z]:|(.*[/\\])?\.\.([/\\]|$)).+$/;
+
 export const GateSchema = v.object({
   id: Name,
   argv: v.pipe(v.array(v.string()), v.nonEmpty("must name a program")),
@@ -100,7 +103,8 @@ export const GateSchema = v.object({
   final_always: Off,
   cwd: v.optional(v.string(), ""),
   env: v.optional(v.record(v.pipe(v.string(), v.regex(/^[^=\0]+$/, "must be a variable's name")), v.string()), {}),
-  filter_mode: v.optional(v.picklist(["nofilter", "file", "added", "diff_context"]), "nofilter"),
+  copy_ignored: v.optional(v.array(v.pipe(v.string(), v.regex(PATH_IN_ROOT, "must be a path from the root")))),
+  filter_mode: v.optional(v.picklist(["nofilter", "file", "added", "diff_context", "new"]), "nofilter"),
   fail_level: v.optional(v.picklist(SEVERITIES), "error"),
   blocking: v.optional(v.boolean(), true),
   timeout_seconds: v.optional(Positive, 60),

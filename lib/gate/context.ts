@@ -1,5 +1,6 @@
 // The inputs that a run hands to each of its gates.
 
+import type { Gate } from "../config/schema.ts";
 import type { Diagnostic } from "../store/formats/gate_result.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Slicer } from "../snapshot/slices.ts";
@@ -17,9 +18,12 @@ export interface GateContext {
   workspace: Workspace;
   live: LiveChange;
   slicer: Slicer;
+  useCache: boolean;
   finalPass: boolean;
   ciMode: boolean;
   allowUntrusted: boolean;
   suppressions?: Suppressions;
   signal?: AbortSignal;
+  /** Set in a checkout, where `workspace` has the checkout's root and environment, and the gate has its paths. */
+  outsideCheckout?: { gate: Gate; workspace: Workspace };
 }

@@ -11,7 +11,8 @@ import type { GateContext } from "./context.ts";
 
 /** Builds the test that a gate's `filter_mode` puts to each diagnostic. What cannot be placed always passes it. */
 export async function buildFilter(gate: Gate, context: GateContext): Promise<(diagnostic: Diagnostic) => boolean> {
-  if (gate.filter_mode === "nofilter") return () => true;
+  // "new" is applied later, by compare/keep_new.ts.
+  if (gate.filter_mode === "nofilter" || gate.filter_mode === "new") return () => true;
   const changes = changesIn(context.live, gate.scope);
   const changed = new Set(changes.map(({ path }) => path));
   const nestedRepositories = changes.filter(({ to }) => to?.mode === MODE.gitlink).map(({ path }) => `${path}/`);

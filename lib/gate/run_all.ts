@@ -19,10 +19,9 @@ import { runInOrder } from "./schedule.ts";
 import { TouchLog } from "./touch_log.ts";
 
 export interface GateRunOptions
-  extends Pick<GateContext, "finalPass" | "ciMode" | "allowUntrusted" | "suppressions" | "signal"> {
+  extends Pick<GateContext, "useCache" | "finalPass" | "ciMode" | "allowUntrusted" | "suppressions" | "signal"> {
   /** Run just these, whatever changed, and the planned gates that they depend on. */
   ids: readonly string[];
-  useCache: boolean;
   /** Results from a moment ago, on this same content, that need no second run. */
   alreadyRun?: GateRunSummary["runs"];
   onStart?(gate: Gate): void;

@@ -14,7 +14,7 @@ import { Redactor } from "../store/redaction.ts";
 import { changesIn, diskVersion } from "../snapshot/live_change.ts";
 import { count, someOf } from "../wording.ts";
 import { type CommandLine, gateEnvironment, isGitDiff } from "./command_line.ts";
-import { keepNew } from "./compare/keep_new.ts";
+import { FILTER_HINT, keepNew } from "./compare/keep_new.ts";
 import type { GateContext } from "./context.ts";
 import { toDiagnostics } from "./diagnostics.ts";
 import { execute, type Execution, NO_EXIT_CODE, notRun } from "./execute.ts";
@@ -109,6 +109,8 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
     trust_reason: redactor.text(gate.trust_reason) || (isBuiltin ? "builtin gate" : ""),
     ...refused ? { ci_refused: true } : trustWarning(gate, context),
   };
+  if (gate.filter_mode === "new") result.already_there = filtered.length;
+  else if (filtered.length > 0 && !isBuiltin && !parsesTests(gate)) result.hint = FILTER_HINT;
   if (parsesTests(gate)) result.excused_tests = excused.length;
   return { gate, result, diagnostics: withinLimit(open, gate), filtered, excused, skip: skip?.cause };
 }

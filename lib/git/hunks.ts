@@ -20,7 +20,11 @@ const HEADERS = /(?:^|\n)(?:diff --git a\/(\d+) |(Binary) files |@@ -(\d+)(?:,(\
 export type VersionPair = readonly [from: Version | null, to: Version | null];
 
 /** The hunks between each pair, from one git process. Undefined for a pair that is binary, too large or gone. */
-export async function hunksBetween(store: ObjectStore, pairs: readonly VersionPair[]): Promise<(Hunk[] | undefined)[]> {
+export async function hunksBetween(
+  store: ObjectStore,
+  pairs: readonly VersionPair[],
+  { ignoreSpaces = false } = {},
+): Promise<(Hunk[] | undefined)[]> {
   const sizes = await store.sizes([...new Set(pairs.flat().filter(isBlob).map(({ oid }) => oid))]);
   const isReadable = (version: Version | null) =>
     !version || (isBlob(version) && (sizes.get(version.oid) ?? Infinity) <= LIMITS.storedFileBytes);
@@ -36,7 +40,8 @@ export async function hunksBetween(store: ObjectStore, pairs: readonly VersionPa
     if (to) after.push([position, { mode: MODE.file, oid: to.oid }]);
   }
   const trees = await Promise.all([writeFlatTree(store, before), writeFlatTree(store, after)]);
-  const { stdout } = await store.reader.run(["diff-tree", ...HUNK_OPTIONS, ...trees]);
+  const options = ignoreSpaces ? [...HUNK_OPTIONS, "--ignore-all-space"] : HUNK_OPTIONS;
+  const { stdout } = await store.reader.run(["diff-tree", ...options, ...trees]);
 
   let position = 0;
   for (const header of new TextDecoder().decode(stdout).matchAll(HEADERS)) {

@@ -2,6 +2,7 @@
 // Usage: deno task bench [ROUNDS] [PART OF A CASE'S NAME]
 
 import { numbered, Sandbox } from "../support/sandbox.ts";
+import { benchCheckout } from "./checkout.ts";
 import { benchManyFindings, benchOtherBranches } from "./findings.ts";
 import { againstFloor, peakMegabytes, report, ROUNDS } from "./measure.ts";
 import { benchPacket, benchRound } from "./review.ts";
@@ -60,6 +61,7 @@ function benchSnapshot(repo, name, fix, target) {
 }
 
 const NAMES = {
+  checkout: "checkout, 1 changed in 20,000",
   small: "snapshot, 20 changed in 20,000",
   gate: "gate, 20 changed in 20,000",
   round: "review round, 20 changed in 20,000",
@@ -75,7 +77,7 @@ const NAMES = {
 console.log(
   `Medians of ${ROUNDS} rounds; ${navigator.hardwareConcurrency} cores, ${Deno.build.target}, Deno ${Deno.version.deno}`,
 );
-if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters].some(wanted)) {
+if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters, NAMES.checkout].some(wanted)) {
   const repo = buildRepository(20_000);
   const fix = change(repo, 20_000, 20);
   if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.5);
@@ -84,6 +86,8 @@ if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters
   if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate);
   repo.git("reset", "-q", "--hard");
   if (wanted(NAMES.many)) benchSnapshot(repo, NAMES.many, change(repo, 20_000, 2_000), 4);
+  repo.git("reset", "-q", "--hard");
+  if (wanted(NAMES.checkout)) await benchCheckout(repo, NAMES.checkout, fix);
   repo.git("reset", "-q", "--hard");
   if (wanted(NAMES.linters)) benchLinters(repo, NAMES.linters);
 }

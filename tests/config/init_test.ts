@@ -41,11 +41,11 @@ inProcessScenario("init writes gates per package, through the project's own tool
   assert.deepEqual(
     Object.values(gates).map(({ id, argv, filter_mode = "-" }) => `${id} ${filter_mode} ${argv.slice(0, 2).join(" ")}`),
     [
-      "eslint added node_modules/.bin/eslint --format",
+      "eslint new node_modules/.bin/eslint --format",
       "packages/core:tsc - ../../node_modules/.bin/tsc --build",
-      "packages/web:tsc - ../../node_modules/.bin/tsc --noEmit",
+      "packages/web:tsc new ../../node_modules/.bin/tsc --noEmit",
       "packages/web:test - pnpm test",
-      "api:mypy - .venv/bin/mypy .",
+      "api:mypy new .venv/bin/mypy .",
       "api:pytest - .venv/bin/pytest -q",
     ],
   );

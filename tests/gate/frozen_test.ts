@@ -91,6 +91,15 @@ inProcessScenario("a revision's link in the place of a package's folder reaches 
   assert.equal(repo.sh("stat -c '%i %y' web/node_modules/dep"), before);
 });
 
+inProcessScenario("an ignored file is in the checkout only while the gate names it", async (box) => {
+  const named = (paths) => ({ "rereview.jsonc": { version: 1, gates: [sh("check", "grep KEY .env", paths)] } });
+  const repo = mendedOnlyInWorktree(box, []).write({ ".env": "KEY=1\n" });
+  await repo.write(named({ copy_ignored: [".env", "absent"] })).gate(0, "--rev", "HEAD^!");
+  await repo.write(named({})).gate(1, "--rev", "HEAD^!");
+  repo.write(named({ copy_ignored: ["../.env"] }));
+  assert.match((await repo.expect(2, "gate")).stderr, /copy_ignored.* must be a path from the root/);
+});
+
 inProcessScenario("tags and branches can be named in the checkout", async (box) => {
   const repo = mendedOnlyInWorktree(box, [sh("check", "git describe | grep ^v1-1- && git rev-parse --verify main")]);
   repo.git("tag", "-am", "One", "v1", "HEAD~1");

@@ -1,6 +1,7 @@
 // A run in the worktree counts only if no file was touched meanwhile, even if it was put back.
 
 import assert from "node:assert/strict";
+import { underAcceptanceInProcess } from "../support/acceptance.ts";
 import { inProcessScenario } from "../support/in_process.ts";
 
 const sh = (id, script, more = {}) => ({ id, argv: ["sh", "-c", `sleep 0.02; ${script}`], ...more });
@@ -73,4 +74,12 @@ inProcessScenario("a run that does not count closes no finding", async (box) => 
   repo.sh('touch "$HOME/stash"');
   assert.match((await repo.json(4, "review")).reason, /src\/a\.txt/);
   assert.deepEqual((await repo.json(0, "findings")).findings.map(({ open }) => open), [true]);
+});
+
+inProcessScenario("a run that does not count is no evidence for an acceptance", async (box) => {
+  const { repo, accept } = await underAcceptanceInProcess(box);
+  // The gate of this acceptance runs grep.
+  box.tool("grep", "sleep 0.02; echo other >README.md; git checkout -q README.md");
+  assert.match(JSON.stringify(await accept(4, "review")), /changed while the gates ran: README\.md/);
+  assert.equal(repo.git("status", "--porcelain", "README.md"), "");
 });

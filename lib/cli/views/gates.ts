@@ -1,5 +1,6 @@
 // Shows gates' results and diagnostics on the terminal.
 
+import { CANNOT_COMPARE } from "../../gate/compare/keep_new.ts";
 import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { GateRun } from "../../gate/run_gate.ts";
 import {
@@ -38,8 +39,9 @@ function runLines({ gate, result, diagnostics, filtered }: GateRun, showFiltered
   const lines = [
     titleLine(result, showFiltered ? "" : "; --show-filtered lists them"),
     ...capped(listed.flatMap((diagnostic) => diagnosticLines(diagnostic))),
-    ...shownFiltered.flatMap((diagnostic) => diagnosticLines(diagnostic, "(outside the change) ")),
-    ...result.warnings.map((warning): Line => ["    ", ["yellow", "warning: "], warning]),
+    ...shownFiltered.flatMap((diagnostic) => diagnosticLines(diagnostic, `(${whyDropped(result)}) `)),
+    ...result.warnings.map(warningLine),
+    ...hintLines(result),
   ];
   const isUnexplained = gate.parser.type === "exit-code" || diagnostics.some(({ rule }) => rule === TESTS_INCOMPLETE);
   if (result.outcome === "errored" || isUnexplained) lines.push(...tailLines(result));
@@ -48,7 +50,8 @@ function runLines({ gate, result, diagnostics, filtered }: GateRun, showFiltered
 
 /** For a result whose diagnostics are shown as findings. `unparsed` are the gates that gave none but their exit code. */
 export function gateSummaryLines(result: GateResult, unparsed: ReadonlySet<string>): Line[] {
-  const lines = [titleLine(result, "")];
+  const notCompared = result.warnings.filter((warning) => warning.startsWith(CANNOT_COMPARE));
+  const lines = [titleLine(result, ""), ...notCompared.map(warningLine), ...hintLines(result)];
   if (result.outcome === "errored" || unparsed.has(result.id)) lines.push(...tailLines(result));
   return lines;
 }
@@ -60,9 +63,21 @@ function titleLine(result: GateResult, howToList: string): Line {
   if (result.cached) notes.push("cached");
   else if (result.outcome !== "skipped") notes.push(`${(result.duration_ms / 1000).toFixed(1)} s`);
   if (!result.blocking) notes.push("not blocking");
-  if (dropped > 0) notes.push(`${count(dropped, "finding")} outside the change${howToList}`);
+  if (dropped > 0) notes.push(`${count(dropped, "finding")} ${whyDropped(result)}${howToList}`);
   const { outcome, id } = result;
   return [[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], ["bold", id], ["dim", `  ${notes.join("; ")}`]];
+}
+
+function whyDropped(result: GateResult): string {
+  return result.already_there === undefined ? "outside the change" : "already there";
+}
+
+function warningLine(warning: string): Line {
+  return ["    ", ["yellow", "warning: "], warning];
+}
+
+function hintLines({ hint }: GateResult): Line[] {
+  return hint ? [[["dim", `    hint: ${hint}`]]] : [];
 }
 
 function tailLines({ output_tail: tail }: GateResult): Line[] {

@@ -12,7 +12,7 @@ import shell from "../../../adapters/shell/gates.jsonc" with { type: "text" };
 import { exists, isFolder } from "../../disk.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { nodeAt } from "../jsonc_edit.ts";
-import type { ParserType } from "../schema.ts";
+import type { Gate, ParserType } from "../schema.ts";
 
 /** These are whole configs. The others hold a stack's gates, and go on top of `generic`. */
 export const WHOLE_ADAPTERS = { generic, "project-template": projectTemplate } as const;
@@ -60,6 +60,7 @@ export interface GateDraft {
   when_paths?: string[];
   env?: Record<string, string>;
   parser?: { type: ParserType };
+  filter_mode?: Gate["filter_mode"];
 }
 
 export interface ConfigDraft {

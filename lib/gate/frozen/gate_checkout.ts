@@ -1,15 +1,16 @@
 // A checkout in which gates' commands run: it has a copy of the installed dependencies, and no path that leads to the
 // worktree. Where that cannot be arranged for a gate, it says why.
 
+import { dirname, join } from "pathe";
 import type { Gate } from "../../config/schema.ts";
-import { isFile, pathInside, realPath } from "../../disk.ts";
+import { exists, inspectPath, isFile, pathInside, realPath } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { isUtf8Name, splitFields } from "../../git/names.ts";
 import { listFiles } from "../../git/scan.ts";
 import { readIndex } from "../../git/scratch_index.ts";
 import { MODE, type Version } from "../../git/version.ts";
 import { Checkout, type CheckoutContent } from "../../snapshot/checkout/checkout.ts";
-import { copyInstalls } from "../../snapshot/checkout/copy_installs.ts";
+import { copyInstalls, relocatedContent } from "../../snapshot/checkout/copy_installs.ts";
 import { declaresDependencies, declareTheSame } from "../../snapshot/checkout/declarations.ts";
 import { findGaps, type Gaps } from "../../snapshot/checkout/gaps.ts";
 import { writeRefs } from "../../snapshot/checkout/git_folder.ts";
@@ -28,13 +29,16 @@ import { mayImportPython, needsInstalls, selfContainedTool, wordsOf } from "./to
 const SETTINGS_FILE =
   /(\.(toml|ini|cfg)|\.config\.\w+|(^|\/)(go\.(mod|work)|(package|deno|[jt]sconfig[^/]*)\.jsonc?))$/;
 
-/** The context of a gate that runs in a checkout. Its workspace has the checkout's root and environment. */
-export interface CheckoutContext extends GateContext {
-  /** The gate and the workspace as they are outside the checkout. */
-  original: { gate: Gate; workspace: Workspace };
+/** A larger program is taken to be compiled. */
+const SCRIPT_BYTES = 100_000;
+
+/** A gate as it runs in a checkout. */
+interface Relocated {
+  gate: Gate;
+  context: GateContext;
 }
 
-export type Prepared = { gate: Gate; context: CheckoutContext } | { problem: string };
+export type Prepared = Relocated | { problem: string };
 
 interface Contents {
   files: ReadonlyMap<string, Version>;
@@ -45,6 +49,7 @@ interface Contents {
 export class GateCheckout implements Disposable {
   readonly #relocation: Relocation;
   #copying: Promise<void> | undefined;
+  #worktreeFiles: Promise<string[]> | undefined;
 
   private constructor(
     private readonly workspace: Workspace,
@@ -79,8 +84,19 @@ export class GateCheckout implements Disposable {
       return { problem: error.message };
     }
     const relocated = this.#relocate(gate, context);
-    const problem = this.#whyWorktreeIsReachable(relocated.gate, relocated.context);
+    const problem = this.#whyWorktreeIsReachable(relocated, gate);
     return problem ? { problem } : relocated;
+  }
+
+  /** Copies these ignored files of the worktree, where it has them, unless the checkout has something there. */
+  copyIgnored(paths: readonly string[]): void {
+    const { liveRoot, checkoutRoot } = this.#relocation;
+    for (const path of paths) {
+      const [source, target] = [join(liveRoot, path), join(checkoutRoot, path)];
+      // The content may have a link above it, through which a write could reach any place.
+      if (!isFile(source) || exists(target) || realPath(dirname(target)) !== dirname(target)) continue;
+      Deno.writeFileSync(target, relocatedContent(Deno.readFileSync(source), this.#relocation), { mode: 0o600 });
+    }
   }
 
   /** The content's files that are no longer as they were written. */
@@ -111,7 +127,8 @@ export class GateCheckout implements Disposable {
     const paths = [...files.keys()];
     const tracked = installs.find((install) => paths.some((path) => pathInside(install, path) !== undefined));
     if (tracked) return `the checkout has files of its own at ${tracked}, where the dependencies belong`;
-    const differing = [...new Set([...paths, ...await listFiles(repository)].filter(declaresDependencies))].filter(
+    this.#worktreeFiles ??= listFiles(repository);
+    const differing = [...new Set([...paths, ...await this.#worktreeFiles].filter(declaresDependencies))].filter(
       (path) => {
         const texts = [textAt(`${this.checkout.root}/${path}`), textAt(`${repository.root}/${path}`)] as const;
         return !declareTheSame(path, texts, selfContainedTool(gate));
@@ -127,12 +144,15 @@ export class GateCheckout implements Disposable {
     return this.#copying;
   }
 
-  #relocate(gate: Gate, context: GateContext): { gate: Gate; context: CheckoutContext } {
+  #relocate(gate: Gate, context: GateContext): Relocated {
     const { workspace, checkout } = this;
     const relocation = this.#relocation;
     const argv = gate.argv.map((word) => relocation.word(word));
     const programEnv = relocation.environment(workspace.repository.programEnv);
-    if (!needsInstalls(gate)) argv[0] = locateProgram(gate, workspace.repository).path ?? gate.argv[0] ?? "";
+    const program = locateProgram(gate, workspace.repository).path;
+    const isInstalled = (path: string) =>
+      this.contents.installs.some((install) => pathInside(install, relocation.placeInWorktree(path) ?? ""));
+    if (program && !needsInstalls(gate) && isInstalled(program)) argv[0] = program;
     const env = {
       ...relocation.environment(gate.env),
       // Left alone, uv and pnpm install before they run a command, and a shared target folder mixes two builds.
@@ -145,11 +165,12 @@ export class GateCheckout implements Disposable {
     const inCheckout: Workspace = Object.create(workspace, { repository: { value: repository } });
     return {
       gate: { ...gate, argv, env },
-      context: { ...context, workspace: inCheckout, original: { gate, workspace } },
+      context: { ...context, workspace: inCheckout, outsideCheckout: { gate, workspace } },
     };
   }
 
-  #whyWorktreeIsReachable(gate: Gate, { workspace: { repository }, original }: CheckoutContext): string | undefined {
+  #whyWorktreeIsReachable({ gate, context }: Relocated, original: Gate): string | undefined {
+    const { repository } = context.workspace;
     const relocation = this.#relocation;
     const { root } = repository;
     const words = wordsOf(gate.argv);
@@ -161,12 +182,15 @@ export class GateCheckout implements Disposable {
         return `${path} names the worktree by its absolute path (make it relative)`;
       }
     }
-    if (!needsInstalls(gate)) return undefined;
-
     const program = locateProgram(gate, repository).path ?? undefined;
-    const usualProgram = locateProgram(original.gate, original.workspace.repository).path ?? "";
+    const mayBeScript = program && (inspectPath(realPath(program) ?? program)?.size ?? 0) <= SCRIPT_BYTES;
+    if (mayBeScript && relocation.isMentionedIn(textAt(program))) {
+      return `${program} names the worktree by its absolute path (make it relative)`;
+    }
+    const usualProgram = locateProgram(original, this.workspace.repository).path ?? "";
     const inWorktree = relocation.placeInWorktree(usualProgram);
-    if (inWorktree !== undefined && program && pathInside(root, program) === undefined) {
+    const runsFromInstall = !needsInstalls(gate) && gate.argv[0] === usualProgram;
+    if (inWorktree !== undefined && program && !runsFromInstall && pathInside(root, program) === undefined) {
       return `the gate's program is ${inWorktree} in the worktree, but would be ${program} for the checkout`;
     }
     if (!mayImportPython(gate)) return undefined;
@@ -192,6 +216,7 @@ function mayReadBelow(gate: Gate, folder: string): boolean {
   });
 }
 
-function textAt(path: string): string {
+/** Empty where there is no file. */
+export function textAt(path: string): string {
   return isFile(path) ? new TextDecoder().decode(Deno.readFileSync(path)) : "";
 }

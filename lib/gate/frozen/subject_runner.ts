@@ -28,6 +28,7 @@ export class SubjectRunner implements AsyncDisposable {
       return await errored(`${prepared.problem}; ${wayOut}`);
     }
 
+    checkout.copyIgnored(gate.copy_ignored ?? []);
     const commandThere = buildCommandLine(prepared.gate, live, prepared.context.workspace.repository.programEnv);
     const run = await runGate(prepared.gate, prepared.context, { command: commandThere });
     const rewritten = await checkout.rewritten();

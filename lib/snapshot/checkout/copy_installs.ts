@@ -96,7 +96,7 @@ function relocatedLink(path: string, { source, target }: Folders, relocation: Re
   return destination;
 }
 
-function relocatedContent(bytes: Uint8Array, relocation: Relocation): Uint8Array {
+export function relocatedContent(bytes: Uint8Array, relocation: Relocation): Uint8Array {
   if (bytes.subarray(0, TEXT_PROBE_BYTES).includes(0)) return bytes;
   if (!relocation.isMentionedIn(new TextDecoder().decode(bytes))) return bytes;
   return encodeNames(relocation.text(decodeNames(bytes)));

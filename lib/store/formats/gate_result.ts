@@ -53,6 +53,10 @@ export const GateResultSchema = v.object({
   duration_ms: Count,
   diagnostics_count: Count,
   filtered_diagnostics_count: Count,
+  /** How many diagnostics the base has too. Only a gate whose `filter_mode` is `new` has it. */
+  already_there: v.optional(Count),
+  /** Advice, which unlike a warning says nothing against the result. */
+  hint: v.optional(v.string()),
   /** How many failing tests a dismissal excused. Only a gate that parses tests has it. */
   excused_tests: v.optional(Count),
   stdout_bytes: Count,

@@ -23,7 +23,10 @@ export function nodePackages(project: Project): Package[] {
     }
     if (biomeFolders.includes(folder)) tools.push({ id: "biome", program: localProgram(project, folder, "biome") });
     if (project.has(folder, "tsconfig.json")) {
-      tools.push({ id: "tsc", program: localProgram(project, folder, "tsc"), args: buildArguments(project, folder) });
+      const args = buildArguments(project, folder);
+      // A build may stop at an old error, and never reach a new one.
+      const settings = args ? { filter_mode: undefined } : {};
+      tools.push({ id: "tsc", program: localProgram(project, folder, "tsc"), args, settings });
     }
     const testScript = String(valueAt(manifest, ["scripts", "test"]) ?? "");
     const onlyDelegates = found.length > 1 && RUNS_OTHER_PACKAGES.test(testScript);

@@ -10,7 +10,7 @@ export interface Tool {
   /** What replaces the rest, where the adapter's arguments do not suit. */
   args?: string[];
   /** What replaces these keys of the adapter's gate. */
-  settings?: Pick<GateDraft, "env" | "parser">;
+  settings?: Pick<GateDraft, "env" | "parser" | "filter_mode">;
   /** Files that it checks besides those that the adapter names. */
   morePaths?: string[];
 }
