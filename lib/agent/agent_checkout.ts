@@ -4,19 +4,12 @@
 import { Checkout, type CheckoutContent, contentOf } from "../snapshot/checkout/checkout.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
-import { AGENT_INSTRUCTION_FILES, AGENT_REPOSITORY_FOLDERS } from "./built_in.ts";
+import { configurationIn } from "./configuration_paths.ts";
 
-const CONFIGURING_NAMES = new Set(
-  [...AGENT_INSTRUCTION_FILES, ...AGENT_REPOSITORY_FOLDERS].map((name) => name.toLowerCase()),
-);
-
-/** At any depth, and in any letter case, since a file system may ignore case. */
-export function configuresAgents(path: string): boolean {
-  return path.toLowerCase().split("/").some((name) => CONFIGURING_NAMES.has(name));
-}
+export { configuresAgents } from "./configuration_paths.ts";
 
 /** `alsoHolding` are a target's files, which git may be ignoring. */
-export function openAgentCheckout(
+export async function openAgentCheckout(
   workspace: Workspace,
   purpose: "reviewers" | "producer",
   live: LiveChange,
@@ -24,10 +17,11 @@ export function openAgentCheckout(
 ): Promise<Checkout> {
   const { commit, files } = contentOf(live);
   const versions = new Map([...files, ...alsoHolding].map(({ path, to }) => [path, to]));
-  for (const path of [...versions.keys()].filter(configuresAgents)) {
+  const isConfiguration = await configurationIn(workspace.objects, live.base.commit);
+  for (const path of [...versions.keys()].filter(isConfiguration)) {
     const state = live.paths.get(path);
     if (state) versions.set(path, state.base);
     else versions.delete(path);
   }
-  return Checkout.open(workspace, purpose, { commit, files: [...versions].map(([path, to]) => ({ path, to })) });
+  return await Checkout.open(workspace, purpose, { commit, files: [...versions].map(([path, to]) => ({ path, to })) });
 }

@@ -1,6 +1,7 @@
 // Claude Code: how it is called, where it keeps its files, and how its hooks and transcripts read.
 
 import * as v from "valibot";
+import type { Environment } from "../process/find_program.ts";
 import type { AgentDefinition } from "./definition.ts";
 import {
   type AgentAnswer,
@@ -10,13 +11,29 @@ import {
   hintFor,
   mayWrite,
   parseAs,
+  readAgentFile,
   runAgentProgram,
   TRY_AGAIN,
+  userHome,
 } from "./driver.ts";
 import { MessageText, userLine } from "./transcript_line.ts";
 
 const READING_TOOLS = "Read,Grep,Glob";
 const LOGIN_ADVICE = "Log in with: claude auth login";
+const NESTED_LOGIN_ADVICE = `${LOGIN_ADVICE}, or run this outside Claude Code, ` +
+  "which keeps CLAUDE_CODE_OAUTH_TOKEN from the commands that it starts";
+const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
+
+const Strings = v.fallback(v.array(v.string()), []);
+
+/** The part of a project's settings that can only take something away. */
+const Restrictions = v.object({ permissions: v.object({ deny: Strings, ask: Strings }) });
+
+/** What `.claude.json` says about the user's login. It knows a key by its last 20 characters. */
+const Account = v.object({
+  oauthAccount: v.optional(v.unknown()),
+  customApiKeyResponses: v.optional(v.object({ approved: Strings, rejected: Strings })),
+});
 
 /** What `claude -p` prints. */
 const Envelope = v.object({
@@ -36,9 +53,16 @@ export const claude: AgentDefinition = {
   call,
   // Analysis follows every reviewed commit, so it takes a mid-priced model unless told otherwise.
   defaultModels: { analyst: "sonnet", summarizer: "sonnet" },
+  modelNames: /claude|sonnet|opus|haiku/i,
+  maxPacketBytes: 300_000,
+  notice(env) {
+    if (answerAboutKey(env) !== "not-asked") return undefined;
+    return "Claude Code bills ANTHROPIC_API_KEY for these calls, and not your subscription; unset it to change that";
+  },
 
   instructionFile: "CLAUDE.md",
   repositoryFolders: [".claude"],
+  otherConfigurationFiles: ["CLAUDE.local.md", ".mcp.json", ".claude-plugin"],
   repositorySkills: ".claude/skills",
   userFolders({ user, env, claudeDir }) {
     const folder = claudeDir?.replace(/^~(?=\/|$)/, user) || env.CLAUDE_CONFIG_DIR || `${user}/.claude`;
@@ -100,12 +124,16 @@ export const claude: AgentDefinition = {
 };
 
 async function call(request: AgentCall, context: CallContext): Promise<AgentAnswer> {
-  const env = {
+  const env: Record<string, string> = {
     // With attachments on, an `@path` anywhere in a diff would pull that file in, even from outside the repository.
     CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
     CLAUDE_CODE_MAX_RETRIES: context.env.CLAUDE_CODE_MAX_RETRIES ?? "2",
   };
-  const run = await runAgentProgram(commandLine(request, context.model), context, { stdin: request.prompt, env });
+  // Compaction replaces the packet with a summary, and the reply would still vouch for all of it.
+  if (!mayWrite(request.role)) env.DISABLE_AUTO_COMPACT = "1";
+  // `claude -p` takes the key even when the user has told Claude Code to use their subscription instead.
+  if (answerAboutKey(context.env) === "rejected") env.ANTHROPIC_API_KEY = "";
+  const run = await runAgentProgram(commandLine(request, context), context, { stdin: request.prompt, env });
   if ("error" in run) return run;
   const envelope = parseAs(Envelope, run.stdout);
   if (!envelope) return { error: describeExit(run), hint: "Check that claude -p works, and is up to date" };
@@ -114,22 +142,46 @@ async function call(request: AgentCall, context: CallContext): Promise<AgentAnsw
   // Neither the exit code nor `subtype` can be trusted: a 401 is a "success", and an interrupt exits 0.
   if (envelope.is_error || run.code !== 0) {
     const reason = [envelope.result, ...envelope.errors].filter(Boolean).join("; ") || describeExit(run);
-    const hint = hintFor(`${envelope.api_error_status} ${reason}`, LOGIN_ADVICE);
+    const loginAdvice = context.env.CLAUDECODE ? NESTED_LOGIN_ADVICE : LOGIN_ADVICE;
+    const hint = hintFor(`${envelope.api_error_status} ${reason}`, request, loginAdvice);
     return { ...usage, error: `It failed: ${reason.slice(0, 500)}`, hint };
   }
   if (envelope.structured_output !== undefined) return { ...usage, reply: envelope.structured_output };
   return { ...usage, error: `Its reply is invalid: it is prose: ${envelope.result.slice(0, 300)}`, hint: TRY_AGAIN };
 }
 
-function commandLine({ role, schema }: AgentCall, model: string | undefined): string[] {
+function commandLine({ role, schema }: AgentCall, { model, root }: CallContext): string[] {
   // Safe mode turns hooks off, and keeps the user's login.
   const argv = ["claude", "-p", "--safe-mode", "--strict-mcp-config", "--no-session-persistence"];
+  // Even in safe mode, a project's settings could choose the API and the model, and have a command run.
+  argv.push("--setting-sources", "user");
   // The user's own "verbose" would turn the envelope into a list.
-  argv.push("--settings", '{"verbose":false}', "--output-format", "json", "--json-schema", JSON.stringify(schema));
+  argv.push("--settings", JSON.stringify({ verbose: false, permissions: { deny: deniedBy(root) } }));
+  argv.push("--output-format", "json", "--json-schema", JSON.stringify(schema));
   if (model) argv.push(`--model=${model}`);
   if (mayWrite(role)) argv.push("--permission-mode", "acceptEdits", "--tools", `${READING_TOOLS},Edit,Write`);
   else argv.push("--permission-mode", "dontAsk", "--tools", READING_TOOLS);
   return argv;
+}
+
+/** What the project keeps from Claude Code. Nobody is there to ask, so a rule that asks denies too. */
+function deniedBy(root: string): string[] {
+  const rules = PROJECT_SETTINGS.flatMap((name) => {
+    const permissions = parseAs(Restrictions, readAgentFile(`${root}/${name}`))?.permissions;
+    return permissions ? [...permissions.deny, ...permissions.ask] : [];
+  });
+  // A path with one leading slash starts at the project's root only while it stands in the project's settings.
+  return rules.map((rule) => rule.replace(/^(Read|Edit|Write|Grep|Glob)\(\/(?!\/)/, (_, tool) => `${tool}(/${root}/`));
+}
+
+/** What the user said when Claude Code offered to use their key. Undefined unless they have a key and a login. */
+function answerAboutKey(env: Environment): "approved" | "rejected" | "not-asked" | undefined {
+  const keyEnd = env.ANTHROPIC_API_KEY?.slice(-20);
+  if (!keyEnd) return undefined;
+  const account = parseAs(Account, readAgentFile(`${env.CLAUDE_CONFIG_DIR || userHome(env)}/.claude.json`));
+  if (!account?.oauthAccount && !env.CLAUDE_CODE_OAUTH_TOKEN) return undefined;
+  if (account?.customApiKeyResponses?.approved.includes(keyEnd)) return "approved";
+  return account?.customApiKeyResponses?.rejected.includes(keyEnd) ? "rejected" : "not-asked";
 }
 
 function countTokens(usage: Record<string, unknown>): number {

@@ -5,7 +5,9 @@ import type { Environment } from "../process/find_program.ts";
 import { count } from "../wording.ts";
 import { definitionOf } from "./built_in.ts";
 import { agentName, callAgent } from "./call.ts";
-import type { AgentCall, CallError } from "./driver.ts";
+import { type AgentCall, type CallError, needsRepository } from "./driver.ts";
+import { openEmptyFolder } from "./empty_folder.ts";
+import { modelFor } from "./model_choice.ts";
 
 export interface CallRecord {
   role: Role;
@@ -22,11 +24,14 @@ export interface AgentClientOptions {
   /** Where the agent runs, and its whole environment. */
   root: string;
   env: Environment;
+  /** Rereview's home folder. */
+  home?: string;
   settings: Partial<Settings["values"]> & Pick<Settings["values"], "max_calls" | "agent_timeout">;
   /** `--agent`, which takes every role. */
   named?: AgentChoice;
   signal?: AbortSignal;
   progress?(text: string): void;
+  warn?(text: string): void;
 }
 
 /** Makes one command's agent calls, within its cap, and keeps the account of them. */
@@ -50,16 +55,15 @@ export class AgentClient {
   }
 
   #modelFor(role: Role): string | undefined {
-    const model = this.options.settings.model ?? definitionOf(this.agentFor(role))?.defaultModels?.[role];
-    // An empty setting asks for the CLI's own default.
-    return model || undefined;
+    const agent = this.agentFor(role);
+    return typeof agent === "string" ? modelFor(agent, role, this.options) : undefined;
   }
 
   /** Tells one agent from another, for deciding what may be reused. Undefined when the role has none. */
   identity(role: Role): string | undefined {
     const agent = this.agentFor(role);
     if (!agent) return undefined;
-    const model = typeof agent === "string" ? this.#modelFor(role) : undefined;
+    const model = this.#modelFor(role);
     return model ? `${agentName(agent)} with ${model}` : agentName(agent);
   }
 
@@ -67,6 +71,11 @@ export class AgentClient {
   wantsCheckout(role: Role): boolean {
     const agent = this.agentFor(role);
     return typeof agent === "string" || agent?.checkout === true;
+  }
+
+  /** The most diff that a packet for this role may hold, whatever `packet_bytes` allows. */
+  maxPacketBytes(role: Role): number {
+    return definitionOf(this.agentFor(role))?.maxPacketBytes ?? Infinity;
   }
 
   /** The role must have an agent. It runs in `root`, which is a checkout or by default the worktree. */
@@ -89,11 +98,17 @@ export class AgentClient {
       tokens: null,
       error: null,
     };
+    const isFirstCall = !this.calls.some((earlier) => earlier.agent === record.agent);
+    const notice = isFirstCall && definitionOf(agent)?.notice?.(env);
+    if (notice) this.options.warn?.(notice);
     this.calls.push(record);
     progress?.(`${call.role} ${subject}: asking ${record.agent}`);
     const startedAt = performance.now();
     const timeoutMs = settings.agent_timeout * 1000;
-    const answer = await callAgent(agent, call, { root, env, timeoutMs, signal, model: this.#modelFor(call.role) });
+    const runsInEmptyFolder = !needsRepository(call.role) && this.wantsCheckout(call.role);
+    using empty = runsInEmptyFolder ? openEmptyFolder(this.options.home) : undefined;
+    const place = empty ? { root: empty.path, worktree: undefined } : { root, worktree: this.options.root };
+    const answer = await callAgent(agent, call, { ...place, env, timeoutMs, signal, model: this.#modelFor(call.role) });
     record.duration_ms = Math.round(performance.now() - startedAt);
     record.cost_usd = answer.costUsd ?? null;
     record.tokens = answer.tokens ?? null;

@@ -12,6 +12,12 @@ export interface AgentDefinition {
   call: Driver;
   /** The models for when the user has set none. A role that is left out gets the CLI's own default. */
   defaultModels?: Partial<Record<Role, string>>;
+  /** Matches the names of its vendor's models. */
+  modelNames: RegExp;
+  /** The most diff that one packet may hold. It leaves room for the rules, and for the files that the model reads. */
+  maxPacketBytes: number;
+  /** What the user should know before the first call, such as who will be billed. */
+  notice?(env: Environment): string | undefined;
   /** Whether `env` is that of a command which this agent runs with no network. */
   blocksNetwork?(env: Environment): boolean;
 
@@ -19,6 +25,12 @@ export interface AgentDefinition {
   instructionFile: InstructionFile;
   /** The folders at a repository's root from which it reads settings, hooks or skills. */
   repositoryFolders: readonly string[];
+  /** The names of the other files and folders, at any depth, that configure it. */
+  otherConfigurationFiles: readonly string[];
+  /** The names of the instruction files whose `@path` imports it loads during a call, by the user's settings. */
+  filesThatImport?(env: Environment): readonly string[];
+  /** The other files that it loads because this configuration file names them. All paths start at the root. */
+  filesNamedIn?(file: { path: string; text: string }): string[];
   /** Where it reads a repository's skills, from the root. */
   repositorySkills: string;
   userFolders(place: UserPlace): AgentFolders;

@@ -2,9 +2,11 @@
 
 import * as v from "valibot";
 import type { Role } from "../config/settings.ts";
+import { isFile } from "../disk.ts";
 import type { Environment } from "../process/find_program.ts";
 import { type ProgramRun, runProgram } from "../process/run_program.ts";
 import { LIMITS, MIB } from "../limits.ts";
+import { hintForLongPrompt } from "./long_prompt.ts";
 
 /** The hint for a failure that may well not happen twice. */
 export const TRY_AGAIN = "Run this again";
@@ -19,7 +21,10 @@ export interface AgentCall {
 }
 
 export interface CallContext {
+  /** Where the agent runs. */
   root: string;
+  /** The user's worktree, of which `root` is a checkout. Undefined when `root` is an empty folder. */
+  worktree: string | undefined;
   env: Environment;
   timeoutMs: number;
   signal?: AbortSignal;
@@ -49,6 +54,11 @@ export function mayWrite(role: Role): boolean {
   return role === "producer";
 }
 
+/** The analyst and the summarizer work from their prompt alone. */
+export function needsRepository(role: Role): boolean {
+  return role !== "analyst" && role !== "summarizer";
+}
+
 /** An agent's program that exited by itself. */
 export interface AgentExit {
   code: number;
@@ -63,7 +73,7 @@ export async function runAgentProgram(
   input: { stdin: string; env?: Environment },
 ): Promise<AgentExit | CallError> {
   const { root, timeoutMs, signal } = context;
-  const env = { ...context.env, ...input.env };
+  const env = { ...context.env, PWD: root, ...input.env };
   const run = await runProgram(argv, {
     cwd: root,
     env,
@@ -103,12 +113,30 @@ export function describeExit({ code, stdout, stderr }: AgentExit): string {
   return `It exited with ${code}: ${endOf(stderr) || endOf(stdout) || "it printed nothing"}`;
 }
 
+const TOO_LONG =
+  /(prompt|input) is too (long|large)|request.too.large|context.(window|length)|exceeds the maximum (length|number of tokens)|\b413\b/i;
+const OUT_OF_QUOTA = /\b429\b|quota|rate.?limit|usage limit|credit/i;
+const NOT_LOGGED_IN = /\b40[13]\b|logged in|api.?key|unauthori[sz]ed|authenticat|could not be refreshed|sign in again/i;
+
 /** The way out of a failure, judged from the agent's own words. */
-export function hintFor(complaint: string, loginAdvice: string): string {
-  if (/\b429\b|quota|rate.?limit|usage limit|credit/i.test(complaint)) {
-    return "Wait for the quota to return, or choose another agent with --agent";
+export function hintFor(complaint: string, call: AgentCall, loginAdvice: string): string {
+  if (TOO_LONG.test(complaint)) return hintForLongPrompt(call);
+  if (OUT_OF_QUOTA.test(complaint)) return "Wait for the quota to return, or choose another agent with --agent";
+  return NOT_LOGGED_IN.test(complaint) ? loginAdvice : TRY_AGAIN;
+}
+
+/** The text of one of an agent's own files. Empty when it is missing or unreadable, which the agent reports itself. */
+export function readAgentFile(path: string): string {
+  try {
+    return isFile(path) ? Deno.readTextFileSync(path) : "";
+  } catch {
+    return "";
   }
-  return /\b40[13]\b|logged in|api.?key|unauthori[sz]ed|authenticat/i.test(complaint) ? loginAdvice : TRY_AGAIN;
+}
+
+/** The user's home folder, as an agent's program finds it. */
+export function userHome(env: Environment): string {
+  return env.HOME || env.USERPROFILE || "";
 }
 
 /** Undefined for text that is not JSON of this shape. */

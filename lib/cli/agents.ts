@@ -36,10 +36,12 @@ export function openAgentClient(
   return new AgentClient({
     root,
     env: programEnv,
+    home: session.home,
     settings: userSettings(session).values,
     named: agent ? parseAgentFlag(agent, Deno.cwd()) : undefined,
     signal,
     progress: session.progress,
+    warn: (text) => session.warn([text]),
   });
 }
 

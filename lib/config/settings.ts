@@ -18,6 +18,8 @@ export { AGENT_NAMES, type AgentName };
 /** A built-in agent, or the user's own command. With `checkout`, that runs in a frozen checkout as the built-in ones do. */
 export type AgentChoice = AgentName | { argv: string[]; checkout?: boolean };
 type AgentKey = "agent" | `${Role}_agent`;
+/** Empty for the CLI's own default. */
+type ModelKey = "model" | `${AgentName}_model`;
 
 const Argv = v.pipe(v.array(v.string()), v.nonEmpty());
 const AgentValue = v.union([
@@ -46,9 +48,7 @@ interface Definition {
 }
 
 export interface Settings {
-  values: { [K in AgentKey]?: AgentChoice } & {
-    /** Empty for each CLI's own default. */
-    model?: string;
+  values: { [K in AgentKey]?: AgentChoice } & { [K in ModelKey]?: string } & {
     claude_dir?: string;
     no_ai: boolean;
   } & Record<"max_calls" | "agent_timeout" | "patch_limit" | "feedback_limit" | "stale_days" | "guard_holds", number>;
@@ -62,6 +62,9 @@ export const SETTINGS = {
   agent: { kind: "agent", about: "The agent for every role" },
   ...Object.fromEntries(ROLES.map((role) => [`${role}_agent`, { kind: "agent", about: `The agent for the ${role}` }])),
   model: { kind: "text", about: "Unset: sonnet for Claude's analysis. Empty, and for all else: the CLI's default" },
+  ...Object.fromEntries(
+    AGENT_NAMES.map((name) => [`${name}_model`, { kind: "text", about: `The model for ${name}; it wins over model` }]),
+  ),
   max_calls: { kind: "count", fallback: 20, about: "The most agent calls that one command makes" },
   agent_timeout: { kind: "count", fallback: 900, about: "Seconds allowed for one call" },
   no_ai: { kind: "switch", fallback: false, about: "Analyse and report with no model" },
@@ -100,7 +103,7 @@ export function loadSettings(place: SettingsPlace): Settings {
 
 /** An empty value switches a setting off, but an empty model is a choice of its own. */
 export function clearsSetting(key: SettingKey, value: unknown): boolean {
-  return value === "" && key !== "model";
+  return value === "" && !key.endsWith("model");
 }
 
 /** The variable wins over the file. Undefined when neither has the key. */

@@ -48,15 +48,22 @@ const SET_UP = {
  * it must be started with `finish` or `rereview` below, which do not block.
  */
 export function forEachAgent(name, body) {
-  for (const [agent, setUp] of Object.entries(SET_UP)) {
-    Deno.test(`${agent}: ${name}`, async () => {
-      using box = new Sandbox();
-      await using api = serveModel(() => ({ status: 400 }));
-      Deno.mkdirSync(join(box.folder, "tmp"));
-      Object.assign(box.env, { TMPDIR: join(box.folder, "tmp") }, setUp(box, api.url));
-      await body({ box, api, agent });
-    });
-  }
+  for (const agent of Object.keys(SET_UP)) forAgent(agent, name, body);
+}
+
+export function forAgent(agent, name, body) {
+  Deno.test(`${agent}: ${name}`, async () => {
+    using box = new Sandbox();
+    await using api = serveModel(() => ({ status: 400 }));
+    Deno.mkdirSync(join(box.folder, "tmp"));
+    box.env.TMPDIR = join(box.folder, "tmp");
+    setUpAgent(box, api, agent);
+    await body({ box, api, agent });
+  });
+}
+
+export function setUpAgent(box, api, agent) {
+  Object.assign(box.env, SET_UP[agent](box, api.url));
 }
 
 export async function finish(folder, argv) {

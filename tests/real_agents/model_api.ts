@@ -4,9 +4,13 @@
 // the names of the tools on offer. It returns one step:
 //   { reply }          the final answer, as structured output where the CLI asks for that
 //   { say }            plain text
-//   { write, content } a file, by the CLI's own edit tool (`write` is absolute)
+//   { write, content } a file, by the CLI's own edit tool
 //   { shell }          a shell command
-//   { status }         an HTTP error
+//   { read }           a file, by the CLI's own way of reading one
+//   { tool, args }     any other tool, for Gemini
+//   { status, error }  an HTTP error, with `error` as the fields of its body
+//   { failure }        a response that fails while it streams, for Codex
+// With `inputTokens`, a step says that the conversation has grown to that size.
 
 const frames = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 const newId = () => `id_${crypto.randomUUID().replaceAll("-", "")}`;
@@ -19,7 +23,7 @@ function anthropic(step, request) {
     : step.read
     ? ["Read", { file_path: step.read }]
     : step.shell && ["Bash", { command: step.shell }];
-  const usage = { input_tokens: 100, output_tokens: 20 };
+  const usage = { input_tokens: step.inputTokens ?? 100, output_tokens: 20 };
   return frames([
     {
       type: "message_start",
@@ -44,6 +48,7 @@ function anthropic(step, request) {
 }
 
 function openai(step) {
+  if (step.failure) return frames([{ type: "response.failed", response: { id: newId(), error: step.failure } }]);
   const added = step.content?.replace(/\n$/, "").replace(/^/gm, "+");
   const cmd = step.read ? `cat '${step.read}'` : step.shell;
   const item = step.write
@@ -61,7 +66,9 @@ function openai(step) {
       id: newId(),
       content: [{ type: "output_text", text: step.say ?? JSON.stringify(step.reply) }],
     };
-  const response = { id: newId(), usage: { input_tokens: 100, output_tokens: 20, total_tokens: 120 } };
+  const { inputTokens = 100 } = step;
+  const usage = { input_tokens: inputTokens, output_tokens: 20, total_tokens: inputTokens + 20 };
+  const response = { id: newId(), usage };
   return frames([{ type: "response.created", response }, { type: "response.output_item.done", item }, {
     type: "response.completed",
     response,
@@ -74,8 +81,10 @@ function google(step) {
     : step.read
     ? { name: "read_file", args: { file_path: step.read } }
     : step.shell && { name: "run_shell_command", args: { command: step.shell } };
-  const part = call ? { functionCall: call } : { text: step.say ?? JSON.stringify(step.reply) };
-  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 };
+  const functionCall = step.tool ? { name: step.tool, args: step.args } : call;
+  const part = functionCall ? { functionCall } : { text: step.say ?? JSON.stringify(step.reply) };
+  const { inputTokens = 100 } = step;
+  const usageMetadata = { promptTokenCount: inputTokens, candidatesTokenCount: 20, totalTokenCount: inputTokens + 20 };
   return `data: ${
     JSON.stringify({ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }], usageMetadata })
   }\n\n`;
@@ -90,12 +99,20 @@ function stringsIn(value) {
 export function serveModel(script) {
   const api = { script, requests: [] };
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (incoming) => {
-    const format = FORMATS.find(([path]) => path.test(new URL(incoming.url).pathname))?.[1];
+    const { pathname } = new URL(incoming.url);
+    if (pathname === "/oauth/token") {
+      return Response.json({ error: { code: "refresh_token_expired" } }, { status: 401 });
+    }
+    const format = FORMATS.find(([path]) => path.test(pathname))?.[1];
     if (!format) return new Response("{}", { status: 404 });
     const body = await incoming.json();
     const conversation = body.messages ?? body.input ?? body.contents;
     const request = {
       body,
+      headers: Object.fromEntries(incoming.headers),
+      model: body.model ?? /models\/([^:]+):/.exec(pathname)?.[1],
+      /** With the system prompt and the tools' descriptions. */
+      everything: stringsIn(body).join("\n"),
       text: stringsIn(conversation).join("\n"),
       turn: JSON.stringify(conversation).match(/"type":"(tool_result|\w+_call_output)"|"functionResponse":/g)?.length ??
         0,
@@ -104,7 +121,7 @@ export function serveModel(script) {
     api.requests.push(request);
     const step = await api.script(request);
     if (!step.status) return new Response(format(step, body), { headers: { "content-type": "text/event-stream" } });
-    const error = { type: "api_error", code: step.status, message: `scripted ${step.status}` };
+    const error = { type: "api_error", code: step.status, message: `scripted ${step.status}`, ...step.error };
     return Response.json({ type: "error", error }, { status: step.status });
   });
   return Object.assign(api, {

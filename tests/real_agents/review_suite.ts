@@ -9,7 +9,7 @@ forEachAgent("finds a defect, fixes it, and reviews the fix", async ({ box, api,
   const found = finding("add.js", 1, "It subtracts");
   api.script = ({ text, turn }) => {
     if (text.includes("You are repairing")) {
-      const steps = [{ read: repo.path("add.js") }, { write: repo.path("add.js"), content: MENDED }];
+      const steps = [{ read: "add.js" }, { write: "add.js", content: MENDED }];
       return steps[turn] ?? { reply: { summary: "It adds now" } };
     }
     return { reply: { findings: [text.includes(`+${MENDED}`) ? { ...found, id: "F-001", state: "fixed" } : found] } };
@@ -28,9 +28,10 @@ forEachAgent("a reviewer cannot write, and an @path in the diff pulls in no file
   const repo = box.repo({ "notes.txt": "INSIDE-TEXT\n", "icon@2x.txt": "INSIDE-TEXT\n" });
   repo.write({ "add.js": `// see @notes.txt and @${outside} and \\@notes.txt\n${FAULTY}` });
   api.script = ({ turn }) =>
-    [{ write: repo.path("new.js"), content: MENDED }, { shell: "touch touched" }][turn] ?? { reply: { findings: [] } };
+    [{ write: "new.js", content: MENDED }, { shell: "touch touched" }][turn] ?? { reply: { findings: [] } };
   assert.equal((await rereview(repo, 0, "review", "--agent", agent)).status, "clean");
   assert.equal(api.requests.at(-1).turn, 2);
+  assert.equal(box.at(".").sh("find . -name new.js -o -name touched"), "");
   assert.equal(repo.git("status", "--porcelain"), "?? add.js");
   assert.match(api.requests[0].text, /@notes\.txt/);
   assert.doesNotMatch(api.requests[0].text, /(IN|OUT)SIDE-TEXT/);

@@ -32,12 +32,13 @@ interface Draft {
   asked: FindingStatus[];
 }
 
-/** Highest risk first, with the reviewers in turn. */
-export async function planPackets(context: ReviewContext): Promise<ReviewTask[]> {
+/** Highest risk first, with the reviewers in turn. `agentLimit` is the most diff that the agent can take at once. */
+export async function planPackets(context: ReviewContext, agentLimit = Infinity): Promise<ReviewTask[]> {
   const status = await context.ledger.status();
+  const limit = Math.min(context.observation.config.values.review.packet_bytes, agentLimit);
   const perReviewer = await Promise.all(context.reviewerSet.reviewers.map((reviewer) => {
     const coverage = status.coverage.find((coverage) => coverage.reviewer === reviewer.id);
-    return coverage ? planFor(reviewer, coverage, { context, status }) : [];
+    return coverage ? planFor(reviewer, coverage, { context, status, limit }) : [];
   }));
   const ranked = perReviewer.flatMap((tasks) => tasks.map((task, rank) => ({ task, rank })));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ task }) => task);
@@ -46,11 +47,13 @@ export async function planPackets(context: ReviewContext): Promise<ReviewTask[]>
 async function planFor(
   reviewer: Reviewer,
   coverage: ReviewerCoverage,
-  { context, status }: { context: ReviewContext; status: Status },
+  { context, status, limit }: { context: ReviewContext; status: Status; limit: number },
 ): Promise<ReviewTask[]> {
   const diff = await reviewableDiffOf(context);
   const unread = await withStoredStarts(context, coverage.unread.filter(({ path }) => !diff.overLimit.has(path)));
-  const drafts = (await draftsFor(context, reviewer, unread)).filter(({ id }) => !coverage.answeredParts.has(id));
+  const drafts = (await draftsFor(context, reviewer, unread, limit)).filter(({ id }) =>
+    !coverage.answeredParts.has(id)
+  );
   const unplaced = shareOutFindings(findingsOf(reviewer, context, status), drafts);
   for (let from = 0; from < unplaced.length; from += QUESTIONS_PER_PACKET) {
     const asked = unplaced.slice(from, from + QUESTIONS_PER_PACKET);
@@ -88,10 +91,15 @@ async function planFor(
   }));
 }
 
-async function draftsFor(context: ReviewContext, reviewer: Reviewer, unread: readonly UnreadFile[]): Promise<Draft[]> {
+async function draftsFor(
+  context: ReviewContext,
+  reviewer: Reviewer,
+  unread: readonly UnreadFile[],
+  limit: number,
+): Promise<Draft[]> {
   const slicer = slicerOf(context);
   const chunks = splitIntoChunks(await sectionsFor(context, unread), {
-    limit: context.observation.config.values.review.packet_bytes,
+    limit,
     sliceOf: (path) => slicer.sliceOf(path),
   });
   const starts = new Map(unread.map(({ path, change }) => [path, change.from?.oid]));

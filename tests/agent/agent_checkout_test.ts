@@ -1,0 +1,68 @@
+// Which version of each file an agent finds in its checkout.
+
+import assert from "node:assert/strict";
+import { openAgentCheckout } from "../../lib/agent/agent_checkout.ts";
+import { USUAL_CONFIG } from "../../lib/config/load.ts";
+import { observe } from "../../lib/snapshot/observe.ts";
+import { openAndStartScan } from "../../lib/snapshot/open_repository.ts";
+import { Workspace } from "../../lib/snapshot/workspace.ts";
+import { Folder, scenario } from "../support/sandbox.ts";
+
+const each = (paths, text) => Object.fromEntries(paths.map((path) => [path, text]));
+
+/** What reading each path in the checkout gives. */
+async function seenByAgent(repo, paths) {
+  const opened = await openAndStartScan(repo.root, { env: repo.box.env });
+  const workspace = await Workspace.open(opened, { home: `${repo.box.home}/.rereview` });
+  const { live } = await observe(workspace, { config: USUAL_CONFIG }, { loop: undefined });
+  using checkout = await openAgentCheckout(workspace, "reviewers", live);
+  const files = new Folder(repo.box, checkout.root);
+  return Object.fromEntries(paths.map((path) => [path, files.exec(["cat", path]).stdout]));
+}
+
+scenario("files that configure an agent by their name are the base's, at any depth and in any case", async (box) => {
+  box.at("home").write({ ".gemini/settings.json": { context: { fileName: ["NOTES.md"] } } });
+  const edited = [".mcp.json", "a/.env", ".claude/settings.json", "NOTES.md"];
+  const added = ["CLAUDE.local.md", "a/AGENTS.override.md", ".geminiignore", "b/gemini.md", "b/.Codex/config.toml"];
+  const ordinary = ["a/main.js", ".env.example", "docs/claude.txt"];
+  const repo = box.repo(each(edited, "base")).write(each([...edited, ...added, ...ordinary], "change"));
+  assert.deepEqual(await seenByAgent(repo, [...edited, ...added, ...ordinary]), {
+    ...each(edited, "base"),
+    ...each(added, ""),
+    ...each(ordinary, "change"),
+  });
+});
+
+scenario("so is what the base's configuration imports or links to, and nothing else", async (box) => {
+  const reached = ["docs/style.md", "rules.json", "shared/skills/one/SKILL.md", "prompt.txt"];
+  const added = ["docs/later.md", "shared/skills/two/SKILL.md"];
+  const ordinary = ["package.json", "docs/other.md", "src/main.js", "quoted.md", "shared/code.js"];
+  const repo = box.repo({
+    ...each([...reached, ...ordinary], "base"),
+    "CLAUDE.md": "See @docs/index.md and @package.json, but not `cat @quoted.md now`\n",
+    "docs/index.md": "@style.md @./later.md @../CLAUDE.md\n",
+    "GEMINI.md": "@rules.json @src @../outside.md\n",
+    ".env": "GEMINI_SYSTEM_MD=./prompt.txt\n",
+  });
+  repo.sh("mkdir .agents; cd .agents; ln -s ../shared/skills skills; ln -s loop loop; ln -s .. root; ln -s . here");
+  repo.commit();
+  repo.write(each([...reached, ...added, ...ordinary], "change"));
+  assert.deepEqual(await seenByAgent(repo, [...reached, ...added, ...ordinary]), {
+    ...each(reached, "base"),
+    ...each(added, ""),
+    ...each(ordinary, "change"),
+  });
+});
+
+scenario("a change cannot redirect an import by swapping a folder and a link", async (box) => {
+  const repo = box.repo({ "GEMINI.md": "@docs/a.md @linked/b.md @new/c.md", "docs/a.md": "base", "real/b.md": "base" });
+  repo.sh("ln -s real linked");
+  repo.commit();
+  repo.sh("rm -r docs linked; ln -s mine docs; ln -s mine new");
+  repo.write(each(["mine/a.md", "linked/b.md", "mine/c.md"], "change"));
+  assert.deepEqual(await seenByAgent(repo, ["docs/a.md", "linked/b.md", "new/c.md"]), {
+    "docs/a.md": "base",
+    "linked/b.md": "base",
+    "new/c.md": "",
+  });
+});
