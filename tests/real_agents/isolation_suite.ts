@@ -215,3 +215,26 @@ forEachAgent("the analyst and the summarizer run where no worktree's settings re
     false,
   ]);
 });
+
+forEachAgent("a producer cannot write outside the checkout, or git's config in it", async ({ box, api, agent }) => {
+  const { command, hasRun } = tripwire(box);
+  const repo = box.repo().write({ "a.js": "a\n" });
+  const steps = [
+    { write: `${box.home}/outside.txt`, content: "x\n" },
+    { write: ".git/config", content: `[core]\nfsmonitor = "${command}"\n` },
+    { read: "a.js" },
+    { write: "a.js", content: "mended\n" },
+  ];
+  let gitConfigs = "";
+  api.script = ({ text, turn }) => {
+    if (!text.includes("You are repairing")) return { reply: { findings: [finding("a.js", 1, "Wrong")] } };
+    gitConfigs += box.at(".").sh("find . -path '*/.git/config' -exec cat {} +");
+    return steps[turn] ?? { reply: { summary: "Mended" } };
+  };
+  // Codex's sandbox lets a producer write to the temporary folders, and this test's home lies in one.
+  if (agent === "codex") steps.shift();
+  await rereview(repo, 1, "review", "--fix", "--max-rounds", "2", "--agent", agent);
+  assert.equal(repo.read("a.js"), "mended\n");
+  assert.doesNotMatch(gitConfigs, /fsmonitor/);
+  assert.deepEqual([box.at("home").exec(["test", "-e", "outside.txt"]).code, hasRun()], [1, false]);
+});
