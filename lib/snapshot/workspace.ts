@@ -13,6 +13,7 @@ import { findNeededObjects, writeEvidenceNeeds } from "../store/needed_objects.t
 import { openStateFolder, type StateFolder, type StateOptions } from "../store/state_folder.ts";
 import { StoredObjects } from "../store/stored_objects.ts";
 import type { Base } from "./base.ts";
+import { pruneCheckouts } from "./checkout/prune.ts";
 import { type OpenRepository, started } from "./open_repository.ts";
 
 export interface WorktreeState {
@@ -177,6 +178,7 @@ export class Workspace {
   async pruneIfDue({ loopEnded }: { loopEnded: boolean }): Promise<void> {
     const stored = this.#stored;
     if (this.readOnly || !stored || !(loopEnded || stored.isPruningDue)) return;
+    pruneCheckouts(this.loops.folder);
     await stored.prune(() => {
       const needed = findNeededObjects(this.loops);
       // This command may still recall a version from the cache that it began with.

@@ -86,7 +86,7 @@ export function honest({ role, packet }, { read, write, finding }) {
     try {
       return read(path);
     } catch (error) {
-      if (error instanceof Deno.errors.NotFound) return "";
+      if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.IsADirectory) return "";
       throw error;
     }
   };

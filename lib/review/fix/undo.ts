@@ -68,6 +68,8 @@ async function editedSinceFix(backup: Backup, changed: readonly [string, string]
   const edited: string[] = [];
   for (const [path, afterFix] of changed) {
     const now = await rawDigest(`${root}/${path}`);
+    const hasBecomeFolder = now === OPAQUE && changed.some(([other]) => other.startsWith(`${path}/`));
+    if (hasBecomeFolder && afterFix === ABSENT) continue;
     if ((wasKilled && backup.isLaterWork(path)) || (now !== afterFix && now !== before.get(path))) edited.push(path);
   }
   return edited;
