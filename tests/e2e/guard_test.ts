@@ -41,6 +41,15 @@ for (const agent of ["claude", "gemini"]) {
   });
 }
 
+scenario("it holds when a file was touched while the gates ran", async (box) => {
+  const repo = guarded(box);
+  const session = await new InProcessSession(repo, "one").prompt("Write");
+  repo.write({ "a.js": "broken\n" });
+  // The guard's gate runs grep, and this one sees the file while it is empty.
+  box.tool("grep", "sleep 0.02; : >a.js; echo broken >a.js; exit 1");
+  assert.match(await held(session), /Files changed while the gates ran/);
+});
+
 scenario("it is bounded for each session, and holds no session that changed nothing or has no id", async (box) => {
   const repo = guarded(box);
   const one = await new InProcessSession(repo, "one").prompt("Write");

@@ -149,3 +149,12 @@ inProcessScenario("git diff --check reads the revision's change, though nothing 
   repo.commit({ "a.txt": "blank \n" });
   assert.equal((await repo.gate(1, "--rev", "HEAD^!")).diagnostics[0].file, "a.txt");
 });
+
+inProcessScenario("a gate errors where a partial clone lacks a file of the revision", async (box) => {
+  const origin = box.repo({ "old.txt": "old\n" }, "origin").gates(sh("check", "true"));
+  origin.commit({ "a.txt": "a\n" });
+  origin.commit({ "old.txt": null });
+  origin.git("config", "uploadpack.allowFilter", "true");
+  const report = await box.clone(origin, "clone", "--filter=blob:none").gate(4, "--rev", "HEAD~1^!");
+  assert.match(report.gates[0].reason, /partial clone has not fetched/);
+});

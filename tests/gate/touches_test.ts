@@ -21,6 +21,11 @@ const TOUCHES = {
     touched: ["src/b.txt"],
   },
   "an edit and its undo": { script: EDIT_AND_UNDO, touched: ["src/b.txt"] },
+  "an edit and its undo, in a file that was indexed long enough ago for git to tell": {
+    setUp: "sleep 3",
+    script: EDIT_AND_UNDO,
+    touched: ["src/b.txt"],
+  },
   "an edit and its undo, in an index of version 4": {
     setUp: "git update-index --index-version 4",
     script: EDIT_AND_UNDO,
