@@ -17,7 +17,7 @@ export async function openAgentCheckout(
 ): Promise<Checkout> {
   const { commit, files } = contentOf(live);
   const versions = new Map([...files, ...alsoHolding].map(({ path, to }) => [path, to]));
-  const isConfiguration = await configurationIn(workspace.objects, live.base.commit);
+  const isConfiguration = await configurationIn(workspace, live.base.commit);
   for (const path of [...versions.keys()].filter(isConfiguration)) {
     const state = live.paths.get(path);
     if (state) versions.set(path, state.base);

@@ -2,9 +2,15 @@
 // them through a link or an import.
 
 import { basename, dirname, join } from "pathe";
+import * as v from "valibot";
+import { isFolder } from "../disk.ts";
 import type { ObjectStore } from "../git/object_store.ts";
+import type { Workspace } from "../snapshot/workspace.ts";
+import { writeAtomically } from "../store/files.ts";
+import { Strings } from "../store/formats/content.ts";
 import { AGENT_INSTRUCTION_FILES, AGENT_REPOSITORY_FOLDERS, ALL_AGENTS } from "./built_in.ts";
 import { CommitTree } from "./commit_tree.ts";
+import { parseAs, readAgentFile } from "./driver.ts";
 
 /** Paths are compared in lower case throughout, since a file system may ignore case. */
 const CONFIGURING_NAMES = lowerCased([
@@ -30,10 +36,41 @@ interface Visit {
   imports: Imports;
 }
 
+/** What a commit's configuration leads to. Each of `folders` ends in a slash, and counts with all that it holds. */
+const Reach = v.object({ paths: Strings, folders: Strings });
+type Reach = v.InferOutput<typeof Reach>;
+
 /** Returns a test for the paths that configure an agent, given the configuration in `commit`. */
-export async function configurationIn(objects: ObjectStore, commit: string | null): Promise<(path: string) => boolean> {
-  const { programEnv } = objects.repository;
+export async function configurationIn(workspace: Workspace, commit: string | null): Promise<(path: string) => boolean> {
+  const { programEnv } = workspace.repository;
   const importingNames = lowerCased(ALL_AGENTS.flatMap((agent) => agent.filesThatImport?.(programEnv) ?? []));
+  const names = CONFIGURING_NAMES.union(importingNames);
+  const key = JSON.stringify([commit, [...CONFIGURING_NAMES], [...importingNames]]);
+  const reach = await remembered(workspace, key, () => followConfiguration(workspace.objects, commit, importingNames));
+  const reached = new Set(reach.paths);
+  const folders = new Set(reach.folders);
+  return (path) => {
+    const lower = path.toLowerCase();
+    const isInFolder = [...lower.matchAll(/\//g)].some(({ index }) => folders.has(lower.slice(0, index + 1)));
+    return hasName(path, names) || reached.has(lower) || isInFolder;
+  };
+}
+
+/** Listing a large commit takes as long as `git status`, and the base seldom changes. */
+async function remembered({ loops: { folder } }: Workspace, key: string, find: () => Promise<Reach>): Promise<Reach> {
+  const path = `${folder.path}/agent-configuration.json`;
+  const known = parseAs(v.object({ key: v.literal(key), reach: Reach }), readAgentFile(path));
+  if (known) return known.reach;
+  const reach = await find();
+  if (!folder.readOnly && isFolder(folder.path)) writeAtomically(path, JSON.stringify({ key, reach }));
+  return reach;
+}
+
+async function followConfiguration(
+  objects: ObjectStore,
+  commit: string | null,
+  importingNames: ReadonlySet<string>,
+): Promise<Reach> {
   const names = CONFIGURING_NAMES.union(importingNames);
   const importsOf = (path: string): Imports => {
     const name = basename(path).toLowerCase();
@@ -88,11 +125,7 @@ export async function configurationIn(objects: ObjectStore, commit: string | nul
     visits = next;
   }
 
-  return (path) => {
-    const lower = path.toLowerCase();
-    const isInFolder = [...lower.matchAll(/\//g)].some(({ index }) => folders.has(lower.slice(0, index + 1)));
-    return hasName(path, names) || reached.has(lower) || isInFolder;
-  };
+  return { paths: [...reached], folders: [...folders] };
 }
 
 function importsIn(text: string, imports: Imports): string[] {

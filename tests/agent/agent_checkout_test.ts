@@ -66,3 +66,16 @@ scenario("a change cannot redirect an import by swapping a folder and a link", a
     "new/c.md": "",
   });
 });
+
+scenario(
+  "what the base leads to is remembered for that base alone, and damage to the note does no harm",
+  async (box) => {
+    const repo = box.repo({ "GEMINI.md": "@a.md", "a.md": "base", "b.md": "base" });
+    const seen = () => seenByAgent(repo.write(each(["a.md", "b.md"], "change")), ["a.md", "b.md"]);
+    for (let use = 0; use < 3; use++) assert.deepEqual(await seen(), { "a.md": "base", "b.md": "change" });
+    repo.commit({ "GEMINI.md": "@b.md", "a.md": "base", "b.md": "base" });
+    assert.deepEqual(await seen(), { "a.md": "change", "b.md": "base" });
+    repo.sh("truncate -c -s 9 $(ls ~/.rereview/loops/*/agent-configuration.json)");
+    assert.deepEqual(await seen(), { "a.md": "change", "b.md": "base" });
+  },
+);
