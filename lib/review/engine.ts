@@ -152,7 +152,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
       status,
       gates: this.#gates,
       diff: await reviewableDiffOf(context),
-      tasks: await planPackets(context),
+      tasks: await planPackets(context, request.client.maxPacketBytes("reviewer")),
       errors,
       agent,
       toFix: request.fix ? chosenFindings(status, request.only) : [],

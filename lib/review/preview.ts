@@ -33,6 +33,7 @@ export async function preview(store: EvidenceStore, request: ReviewRequest): Pro
   const { context, tasks, overBudget } = await pendingPackets(store, {
     ...request,
     readOnly: true,
+    maxPacketBytes: client.maxPacketBytes("reviewer"),
     readAgain: !request.useCache,
     counts: acceptedAgents(request),
   });

@@ -20,6 +20,8 @@ const PACKET_ID = /^([0-9a-f]{12})-[0-9a-f]{8}$/;
 
 export interface PacketRequest extends SubjectRequest {
   maxRounds?: number;
+  /** The limit of the agent that would get the packets. */
+  maxPacketBytes?: number;
   chosenBy?: ReviewState["chosen_by"];
 }
 
@@ -34,7 +36,7 @@ export interface Pending {
 export async function pendingPackets(store: EvidenceStore, request: PacketRequest): Promise<Pending> {
   const context = await openContext(store, request);
   if (request.maxRounds) setRoundLimit(context, request.maxRounds);
-  const tasks = context.live.content.length > 0 ? await planPackets(context) : [];
+  const tasks = context.live.content.length > 0 ? await planPackets(context, request.maxPacketBytes) : [];
   const gates = request.target === null ? await gateStatuses(context.observation) : [];
   const failed = gates.filter(({ outcome }) => outcome === "failed" || outcome === "errored").map(({ id }) => id);
   if (failed.length > 0) {

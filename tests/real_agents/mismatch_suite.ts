@@ -25,6 +25,16 @@ forEachAgent("a prompt that is too long gets a hint, and following it helps", as
   await rereview(repo, 0, "review", "--agent", agent);
 });
 
+forAgent("codex", "packets fit, whatever packet_bytes allows", async ({ box, api }) => {
+  const repo = box.repo(withPacketBytes(4_000_000));
+  for (const name of "abcdefghijkl") repo.write({ [`${name}.txt`]: lines(1000) });
+  api.script = () => NO_FINDINGS;
+  const { calls: planned } = await rereview(repo, 0, "review", "--agent", "codex", "--dry-run");
+  assert.equal((await rereview(repo, 0, "review", "--agent", "codex")).status, "clean");
+  assert.equal(api.requests.map(({ text }) => text).join("").split("\n+line ").length - 1, 12_000);
+  assert.equal(planned.length, api.requests.length);
+});
+
 forEachAgent("no reply counts once the context is full", async ({ box, api, agent }) => {
   const repo = box.repo().write({ "a.txt": lines(1500) });
   const read = { read: "README.md" };

@@ -30,7 +30,8 @@ export async function consultRoles(
   const tasks = await planPackets(context.review);
   if (tasks.length > 0) return { awaited: await Promise.all(tasks.map((task) => reviewerQuestion(context, task))) };
 
-  for (let question = await nextQuestion(context, round); question; question = await nextQuestion(context, round)) {
+  const next = () => nextQuestion(context, round, client.maxPacketBytes("evaluator"));
+  for (let question = await next(); question; question = await next()) {
     const { role, answer } = question;
     if (!canCall(role)) return { awaited: [question] };
     using place = await placeFor(context.review, client, role);
@@ -48,13 +49,19 @@ export async function consultRoles(
   return {};
 }
 
-async function nextQuestion(context: AcceptanceContext, round: AcceptanceRound): Promise<RoleQuestion | undefined> {
+async function nextQuestion(
+  context: AcceptanceContext,
+  round: AcceptanceRound,
+  agentLimit: number,
+): Promise<RoleQuestion | undefined> {
   const { evidence, status } = await context.review.ledger.read();
   const findings = status.findings.filter(({ disposition }) => disposition);
   if (findings.some(isPending)) return await ownerQuestion(context, findings);
   // No evaluator could resolve a finding on the very content that it was reported on.
   if (confirmedBlocking(status).some(({ isReportedHere }) => isReportedHere)) return undefined;
-  return hasEvaluation(round, evidence, status) ? undefined : await evaluatorQuestion(context, findings, round);
+  return hasEvaluation(round, evidence, status)
+    ? undefined
+    : await evaluatorQuestion(context, findings, round, agentLimit);
 }
 
 /** An evaluation counts only with its reading, and only if the evaluator had its chance to resolve each finding. */

@@ -31,13 +31,14 @@ export async function evaluatorQuestion(
   context: AcceptanceContext,
   all: readonly FindingStatus[],
   round: AcceptanceRound,
+  agentLimit = Infinity,
 ): Promise<RoleQuestion> {
   const { acceptance, review, content, covers } = context;
   const { terms } = acceptance;
   const { required_evidence } = terms.profile;
   const id = await questionId(context, "evaluator");
   const files = coveredChanges(covers, "inside").map(([path]) => path);
-  const diff = await diffInScope(context);
+  const diff = await diffInScope(context, agentLimit);
   const unresolved = all.filter(({ disposition }) => disposition?.status !== "resolved");
   const findings = await describeFindings(context, unresolved);
 
@@ -104,11 +105,11 @@ export async function evaluatorQuestion(
   return { id, role: "evaluator", prompt: blocks.join("\n\n"), schema, packet, answer };
 }
 
-async function diffInScope({ acceptance: { terms }, review }: AcceptanceContext): Promise<string> {
+async function diffInScope({ acceptance: { terms }, review }: AcceptanceContext, agentLimit: number): Promise<string> {
   const isWork = (path: string) => inScope(terms.scope, path) && path !== terms.file?.path;
   const { patches } = await reviewableDiffOf(review);
   const whole = patches.filter(({ paths }) => paths.some(isWork)).map(({ text }) => text).join("");
-  const limit = review.observation.config.values.review.packet_bytes;
+  const limit = Math.min(review.observation.config.values.review.packet_bytes, agentLimit);
   return whole.length > limit
     ? `${whole.slice(0, limit)}\n# Cut here. Read the other files in the repository.\n`
     : whole;

@@ -25,7 +25,7 @@ export async function askReviewers(
   hooks: ReviewerHooks,
 ): Promise<CallError[]> {
   const { findings } = await context.ledger.status();
-  const tasks = await planPackets(context);
+  const tasks = await planPackets(context, client.maxPacketBytes("reviewer"));
   if (tasks.length === 0) return [];
   using place = await placeFor(context, client, "reviewer");
   const sending: Sending = { client, hooks, place, wasDisturbed: false };
@@ -34,7 +34,7 @@ export async function askReviewers(
 
   // Silence closes nothing, so a finding that was passed over just now is asked about once more.
   const passedOverBefore = new Set(findings.filter(({ wasPassedOver }) => wasPassedOver).map(({ id }) => id));
-  const reminders = (await planPackets(context)).filter(({ receipt }) =>
+  const reminders = (await planPackets(context, client.maxPacketBytes("reviewer"))).filter(({ receipt }) =>
     receipt.read.length > 0 || receipt.asked.some((id) => !passedOverBefore.has(id))
   );
   return await sendAll(context, reminders, sending);
