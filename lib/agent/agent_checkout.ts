@@ -6,8 +6,6 @@ import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { configurationIn } from "./configuration_paths.ts";
 
-export { configuresAgents } from "./configuration_paths.ts";
-
 /** `alsoHolding` are a target's files, which git may be ignoring. */
 export async function openAgentCheckout(
   workspace: Workspace,

@@ -4,6 +4,7 @@
 // The stop is kept for the whole worktree, since uncommitted edits go along when the branch is switched or restarted.
 
 import { AGENT_INSTRUCTION_FILES, AGENT_REPOSITORY_FOLDERS } from "../../agent/built_in.ts";
+import { configuresAgents } from "../../agent/configuration_paths.ts";
 import { matchAny } from "../../config/glob.ts";
 import { USUAL_CONFIG } from "../../config/load.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
@@ -25,6 +26,11 @@ const ALWAYS_GUARDED = [
 
 export function guardedGlobs({ observation }: ReviewContext): string[] {
   return [...observation.config.values.review.consent_paths, ...ALWAYS_GUARDED];
+}
+
+export function guardedBy(globs: readonly string[]): (path: string) => boolean {
+  const matches = matchAny(globs);
+  return (path) => matches(path) || configuresAgents(path);
 }
 
 function pathOfList({ workspace }: ReviewContext): string {
@@ -110,7 +116,7 @@ async function withTheirEdits(context: ReviewContext): Promise<{ fix: Unapproved
 async function guardedEdits({ workspace }: ReviewContext, before: BeforeFix, now: LiveChange): Promise<string[]> {
   const { repository, objects } = workspace;
   const { changes } = await changesSince(repository, before, now);
-  const touched = changes.map(({ path }) => path).filter(matchAny(before.globs));
+  const touched = changes.map(({ path }) => path).filter(guardedBy(before.globs));
   for (const [path, digest] of before.files) {
     if (await rawDigest(`${repository.root}/${path}`) !== digest) touched.push(path);
   }

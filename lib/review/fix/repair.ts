@@ -1,10 +1,8 @@
 // Hands findings to the producer, and sees what it did. Whatever it says, only the next review closes any of them.
 
-import { configuresAgents } from "../../agent/agent_checkout.ts";
 import { askAgent } from "../../agent/ask.ts";
 import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
-import { matchAny } from "../../config/glob.ts";
 import { Failure } from "../../failure.ts";
 import { currentBranch } from "../../git/repository.ts";
 import { blobIdsOf, type Change } from "../../git/version.ts";
@@ -14,7 +12,7 @@ import { rereadSubject, type ReviewContext } from "../context.ts";
 import { applyEdits } from "./apply_edits.ts";
 import { Backup } from "./backup.ts";
 import { editInCheckout } from "./checkout_edits.ts";
-import { guardedGlobs } from "./consent.ts";
+import { guardedBy, guardedGlobs } from "./consent.ts";
 import { dropHeldFix, heldFixOf, holdFix, patchPathOf, savePatch } from "./held_fix.ts";
 import { filesNamedBy, pathsLosingWork } from "./lost_work.ts";
 import {
@@ -186,9 +184,9 @@ async function pathsNeedingConsent(
   { order, packet }: { order: RepairOrder; packet: RepairPacket },
 ): Promise<string[]> {
   const { workspace, observation: { live }, reviewerSet: { ruleSources } } = context;
-  const isGuarded = matchAny(guardedGlobs(context));
+  const isGuarded = guardedBy(guardedGlobs(context));
   const guarded = edits.map(({ path }) => path).filter((path) =>
-    isGuarded(path) || ruleSources.includes(path) || configuresAgents(path) || order.isInScope?.(path) === false
+    isGuarded(path) || ruleSources.includes(path) || order.isInScope?.(path) === false
   );
   const named = filesNamedBy(packet, live);
   const lost = await pathsLosingWork(workspace.objects, edits, { live, isApplied: false, named });
