@@ -1,0 +1,28 @@
+// Plays some dozens of histories through the bundle, with real git.
+
+import { Sandbox } from "../support/sandbox.ts";
+import { BundleProgram, GATE } from "./bundle_program.ts";
+import { GitRepository } from "./git_repository.ts";
+import { assertAllOccurred, FULL_RUNS, playHistories, RUNS } from "./histories.ts";
+import { STARTING_FILES, STEPS } from "./steps.ts";
+
+const HISTORIES_AT_FULL_SIZE = 24;
+const OUTCOMES = [
+  ...["clean", "findings"].map((status) => `review says ${status}`),
+  ...["PASS", "FAIL", "BLOCKED"].map((verdict) => `accept says ${verdict}`),
+  ...["PASS", "FAIL", "BLOCKED", "NONE", "STALE"].map((state) => `verify says ${state}`),
+];
+
+function open(script) {
+  const box = new Sandbox();
+  const repository = new GitRepository(box.repo(STARTING_FILES).gates(GATE));
+  return { repository, program: new BundleProgram(repository, script), [Symbol.dispose]: () => box[Symbol.dispose]() };
+}
+
+Deno.test("no command of the bundle passes a planted bug, and following next ends", async () => {
+  const runs = Math.ceil(HISTORIES_AT_FULL_SIZE * RUNS / FULL_RUNS);
+  const length = { minLength: 20, maxLength: 30 };
+  const seen = await playHistories({ steps: STEPS, length, runs, open, shrinks: false });
+  console.log(`${runs} histories through the bundle`);
+  if (RUNS >= FULL_RUNS) assertAllOccurred(seen, STEPS, OUTCOMES);
+});

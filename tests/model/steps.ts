@@ -1,0 +1,288 @@
+// Every kind of step in a history. To add one, add an entry to STEPS: the generator, and the check that each kind has
+// really occurred, follow from it.
+//
+// `run(world, choose)` returns whether the step could be taken. `choose(list)` picks an item by the step's random numbers.
+
+import assert from "node:assert/strict";
+import { answerCall, MISHAPS } from "./agents.ts";
+import { followAcceptance, followReview } from "./follow_next.ts";
+import { bugNamedBy, changedPaths, LIBRARY, linesOf, plantedIn, repaired, TWIN_LINE, withLines } from "./planted.ts";
+
+const NEW_PATHS = ["src/c.js", "src/d.js"];
+
+const startingText = (name) => [1, 2, 3].map((number) => `${name}${number}();\n${TWIN_LINE}\n`).join("");
+export const STARTING_FILES = {
+  "src/a.js": startingText("alpha"),
+  "src/b.js": startingText("beta"),
+  [LIBRARY]: "export const library = 1;\n",
+};
+
+function editablePaths({ repository }) {
+  return Object.keys(repository.files).filter((path) => path !== LIBRARY).sort();
+}
+
+function plainLine(world) {
+  return `work${world.newNumber()}();`;
+}
+
+function bugLine(world, choose) {
+  return `${choose(["crash", "crash", "crash", "misuse", "needs"])}(b${world.newNumber()}, 0);`;
+}
+
+/** `change(lines, at)` gives a file's new lines. `at` is a planted line more often than chance would have it. */
+function editFile(world, choose, change) {
+  const { files } = world.repository;
+  const planted = choose([true, false]) ? choose(plantedIn(files)) : undefined;
+  const path = planted?.file ?? choose(editablePaths(world));
+  if (!path) return false;
+  const lines = linesOf(files[path]);
+  return write(world, withLines(files, path, change(lines, planted ? planted.line - 1 : choose([...lines.keys()]))));
+}
+
+function insert(world, choose, line) {
+  return editFile(world, choose, (lines) => lines.toSpliced(choose([...lines.keys(), lines.length]), 0, line));
+}
+
+function write({ repository }, files) {
+  if (changedPaths(repository.files, files).length === 0) return false;
+  repository.write(files);
+  return true;
+}
+
+function committed({ repository }) {
+  repository.commit();
+  return repository;
+}
+
+function freePath({ repository }, choose) {
+  return choose(NEW_PATHS.filter((path) => !repository.files[path]));
+}
+
+function listed(world, isWanted) {
+  return (world.run("findings", "--all").findings ?? []).filter((finding) => bugNamedBy(finding) && isWanted(finding));
+}
+
+function accept(world, ...args) {
+  const result = world.run("accept", ...args);
+  if (result.next !== "rereview accept init") return result;
+  world.run("accept", "init", "--charter", "../charter.md");
+  return world.run("accept", ...args);
+}
+
+const EDITS = {
+  "add a line": { weight: 4, run: (world, choose) => insert(world, choose, plainLine(world)) },
+  "add a bug": { weight: 12, run: (world, choose) => insert(world, choose, bugLine(world, choose)) },
+  "fail the gate or a criterion": {
+    weight: 1,
+    run: (world, choose) => insert(world, choose, `${choose(["broken", "obscure"])}(b${world.newNumber()}, 0);`),
+  },
+  "copy a line": {
+    weight: 2,
+    run: (world, choose) =>
+      editFile(world, choose, (lines, at) => {
+        world.twinned.add(/b\d+/.exec(lines[at])?.[0]);
+        return lines.toSpliced(choose([...lines.keys()]), 0, lines[at]);
+      }),
+  },
+  "rewrite a line": {
+    weight: 3,
+    run: (world, choose) =>
+      editFile(world, choose, (lines, at) => {
+        // A planted line keeps its bug.
+        const rewritten = lines[at].replace(/, \d+\)/, `, ${world.newNumber()})`);
+        return lines.with(at, rewritten === lines[at] ? plainLine(world) : rewritten);
+      }),
+  },
+  "move a line": {
+    weight: 2,
+    run: (world, choose) =>
+      editFile(world, choose, (lines, at) => lines.toSpliced(at, 1).toSpliced(choose([...lines.keys()]), 0, lines[at])),
+  },
+  "re-indent a line": {
+    weight: 2,
+    run: (world, choose) =>
+      editFile(
+        world,
+        choose,
+        (lines, at) => lines.with(at, lines[at][0] === " " ? lines[at].trim() : `  ${lines[at]}`),
+      ),
+  },
+  "delete a line": {
+    weight: 2,
+    run: (world, choose) => editFile(world, choose, (lines, at) => lines.toSpliced(at, 1)),
+  },
+  "repair by hand": {
+    weight: 5,
+    run(world, choose) {
+      const { files } = world.repository;
+      // A reading is of single files, so it cannot know that one of them needs another unless a finding has said so.
+      const isFair = ({ kind, name }) => kind !== "needs" || world.script.reportedBefore.includes(name);
+      const planted = choose(plantedIn(files).filter(isFair));
+      return planted !== undefined && write(world, repaired(files, planted));
+    },
+  },
+  "revert a file": {
+    weight: 2,
+    run(world, choose) {
+      const { files, baseFiles } = world.repository;
+      const path = choose(changedPaths(baseFiles, files));
+      return path !== undefined && write(world, withLines(files, path, linesOf(baseFiles[path])));
+    },
+  },
+  "add a file": {
+    weight: 2,
+    run(world, choose) {
+      const path = freePath(world, choose);
+      const lines = [plainLine(world), choose([bugLine, plainLine])(world, choose), TWIN_LINE, plainLine(world)];
+      return path !== undefined && write(world, withLines(world.repository.files, path, lines));
+    },
+  },
+  "rename a file": {
+    weight: 2,
+    run(world, choose) {
+      const { files } = world.repository;
+      const [from, to] = [choose(editablePaths(world)), freePath(world, choose)];
+      return !!from && !!to && write(world, withLines(withLines(files, from, []), to, linesOf(files[from])));
+    },
+  },
+};
+
+const GIT = {
+  commit: { weight: 4, run: ({ repository }) => repository.commit() },
+  amend: { weight: 2, run: ({ repository }) => repository.amend() },
+  reset: { weight: 3, run: ({ repository }, choose) => repository.reset({ hard: choose([true, false]) }) },
+  stash: { weight: 3, run: ({ repository }) => repository.stash() },
+  "pop a stash": { weight: 3, run: (world) => committed(world).popStash() },
+  "start a branch": {
+    weight: 7,
+    run(world, choose) {
+      if (choose([true, true, false])) committed(world);
+      return world.repository.createBranch(`branch${world.newNumber()}`, choose(["HEAD", "HEAD", "main"]));
+    },
+  },
+  "switch branches": {
+    weight: 12,
+    run(world, choose) {
+      const branch = choose(world.repository.freeBranches);
+      if (choose([true, true, true, false])) committed(world);
+      return branch !== undefined && world.repository.switchTo(branch);
+    },
+  },
+  "switch worktrees": { weight: 2, run: ({ repository }) => repository.switchWorktree() },
+  rebase: { weight: 4, run: (world) => committed(world).rebase() },
+  merge: {
+    weight: 4,
+    run: (world, choose) => committed(world).merge(choose(["main", ...world.repository.freeBranches])),
+  },
+  land: { weight: 3, run: (world) => committed(world).land() },
+};
+
+const COMMANDS = {
+  review: { weight: 18, run: (world) => !world.run("review").error },
+  "review --fix": { weight: 6, run: (world) => !world.run("review", "--fix").error },
+  "review --undo": { weight: 4, run: (world) => !world.run("review", "--undo").error },
+  status: { weight: 3, run: (world) => !world.run("status").error },
+  dismiss: {
+    weight: 5,
+    run(world, choose) {
+      const finding = choose(listed(world, ({ open }) => open));
+      return finding !== undefined && world.dismiss(finding);
+    },
+  },
+  reopen: {
+    weight: 3,
+    run(world, choose) {
+      const finding = choose(listed(world, ({ open }) => !open));
+      return finding !== undefined && world.reopen(finding);
+    },
+  },
+  "packet and submit": {
+    weight: 4,
+    run(world, choose) {
+      const packet = world.run("packet");
+      if (!packet.packet_id) return false;
+      const script = { ...world.script, turn: choose([0, 1, 2]) };
+      const { reply } = answerCall({ role: "reviewer", packet }, world.repository.files, script);
+      const isLate = choose([true, false, false, false]) && insert(world, choose, bugLine(world, choose));
+      const { error } = world.submit(packet, reply);
+      assert.equal(error !== undefined, isLate, `submit: ${error ?? "a late reply was taken"}`);
+      return true;
+    },
+  },
+  accept: {
+    weight: 6,
+    run: (world, choose) => !accept(world, ...choose([["review"], ["review", "--fix"], ["resume"]])).error,
+  },
+  "accept extend": { weight: 1, run: (world) => !accept(world, "extend", "--reason", "More").error },
+  "lose a fact": {
+    weight: 2,
+    run(world, choose) {
+      if (!world.program.loseFact(choose)) return false;
+      world.allowForLoss();
+      return true;
+    },
+  },
+  "follow next in the loop": { weight: 1, run: followReview },
+  "follow next in an acceptance": { weight: 1, run: followAcceptance },
+};
+
+/** These check that findings stay where they belong. */
+const PROBES = {
+  "start unrelated work": {
+    weight: 1,
+    run(world) {
+      const repository = committed(world);
+      repository.createBranch(`branch${world.newNumber()}`, "main");
+      write(world, withLines(repository.files, `src/new${world.newNumber()}.js`, [plainLine(world)]));
+      const inherited = listed(world, ({ open }) => open).map(({ id }) => id);
+      assert.ok(inherited.length === 0, `An unrelated branch inherits ${inherited}`);
+      return true;
+    },
+  },
+  "start after findings have landed": {
+    weight: 2,
+    run(world, choose) {
+      const repository = committed(world);
+      const isOnABug = (finding) =>
+        linesOf(repository.files[finding.location.file])[finding.location.line - 1]?.includes(
+          `(${bugNamedBy(finding)},`,
+        );
+      const landing = listed(world, (finding) => finding.open && isOnABug(finding));
+      if (landing.length === 0 || !repository.land()) return false;
+      repository.createBranch(`branch${world.newNumber()}`, "main");
+      const { file } = choose(landing).location;
+      write(world, withLines(repository.files, file, [...linesOf(repository.files[file]), plainLine(world)]));
+      const inherited = listed(world, ({ id, open }) => open && landing.some((finding) => finding.id === id));
+      assert.ok(inherited.length === 0, `A later range inherits ${inherited.map(({ id }) => id)}`);
+      return true;
+    },
+  },
+};
+
+/** These are about what lies around the pure rules: the index, processes, and stored verdicts. */
+const THROUGH_THE_BUNDLE = {
+  stage: { weight: 2, run: ({ repository }) => repository.stage() },
+  verify: { weight: 6, run: (world) => !world.run("verify").error },
+  "an agent goes wrong": {
+    weight: 5,
+    run(world, choose) {
+      world.script.mishap = choose(MISHAPS);
+      accept(world, "review", "--fix");
+      world.script.mishap = "";
+      return true;
+    },
+  },
+  "kill an acceptance": {
+    weight: 3,
+    run(world, choose) {
+      accept(world, "status");
+      world.program.killAfter(choose([0.1, 0.2, 0.3, 0.45, 0.6, 0.9]), "accept", "review", "--fix");
+      world.run("verify");
+      world.allowForLoss();
+      return true;
+    },
+  },
+};
+
+export const CORE_STEPS = { ...EDITS, ...GIT, ...COMMANDS, ...PROBES };
+export const STEPS = { ...CORE_STEPS, ...THROUGH_THE_BUNDLE };
