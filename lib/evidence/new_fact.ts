@@ -63,11 +63,17 @@ export function tieAgain(
   { location, span }: Pick<FindingStatus, "location" | "span"> = finding,
 ): DraftTie {
   const place = placeAt(subject, location, span);
-  const earlier = finding.tie ? originOf(finding.tie).map(({ path }) => path) : [];
+  const earlier = finding.tie ? originOf(finding.tie).flatMap((change) => pathsNowOf(subject, change)) : [];
   const staysInItsFile = finding.tie?.on_added_lines === true && location.file === finding.location.file;
   const on_added_lines = staysInItsFile && place.anchor !== null && addsLines(subject, { location, span }) === true;
   const origin = changedAmong(subject, on_added_lines ? [location.file] : [...earlier, location.file]);
   return { place, origin, on_added_lines };
+}
+
+/** A finding's cause goes with its file to a new name. */
+function pathsNowOf(subject: Subject, { path, to }: ContentItem): string[] {
+  const newPath = to && !subject.versionAt(path) ? subject.renamedTo(path, to) : undefined;
+  return newPath === undefined ? [path] : [path, newPath];
 }
 
 /** If none of `paths` is changed, nothing narrows the cause down, and it is the whole subject. */

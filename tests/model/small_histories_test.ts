@@ -68,3 +68,11 @@ Deno.test("a fix to a renamed file does not close the finding under the old name
     .edit({ b: "1 2" }).read([fixed("F-001")]);
   assert.deepEqual(openIn(repository.edit({ a: "1 bug 2 3", b: null })), ["F-001"]);
 });
+
+Deno.test("a finding that points at another file follows its cause to a new name", () => {
+  const repository = new MemoryRepository({ a: "1 2", library: "1" }, { a: "1 bug 2" }).read([reportAt("library:1")])
+    .edit({ a: null, b: "1 bug 2" }).read([{ id: "F-001", state: "persists" }], {
+      read: [{ path: "a", builds_on: [] }],
+    });
+  assert.deepEqual(openIn(repository.edit({ a: "1 2" })), ["F-001"]);
+});
