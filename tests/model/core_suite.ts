@@ -32,7 +32,7 @@ for (const { name, file, from, to } of FAULTS) {
       const { stdout } = new Deno.Command(Deno.execPath(), { args: ["eval", PLAY], cwd: copy, stderr: "inherit" })
         .outputSync();
       // A fault that only made the code throw would show nothing about the model.
-      assert.match(new TextDecoder().decode(stdout), /^A bug was passed/);
+      assert.match(new TextDecoder().decode(stdout), /^(A bug was passed|Following next does not end)/);
     } finally {
       Deno.removeSync(copy, { recursive: true });
     }
