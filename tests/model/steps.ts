@@ -149,7 +149,11 @@ const EDITS = {
 
 const GIT = {
   commit: { weight: 4, run: ({ repository }) => repository.commit() },
-  amend: { weight: 2, run: ({ repository }) => repository.amend() },
+  amend: {
+    weight: 2,
+    // With no commit of its own to amend, the branch gets one first.
+    run: ({ repository }) => repository.amend() || (repository.commit() && repository.amend()),
+  },
   reset: { weight: 3, run: ({ repository }, choose) => repository.reset({ hard: choose([true, false]) }) },
   stash: { weight: 3, run: ({ repository }) => repository.stash() },
   "pop a stash": { weight: 3, run: (world) => committed(world).popStash() },
@@ -242,6 +246,8 @@ const PROBES = {
   "start after findings have landed": {
     weight: 2,
     run(world, choose) {
+      insert(world, choose, `crash(b${world.newNumber()}, 0);`);
+      world.run("review");
       const repository = committed(world);
       const isOnABug = (finding) =>
         linesOf(repository.files[finding.location.file])[finding.location.line - 1]?.includes(
