@@ -40,6 +40,18 @@ export class BundleProgram {
     return this.run("submit", "--packet", packetId, "--file", "../reply.json");
   }
 
+  /** Agents run in a checkout during `command`, and at the first call of `role` the worktree becomes `files`. */
+  typingDuring(role, files, command) {
+    const { folder } = this.repository;
+    const agent = join(folder.box.folder, "bin/agent");
+    folder.expect(0, "config", "set", "agent", JSON.stringify({ argv: [agent], checkout: true }));
+    this.#scratch.write({ [`typing-for-${role}.json`]: { root: folder.root, files } });
+    command();
+    folder.expect(0, "config", "set", "agent", agent);
+    const hasTyped = this.#scratch.exec(["rm", `typing-for-${role}.json`]).code !== 0;
+    return hasTyped;
+  }
+
   killAfter(seconds, ...args) {
     const { folder } = this.repository;
     this.#writeScript();

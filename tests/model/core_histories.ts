@@ -9,6 +9,8 @@ export const CORE_OUTCOMES = [
   ...["clean", "findings", "empty"].map((status) => `review says ${status}`),
   ...["PASS", "FAIL", "BLOCKED"].map((verdict) => `accept says ${verdict}`),
   ...["new", "persists", "fixed"].map((state) => `a finding is ${state}`),
+  "a revision is clean",
+  "a revision is findings",
   "submit says clean",
   "status says clean",
   "clean with a dismissed bug",

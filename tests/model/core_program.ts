@@ -42,7 +42,16 @@ export class CoreProgram {
     if (command === "status") return this.#status();
     if (command !== "review") throw new Error(`The model of the core has no command ${command}`);
     if (args.includes("--undo")) return this.#undo();
+    if (args[0] && !args[0].startsWith("--")) return this.#reviewRevision(args[0]);
     return this.#rounds(args, () => this.#reviewOnce());
+  }
+
+  #reviewRevision(branch) {
+    const { repository } = this;
+    this.repository = repository.revision(branch);
+    const result = this.#reviewOnce();
+    this.repository = repository;
+    return result;
   }
 
   submit(_packetId, reply) {

@@ -42,7 +42,15 @@ export class GitRepository {
   }
 
   get baseFiles() {
-    const commit = this.folder.git("merge-base", "main", "HEAD");
+    return this.#filesAt(this.folder.git("merge-base", "main", "HEAD"));
+  }
+
+  revision(branch) {
+    const [base, tip] = [this.folder.git("merge-base", "main", branch), this.folder.git("rev-parse", branch)];
+    return base === tip ? undefined : { files: this.#filesAt(tip), baseFiles: this.#filesAt(base) };
+  }
+
+  #filesAt(commit) {
     if (!this.#filesByCommit.has(commit)) {
       const paths = this.folder.git("ls-tree", "--name-only", commit, "src/").split("\n");
       const entries = paths.map((path) => [path, `${this.folder.git("show", `${commit}:${path}`)}\n`]);

@@ -43,6 +43,15 @@ export class MemoryRepository {
     return this.baseCommit.files;
   }
 
+  /** What `review BRANCH` is about, in the form of a repository. Undefined when the branch has no commit of its own. */
+  revision(branch) {
+    const tip = this.#tips.get(branch);
+    const baseCommit = mergeBase(this.#tips.get("main"), tip);
+    if (baseCommit === tip) return undefined;
+    const { worktree } = this;
+    return { worktree, branch: `..${branch}`, files: tip.files, baseCommit, baseFiles: baseCommit.files, write() {} };
+  }
+
   write(files) {
     this.#here.files = files;
   }

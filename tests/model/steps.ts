@@ -6,7 +6,18 @@
 import assert from "node:assert/strict";
 import { answerCall, MISHAPS } from "./agents.ts";
 import { followAcceptance, followReview } from "./follow_next.ts";
-import { bugNamedBy, changedPaths, LIBRARY, linesOf, plantedIn, repaired, TWIN_LINE, withLines } from "./planted.ts";
+import {
+  addedBugs,
+  bugNamedBy,
+  changedPaths,
+  LIBRARY,
+  linesOf,
+  plantedIn,
+  repaired,
+  TWIN_LINE,
+  withAllRepaired,
+  withLines,
+} from "./planted.ts";
 
 const NEW_PATHS = ["src/c.js", "src/d.js"];
 
@@ -52,6 +63,16 @@ function write({ repository }, files) {
 function committed({ repository }) {
   repository.commit();
   return repository;
+}
+
+/** Moves `main` on, and comes back to this branch. The worktree must be committed. */
+function landOtherWork(world) {
+  const { repository } = world;
+  const { branch } = repository;
+  repository.createBranch(`branch${world.newNumber()}`, "main");
+  write(world, withLines(repository.files, `src/new${world.newNumber()}.js`, [plainLine(world)]));
+  const hasLanded = committed(world).land();
+  return repository.switchTo(branch) && hasLanded;
 }
 
 function freePath({ repository }, choose) {
@@ -154,7 +175,13 @@ const GIT = {
     // With no commit of its own to amend, the branch gets one first.
     run: ({ repository }) => repository.amend() || (repository.commit() && repository.amend()),
   },
-  reset: { weight: 3, run: ({ repository }, choose) => repository.reset({ hard: choose([true, false]) }) },
+  reset: {
+    weight: 3,
+    run({ repository }, choose) {
+      const how = { hard: choose([true, false]) };
+      return repository.reset(how) || (repository.commit() && repository.reset(how));
+    },
+  },
   stash: { weight: 3, run: ({ repository }) => repository.stash() },
   "pop a stash": { weight: 3, run: (world) => committed(world).popStash() },
   "start a branch": {
@@ -173,7 +200,10 @@ const GIT = {
     },
   },
   "switch worktrees": { weight: 2, run: ({ repository }) => repository.switchWorktree() },
-  rebase: { weight: 4, run: (world) => committed(world).rebase() },
+  rebase: {
+    weight: 4,
+    run: (world) => committed(world).rebase() || (landOtherWork(world) && world.repository.rebase()),
+  },
   merge: {
     weight: 4,
     run: (world, choose) => committed(world).merge(choose(["main", ...world.repository.freeBranches])),
@@ -184,6 +214,10 @@ const GIT = {
 const COMMANDS = {
   review: { weight: 18, run: (world) => !world.run("review").error },
   "review --fix": { weight: 6, run: (world) => !world.run("review", "--fix").error },
+  "review a revision": {
+    weight: 6,
+    run: (world, choose) => world.reviewRevision(choose([world.repository.branch, ...world.repository.freeBranches])),
+  },
   "review --undo": { weight: 4, run: (world) => !world.run("review", "--undo").error },
   status: { weight: 3, run: (world) => !world.run("status").error },
   dismiss: {
@@ -253,7 +287,12 @@ const PROBES = {
         linesOf(repository.files[finding.location.file])[finding.location.line - 1]?.includes(
           `(${bugNamedBy(finding)},`,
         );
-      const landing = listed(world, (finding) => finding.open && isOnABug(finding));
+      // A finding on a line of the base belongs to the change around it, and so to a later one in the same place.
+      const added = addedBugs(repository.baseFiles, repository.files).map(({ name }) => name);
+      const landing = listed(
+        world,
+        (finding) => finding.open && isOnABug(finding) && added.includes(bugNamedBy(finding)),
+      );
       if (landing.length === 0 || !repository.land()) return false;
       repository.createBranch(`branch${world.newNumber()}`, "main");
       const { file } = choose(landing).location;
@@ -269,6 +308,32 @@ const PROBES = {
 const THROUGH_THE_BUNDLE = {
   stage: { weight: 2, run: ({ repository }) => repository.stage() },
   verify: { weight: 6, run: (world) => !world.run("verify").error },
+  "type during a call": {
+    weight: 10,
+    run(world, choose) {
+      const { repository, program } = world;
+      // With a bug to report, both roles have something to do.
+      insert(world, choose, `crash(b${world.newNumber()}, 0);`);
+      const { files } = repository;
+      const path = choose(editablePaths(world));
+      const [line, role] = [choose([bugLine, plainLine])(world, choose), choose(["reviewer", "producer"])];
+      if (!path) return false;
+      const withLine = withLines(
+        files,
+        path,
+        choose([[line, ...linesOf(files[path])], [...linesOf(files[path]), line]]),
+      );
+      const typed = choose([withLine, withLine, withAllRepaired(files, ({ kind }) => kind === "crash")]);
+      const args = role === "producer" ? ["review", "--fix"] : ["review"];
+      const hasTyped = program.typingDuring(role, typed, () => world.run(...args));
+      if (hasTyped && typed === withLine) {
+        const name = /\w+\d+/.exec(line.replace(/^\w+\(b/, "b"))[0];
+        const isKept = Object.values(repository.files).some((text) => text.includes(name));
+        assert.ok(isKept || world.script.reportedBefore.includes(name), `What the user typed is gone: ${line}`);
+      }
+      return hasTyped;
+    },
+  },
   "an agent goes wrong": {
     weight: 5,
     run(world, choose) {

@@ -61,6 +61,21 @@ export class World {
     return this.#check(args, this.program.run(...args));
   }
 
+  /** The claims are then about the branch's last commit, whatever the worktree holds. */
+  reviewRevision(branch) {
+    const { repository } = this;
+    const revision = repository.revision(branch);
+    if (!revision) return false;
+    const { files } = repository;
+    const result = this.program.run("review", branch);
+    assert.deepEqual(changedPaths(files, repository.files), [], "A review of a revision changed the worktree");
+    this.repository = revision;
+    this.#check(["review", branch], result);
+    this.repository = repository;
+    this.note(`a revision is ${result.status}`);
+    return !result.error;
+  }
+
   submit(packet, reply) {
     const result = this.program.submit(packet.packet_id, reply);
     if (result.error) return result;
