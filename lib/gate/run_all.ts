@@ -169,6 +169,7 @@ function reusedRun({ result }: GateMemory, gate: Gate, context: GateContext): Ga
 }
 
 async function driftSince({ repository }: Workspace, observation: Observation, touches: TouchLog): Promise<Drift> {
+  if (await touches.isSurelyAsRead()) return { rewritten: [], putBack: [], created: [] };
   const before = observation.live;
   const after = await observation.reread();
   // This comes second, so that a file which is put back between the two is seen by one of them.

@@ -7,6 +7,7 @@ import type { Workspace } from "../snapshot/workspace.ts";
 
 export class TouchLog implements AsyncDisposable {
   readonly #paths = new Set<string>();
+  #hasWriterRun = false;
   #watch: Promise<WorktreeWatch> | undefined;
 
   constructor(private readonly workspace: Workspace, private readonly live: LiveChange) {}
@@ -14,11 +15,18 @@ export class TouchLog implements AsyncDisposable {
   /** A `writes_worktree` gate runs alone and is judged by content, so nothing is watched while it runs. */
   async beforeCommand(gate: Gate): Promise<void> {
     if (gate.writes_worktree) {
+      this.#hasWriterRun = true;
       await this.finish();
       return;
     }
     this.#watch ??= watchWorktree(this.workspace, this.live);
     await this.#watch;
+  }
+
+  /** When this is true, the worktree need not be read again. */
+  async isSurelyAsRead(): Promise<boolean> {
+    const watch = await this.#watch;
+    return watch !== undefined && !this.#hasWriterRun && await watch.isSurelyAsRead();
   }
 
   /** Ends the watch, and returns all that was touched. */

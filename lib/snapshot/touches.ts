@@ -5,7 +5,7 @@
 // index as it was, and their times say whether that happened during the watch.
 
 import { dirname } from "pathe";
-import { inspectPath, remove, signatureOf } from "../disk.ts";
+import { changedAt, exists, inspectPath, remove, signatureOf } from "../disk.ts";
 import { IndexFile } from "../git/index_file.ts";
 import { isSwitchedOn } from "../git/local_config.ts";
 import { isUtf8Name, splitFields } from "../git/names.ts";
@@ -17,6 +17,11 @@ import type { Workspace } from "./workspace.ts";
 export interface WorktreeWatch extends Disposable {
   /** The files that git tracks or the subject holds which were touched since the watch began, sorted. */
   touched(): Promise<string[]>;
+  /**
+   * True only if nothing was touched, and reading the worktree again would give the same change. It costs what that
+   * reading alone would. False proves nothing.
+   */
+  isSurelyAsRead(): Promise<boolean>;
 }
 
 /** Git compares whole seconds, so it can miss a second write to a file that it indexed this recently. */
@@ -27,7 +32,7 @@ const DEBUG_ROW = /(\S) ([^\0]*)\0 +ctime: (\d+).*\n(?: {2}.*\n)*/g;
 
 /** It starts no process until `touched` is called. */
 export async function watchWorktree(workspace: Workspace, live: LiveChange): Promise<WorktreeWatch> {
-  const { root, gitDir, location } = workspace.repository;
+  const { root, git, gitDir, location } = workspace.repository;
   const isSparse = isSwitchedOn(await workspace.settings, "core.sparsecheckout");
   const startedAt = Date.now();
   const indexPath = location.GIT_INDEX_FILE ?? `${gitDir}/index`;
@@ -54,7 +59,29 @@ export async function watchWorktree(workspace: Workspace, live: LiveChange): Pro
     }
     return [...paths].sort();
   }
-  return { touched, [Symbol.dispose]: () => remove(indexCopy) };
+
+  async function isSurelyAsRead(): Promise<boolean> {
+    const looksTheSame = () =>
+      signatureOfIndex() === indexAtStart && [...signatures].every(([path, before]) => signatureAt(path) === before);
+    // The change was read before the watch began, and only the files' times speak for the moments in between.
+    const wereSettled = isOlderThanCommand(indexPath) &&
+      [...live.paths.values()].every(({ path, disk, unreadable }) => {
+        if (unreadable || !isUtf8Name(path) || disk?.mode === MODE.gitlink) return false;
+        return disk ? isOlderThanCommand(`${root}/${path}`) : !exists(`${root}/${path}`);
+      });
+    if (!wereSettled || !looksTheSame()) return false;
+    const [untracked, head, suspects] = await Promise.all([
+      git.text(["ls-files", "-z", "--others", "--exclude-standard"]).then(splitFields),
+      git.answer(["rev-parse", "--quiet", "--verify", "HEAD"]),
+      // This one reads the index before it waits, so it starts last.
+      suspectsIn(workspace, indexCopy, { startedAt, isSparse, submodules: true }),
+    ]);
+    const knownUntracked = [...live.paths.values()].filter((state) => state.untracked);
+    return head === live.head && suspects.every((path) => live.paths.has(path)) &&
+      untracked.length === knownUntracked.length && untracked.every((path) => live.paths.get(path)?.untracked) &&
+      looksTheSame();
+  }
+  return { touched, isSurelyAsRead, [Symbol.dispose]: () => remove(indexCopy) };
 }
 
 /** A nested repository is left out, since its folder changes with every file that a build leaves in it. */
@@ -70,7 +97,7 @@ function filesOfChange({ paths, content }: LiveChange): string[] {
 async function suspectsIn(
   { repository: { git, objectFormat } }: Workspace,
   indexPath: string,
-  { startedAt, isSparse }: { startedAt: number; isSparse: boolean },
+  { startedAt, isSparse, submodules = false }: { startedAt: number; isSparse: boolean; submodules?: boolean },
 ): Promise<string[]> {
   const options = { env: { GIT_INDEX_FILE: indexPath }, config: WITHOUT_LFS };
   const recently = Math.floor(startedAt / 1000) - RECENT_SECONDS;
@@ -84,10 +111,18 @@ async function suspectsIn(
       .map(([, , path = ""]) => path);
   };
   const [differing, doubtful] = await Promise.all([
-    git.text(["diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=all"], options),
+    git.text(
+      ["diff-files", "-z", "--name-only", "--no-renames", `--ignore-submodules=${submodules ? "none" : "all"}`],
+      options,
+    ),
     listDoubtful(),
   ]);
   return [...splitFields(differing), ...doubtful];
+}
+
+function isOlderThanCommand(path: string): boolean {
+  const info = inspectPath(path);
+  return info !== undefined && changedAt(info) < performance.timeOrigin - RECENT_SECONDS * 1000;
 }
 
 function changedSince(path: string, time: number): boolean {
