@@ -1,6 +1,8 @@
 // Picks the agent and model for each role, caps one command's calls, and records what they cost.
 
+import { isAbsolute } from "pathe";
 import { type AgentChoice, type Role, ROLES, type Settings } from "../config/settings.ts";
+import { isFile } from "../disk.ts";
 import type { Environment } from "../process/find_program.ts";
 import { count } from "../wording.ts";
 import { definitionOf } from "./built_in.ts";
@@ -78,6 +80,17 @@ export class AgentClient {
     return definitionOf(this.agentFor(role))?.maxPacketBytes ?? Infinity;
   }
 
+  /** In a checkout, a script that the user's command names by a relative path must be the user's, and not the change's. */
+  #startedFrom(root: string, agent: AgentChoice): AgentChoice {
+    if (typeof agent === "string" || root === this.options.root) return agent;
+    const argv = agent.argv.map((word, position) => {
+      const isOnPath = position === 0 && !word.includes("/");
+      const own = `${this.options.root}/${word}`;
+      return !isOnPath && !isAbsolute(word) && isFile(own) ? own : word;
+    });
+    return { ...agent, argv };
+  }
+
   /** The role must have an agent. It runs in `root`, which is a checkout or by default the worktree. */
   async call(call: AgentCall, subject: string, root = this.options.root): Promise<{ reply: unknown } | CallError> {
     const { env, settings, signal, progress } = this.options;
@@ -108,7 +121,13 @@ export class AgentClient {
     const runsInEmptyFolder = !needsRepository(call.role) && this.wantsCheckout(call.role);
     using empty = runsInEmptyFolder ? openEmptyFolder(this.options.home) : undefined;
     const place = empty ? { root: empty.path, worktree: undefined } : { root, worktree: this.options.root };
-    const answer = await callAgent(agent, call, { ...place, env, timeoutMs, signal, model: this.#modelFor(call.role) });
+    const answer = await callAgent(this.#startedFrom(root, agent), call, {
+      ...place,
+      env,
+      timeoutMs,
+      signal,
+      model: this.#modelFor(call.role),
+    });
     record.duration_ms = Math.round(performance.now() - startedAt);
     record.cost_usd = answer.costUsd ?? null;
     record.tokens = answer.tokens ?? null;

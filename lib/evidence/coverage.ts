@@ -50,12 +50,14 @@ export function coverageOf(
 
   const unread: UnreadFile[] = [];
   const readBy = new Set<string>();
+  const reliedOn = new Set<Reading>();
   for (const change of subject.changes.filter(({ path }) => reviewer.covers(path))) {
     const earlier = byPath.get(change.path) ?? [];
     const asItStands = earlier.filter((file) => isAsItStands(file.change, change));
     const standing = asItStands.findLast(({ agents }) => !agents.includes(SELF)) ?? asItStands.at(-1);
     if (standing) {
       for (const agent of standing.agents) readBy.add(agent);
+      reliedOn.add(standing.reading);
       continue;
     }
     const last = earlier.findLast(({ reading }) => reading.loop === policy.loop);
@@ -68,7 +70,10 @@ export function coverageOf(
 
   const here = readings.filter(({ snapshot_id }) => snapshot_id === subject.id);
   for (const earlier of byPath.values()) {
-    const last = earlier.findLast(({ reading }) => reading.loop === policy.loop);
+    let last = earlier.findLast(({ reading }) => reading.loop === policy.loop);
+    if (!last && reviewer.judgesWhole && here.length === 0) {
+      last = earlier.findLast(({ reading }) => reliedOn.has(reading));
+    }
     // Other files may rely on what a file had, so going back to its base is shown too, unless this content was read before.
     if (!last || !isReverted(last.change, inquiry) || here.some(({ number }) => number < last.reading.number)) continue;
     const { path, from, to } = last.change;

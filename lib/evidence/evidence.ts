@@ -26,6 +26,8 @@ export interface ReviewerPolicy {
   /** A hash of everything that it judges by. A reading counts only under the same one. */
   basis: string;
   covers: PathMatcher;
+  /** It judges whether the change is complete, so a part of what it has read is not thereby read. */
+  judgesWhole?: boolean;
 }
 
 /** Whose word it is, when it came through `submit`, was typed by a person, or follows from a fixed rule. */

@@ -5,11 +5,13 @@ import type { Subject } from "../snapshot/subject.ts";
 import type { ContentItem } from "../store/formats/content.ts";
 import type { Fact } from "../store/formats/evidence.ts";
 import type { Policy } from "./evidence.ts";
+import { addedBlobOf } from "./holds_change.ts";
 import { hashText } from "./line_hashes.ts";
 
 // A key is a letter for its kind and a short hash. Two texts with one hash only cause a fact to be opened in vain.
 const ofChange = ({ path, from }: ContentItem) => `c${hashText(`${path}\0${from?.oid}`)}`;
 const ofPath = (path: string) => `p${hashText(path)}`;
+const ofNewFile = (change: ContentItem) => addedBlobOf(change).map((oid) => `n${hashText(oid)}`);
 const ofLoop = (loop: string | null) => `l${hashText(loop ?? "")}`;
 const ofWorktree = (worktree: string) => `w${hashText(worktree)}`;
 export const findingKey = (id: string) => `f${id}`;
@@ -31,7 +33,7 @@ export function keysOf(fact: Fact): string[] {
   const rest = [
     ...ids.map(findingKey),
     // A finding can follow its change through a rebase, so it is found by path. A bare reading holds only on its own base.
-    ...ids.length > 0 ? fact.changes.map(({ path }) => ofPath(path)) : [],
+    ...ids.length > 0 ? fact.changes.flatMap((change) => [ofPath(change.path), ...ofNewFile(change)]) : [],
     ...fact.kind === "reading" ? fact.changes.map(ofChange) : [],
   ];
   if (fact.kind === "ruling" && fact.acceptance === null) keys.push(EVERY_SUBJECT);
@@ -58,7 +60,7 @@ export function keysWantedBy({ changes }: Pick<Subject, "changes">, { loop }: Pi
   return new Set([
     EVERY_SUBJECT,
     ofLoop(loop),
-    ...changes.flatMap((change) => [ofChange(change), ofPath(change.path)]),
+    ...changes.flatMap((change) => [ofChange(change), ofPath(change.path), ...ofNewFile(change)]),
   ]);
 }
 

@@ -129,12 +129,12 @@ function isTakenBack(edit: Edit, now: readonly string[]): boolean {
   const unit = edit.lines.length > 0 ? "lines" : "pairs";
   const lines = weigh(edit[unit], COUNTS[unit](now));
   if (lines.returned) return true;
-  if (lines.kept === 1 || edit.words.length === 0) return false;
-
-  // The lines are neither the old ones nor the fix's, so they were edited again. Their words show what is left.
-  const { returned = 0, kept = 1 } = weigh(edit.words, COUNTS.words(now));
-  // Common words also return with unrelated code, so it takes nearly all of them to undo a deletion.
-  return kept < 1 || returned >= 0.8;
+  if (unit === "pairs") return false;
+  // A line that is commented out keeps all of its words, so any edit of a line that the fix wrote counts.
+  if (lines.kept !== undefined) return lines.kept < 1;
+  // The fix only deleted lines, and they may be back in another form. Common words also return with unrelated code, so
+  // it takes nearly all of them.
+  return (weigh(edit.words, COUNTS.words(now)).returned ?? 0) >= 0.8;
 }
 
 /** The share of what an edit removed that is back, and of what it added that is still there. Undefined for none. */

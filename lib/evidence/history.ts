@@ -23,6 +23,7 @@ export interface Closure {
   fact: Numbered<Reading>;
   fix: Fix;
   location: Location;
+  intact?: boolean;
 }
 
 /** All that readings and rulings say of one finding, oldest first. */
@@ -43,7 +44,7 @@ export function historiesOf({ facts, doubted }: Evidence): Map<string, History> 
     if (fact.kind === "reading") {
       for (const mention of fact.mentions) histories.get(mention.id)?.mentions.push({ ...mention, fact });
       for (const fix of fact.fixes) {
-        for (const { id, location } of fix.closed) histories.get(id)?.closures.push({ fact, fix, location });
+        for (const { id, ...closed } of fix.closed) histories.get(id)?.closures.push({ fact, fix, ...closed });
       }
     } else if (fact.kind === "ruling" && !doubted.has(fact.number)) {
       for (const ruling of fact.rulings) histories.get(ruling.finding.id)?.rulings.push({ ...ruling, fact });

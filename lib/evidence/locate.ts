@@ -6,7 +6,7 @@ import type { Fact } from "../store/formats/evidence.ts";
 import type { Place } from "../store/formats/finding.ts";
 import { follow, type Sighting } from "./anchor.ts";
 import { originOf, type TieInFact } from "./history.ts";
-import { addsLines, holdsExactly, holdsPartOf } from "./holds_change.ts";
+import { addedBlobOf, addsLines, holdsExactly, holdsPartOf } from "./holds_change.ts";
 
 /** Each tie that is tried costs a diff. If an older one is missed, its file is read from the base again. */
 const NEWEST_TIES_TRIED = 5;
@@ -29,6 +29,8 @@ export class Locator {
   readonly #holdsExactly = askOfOrigin((change) => holdsExactly(this.subject, change));
   readonly #sharesPath = askOfOrigin(({ path }) => this.subject.changeOf(path) !== undefined);
   readonly #holdsPart = askOfOrigin((change, fact) => holdsPartOf(this.subject, change, this.#renameRule(fact)));
+  readonly #hasMovedFile = new Map<Fact, boolean>();
+  #addedBlobs: Set<string> | undefined;
 
   constructor(
     private readonly subject: Subject,
@@ -48,7 +50,7 @@ export class Locator {
     let isInBase = false;
     let hasCompared = false;
     for (const tie of candidates) {
-      if (tie.fact.loop !== this.loop && !this.#sharesPath(tie)) continue;
+      if (!this.#renameRule(tie.fact).mayBeRenamed && !this.#sharesPath(tie)) continue;
       // Pruning takes another loop's older versions. The doubt about those must not outweigh a comparison that was made.
       const canCompare = tie.fact.loop === this.loop || this.#canCompare(tie.place);
       if (hasCompared && !canCompare) continue;
@@ -81,9 +83,19 @@ export class Locator {
     return !version || !now || this.subject.hunks(version, now) !== undefined;
   }
 
-  /** Looking for a new file under another name costs a search of all added files, which another loop is not worth. */
-  #renameRule(fact: Fact): { mayBeRenamed: boolean } {
-    return { mayBeRenamed: fact.loop === this.loop };
+  /**
+   * Looking for a new file under another name costs a search of all added files. Another loop is worth that only when
+   * one of its new files is here, unchanged, under another name.
+   */
+  #renameRule(fact: Fact): { mayBeRenamed: boolean; isOwnWork: boolean } {
+    if (fact.loop === this.loop) return { mayBeRenamed: true, isOwnWork: true };
+    const addedHere = this.#addedBlobs ??= new Set(this.subject.changes.flatMap(addedBlobOf));
+    const mayBeRenamed = this.#hasMovedFile.get(fact) ??
+      fact.changes.some((change) =>
+        !this.subject.changeOf(change.path) && addedBlobOf(change).some((oid) => addedHere.has(oid))
+      );
+    this.#hasMovedFile.set(fact, mayBeRenamed);
+    return { mayBeRenamed, isOwnWork: false };
   }
 }
 

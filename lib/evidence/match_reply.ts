@@ -6,7 +6,10 @@ import type { Finding, FindingState, Location } from "../store/formats/finding.t
 import { findingId, findingNumber } from "./finding_ids.ts";
 import type { FindingStatus } from "./finding_status.ts";
 import { isSamePlace } from "./new_fact.ts";
-import { isFromReviewer } from "./sources.ts";
+import { isFromReviewer, isWorse } from "./sources.ts";
+
+/** A reviewer can be this far off when it points at a finding again. */
+const NEARBY_LINES = 5;
 
 /** What a reviewer says is wrong, redacted, and with its path resolved. */
 export interface Report extends Pick<Finding, "severity" | "problem" | "reason" | "suggestion"> {
@@ -116,7 +119,7 @@ class ReplyMatcher implements MatchedReply {
     const finding = exact ?? this.#typed(id);
     const isInItsFile = !report || report.location.file === finding?.location.file;
     // With no state, "1" is far more likely the model's own numbering than a way to write F-001.
-    if (!state) return isInItsFile ? exact : undefined;
+    if (!state) return isInItsFile && exact && !isAnotherProblem(exact, report) ? exact : undefined;
     return exact ?? (isInItsFile ? finding : undefined);
   }
 
@@ -152,6 +155,14 @@ class ReplyMatcher implements MatchedReply {
   #standsFor(twin: FindingStatus): boolean {
     return twin.source === this.packet.reviewer || twin.dismissed !== null || this.#asked.has(twin.id);
   }
+}
+
+/** A model may number its own new finding "F-001". It then has other words, and is far away, or worse than one dismissed. */
+function isAnotherProblem(finding: FindingStatus, report: Report | undefined): boolean {
+  if (!report || sentenceOf(report) === sentenceOf(finding)) return false;
+  if (finding.dismissed) return isWorse(report.severity, finding.severity);
+  const [was, now] = [finding.location.line, report.location.line];
+  return finding.intact && was !== null && now !== null && Math.abs(was - now) > finding.span + NEARBY_LINES;
 }
 
 /** The file and the problem, whatever its letter case and punctuation. */

@@ -98,7 +98,7 @@ class ReadingDraft {
   }
 
   #addToFix(finding: FindingStatus, fix: Fix): void {
-    fix.closed.push({ id: finding.stored.id, location: finding.location });
+    fix.closed.push({ id: finding.stored.id, location: finding.location, intact: finding.intact });
     this.#closed.add(finding);
   }
 

@@ -3,7 +3,7 @@
 import { sameVersion } from "../git/version.ts";
 import type { Subject } from "../snapshot/subject.ts";
 import { dismissalOf, reopenedAt } from "./dismissal.ts";
-import type { Policy } from "./evidence.ts";
+import { EVALUATOR, type Policy } from "./evidence.ts";
 import { shownId } from "./finding_ids.ts";
 import { type FindingStatus, findingStatus, lastSeenAt } from "./finding_status.ts";
 import { holdsFix } from "./fix.ts";
@@ -67,21 +67,45 @@ export function locateIn(history: History, locator: Locator): Located | undefine
 export function closureHeld(
   history: History,
   closures: readonly Closure[],
-  { subject, policy }: Inquiry,
+  inquiry: Inquiry,
 ): Closure | undefined {
+  const { subject, policy } = inquiry;
   const reports = reportsOf(history);
   const reportedHereAt = reports.findLast(({ fact }) => fact.snapshot_id === subject.id)?.fact.number ?? 0;
   const reportedOn = (path: string) =>
     reports.filter(({ place }) => place.location.file === path && place.version).map(({ place }) => place.version);
   const notBefore = Math.max(reopenedAt(history), reportedHereAt);
 
-  return closures.findLast(({ fact, fix }) => {
+  return closures.findLast((closure) => {
+    const { fact, fix } = closure;
     if (fact.number < notBefore || (reportedHereAt > 0 && fact.snapshot_id !== subject.id)) return false;
-    if (fix.files.length > 0) return holdsFix(subject, fix.files, reportedOn);
+    if (fix.files.length > 0) {
+      return holdsFix(subject, fix.files, reportedOn) && !mayBeBack(history, closure, inquiry);
+    }
     const isUnderSameRules = policy.reviewers.some(({ basis }) => basis === fact.basis);
     const isOnSameVersion = fact.changes.every(({ path, to }) => sameVersion(subject.versionAt(path), to));
     return isUnderSameRules && fact.base === subject.base && isOnSameVersion;
   });
+}
+
+/** Whether something other than the edits of the fix may have closed the finding, and no longer does. */
+function mayBeBack(history: History, { fact, fix, location, intact }: Closure, inquiry: Inquiry): boolean {
+  const { subject, policy, locator } = inquiry;
+  if (intact === false) {
+    // The fix is measured from the last report, and an earlier form of the faulty lines may be here.
+    const fixed = fix.files.find(({ path }) => path === location.file);
+    if (fact.snapshot_id === subject.id || !fixed || sameVersion(subject.versionAt(fixed.path), fixed.after)) {
+      return false;
+    }
+    return locateIn(history, locator)?.sighting.intact === true;
+  }
+  const before = reportsOf(history).filter((report) => report.fact.number < fact.number);
+  const report = before.at(-1)?.fact;
+  if (!intact || !report) return false;
+  // Its lines stayed, so the cure may have come with a new base, or lain in other instructions.
+  if (report.base !== fact.base && fact.base !== subject.base) return true;
+  const basis = policy.reviewers.find(({ id }) => id === history.finding.source)?.basis;
+  return fact.reviewer !== EVALUATOR && fact.basis !== basis && before.some((earlier) => earlier.fact.basis === basis);
 }
 
 function reportsOf({ mentions }: History): MentionInReading[] {

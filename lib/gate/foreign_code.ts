@@ -37,6 +37,6 @@ export function mayRunGates(
   throw new Failure(
     "usage",
     situation,
-    "Add --gates to run them, or have it only read with: rereview review REV --no-gates",
+    "Add --gates to run them. To have it only read, use review with --no-gates",
   );
 }

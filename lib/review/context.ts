@@ -9,6 +9,7 @@ import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Ledger } from "../evidence/ledger.ts";
 import type { Lineage } from "../evidence/other_branches.ts";
 import { Failure } from "../failure.ts";
+import { splitFields } from "../git/names.ts";
 import { warningsOf } from "../snapshot/describe.ts";
 import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
@@ -111,7 +112,7 @@ export async function contextAt(
 
   const warnings = target === null ? warningsOf(observation) : [...config.warnings, ...live.warnings];
   const context = { workspace, observation, live, reviewerSet, ledger, state, warnings };
-  warnings.push(...warningsAboutRules(context));
+  warnings.push(...warningsAboutRules(context), ...await warningsAboutUnstagedRules(context));
   if (damage) {
     if (options.spec === undefined) await refuseWithoutLostSpec(ledger, damage);
     warnings.push(`${damage}. Its rounds are counted afresh`);
@@ -141,10 +142,21 @@ async function refuseWithoutLostSpec(ledger: Ledger, damage: string): Promise<vo
 export function warningsAboutRules(context: ReviewContext): string[] {
   const warnings = [...context.reviewerSet.warnings];
   const edited = editedRules(context);
-  if (edited.length > 0) {
+  if (edited.length > 0 && context.workspace.source.kind === "revision") {
+    warnings.push(`This revision edits the rules or gate config, and is judged by your worktree's: ${someOf(edited)}`);
+  } else if (edited.length > 0) {
     warnings.push(`This change edits the rules or gate config that it is judged by: ${someOf(edited)}`);
   }
   return warnings;
+}
+
+/** The index is judged by the worktree's rules, so an edit of those can be no part of the change, and still count. */
+async function warningsAboutUnstagedRules({ workspace, reviewerSet }: ReviewContext): Promise<string[]> {
+  if (workspace.source.kind !== "index") return [];
+  const pathspecs = reviewerSet.ruleSources.map((path) => `:(literal)${path}`);
+  const args = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", ...pathspecs];
+  const paths = new Set(splitFields(await workspace.repository.git.text(args)));
+  return paths.size > 0 ? [`It is judged by rules or gate config with unstaged edits: ${someOf([...paths])}`] : [];
 }
 
 /** The files of the change that tell gates and reviewers what to do. */

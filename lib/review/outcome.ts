@@ -21,6 +21,8 @@ export interface Outcome {
   reason: string;
   next: string;
   stall?: Stall["kind"];
+  /** The file that holds a fix which is not applied. */
+  patch?: string;
 }
 
 /** How the user reruns what they ran, flags and all. */
@@ -86,7 +88,8 @@ export function unappliedOutcome(
       stall: "conflict",
       reason: `The fix is not applied, because it conflicts with what has changed meanwhile in ${someOf(conflicts)}. ` +
         `Its patch is ${patch}`,
-      next: `Take what you want from the patch, or run: ${review} --fix`,
+      next: `Take what you want from the patch, or run: ${review.includes(" --fix") ? review : `${review} --fix`}`,
+      patch,
     };
   }
   return {
@@ -94,6 +97,7 @@ export function unappliedOutcome(
     stall: "needs-consent",
     reason: `The fix is not applied, because it changes what needs a person's consent: ${someOf(needConsent)}`,
     next: `Read ${patch}, then apply it with "${review} --approve-fix", or drop it with: rereview review --undo`,
+    patch,
   };
 }
 
@@ -134,9 +138,8 @@ export function conclude(facts: RoundFacts): Outcome {
 
 /** A target has nothing to commit, and a revision may not be the user's to push. */
 export function nextAfterClean({ state, workspace, live }: ReviewContext, commands: Commands): string {
-  return state.target === null && workspace.source.kind !== "revision"
-    ? `Now ${commitStep(live)}`
-    : commands.findings("");
+  if (workspace.source.kind === "revision") return "Nothing is left to do for this revision";
+  return state.target === null ? `Now ${commitStep(live)}` : commands.findings("");
 }
 
 function gateErrors(gates: GateRunSummary | undefined): CallError[] {
@@ -150,8 +153,9 @@ function gateErrors(gates: GateRunSummary | undefined): CallError[] {
   const drifted = driftedPaths(gates);
   if (drifted.length === 0) return [];
   return [{
-    error: `The gates keep changing the content: ${someOf(drifted)}`,
-    hint: "List generated files in .gitignore, or make the gate check without writing",
+    error: `Files keep changing while the gates run: ${someOf(drifted)}`,
+    hint:
+      "If you are editing them, pause, or stage your work and add --staged. If a gate writes them, list them in .gitignore or make it only check",
   }];
 }
 

@@ -113,11 +113,11 @@ function usualReviewers(isTarget: boolean, spec: RuleDocument | undefined): Revi
 function briefOf(
   { id, prompt }: ReviewerOverrides["reviewers"][number],
   { standards, specs }: { standards: RuleDocument[]; specs: RuleDocument[] },
-): Pick<Reviewer, "id" | "brief" | "requirements"> {
+): Pick<Reviewer, "id" | "brief" | "requirements" | "judgesWhole"> {
   if (prompt !== undefined) {
     return { id: OWN_REVIEWER_PREFIX + id, brief: domainPrompt, requirements: [{ name: id, text: prompt }, ...specs] };
   }
   if (id === STANDARDS_REVIEWER) return { id, brief: standardsPrompt, requirements: standards };
-  if (id === SPEC_REVIEWER) return { id, brief: specPrompt, requirements: specs };
+  if (id === SPEC_REVIEWER) return { id, brief: specPrompt, requirements: specs, judgesWhole: true };
   return { id, brief: genericPrompt, requirements: [...specs, ...standards] };
 }

@@ -55,7 +55,7 @@ for (
     ["a rewritten line", [UNSAFE], [SAFE], [
       ["as it was fixed", [SAFE], true],
       ["with more lines", ["  log();", SAFE], true],
-      ["edited further", ["  await query(PAY, [user, sum], options);"], true],
+      ["edited further", ["  await query(PAY, [user, sum], options);"], false],
       ["taken back", [UNSAFE], false],
       ["taken back among other edits", ["  log();", UNSAFE], false],
       ["taken back and indented", [`  ${UNSAFE}`], false],
@@ -63,7 +63,7 @@ for (
     ]],
     ["an added line", [SAFE], [GUARD, SAFE], [
       ["with more lines", [GUARD, SAFE, "  log();"], true],
-      ["indented", [`  ${GUARD}`, SAFE], true],
+      ["commented out", [`  //${GUARD}`, SAFE], false],
       ["taken back among other edits", [SAFE, "  log();"], false],
     ]],
     ["a deleted line", [DEBUG, SAFE], [SAFE], [

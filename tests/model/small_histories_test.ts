@@ -1,7 +1,7 @@
 // The shortest history for each rule that only a rare history puts to the test.
 
 import assert from "node:assert/strict";
-import { MemoryRepository, reportAt } from "../support/in_memory.ts";
+import { MemoryRepository, reportAt, reviewer } from "../support/in_memory.ts";
 
 const openIn = (repository) => repository.status.findings.filter(({ open }) => open).map(({ id }) => id);
 const placesIn = (repository) => repository.status.blocking.map(({ id, location }) => `${id}:${location.line}`);
@@ -75,4 +75,53 @@ Deno.test("a finding that points at another file follows its cause to a new name
       read: [{ path: "a", builds_on: [] }],
     });
   assert.deepEqual(openIn(repository.edit({ a: "1 2" })), ["F-001"]);
+});
+
+Deno.test("a fix that deleted a later form of a line does not close the finding on its earlier form", () => {
+  const repository = new MemoryRepository({}, { a: "one bug(x,0) two" }).read([reportAt("a:2")])
+    .edit({ a: "one bug(y,5) two" }).read([{ id: "F-001", state: "persists" }])
+    .edit({ a: "one two" }).read([fixed("F-001")]);
+  assert.deepEqual(openIn(repository.edit({ a: "one bug(x,0) two three" })), ["F-001"]);
+});
+
+Deno.test("a finding that a new base has cured is open again on a base without the cure", () => {
+  const repository = new MemoryRepository({ b: "1" }, { a: "bug" }).read([reportAt("a:1")])
+    .on({ b: "1 guard" }, { a: "bug", c: "more" }).read([fixed("F-001")]);
+  assert.deepEqual(openIn(repository), []);
+  assert.deepEqual(openIn(repository.on({ b: "1" }, { a: "bug", c: "more" })), ["F-001"]);
+});
+
+Deno.test("a finding that other rules have closed is open again under the rules that raised it", () => {
+  const under = (basis) => ({ reviewers: [reviewer("standards", { basis })] });
+  const repository = new MemoryRepository({}, { a: "bug" }).under(under("strict")).read([reportAt("a:1")])
+    .edit({ b: "more" }).under(under("lax")).read([fixed("F-001")]);
+  assert.deepEqual(openIn(repository), []);
+  assert.deepEqual(openIn(repository.under(under("strict"))), ["F-001"]);
+});
+
+Deno.test("a finding stays on its rewritten line after the base has moved for another reason", () => {
+  const repository = new MemoryRepository({ a: "1 2 3 4 5 6" }, { a: "1 2 3 4 5 6 bug" }).read([reportAt("a:7")]);
+  assert.deepEqual(openIn(repository.on({ a: "one 2 3 4 5 6" }, { a: "one 2 3 4 5 6 bug2" })), ["F-001"]);
+});
+
+Deno.test("a finding in a new file follows its rename into another loop", () => {
+  const repository = new MemoryRepository({}, { a: "one bug" }).read([reportAt("a:2")]);
+  assert.deepEqual(openIn(repository.switchTo("second", { b: "one bug" })), ["F-001"]);
+});
+
+Deno.test("a model's own F-001 is a new finding when it is far from the first, or worse than a dismissed one", () => {
+  const lines = "bug 1 2 3 4 5 6 7 8 9";
+  const far = new MemoryRepository({}, { a: lines }).read([reportAt("a:1")])
+    .edit({ a: `${lines} bug2` }).read([reportAt("a:11", { id: "F-001" })]);
+  assert.deepEqual(placesIn(far), ["F-001:1", "F-002:11"]);
+  const worse = new MemoryRepository({}, { a: "bug" }).read([reportAt("a:1", { severity: "low" })])
+    .rule("F-001", "dismissed").edit({ a: "bug more" })
+    .read([reportAt("a:1", { id: "F-001", ...LEAKS })], { told: ["F-001"] });
+  assert.deepEqual(placesIn(worse), ["F-002:1"]);
+});
+
+Deno.test("a part of a change is not read for a reviewer that judged the whole", () => {
+  const reviewers = [{ ...reviewer("standards"), judgesWhole: true }];
+  const repository = new MemoryRepository({}, { a: "one", b: "two" }).under({ reviewers }).read();
+  assert.deepEqual([...repository.switchTo("second", { a: "one" }).status.unread], ["b"]);
 });

@@ -141,3 +141,26 @@ inProcessScenario("a reply from the live tree closes nothing if a file was touch
     assert.deepEqual((await repo.review(1)).findings.map(({ id, open }) => [id, open]), [["F-001", true]]);
   }
 });
+
+inProcessScenario("a path in full, from an agent in a checkout, names the subject's file", async (box) => {
+  withHonestAgent(box, (_call, { sh, finding }) => ({ findings: [finding(`${sh("pwd -P").trim()}/a.js`, 1)] }));
+  const repo = box.repo();
+  repo.commit({ "a.js": "a\n" });
+  assert.deepEqual((await repo.review(1, "HEAD")).findings[0].location, { file: "a.js", line: 1 });
+});
+
+inProcessScenario("the script of the user's own command is never the revision's", async (box) => {
+  const repo = box.repo({ "ask.sh": `cat > /dev/null; echo '{"findings": []}'\n` });
+  repo.git("switch", "-qc", "theirs");
+  repo.commit({ "ask.sh": "exit 1\n" });
+  repo.git("switch", "-q", "main");
+  await repo.expect(0, "config", "set", "agent", JSON.stringify({ argv: ["sh", "ask.sh"] }));
+  await repo.review(0, "theirs");
+});
+
+inProcessScenario("--staged warns of rules that are edited and not staged", async (box) => {
+  withHonestAgent(box);
+  const repo = box.repo().gates({ id: "tests", argv: ["false"] });
+  repo.write({ "a.js": "a\n", "rereview.jsonc": { version: 1, gates: [] } }).git("add", "a.js");
+  assert.match((await repo.review(0, "--staged")).warnings.join(), /unstaged edits: rereview\.jsonc/);
+});

@@ -47,7 +47,8 @@ export function reviewLines(result: ReviewResult): Line[] {
   if (fixed.length > 0) lines.push(`Fixed: ${someOf(fixed, IDS_SHOWN)}`);
   const dismissed = findings.filter(({ dismissed }) => dismissed).map(({ id }) => id);
   if (dismissed.length > 0) lines.push(`Dismissed: ${someOf(dismissed, IDS_SHOWN)}`);
-  const lastFix = calls.some(({ role }) => role === "producer") ? fixes.at(-1) : undefined;
+  const hasFixed = result.patch === undefined && calls.some(({ role }) => role === "producer");
+  const lastFix = hasFixed ? fixes.at(-1) : undefined;
   if (lastFix?.summary) lines.push(`The producer says: ${lastFix.summary.replace(/\s+/g, " ")}`);
   if (lastFix) {
     lines.push(`Changed by fixes: ${someOf([...new Set(fixes.flatMap(({ files }) => files))]) || "nothing"}`);

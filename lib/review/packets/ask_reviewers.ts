@@ -54,7 +54,9 @@ async function trustedRows(context: ReviewContext, rows: FindingRow[], sending: 
   if (closing.length === 0 || !await sending.place.wasDisturbed()) return rows;
   sending.wasDisturbed = true;
   const ids = someOf(closing.flatMap(({ id }) => id ?? []));
-  context.warnings.push(`Files were touched while the reviewer ran, so its word does not close ${ids}`);
+  context.warnings.push(
+    `Files were touched while the reviewer ran, so its word does not close ${ids}. Review again to have it asked anew`,
+  );
   return rows.filter((row) => !closing.includes(row));
 }
 
@@ -83,7 +85,8 @@ async function sendAll(
       read: (json) =>
         inTurn(async () => {
           const { rows, residualRisks } = parseReviewerReply(json);
-          await enterReply(context, { receipt: task.receipt, rows: await trustedRows(context, rows, sending), by });
+          const reply = { receipt: task.receipt, rows: await trustedRows(context, rows, sending), by };
+          await enterReply(context, reply, place.root);
           await hooks.afterReply(residualRisks);
         }),
     });

@@ -15,12 +15,17 @@ const TEXT_LENGTH = 4000;
 export async function enterReply(
   { ledger, workspace: { repository }, warnings }: ReviewContext,
   reply: Omit<ReplyToPacket, "rows"> & { rows: readonly FindingRow[] },
+  checkoutRoot?: string,
 ): Promise<number> {
   const redactor = new Redactor(repository.programEnv);
   const clean = (text: string) => redactor.text(text).slice(0, TEXT_LENGTH);
   const written = new Set(reply.rows.flatMap(({ details }) => details?.location.file || []));
   const paths = await ledger.subject.evaluate((subject) =>
-    new Map([...written].map((file) => [file, pathIn(subject, repository.root, file) ?? clean(file)]))
+    new Map(
+      [...written].map((
+        file,
+      ) => [file, pathIn(subject, [checkoutRoot ?? repository.root, repository.root], file) ?? clean(file)]),
+    )
   );
   const reportOf = ({ severity, location, problem, reason, suggestion }: FindingDetails): Report => ({
     severity,
@@ -41,11 +46,11 @@ export async function enterReply(
 }
 
 /** Models write a path from the root or in full, as a URL, with backslashes, or with the a/ or b/ of a diff. */
-function pathIn(subject: Subject, root: string, written: string): string | undefined {
+function pathIn(subject: Subject, roots: readonly string[], written: string): string | undefined {
   if (subject.changeOf(written)) return written;
   const url = /^file:/i.test(written) ? URL.parse(written) : null;
   const plain = normalize(url ? percentDecoded(url.pathname) : written).replace(/\/$/, "");
-  const relative = pathInside(root, plain) ?? plain;
+  const relative = roots.map((root) => pathInside(root, plain)).find(Boolean) ?? plain;
   const spellings = [written, relative, percentDecoded(relative), relative.replace(/^[ab]\//, "")];
   return spellings.find((path) => subject.changeOf(path) || subject.versionAt(path) || subject.hasFolder(path));
 }

@@ -70,7 +70,8 @@ export type FixedFile = v.InferOutput<typeof FixedFileSchema>;
 
 /** Findings that were called fixed, with all that had changed since they were last reported. */
 const FixSchema = v.object({
-  closed: v.array(v.object({ id: v.string(), location: LocationSchema })),
+  /** `intact` says whether the finding's own lines were still there, so that its fix lies elsewhere. */
+  closed: v.array(v.object({ id: v.string(), location: LocationSchema, intact: v.optional(v.boolean()) })),
   /** With none, it was new instructions or a new base that closed them, and they stay closed only under those. */
   files: v.array(FixedFileSchema),
 });
