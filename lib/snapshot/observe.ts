@@ -5,7 +5,9 @@ import { type Mode, resolveMode } from "../config/mode.ts";
 import { Failure } from "../failure.ts";
 import { committedChanges, countCommits, isAncestor, listTree, resolveCommit } from "../git/history.ts";
 import { operationInProgress } from "../git/operation.ts";
+import { findRenames } from "../git/renames.ts";
 import { sameVersion } from "../git/version.ts";
+import type { ContentItem } from "../store/formats/content.ts";
 import type { ConfigRequest, Loop, Pin } from "../store/formats/loop.ts";
 import type { RunRecord } from "../store/formats/pass.ts";
 import { resolveBase } from "./base.ts";
@@ -205,8 +207,38 @@ async function isTakenByBase(workspace: Workspace, last: RunRecord | undefined, 
   if (!last?.content || last.base === live.base.commit) return false;
   const tree = await listTree(workspace.repository, live.base.commit);
   const stillChanged = new Set(live.content.map(({ path }) => path));
-  return last.content.every(({ path, from, to }) => {
+  const gone = last.content.filter(({ path, from }) => from && !tree.has(path));
+  const newPaths = await pathsAfterRenames(workspace, gone, { oldBase: last.base ?? null, newBase: live.base.commit });
+  return last.content.every(({ path: oldPath, from, to }) => {
+    const path = newPaths.get(oldPath) ?? oldPath;
     const inBase = tree.get(path);
-    return sameVersion(inBase, to) || (!sameVersion(inBase, from) && !stillChanged.has(path));
+    if (sameVersion(inBase, to)) return true;
+    // The base may have moved the file's code in a way that git does not see as a rename, and the change with it.
+    if (from && !inBase) return live.content.length === 0;
+    return !sameVersion(inBase, from) && !stillChanged.has(path);
   });
+}
+
+/** By their old paths, where the base has moved these files to. */
+async function pathsAfterRenames(
+  { repository, objects }: Workspace,
+  gone: readonly ContentItem[],
+  { oldBase, newBase }: { oldBase: string | null; newBase: string | null },
+): Promise<Map<string, string>> {
+  const newPaths = new Map<string, string>();
+  // After a rebase, git may have dropped the old base.
+  if (gone.length === 0 || !oldBase || !await resolveCommit(repository, oldBase)) return newPaths;
+  const added = (await committedChanges(repository, oldBase, newBase))
+    .flatMap(({ path, from, to }) => to && !from ? [{ path, version: to }] : []);
+  const edited = gone.flatMap(({ path, from, to }) => from && to ? [{ path, version: from }] : []);
+  const positions = await findRenames(
+    objects,
+    edited.map(({ version }) => version),
+    added.map(({ version }) => version),
+  );
+  for (const [at, { path }] of edited.entries()) {
+    const renamed = added[positions[at] ?? -1];
+    if (renamed) newPaths.set(path, renamed.path);
+  }
+  return newPaths;
 }
