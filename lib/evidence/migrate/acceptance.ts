@@ -11,21 +11,30 @@ import { contentOf, type OldContent, unknownContent } from "./contents.ts";
 import { type FactDrafts, isOpen, type OldFix, type OldMention, type OldRuling, UNNAMED } from "./fact_drafts.ts";
 import type { OldAcceptance } from "./old_state.ts";
 import { addReadings } from "./readings.ts";
+import { possibleTwins, takeTwin } from "./twins.ts";
 
 type Entry = AcceptanceV1["findings"][number];
 
-/** Adds the facts to `drafts`, and returns the new record. `firstNumber` is the number that the first fact will get. */
+interface Surroundings {
+  /** The number that the first fact will get. */
+  firstNumber: number;
+  settings: ReadonlyMap<string, string>;
+  /** Those of the everyday loops in the same worktree. */
+  loopFindings: readonly LedgerFindingV1[];
+}
+
+/** Adds the facts to `drafts`, and returns the new record. */
 export async function convertAcceptance(
   old: OldAcceptance,
   drafts: FactDrafts,
-  { firstNumber, settings }: { firstNumber: number; settings: ReadonlyMap<string, string> },
+  { firstNumber, settings, loopFindings }: Surroundings,
 ): Promise<Acceptance> {
   const { findings: _findings, ...record } = old.record;
   const { repository } = drafts.subjects.objects;
   const terms = record.revisions.at(-1);
   const contents = await contentsOfAcceptance(old, repository);
   const latest = contents.latest ?? await contentOf({ base: terms?.baseline ?? null, target: null }, []);
-  const open = await addFindings(old, drafts, contents);
+  const open = await addFindings(old, drafts, contents, possibleTwins(loopFindings, record.branch));
 
   if (old.state && !old.ledger.isDamaged) {
     await addReadings(drafts, {
@@ -71,6 +80,7 @@ async function addFindings(
   { record, ledger }: OldAcceptance,
   drafts: FactDrafts,
   contents: AcceptanceContents,
+  unpaired: Set<LedgerFindingV1>,
 ): Promise<OldMention[]> {
   const loop = record.id;
   const entries = new Map(record.findings.map((entry) => [entry.id, entry]));
@@ -82,6 +92,7 @@ async function addFindings(
   const open: OldMention[] = [];
   const rulings: OldRuling[] = [];
   const fixes: OldFix[] = [];
+  const twins = new Map<string, LedgerFindingV1>();
   for (const old of findings.values()) {
     const entry = entries.get(old.id);
     // A finding with no entry is a duplicate, or was raised just before the command was cut short.
@@ -89,10 +100,24 @@ async function addFindings(
     const content = latestFor(old);
     const allReportedOn = contentsReportedOn(old, entry, contents);
     const reportedOn = allReportedOn.at(-1);
-    const original = old.state === "duplicate" ? findings.get(old.duplicate_of ?? "") : undefined;
+    const status = entry?.status ?? (isOpen(old) ? "pending" : "duplicate");
+    let original = old.state === "duplicate" ? findings.get(old.duplicate_of ?? "") : undefined;
+    if (reportedOn && !original && status !== "duplicate") {
+      // In the loop it repeats the loop's finding, and in the acceptance the loop's repeats it, so each keeps its own.
+      // One that awaits the owner has no ruling to keep it in the acceptance, and the loop's takes its place there.
+      original = await takeTwin(old, reportedOn, { unpaired, subjects: drafts.subjects });
+      if (original) twins.set(old.id, original);
+      if (original && status !== "pending") {
+        const said = {
+          decision: "duplicate",
+          reason: "The everyday loop had reported the same line",
+          by: CODE,
+        } as const;
+        rulings.push({ ...said, old: original, original: old, content: reportedOn, candidates: [reportedOn], loop });
+      }
+    }
     for (const content of allReportedOn) reports.push({ old, content, loop, answer: "reported", original });
 
-    const status = entry?.status ?? (isOpen(old) ? "pending" : "duplicate");
     if (status === "pending" || status === "confirmed") {
       const wasAsked = old.asked_on === content.id && old.state !== "fixed" && !allReportedOn.includes(content);
       open.push({ old, content, loop, answer: wasAsked ? "silent" : "carried" });
@@ -119,6 +144,9 @@ async function addFindings(
       }
     }
   }
+
+  // A duplicate of a duplicate would be open, so those of a finding that has a twin repeat the twin.
+  for (const report of reports) report.original = twins.get(report.original?.id ?? "") ?? report.original;
 
   const ofGates = [...findings.values()].filter(gateOf);
   await drafts.addGateRuns(ofGates.map((old) => ({ old, content: latestFor(old), loop })));

@@ -19,6 +19,7 @@ import { foldersWithOldState, type WorktreeFolder } from "./old_files.ts";
 import { readOldWorktree } from "./old_state.ts";
 import { carryOut, readPlan, storePlan } from "./plan.ts";
 import { convertLoops } from "./loops.ts";
+import { withLoopIds } from "./twins.ts";
 
 export async function migrate(opened: EvidenceStore): Promise<EvidenceStore> {
   const store = await whereWritable(opened);
@@ -69,15 +70,20 @@ async function makePlan(store: EvidenceStore, folders: readonly WorktreeFolder[]
   for (const worktree of worktrees) {
     const { key, path, acceptances } = worktree;
     objects.borrow([path, ...acceptances.map(({ folder }) => `${folder}/engine`)].map((at) => `${at}/store/objects`));
-    const draftsFor = (acceptance: string | null) => new FactDrafts(subjects, ids.of(key, acceptance), key, acceptance);
 
-    const ofLoops = draftsFor(null);
+    const loopIds = ids.of(key, null);
+    const ofLoops = new FactDrafts(subjects, loopIds, key, null);
     const states = await convertLoops(worktree, ofLoops);
     plan.facts = plan.facts.concat(ofLoops.facts);
     for (const acceptance of acceptances) {
-      const drafts = draftsFor(acceptance.record.id);
+      const { id } = acceptance.record;
+      const drafts = new FactDrafts(subjects, withLoopIds(ids.of(key, id), loopIds), key, id);
       const firstNumber = plan.first_number + plan.facts.length;
-      const record = await convertAcceptance(acceptance, drafts, { firstNumber, settings: await settings });
+      const record = await convertAcceptance(acceptance, drafts, {
+        firstNumber,
+        settings: await settings,
+        loopFindings: worktree.ledger.findings,
+      });
       plan.facts = plan.facts.concat(drafts.facts);
       plan.acceptances.push(record);
     }
