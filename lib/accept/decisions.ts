@@ -2,7 +2,7 @@
 
 import { InvalidReply } from "../agent/reply_format.ts";
 import { PERSON } from "../evidence/evidence.ts";
-import { findById } from "../evidence/finding_ids.ts";
+import { findById, withAcceptanceIds } from "../evidence/finding_ids.ts";
 import { Failure } from "../failure.ts";
 import type { Acceptance, Terms } from "../store/formats/acceptance.ts";
 import { count } from "../wording.ts";
@@ -96,6 +96,7 @@ export function extendRounds(
 export async function overrule(acceptance: AcceptanceStore, disposition: ProposedDisposition): Promise<void> {
   const context = await openAcceptanceContext(acceptance);
   const { findings } = await context.review.ledger.status();
+  disposition = withAcceptanceIds(disposition, findings, context.review.ledger.policy);
   if (!findById(findings, disposition.id)?.disposition) {
     throw new Failure(
       "usage",

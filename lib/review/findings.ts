@@ -4,7 +4,7 @@ import { exists } from "../disk.ts";
 import { PERSON } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { excusedTests, excusedWarnings } from "../evidence/excused_tests.ts";
-import { findById, shownId } from "../evidence/finding_ids.ts";
+import { findById, isNamedInWorktree, onlyFindingNamed, refuseSharedId } from "../evidence/finding_ids.ts";
 import type { FindingStatus } from "../evidence/finding_status.ts";
 import { byUrgency, type FindingView, viewFindings } from "../evidence/finding_view.ts";
 import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
@@ -14,17 +14,32 @@ import { isFromReviewer, isIncompleteTestRun } from "../evidence/sources.ts";
 import { describeFailure, Failure } from "../failure.ts";
 import { GitSubject } from "../snapshot/git_subject.ts";
 import type { Observation } from "../snapshot/observe.ts";
+import type { Fact } from "../store/formats/evidence.ts";
 import type { Finding } from "../store/formats/finding.ts";
 import { Redactor } from "../store/redaction.ts";
+import { someOf } from "../wording.ts";
 import { contextAt } from "./context.ts";
 import { ledgerForQuery } from "./review_status.ts";
 import { targetStates } from "./state.ts";
+
+const PATHS_SHOWN = 3;
 
 /** One subject whose findings are listed. */
 interface Listed {
   ledger: Ledger;
   /** Its findings are in the base, and block nothing. */
   isMerged?: boolean;
+}
+
+interface Found {
+  ledger: Ledger;
+  finding: FindingStatus;
+  /** The work that it belongs to, when that is not among the listed subjects. */
+  otherWork?: string;
+}
+
+export interface RuledFinding extends FindingView {
+  other_work?: Found["otherWork"];
 }
 
 export class FindingList {
@@ -78,14 +93,18 @@ export class FindingList {
   }
 
   /** With a reason it dismisses them, and without one it reopens them. If one is refused, none is ruled on. */
-  async rule(typedIds: readonly string[], reason: string | undefined): Promise<FindingView[]> {
+  async rule(
+    typedIds: readonly string[],
+    reason: string | undefined,
+    ofAcceptance: readonly FindingStatus[],
+  ): Promise<RuledFinding[]> {
     const redactor = new Redactor(this.store.workspace.repository.programEnv);
     const said = reason === undefined
       ? { decision: "reopened" as const, reason: null }
       : { decision: "dismissed" as const, reason: redactor.text(reason) };
-    const found = [];
+    const found: Found[] = [];
     for (const typed of typedIds) {
-      const { ledger, finding } = await this.#find(typed);
+      const { ledger, finding, otherWork } = await this.#find(typed, ofAcceptance);
       if (said.decision === "dismissed" && !finding.open && !finding.dismissed) {
         throw new Failure("usage", `${finding.id} is already closed, as ${finding.state}`, "rereview findings");
       }
@@ -93,42 +112,86 @@ export class FindingList {
         const message = `${finding.id} cannot be dismissed, because it may hide any number of failing tests`;
         throw new Failure("usage", message, "Mend what stops the tests, or skip that test in the test runner itself");
       }
-      found.push({ ledger, finding });
+      found.push({ ledger, finding, otherWork });
     }
     for (const [ledger, some] of Map.groupBy(found, ({ ledger }) => ledger)) {
       const decisions = some.map(({ finding }) => ({ ...said, by: PERSON, finding }));
       await ledger.record((recording) => ({ facts: [recordRuling(recording, decisions)] }));
     }
-    const ruled = new Set(found.map(({ finding }) => finding.stored.id));
-    return [...await this.views()].flatMap(([storedId, view]) => ruled.has(storedId) ? [view] : []);
+    // Other work is listed only now, so that one id from there does not make the next look like one from here.
+    for (const { ledger, otherWork } of found) {
+      if (otherWork) this.subjects.push({ ledger });
+    }
+    const ruled = new Map(found.map(({ finding, otherWork }) => [finding.stored.id, otherWork]));
+    return [...await this.views()].filter(([storedId]) => ruled.has(storedId))
+      .map(([storedId, view]) => ({ ...view, other_work: ruled.get(storedId) }));
   }
 
-  async #find(typed: string): Promise<{ ledger: Ledger; finding: FindingStatus }> {
-    const matches = [];
+  async #find(typed: string, ofAcceptance: readonly FindingStatus[]): Promise<Found> {
+    const isNamed = (finding: Finding) => isNamedInWorktree(finding, typed, this.store.worktree);
+    const inAcceptance = ofAcceptance.find((finding) => findById([finding, finding.stored], typed));
+    const ledgers = new Map<FindingStatus, Ledger>();
     for (const listed of this.subjects) {
-      const finding = findById(await findingsOf(listed), typed);
-      if (finding) matches.push({ ledger: listed.ledger, finding });
+      for (const finding of await findingsOf(listed)) {
+        if (isNamed(finding.stored) || finding.stored.id === inAcceptance?.stored.id) {
+          ledgers.set(finding, listed.ledger);
+        }
+      }
     }
-    const match = matches.find(({ finding }) => finding.open) ?? matches[0];
-    if (match) return match;
+    const here = [...ledgers.keys()];
+    if (inAcceptance && !here.some(({ stored }) => stored.id === inAcceptance.stored.id)) {
+      refuseSharedId(typed, [...here, inAcceptance].map(({ stored }) => stored));
+      const dispose = `rereview accept dispose ${inAcceptance.id} rejected --reason WHY`;
+      throw new Failure("usage", `${typed} is a finding of the acceptance alone`, dispose);
+    }
+    const finding = onlyFindingNamed(typed, here);
+    const ledger = finding && ledgers.get(finding);
+    if (finding && ledger && here.some(({ stored }) => isNamed(stored))) return { ledger, finding };
 
-    // An id names its finding anywhere in the repository, so it may be one of another branch or a revision.
-    const ledger = this.subjects[0] && await ledgerWhereLastSeen(this.subjects[0].ledger, typed);
-    const finding = ledger && findById((await ledger.status()).findings, typed);
-    if (!finding) throw new Failure("usage", `There is no finding ${typed}`, "rereview findings");
-    this.subjects.push({ ledger });
-    return { ledger, finding };
+    // The id may come from a review of another branch or a revision. An old one may be an acceptance's as well.
+    const facts = await this.store.loadAllFindings();
+    const everyNamed = facts.flatMap(findingsRaisedIn).filter((one) => {
+      const { earlier_id: earlier } = one;
+      return isNamed(one) || (earlier?.worktree === this.store.worktree && findById([earlier], typed));
+    });
+    if (finding && ledger) {
+      refuseSharedId(typed, [finding.stored, ...everyNamed.filter(isNamed)]);
+      return { ledger, finding };
+    }
+    refuseSharedId(typed, everyNamed);
+    return await this.#findInOtherWork(typed, facts.findLast((fact) => findingsRaisedIn(fact).some(isNamed)));
+  }
+
+  async #findInOtherWork(typed: string, lastSeenIn: Fact | undefined): Promise<Found> {
+    const [present] = this.subjects;
+    if (present && lastSeenIn) {
+      const ledger = ledgerOfFact(present.ledger, lastSeenIn);
+      const { findings } = await ledger.status();
+      const finding = findings.find(({ stored }) => isNamedInWorktree(stored, typed, this.store.worktree));
+      if (finding) return { ledger, finding, otherWork: describeWork(this.store, lastSeenIn) };
+    }
+    throw new Failure("usage", `There is no finding ${typed}`, "rereview findings");
   }
 }
 
+function findingsRaisedIn(fact: Fact): readonly Finding[] {
+  if (fact.kind === "reading") return fact.raised;
+  if (fact.kind === "gate-run" && fact.acceptance === null) return fact.reported.map(({ finding }) => finding);
+  return [];
+}
+
+function describeWork({ workspace, worktree }: EvidenceStore, fact: Fact): string {
+  if (fact.target !== null) return `the target ${fact.target}`;
+  const change = `the change to ${someOf(fact.changes.map(({ path }) => path), PATHS_SHOWN)}`;
+  if (fact.worktree !== worktree) return `${change} in another worktree`;
+  const { loops } = workspace;
+  const loop = [...loops.runsInUse()].map((id) => loops.readRun(id)?.loop).find((loop) => loop?.id === fact.loop);
+  if (loop?.branch) return `${change} (${loop.branch})`;
+  return fact.base ? `${change} since ${fact.base.slice(0, 12)}` : change;
+}
+
 /** The content and the loop in which a finding was raised, or in which its gate last reported it. */
-async function ledgerWhereLastSeen({ store, policy }: Ledger, typed: string): Promise<Ledger | undefined> {
-  const isIt = (finding: Finding) => findById([{ id: shownId(finding, policy) }], typed) !== undefined;
-  const fact = (await store.loadAllFindings()).findLast((fact) => {
-    if (fact.kind === "gate-run") return fact.acceptance === null && fact.reported.some(({ finding }) => isIt(finding));
-    return fact.kind === "reading" && fact.raised.some(isIt);
-  });
-  if (!fact) return undefined;
+function ledgerOfFact({ store, policy }: Ledger, fact: Fact): Ledger {
   const changes = [...fact.changes, ...(fact.kind === "reading" && fact.other_changes) || []];
   const subject = new GitSubject(store.workspace.objects, {
     id: fact.snapshot_id,

@@ -54,12 +54,14 @@ export default command({
     const observation = await followLoop(evidence.workspace, changeRequest(session, flags));
     const list = await FindingList.open(evidence, observation);
     const next = commandsFor(flags).review;
+    const acceptance = await branchAcceptance(evidence, observation.live);
     if (isList) {
-      const acceptance = await branchAcceptance(evidence, observation.live);
-      const findings = await withAcceptanceFindings(await list.views(), acceptance);
+      const views = await list.views();
+      const findings = await withAcceptanceFindings(views, acceptance);
       printList(session, flags, {
         findings,
         acceptance,
+        otherIds: describeOtherIds(views, acceptance),
         snapshotId: observation.live.id,
         excusedTests: (await list.excusedTests()).length,
         warnings: await list.warnings(),
@@ -67,11 +69,16 @@ export default command({
       });
       return EXIT.done;
     }
-    const findings = await list.rule(ids, reason);
+    const findings = await list.rule(ids, reason, acceptance?.findings ?? []);
     evidence.workspace.saveCache();
     session.print(flags, {
       json: { findings, excused_tests: (await list.excusedTests()).length, warnings: await list.warnings(), next },
-      text: () => findings.map(({ id, problem }) => `${reason ? "Dismissed" : "Reopened"} ${id}: ${problem}`),
+      text: () =>
+        findings.flatMap(({ id, problem, other_work }) => {
+          const lines = [`${reason ? "Dismissed" : "Reopened"} ${id}: ${problem}`];
+          if (other_work) lines.push(`    It is not in this change. It belongs to ${other_work}`);
+          return lines;
+        }),
     });
     return EXIT.done;
   },
@@ -94,9 +101,18 @@ async function withAcceptanceFindings(
   return [...views.values()].sort(byUrgency);
 }
 
+/** A migrated finding can have one id in the list, and another in what the acceptance says. */
+function describeOtherIds(views: ReadonlyMap<string, FindingView>, acceptance: BranchAcceptance | undefined): string[] {
+  return (acceptance?.findings ?? []).flatMap(({ id, stored, open }) => {
+    const listedId = views.get(stored.id)?.id ?? stored.id;
+    return open && listedId !== id ? [`${id} of the acceptance is ${listedId} in this list`] : [];
+  });
+}
+
 interface Listing {
   findings: FindingView[];
   acceptance: BranchAcceptance | undefined;
+  otherIds: string[];
   snapshotId: string;
   excusedTests: number;
   warnings: string[];
@@ -123,7 +139,7 @@ function printList(session: Session, flags: OutputFlags & { all: boolean }, list
       ...shown.flatMap(findingLines),
     ];
     if (shown.length > 0) lines.push("");
-    if (acceptance) lines.push(acceptanceLine(acceptance.summary));
+    if (acceptance) lines.push(acceptanceLine(acceptance.summary), ...listing.otherIds);
     return lines;
   };
   session.print(flags, {
