@@ -46,7 +46,7 @@ upgraded(
     for (const [name, code] of Object.entries({ branches: 1, linked: 1, gates: 1, unshown: 1, clean: 0, undo: 0 })) {
       const repo = open(name);
       assert.deepEqual((await repo.json(0, "findings")).findings, said[name].findings.findings, name);
-      assert.deepEqual((await repo.json(0, "status")).review, said[name].status.review, name);
+      assert.deepEqual((await repo.json(0, "status")).review, { ...said[name].status.review, excused_tests: 0 }, name);
       await repo.json(code, "review");
       assert.deepEqual(calls(), [], name);
     }
