@@ -158,3 +158,9 @@ inProcessScenario("a gate errors where a partial clone lacks a file of the revis
   const report = await box.clone(origin, "clone", "--filter=blob:none").gate(4, "--rev", "HEAD~1^!");
   assert.match(report.gates[0].reason, /partial clone has not fetched/);
 });
+
+inProcessScenario("a gate errors where the install has a copy of the worktree's package", async (box) => {
+  const files = { "package.json": { dependencies: { lib: "file:lib" } } };
+  const repo = mendedOnlyInWorktree(box, [sh("check", "grep good node_modules/lib/value")], files);
+  assert.match(await reasonOf(repo.write({ "node_modules/lib/value": "good\n" })), /the worktree's lib\/value/);
+});

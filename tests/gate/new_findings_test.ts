@@ -98,6 +98,7 @@ inProcessScenario("gates that run side by side share the base's checkout", async
 });
 
 const script = (text) => ({ argv: ["sh", "-c", text] });
+const standIn = (name) => `cp ../bin/lint ../bin/${name}`;
 const lock = (ruff, other) => `name = "ruff"\nversion = "${ruff}"\n\nname = "other"\nversion = "${other}"\n`;
 const pyproject = (dependency, rule) =>
   `[project]\ndependencies = [\n  "${dependency}",\n]\nversion = "${rule}"\n\n[tool.ruff]\nselect = ["${rule}"]\n`;
@@ -144,6 +145,35 @@ const CANNOT_COMPARE = {
   "the gate has no parser": { gate: { parser: {} }, why: /no parser/ },
   "there is a syntax error": { files: { "b.py": "(((\n" }, gate: script("lint a.py b.py"), why: /syntax error/ },
   "an old finding stops a chain of tools": { gate: script("lint a.py && lint b.py"), why: /what follows &&/ },
+  "a local dependency is installed as a copy": {
+    files: { "package.json": { dependencies: { lib: "file:./lib" } }, "lib/x": "1\n" },
+    change: { "lib/x": "2\n", "node_modules/lib/x": "2\n" },
+    why: /made from the worktree's lib\/x/,
+  },
+  "pnpm has injected a workspace package": {
+    change: { "lib/x": "2\n", "node_modules/.pnpm/lock.yaml": "resolution: {directory: lib, type: directory}\n" },
+    why: /made from the worktree's lib\/x/,
+  },
+  "a Python install is not editable": {
+    setUp: `d=.venv/lib/python3/site-packages/lib-1.dist-info; mkdir -p $d; echo '*' >.venv/.gitignore
+      touch .venv/pyvenv.cfg; printf '{"url":"file://%s","dir_info":{}}' "$PWD" >$d/direct_url.json`,
+    why: /made from the worktree's a\.py/,
+  },
+  "a Prisma schema changes": { change: { "db/schema.prisma": "model A {}\n" }, why: /db\/schema\.prisma/ },
+  "a dependency's patch changes": { change: { "patches/dep.patch": "+\n" }, why: /patches\/dep\.patch/ },
+  "a task runner runs the tools": { gate: { argv: ["just", "a.py"] }, setUp: standIn("just"), why: /just may stop/ },
+  "run-s runs the tools": { gate: { argv: ["run-s", "a.py"] }, setUp: standIn("run-s"), why: /run-s stops/ },
+  "a script has set -e": {
+    gate: { argv: ["sh", "lint.sh"] },
+    files: { "lint.sh": "set -eu\nlint a.py\nlint b.py\n" },
+    why: /set -e ends/,
+  },
+  "a script's script has &&": {
+    gate: { argv: ["sh", "lint.sh"] },
+    files: { "lint.sh": "sh inner.sh\n", "inner.sh": "cd .; lint a.py && lint b.py\n" },
+    why: /what follows &&/,
+  },
+  "a script exits at a finding": { gate: script("lint a.py || exit 1; lint b.py"), why: /may exit/ },
   "tsc has only parsed": {
     gate: { ...script("echo 'b.py(1,1): error TS1434: Unexpected keyword.'; exit 2"), parser: { type: "tsc" } },
     why: /before it checked any types/,
@@ -202,3 +232,16 @@ inProcessScenario("an older filter that drops findings names new, and still pass
   assert.match(result.hint, /"filter_mode": "new"/);
   assert.match((await repo.expect(0, "gate", "--format", "text")).stdout, /cached.*\n.*"filter_mode": "new"/);
 });
+
+inProcessScenario(
+  "a linked local dependency, and set -e before a single tool, leave the comparison alone",
+  async (box) => {
+    const repo = project(box, { argv: ["sh", "lint.sh"] }, {
+      "lint.sh": "#!/bin/sh\n# Runs just one tool.\nset -eu\ncd .\nlint a.py\n",
+      "package.json": { dependencies: { lib: "file:lib" } },
+      "lib/x": "1\n",
+    });
+    repo.sh("mkdir node_modules; ln -s ../lib node_modules/lib");
+    assert.equal((await repo.write({ ...SHIFTED, "lib/x": "2\n" }).gate(0)).gates[0].already_there, 1);
+  },
+);

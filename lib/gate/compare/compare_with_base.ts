@@ -9,8 +9,9 @@ import type { CommandLine } from "../command_line.ts";
 import type { GateContext } from "../context.ts";
 import type { FilteredDiagnostics } from "../diagnostics.ts";
 import { BaseLines, changesOnDisk } from "./base_lines.ts";
+import { whyItMayHaveStoppedEarly } from "./early_stop.ts";
 import { identityOf } from "./identity.ts";
-import { whyChangeAltersGate, whyItMayHaveStoppedEarly } from "./obstacles.ts";
+import { whyChangeAltersGate } from "./obstacles.ts";
 import { findingsOnBase } from "./run_on_base.ts";
 
 const UNRESOLVED_IMPORT =

@@ -23,6 +23,7 @@ import { inputsOf } from "../cache_key.ts";
 import { gateEnvironment, gateFolder } from "../command_line.ts";
 import type { GateContext } from "../context.ts";
 import { locateProgram } from "../locate.ts";
+import { differingInstallSources } from "./install_sources.ts";
 import { mayImportPython, needsInstalls, selfContainedTool, wordsOf } from "./tools.ts";
 
 /** The tracked files that are searched for the worktree's absolute path. */
@@ -128,14 +129,34 @@ export class GateCheckout implements Disposable {
     const tracked = installs.find((install) => paths.some((path) => pathInside(install, path) !== undefined));
     if (tracked) return `the checkout has files of its own at ${tracked}, where the dependencies belong`;
     this.#worktreeFiles ??= listFiles(repository);
-    const differing = [...new Set([...paths, ...await this.#worktreeFiles].filter(declaresDependencies))].filter(
+    const inEither = [...new Set([...paths, ...await this.#worktreeFiles])];
+    const differing = inEither.filter(declaresDependencies).filter(
       (path) => {
         const texts = [textAt(`${this.checkout.root}/${path}`), textAt(`${repository.root}/${path}`)] as const;
         return !declareTheSame(path, texts, selfContainedTool(gate));
       },
     );
-    if (differing.length === 0) return undefined;
+    if (differing.length === 0) return this.#whyInstallHoldsWorktree(gate, inEither);
     return `the installed dependencies are the worktree's, and the checkout declares others in ${someOf(differing)}`;
+  }
+
+  #whyInstallHoldsWorktree(gate: Gate, paths: readonly string[]): string | undefined {
+    if (selfContainedTool(gate)) return undefined;
+    const { repository } = this.workspace;
+    const { root } = repository;
+    const { installs } = this.contents;
+    const environments: string[] = [];
+    if (mayImportPython(gate)) {
+      const { VIRTUAL_ENV, CONDA_PREFIX, UV_PROJECT_ENVIRONMENT } = gateEnvironment(gate, repository);
+      const program = locateProgram(gate, repository).path;
+      const others = [VIRTUAL_ENV, CONDA_PREFIX, UV_PROJECT_ENVIRONMENT, program && dirname(dirname(program))];
+      environments.push(...installs.map((install) => join(root, install)), ...others.flatMap((path) => path || []));
+    }
+    const differing = differingInstallSources({ root, installs, paths, environments }, this.checkout.root);
+    if (differing.length === 0) return undefined;
+    return `the installed dependencies are made from the worktree's ${
+      someOf(differing)
+    }, and the checkout differs there`;
   }
 
   #copyInstalls(signal: AbortSignal | undefined): Promise<void> {
