@@ -49,6 +49,8 @@ inProcessScenario("init writes gates per package, through the project's own tool
       "api:pytest - .venv/bin/pytest -q",
     ],
   );
+  assert.ok(gates["api:mypy"].argv.includes("--no-pretty"));
+  assert.deepEqual(gates["api:pytest"].argv.slice(-2), ["-o", "cache_dir={report}.cache"]);
   assert.deepEqual(gates["packages/web:test"].when_paths, [
     "packages/web/**",
     "packages/core/**",

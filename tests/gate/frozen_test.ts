@@ -164,3 +164,11 @@ inProcessScenario("a gate errors where the install has a copy of the worktree's 
   const repo = mendedOnlyInWorktree(box, [sh("check", "grep good node_modules/lib/value")], files);
   assert.match(await reasonOf(repo.write({ "node_modules/lib/value": "good\n" })), /the worktree's lib\/value/);
 });
+
+inProcessScenario("git diff --check HEAD reads the revision's change, or errors inside a script", async (box) => {
+  const direct = { id: "direct", argv: ["git", "diff", "--check", "HEAD"], parser: { type: "git-diff-check" } };
+  const repo = box.repo().gates(direct, sh("script", "git diff --check HEAD"), sh("base", "git diff --check {base}"));
+  repo.commit({ "a.txt": "blank \n" });
+  const report = await repo.gate(4, "--rev", "HEAD^!");
+  assert.deepEqual(outcomes(report), { direct: "failed", script: "errored", base: "failed" });
+});

@@ -96,3 +96,18 @@ Deno.test("a test script gets a parser only where added flags reach its one runn
     assert.equal(reportingFor(script)?.settings.parser.type, type, script);
   }
 });
+
+Deno.test("a test file that pytest cannot import is placed in that file, with the error", () => {
+  const importlib = "/opt/lib/python3.12/importlib/__init__.py:90: in import_module";
+  const uncollected = (name, text) =>
+    `<testcase classname="" name="${name}"><error message="collection failure">${importlib}\n${text}</error></testcase>`;
+  const report = `<testsuite name="pytest">
+    ${uncollected("tests.test_x", "tests/test_x.py:2: in module\nE   ModuleNotFoundError: No module named 'nope'")}
+    ${uncollected("test_y", 'E     File "/p/test_y.py", line 3\nE       def (\nE   SyntaxError: invalid syntax')}
+  </testsuite>`;
+  const found = parsed("pytest-9.1.1.failures", { report }).filter(({ test }) => test);
+  assert.deepEqual(found.map(({ file, line, message }) => `${file}:${line} ${message}`), [
+    "tests/test_x.py:2 tests.test_x failed: ModuleNotFoundError: No module named 'nope'",
+    "/p/test_y.py:3 test_y failed: SyntaxError: invalid syntax",
+  ]);
+});

@@ -18,6 +18,9 @@ export class SubjectRunner implements AsyncDisposable {
   async run(gate: Gate, command: CommandLine): Promise<GateRun> {
     const { workspace, live } = this.context;
     const errored = (problem: string) => runGate(gate, this.context, { command: { ...command, problem } });
+    if (workspace.source.kind !== "index" && checksEmptyDiff(gate)) {
+      return await errored("its git diff --check has nothing to check in a revision; have it diff from {base}");
+    }
     this.#checkout ??= GateCheckout.open(workspace, "gate-subject", contentOf(live));
     const checkout = await this.#checkout;
     const prepared = await checkout.prepare(diffingFromBase(gate, live), this.context);
@@ -46,11 +49,28 @@ export class SubjectRunner implements AsyncDisposable {
   }
 }
 
-/** Nothing is unstaged in a checkout, so a `git diff` that names no commit would pass with nothing to check. */
+/** A checkout has nothing unstaged, and a revision is its HEAD, so a `git diff` from either would check nothing. */
 function diffingFromBase(gate: Gate, { base }: LiveChange): Gate {
+  if (!isGitDiff(gate) || !base.commit) return gate;
   const { argv } = gate;
   const optionsEnd = argv.includes("--") ? argv.indexOf("--") : argv.length;
-  const operands = argv.slice(1, optionsEnd).filter((word) => !word.startsWith("-"));
-  if (!isGitDiff(gate) || operands.join(" ") !== "diff" || !base.commit) return gate;
-  return { ...gate, argv: argv.toSpliced(optionsEnd, 0, base.commit) };
+  const [subcommand, ...operands] = argv.slice(1, optionsEnd).filter((word) => !word.startsWith("-"));
+  if (subcommand === "diff" && operands.length === 0) {
+    return { ...gate, argv: argv.toSpliced(optionsEnd, 0, base.commit) };
+  }
+  const [first = ""] = operands;
+  // Without --check, these ask whether an earlier gate wrote anything, to which the change itself is no answer.
+  const asksIfClean = !argv.includes("--check") && argv.some((word) => word === "--exit-code" || word === "--quiet");
+  if (asksIfClean || (first !== "HEAD" && first !== "@")) return gate;
+  return { ...gate, argv: argv.with(argv.indexOf(first), base.commit) };
+}
+
+/** Whether the command has such a `git diff --check` inside a shell's script, where it cannot be given the base. */
+function checksEmptyDiff({ argv }: Gate): boolean {
+  const calls = argv.flatMap((word) => word.match(/\bgit (?:-\S+ )*diff(?:-index|-files)? [^;&|)\n]*/g) ?? []);
+  return calls.some((call) => {
+    const words = call.replace(/ -- .*|\d?>.*/, "").trim().split(/\s+/);
+    const [, , first = "HEAD"] = words.filter((word) => !word.startsWith("-"));
+    return words.includes("--check") && (first === "HEAD" || first === "@");
+  });
 }

@@ -26,11 +26,16 @@ const Item = v.object({
 const TEXT_ROW =
   /^(?<file>.+?)(?::(?<line>\d+)(?::(?<column>\d+)(?::\d+:\d+)?)?)?: (?<level>error|warning|note): (?<text>.*)$/;
 
+const ROW_START = /^\S.*?: (error|warning|note):( |$)/;
+const SOURCE_INDENT = "    ";
+const MARKER = /^ +\^~*(\.{3})?$/;
+const AFTER_MESSAGE = /^( {4}|Found \d+ errors? in |Success: )/;
+
 export const mypy: Parser = {
   // A syntax error gives 2.
   findingsExitCodes: [1, 2],
   parse({ stdout, stderr, exitCode }) {
-    const found = linesOf(stdout).flatMap((row) => row[0] === "{" ? fromJson(row) : fromText(row));
+    const found = unwrapped(linesOf(stdout)).flatMap((row) => row[0] === "{" ? fromJson(row) : fromText(row));
     refuseStrayText(stdout, found, /^(Success: no issues found|Daemon started)/);
     // After a blocking error, which need not lie in the change, it has checked nothing.
     if (exitCode === 2) {
@@ -40,6 +45,26 @@ export const mypy: Parser = {
     return { found, broken: /^.*: \[mypy[^\]]*\]: .*/m.exec(stderr)?.[0] };
   },
 };
+
+/** With `pretty`, mypy wraps an error at spaces, and then quotes the source with an indent. */
+function unwrapped(lines: readonly string[]): string[] {
+  const rows: string[] = [];
+  let mayGoOn = false;
+  for (const [index, line] of lines.entries()) {
+    const startsRow = ROW_START.test(line);
+    if (mayGoOn && !startsRow && !AFTER_MESSAGE.test(line)) {
+      rows.push(`${rows.pop()} ${line}`);
+    } else {
+      // Quoted source may look like a row. Any other indented row is one that a wrapper has indented.
+      const isQuoted = line.startsWith(SOURCE_INDENT) && MARKER.test(lines[index + 1] ?? "");
+      if (!isQuoted) rows.push(line);
+      mayGoOn = startsRow && line.includes(": error:");
+    }
+    // The error's code comes last.
+    if (/ {2}\[[\w-]+\]$/.test(rows.at(-1) ?? "")) mayGoOn = false;
+  }
+  return rows;
+}
 
 function fromJson(row: string): Reported[] {
   const { file, line, column, message, hint, code, severity } = parseJson(row, Item);

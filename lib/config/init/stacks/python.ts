@@ -11,6 +11,7 @@ const SETTINGS_FILES = [
   "requirements.txt",
   "requirements-dev.txt",
 ];
+const PYTEST_FILES = ["pyproject.toml", "pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg"];
 const ENVIRONMENT_BINS = [".venv/bin", "venv/bin"];
 /** From the heading of mypy's section to the next heading, or to the end. */
 const MYPY_SECTION = /^\[(tool\.)?mypy\][^]*?(?=^\[|$(?![^]))/m;
@@ -32,7 +33,9 @@ function toolsFor(project: Project, folder: string): Tool[] {
   };
   addIfUsed("ruff");
   if (settings.includes("mypy")) addIfUsed("mypy", mypyArguments(settings));
-  if (project.hasBelow(folder, /(^|\/)(test_[^/]*|[^/]*_test)\.py$/)) addIfUsed("pytest");
+  if (project.hasBelow(folder, /(^|\/)(test_[^/]*|[^/]*_test)\.py$/)) {
+    addIfUsed("pytest", pytestArguments(project, folder));
+  }
   return tools;
 }
 
@@ -51,7 +54,14 @@ function locate(project: Project, folder: string, name: string): string[] | unde
 /** Undefined where the adapter's own arguments suit. */
 function mypyArguments(settings: string): string[] | undefined {
   const section = MYPY_SECTION.exec(settings)?.[0];
-  if (section === undefined) return ["--ignore-missing-imports", "."];
+  if (section === undefined) return ["--ignore-missing-imports", ".", "--no-pretty"];
   const namesItsFiles = /^(files|packages|modules)\s*=/m.test(section);
-  return namesItsFiles ? [] : undefined;
+  return namesItsFiles ? ["--no-pretty"] : undefined;
+}
+
+/** Undefined where the adapter's own arguments suit. With its cache turned off, pytest does not know `cache_dir`. */
+function pytestArguments(project: Project, folder: string): string[] | undefined {
+  const texts = ancestry(folder).flatMap((above) => PYTEST_FILES.map((name) => project.text(above, name)));
+  const hasNoCache = texts.some((text) => text.includes("no:cacheprovider"));
+  return hasNoCache ? ["-q", "--maxfail=0", "--junitxml={report}"] : undefined;
 }

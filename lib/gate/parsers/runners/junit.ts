@@ -4,7 +4,15 @@ import { XmlElement } from "@rgrove/parse-xml";
 import { position, type ToolOutput, withoutColour, WrongShape } from "../parser.ts";
 import { descendants, readXml } from "../xml.ts";
 import { gapInJunit } from "./junit_gaps.ts";
-import { type FailedTest, NO_TESTS, placeInStack, testParser, type TestRun, withoutFrames } from "./test_run.ts";
+import {
+  type FailedTest,
+  NO_TESTS,
+  type Place,
+  placeInStack,
+  testParser,
+  type TestRun,
+  withoutFrames,
+} from "./test_run.ts";
 
 /** Runners copy a test's output into the report as it is, though XML allows none of these. */
 // deno-lint-ignore no-control-regex
@@ -12,6 +20,7 @@ const CONTROL_CHARACTER = /[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x1b|27);(\[[0-9;]*m)?
 const SOURCE_FILE = /\.([cm]?[jt]sx?)$/;
 /** Deno fails a test for its steps, which are listed as tests of their own. */
 const ONLY_STEPS_FAILED = /^\d+ test steps? failed$/;
+const COLLECTION_FAILURE = "collection failure";
 
 export const junit = testParser([1], readJunit);
 
@@ -45,7 +54,9 @@ function failedTest(element: XmlElement, suites: readonly string[]): FailedTest 
   const { name = "", classname = "", file, line } = element.attributes;
   const testFile = file ?? (SOURCE_FILE.test(classname) ? classname : undefined);
   const stack = faults.map(({ text }) => text).join("\n");
-  const place = placeInStack(stack, testFile) ?? { file: testFile, line: position(line) };
+  const isUncollected = faults.some(({ attributes }) => attributes.message === COLLECTION_FAILURE);
+  const inModule = isUncollected ? placeInModule(stack, [classname, name].filter(Boolean).join(".")) : undefined;
+  const place = inModule ?? placeInStack(stack, testFile) ?? { file: testFile, line: position(line) };
   // pytest calls its one suite "pytest", and other runners repeat the class there.
   const parents = new Set([...suites.filter((suite) => suite !== "pytest"), classname]);
   return {
@@ -56,7 +67,18 @@ function failedTest(element: XmlElement, suites: readonly string[]): FailedTest 
   };
 }
 
+/** pytest names a file that it could not collect as a module. A syntax error is placed in Python's own way. */
+function placeInModule(stack: string, module: string): Place | undefined {
+  const frames = stack.replace(/^E +File "(.+)", line (\d+)/gm, "$1:$2:");
+  return placeInStack(frames, `${module.replaceAll(".", "/")}.py`);
+}
+
 function messageOf({ attributes, text }: XmlElement): string {
+  if (attributes.message === COLLECTION_FAILURE) {
+    const errorLines = text.split(/\r?\n/).filter((line) => line.startsWith("E   ")).map((line) => line.slice(4));
+    // A syntax error quotes the source, with an indent, before it names itself.
+    return errorLines.filter((line) => !line.startsWith(" ")).join("\n") || withoutFrames(text) || COLLECTION_FAILURE;
+  }
   return attributes.message?.trim() || withoutFrames(text);
 }
 

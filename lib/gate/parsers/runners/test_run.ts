@@ -84,7 +84,7 @@ function whyIncomplete(run: TestRun, { stdout, stderr, exitCode, command = "" }:
 }
 
 const FRAME = /^\s*(at \S.*(:\d+\)?|\((<anonymous>|native|index \d+|Native Method)\)|<anonymous>)( \{)?|❯ .*:\d+)$/;
-const FOREIGN_FILE = /(^|\/)(node_modules|site-packages)\/|^(node|ext|https?|jsr):/;
+const FOREIGN_FILE = /(^|\/)(node_modules|(site|dist)-packages|lib\/python3[\d.]*)\/|^(node|ext|https?|jsr):/;
 
 /** A stack changes with the runner's version and with code that has nothing to do with the failure. */
 export function withoutFrames(text: string): string {
