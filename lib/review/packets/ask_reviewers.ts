@@ -85,8 +85,7 @@ async function sendAll(
       read: (json) =>
         inTurn(async () => {
           const { rows, residualRisks } = parseReviewerReply(json);
-          const reply = { receipt: task.receipt, rows: await trustedRows(context, rows, sending), by };
-          await enterReply(context, reply, place.root);
+          await enterReply(context, { receipt: task.receipt, rows: await trustedRows(context, rows, sending), by });
           await hooks.afterReply(residualRisks);
         }),
     });

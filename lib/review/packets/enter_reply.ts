@@ -4,6 +4,7 @@ import { normalize } from "pathe";
 import { pathInside } from "../../disk.ts";
 import type { ReplyRow, Report } from "../../evidence/match_reply.ts";
 import { recordReading, type ReplyToPacket } from "../../evidence/record_reading.ts";
+import { pathInSomeCheckout } from "../../snapshot/checkout/checkout.ts";
 import type { Subject } from "../../snapshot/subject.ts";
 import { Redactor } from "../../store/redaction.ts";
 import type { ReviewContext } from "../context.ts";
@@ -15,7 +16,6 @@ const TEXT_LENGTH = 4000;
 export async function enterReply(
   { ledger, workspace: { repository }, warnings }: ReviewContext,
   reply: Omit<ReplyToPacket, "rows"> & { rows: readonly FindingRow[] },
-  checkoutRoot?: string,
 ): Promise<number> {
   const redactor = new Redactor(repository.programEnv);
   const clean = (text: string) => redactor.text(text).slice(0, TEXT_LENGTH);
@@ -24,7 +24,7 @@ export async function enterReply(
     new Map(
       [...written].map((
         file,
-      ) => [file, pathIn(subject, [checkoutRoot ?? repository.root, repository.root], file) ?? clean(file)]),
+      ) => [file, pathIn(subject, repository.root, file) ?? clean(file)]),
     )
   );
   const reportOf = ({ severity, location, problem, reason, suggestion }: FindingDetails): Report => ({
@@ -46,11 +46,11 @@ export async function enterReply(
 }
 
 /** Models write a path from the root or in full, as a URL, with backslashes, or with the a/ or b/ of a diff. */
-function pathIn(subject: Subject, roots: readonly string[], written: string): string | undefined {
+function pathIn(subject: Subject, root: string, written: string): string | undefined {
   if (subject.changeOf(written)) return written;
   const url = /^file:/i.test(written) ? URL.parse(written) : null;
   const plain = normalize(url ? percentDecoded(url.pathname) : written).replace(/\/$/, "");
-  const relative = roots.map((root) => pathInside(root, plain)).find(Boolean) ?? plain;
+  const relative = pathInSomeCheckout(root, plain) ?? pathInside(root, plain) ?? plain;
   const spellings = [written, relative, percentDecoded(relative), relative.replace(/^[ab]\//, "")];
   return spellings.find((path) => subject.changeOf(path) || subject.versionAt(path) || subject.hasFolder(path));
 }

@@ -39,6 +39,13 @@ export function contentOf({ head, content, paths }: LiveChange): CheckoutContent
   return { commit: head, files: [...files].map(([path, to]) => ({ path, to })) };
 }
 
+/** For a full path that an agent reports: the part below the root of whichever checkout of this worktree it is in. */
+export function pathInSomeCheckout(worktreeRoot: string, path: string): string | undefined {
+  const marker = `/tree/${basename(worktreeRoot)}/`;
+  const at = path.startsWith("/") ? path.indexOf(marker) : -1;
+  return at < 0 ? undefined : path.slice(at + marker.length);
+}
+
 export class Checkout implements Disposable {
   private constructor(
     readonly tree: WrittenTree,
