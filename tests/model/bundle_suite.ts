@@ -2,9 +2,10 @@
 
 import { Sandbox } from "../support/sandbox.ts";
 import { BundleProgram, GATE } from "./bundle_program.ts";
+import { STARTING_FILES } from "./edits.ts";
 import { GitRepository } from "./git_repository.ts";
 import { assertAllOccurred, FULL_RUNS, playHistories, RUNS } from "./histories.ts";
-import { STARTING_FILES, STEPS } from "./steps.ts";
+import { STEPS } from "./steps.ts";
 
 const HISTORIES_AT_FULL_SIZE = 24;
 const OUTCOMES = [

@@ -1,9 +1,10 @@
 // Plays histories against the pure rules, in memory.
 
 import { CoreProgram } from "./core_program.ts";
+import { STARTING_FILES } from "./edits.ts";
 import { playHistories } from "./histories.ts";
 import { MemoryRepository } from "./memory_repository.ts";
-import { CORE_STEPS, STARTING_FILES } from "./steps.ts";
+import { CORE_STEPS } from "./steps.ts";
 
 export const CORE_OUTCOMES = [
   ...["clean", "findings", "empty"].map((status) => `review says ${status}`),

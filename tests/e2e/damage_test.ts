@@ -1,99 +1,27 @@
-// State that lasts: queries write nothing, no damaged file gives a pass or a dead end, and the home stops growing.
+// A damaged file in the home gives no pass and no dead end.
 
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
 import { ObjectStore } from "../../lib/git/object_store.ts";
 import { openRepository } from "../../lib/git/repository.ts";
 import { inProcessScenario } from "../support/in_process.ts";
-import { honestAgent, inProcessAgent } from "../support/in_process_agent.ts";
-import { numbered, PERMISSIONS, places, scenario, until } from "../support/sandbox.ts";
-import { scriptedAgent } from "../support/scripted_agent.ts";
-
-const MIB = 1024 * 1024;
-const WHITESPACE = { id: "whitespace", argv: ["__builtin__:whitespace"] };
-
-const DAMAGE = {
-  emptied: (path) => Deno.writeFileSync(path, new Uint8Array()),
-  "cut short": (path) => Deno.truncateSync(path, Math.floor(Deno.statSync(path).size * 0.7)),
-  "filled with junk": (path) => Deno.writeFileSync(path, new Uint8Array(Deno.statSync(path).size).fill(0xa7)),
-  deleted: (path) => Deno.removeSync(path),
-};
-
-function damage(path, how = "emptied") {
-  Deno.chmodSync(path, 0o600);
-  DAMAGE[how](path);
-}
-
-function stateOf(snapshot) {
-  return snapshot.run_record_path.split("/runs/")[0];
-}
-
-function objectPath(repo, state, file) {
-  const oid = repo.git("hash-object", file);
-  return `${state}/store/objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
-}
-
-function filesIn(repo, folder) {
-  return repo.sh(`find ${folder} -type f`).split("\n");
-}
-
-/** Everything in the home and the repository, with its size and times. */
-function everything(repo) {
-  return repo.sh(`find ${repo.box.home} . -printf '%p %s %T@ %C@\\n' | sort`);
-}
-
-/** The cache only remembers a file whose times are two seconds old. */
-function untilCacheable() {
-  const since = Date.now();
-  return until(() => Date.now() - since > 2100);
-}
-
-function manyFiles(text) {
-  return Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`many/${index}.txt`, `${text} ${index}\n`]));
-}
-
-function noise(bytes) {
-  return `${randomBytes(bytes * 0.75).toString("base64").replace(/.{100}/g, "$&\n")}\n`;
-}
-
-async function added(repo, ...flags) {
-  return (await repo.expect(0, "diff", ...flags)).stdout.match(/^\+(?!\+).*/gm);
-}
-
-scenario("a query writes nothing, in a fresh home or a used one, and leaves no temporary files", async (box) => {
-  const temporary = box.at(".").write({ "tmp/keep": "" }).path("tmp");
-  const permissions = PERMISSIONS.map((flag) => flag === "--allow-run" ? "--allow-run=git" : flag);
-  const repo = box.repo().write({ "a.txt": "1\n" }).with({ env: { TMPDIR: temporary }, permissions });
-  const fresh = everything(repo);
-  assert.deepEqual(await added(repo), ["+1"]);
-  assert.deepEqual(await added(repo, "--cache-dir", "state"), ["+1"]);
-  await repo.expect(2, "inspect");
-  assert.equal(everything(repo), fresh);
-
-  await repo.snapshot();
-  repo.write({ "a.txt": "1\n2\n" });
-  const used = everything(repo);
-  assert.deepEqual(await added(repo, "--since-last-pass"), ["+2"]);
-  await repo.expect(0, "inspect");
-  assert.equal(everything(repo), used);
-  assert.equal(repo.sh(`ls ${temporary}`), "keep");
-});
-
-scenario("with a read-only home, a query reads it, and the first pass copies it with its evidence", async (box) => {
-  const repo = box.repo().write({ "a.txt": "1\n" });
-  const user = repo.asOrdinaryUser();
-  await user.snapshot();
-  const key = `repo-${repo.sh(`printf %s ${repo.path(".git")} | sha256sum | cut -c1-16`)}`;
-  user.sh(`mkdir -p ~/.rereview/evidence/${key}; cd ~/.rereview/evidence/${key}; touch fact lock`);
-  repo.write({ "a.txt": "1\n2\n" }).sh(`chmod -R a-w ${box.home}`);
-  assert.deepEqual(await added(user, "--since-last-pass"), ["+2"]);
-  assert.equal(repo.sh("ls -A"), ".git\nREADME.md\na.txt");
-  await user.snapshot();
-  repo.sh(`chmod -R u+w ${box.home}`);
-  assert.equal(repo.sh("ls .rereview/evidence"), "fact");
-  // The folder is still found when its lock is lost.
-  assert.equal((await user.write({ ".rereview/lock": null }).snapshot()).pass, 3);
-});
+import { honestAgent } from "../support/in_process_agent.ts";
+import { places } from "../support/sandbox.ts";
+import {
+  added,
+  CHARTER,
+  DAMAGE,
+  damage,
+  damagedInTurn,
+  everything,
+  filesIn,
+  fix,
+  manyFiles,
+  objectPath,
+  stateOf,
+  untilCacheable,
+  WHITESPACE,
+  withAndWithoutMirrors,
+} from "../support/stored_state.ts";
 
 inProcessScenario(
   "whichever one file is damaged, diff shows the whole change and the gate still fails",
@@ -235,20 +163,6 @@ inProcessScenario(
   },
 );
 
-/** Runs a fix that overwrites a.js and b.js, and returns the folder of its backup. */
-async function fix(box, repo, makeAgent = inProcessAgent) {
-  const agent = makeAgent(box, ({ role, packet }, { read, write, finding, verdicts }) => {
-    if (role === "producer") {
-      for (const path of ["a.js", "b.js"]) write(path, "fixed\n");
-      return { summary: "Done" };
-    }
-    const isFixed = read("a.js") === "fixed\n";
-    return { findings: isFixed ? verdicts("fixed") : [...verdicts("fixed"), finding("a.js", 1, packet.snapshot_id)] };
-  });
-  await repo.review(0, ...agent.flag, "--fix");
-  return repo.sh("ls -d ~/.rereview/loops/*/backups/* | tail -1");
-}
-
 inProcessScenario(
   "--undo takes the bytes of a damaged copy from the stored objects, line ends included",
   async (box) => {
@@ -298,116 +212,6 @@ inProcessScenario("a backup without a readable manifest stops --undo, until the 
   await repo.review(0, "--undo");
   assert.equal(repo.read("a.js"), "first\n");
 });
-
-scenario("the home stops growing, and keeps what other loops, undo copies and evidence need", async (box) => {
-  const repo = box.repo().write({ "a.js": "before the fix\n", "b.js": "b\n" });
-  const forUndo = objectPath(repo, "", "a.js");
-  await fix(box, repo, scriptedAgent);
-  repo.sh("rm a.js b.js; git switch -qc side");
-  const state = stateOf(await repo.write({ "side.txt": numbered(3) }).snapshot());
-  repo.sh("rm side.txt; git switch -qc rounds main");
-  await repo.write({ "read.txt": "A reviewer read this\n" }).snapshot();
-  const forEvidence = objectPath(repo, state, "read.txt");
-  Deno.writeTextFileSync(`${state}/evidence-needs.json`, JSON.stringify([repo.git("hash-object", "read.txt")]));
-  repo.write({ "read.txt": null });
-
-  const big = noise(2 * MIB);
-  for (let round = 1; round <= 20; round++) await repo.write({ "big.txt": big + numbered(round) }).snapshot();
-  const { home_bytes, state_bytes } = await repo.json(0, "doctor");
-  assert.ok(state_bytes > MIB && state_bytes <= home_bytes && home_bytes < 24 * MIB, `${state_bytes}, ${home_bytes}`);
-  assert.match((await repo.expect(0, "doctor", "--format", "text")).stdout, /state: [\d.]+ MiB\n.*home: [\d.]+ MiB/);
-  assert.deepEqual(await added(repo, "--since-last-pass"), ["+line 20"]);
-  repo.sh(`test -f ${forEvidence}; test -f ${state}${forUndo}; rm big.txt; git switch -q side`);
-  assert.deepEqual(await added(repo.write({ "side.txt": numbered(4) }), "--since-last-pass"), ["+line 4"]);
-});
-
-scenario("packs are pruned too, and a needed blob in one is kept", async (box) => {
-  const repo = box.repo();
-  repo.sh("git switch -qc side");
-  const state = stateOf(
-    await repo.write({ ...manyFiles("first"), "kept.txt": numbered(3), "big.txt": noise(6 * MIB) }).snapshot(),
-  );
-  await repo.write({ many: null, "big.txt": null }).snapshot();
-  await repo.snapshot();
-  repo.sh(`test ! -e ${objectPath(repo, state, "kept.txt")}; rm kept.txt; git switch -q main`);
-  const [firstPack] = filesIn(repo, `${state}/store/objects/pack`);
-  for (let round = 1; round <= 3; round++) {
-    await repo.write({ ...manyFiles(round), "big.txt": noise(5 * MIB) }).snapshot();
-  }
-  assert.ok(!filesIn(repo, `${state}/store/objects/pack`).includes(firstPack));
-  repo.sh("rm -r many big.txt; git switch -q side");
-  assert.deepEqual(await added(repo.write({ "kept.txt": numbered(4) }), "--since-last-pass"), ["+line 4"]);
-});
-
-scenario("nothing is pruned while another command of the worktree runs", async (box) => {
-  const wait = `touch ${box.folder}/started; until test -f ${box.folder}/go; do sleep 0.05; done`;
-  const repo = box.repo().gates({ id: "slow", argv: ["sh", "-c", wait] }).write({ "big.txt": noise(5 * MIB) });
-  const state = stateOf(await repo.snapshot());
-  const first = objectPath(repo, state, "big.txt");
-  const later = [];
-  const isStored = (path) => repo.exec(["test", "-f", path]).code === 0;
-  const gate = repo.spawn("gate");
-  try {
-    await until(() => repo.exec(["test", "-f", "../started"]).code === 0);
-    for (let round = 1; round <= 4; round++) {
-      await repo.write({ "big.txt": noise(5 * MIB) }).snapshot();
-      later.push(objectPath(repo, state, "big.txt"));
-    }
-    assert.ok([first, ...later].every(isStored));
-  } finally {
-    repo.write({ "../go": "" });
-    await gate.output();
-  }
-  await repo.snapshot();
-  // The version that the gate saw may live on in the cache of hashes. Nothing needs the one after it.
-  assert.ok(!isStored(later[0]));
-});
-
-const CHARTER = "## Acceptance criteria\n- It works\n";
-
-inProcessScenario("no query changes a byte of the home, whatever it finds there", async (box) => {
-  const agent = honestAgent(box);
-  const repo = box.repo().write({ "a.js": "a\n", "../charter.md": CHARTER });
-  async function askEverything(when) {
-    const before = [everything(repo), agent.calls().length];
-    for (const query of ["status", "findings", "diff", "verify", "accept status", "review --dry-run"]) {
-      const { code, stderr } = await repo.run(...query.split(" "));
-      assert.ok(code === 0 || /^(verify|accept)/.test(query) && !stderr.includes("Internal"), `${query}: ${stderr}`);
-      assert.deepEqual([everything(repo), agent.calls().length], before, `${query} ${when}`);
-    }
-  }
-  await askEverything("in a fresh home");
-  await repo.expect(0, "accept", "init", "--charter", "../charter.md");
-  await repo.expect(0, "accept", "review");
-  await repo.write({ "a.js": "a\nBUG1\n" }).review(1);
-  repo.write({ "a.js": "top\na\nBUG1\n" }).git("switch", "-qc", "other");
-  await askEverything("with a stale PASS and a finding that has moved, on a branch that carries on the charter");
-  repo.git("switch", "-q", "main");
-  for (
-    const path of filesIn(repo, "~/.rereview/evidence").filter((path) =>
-      /(index|reading.*|acceptance)\.json$/.test(path)
-    )
-  ) damage(path);
-  await askEverything("with damaged evidence");
-});
-
-/** Yields once for each file, or list of files, with the home as it was and only those damaged. The ways take turns. */
-function* damagedInTurn(repo, targets) {
-  repo.sh("cp -a ~/.rereview ../kept");
-  const ways = Object.keys(DAMAGE);
-  for (const [index, target] of targets.entries()) {
-    repo.sh("rm -r ~/.rereview; cp -a ../kept ~/.rereview");
-    const how = ways[index % ways.length];
-    for (const path of [target].flat()) damage(path, how);
-    yield `${target} ${how}`;
-  }
-}
-
-/** Each file on its own, and each that has a mirror together with it. */
-function withAndWithoutMirrors(paths) {
-  const files = paths.filter((path) => !path.endsWith(".mirror")).sort();
-  return [...files, ...files.map((path) => [path, `${path}.mirror`]).filter(([, mirror]) => paths.includes(mirror))];
-}
 
 inProcessScenario(
   "whichever fact, index or review state is damaged, the bug is found and can be fixed",
