@@ -12,10 +12,15 @@ const SLACK: Amount = { bytes: 8 * MIB, files: 200 };
 /** This much of the newest objects stays, needed or not. */
 const RECENT: Amount = { bytes: 4 * MIB, files: 50 };
 
-export function amountOf(files: ObjectFiles): Amount {
+function amountOf(files: ObjectFiles): Amount {
   let bytes = 0;
   for (const { size } of files.values()) bytes += size;
   return { bytes, files: files.size };
+}
+
+/** What a pruning has left. Objects that it spared only for being new do not count, or they would put the next one off. */
+export function amountKept(left: ObjectFiles): Amount {
+  return amountOf(new Map([...left].filter(([, { modified }]) => !isFromThisCommand(modified))));
 }
 
 export function isPruningDue(files: ObjectFiles, kept: Amount): boolean {

@@ -102,9 +102,9 @@ export class GitSubject {
   }
 
   async #findRenames(gone: readonly Version[]): Promise<(string | undefined)[]> {
-    const added = this.value.changes.flatMap(({ path, from, to }) => !from && to ? [{ path, to }] : []);
-    const positions = await findRenames(this.objects, gone, added.map(({ to }) => to));
-    return positions.map((position) => position === undefined ? undefined : added[position]?.path);
+    const changed = this.value.changes.flatMap(({ path, to }) => to ? [{ path, to }] : []);
+    const positions = await findRenames(this.objects, gone, changed.map(({ to }) => to));
+    return positions.map((position) => position === undefined ? undefined : changed[position]?.path);
   }
 
   async #readLines(oids: readonly string[]): Promise<(string[] | undefined)[]> {

@@ -215,7 +215,9 @@ async function isTakenByBase(workspace: Workspace, last: RunRecord | undefined, 
     if (sameVersion(inBase, to)) return true;
     // The base may have moved the file's code in a way that git does not see as a rename, and the change with it.
     if (from && !inBase) return live.content.length === 0;
-    return !sameVersion(inBase, from) && !stillChanged.has(path);
+    // A branch's name can be used again after its work was merged and reverted, and no review need have seen that.
+    const mayBeMerged = workspace.source.kind === "revision" || !sameVersion(inBase, from);
+    return mayBeMerged && !stillChanged.has(path);
   });
 }
 

@@ -16,7 +16,7 @@ export interface Subject {
   /** The version of any file, changed or not. Null when there is no such file. */
   versionAt(path: string): Version | null;
   hasFolder(path: string): boolean;
-  /** The added file that a file which is gone has become. */
+  /** The changed file that a file which is gone has become, by a rename in the change or in a new base. */
   renamedTo(path: string, version: Version): string | undefined;
   /** The lines of any version, also an earlier one. Undefined when it is not text, or is no longer stored. */
   lines(version: Version): readonly string[] | undefined;

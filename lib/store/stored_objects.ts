@@ -12,7 +12,7 @@ import {
   listObjectFiles,
   type ObjectFiles,
 } from "../git/object_files.ts";
-import { amountOf, isPruningDue, pruneObjects } from "../git/object_pruning.ts";
+import { amountKept, isPruningDue, pruneObjects } from "../git/object_pruning.ts";
 import { ObjectStore, removeUnlessGone } from "../git/object_store.ts";
 import type { Repository } from "../git/repository.ts";
 import { shellWord } from "../wording.ts";
@@ -102,7 +102,7 @@ export class StoredObjects {
       store.forgetSizes();
       const left = listObjectFiles(store.objectsDir);
       this.#files = new Map([...left].map(([name, file]) => [name, this.#files.get(name) ?? file]));
-      this.#saveInventory(amountOf(left));
+      this.#saveInventory(amountKept(left));
       lock.unlockSync();
     } finally {
       await lock.lock(false);

@@ -22,7 +22,11 @@ const RENAME_AND_REBASE = "git mv a.js z.js; git commit -qm Rename; git switch -
 inProcessScenario("the loop goes on after a rebase over a rename of its file", async (box) => {
   const { repo, spec } = await reviewedWithSpec(box);
   repo.sh(`git switch -q main; ${RENAME_AND_REBASE}`);
-  assert.equal((await repo.review(1)).spec, spec);
+  const result = await repo.review(1);
+  assert.deepEqual([result.spec, result.findings.map(({ id, location }) => [id, location.file])], [spec, [[
+    "F-001",
+    "z.js",
+  ]]]);
 });
 
 inProcessScenario("the loop ends when the default branch takes its change and then renames the file", async (box) => {

@@ -164,3 +164,17 @@ inProcessScenario("--staged warns of rules that are edited and not staged", asyn
   repo.write({ "a.js": "a\n", "rereview.jsonc": { version: 1, gates: [] } }).git("add", "a.js");
   assert.match((await repo.review(0, "--staged")).warnings.join(), /unstaged edits: rereview\.jsonc/);
 });
+
+inProcessScenario("a waiver does not pass to a later branch of the same name", async (box) => {
+  withHonestAgent(box);
+  const repo = box.repo().gates({ id: "tests", argv: ["sh", "-c", "! grep -q TODO *.js"] });
+  const branchWith = (file) =>
+    repo.sh(`git switch -qc w; echo TODO > ${file}; git add -A; git commit -qm W; git switch -q main`);
+  branchWith("a.js");
+  await repo.review(1, "w");
+  await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "Known", "--rev", "w");
+  await repo.review(0, "w");
+  repo.sh("git merge -q w; git branch -qd w; git revert --no-edit HEAD");
+  branchWith("b.js");
+  await repo.review(1, "w");
+});
