@@ -8,7 +8,7 @@ import { Git, gitFailure } from "./git.ts";
 import { joinFields, splitFields } from "./names.ts";
 import type { ObjectStore } from "./object_store.ts";
 import { readIndex } from "./scratch_index.ts";
-import { type Change, MODE, sameVersion, type Version, zeroOid } from "./version.ts";
+import { type Change, isRegularFile, MODE, sameVersion, type Version, zeroOid } from "./version.ts";
 
 const SETTINGS = [
   "core.bare=false",
@@ -89,10 +89,22 @@ export class WrittenTree {
     const draftIndex = this.store.scratchPath();
     // The writer borrows no objects, because git would touch the times of the user's.
     const writer = this.#gitOver(this.store.writer, draftIndex);
+    // A file that has become a folder is gone, and what is in the folder is listed by itself.
+    const toHash = paths.filter((path) => !inspectPath(`${this.root}/${path}`)?.isDirectory);
+    const earlier = toHash.flatMap((path) => {
+      const version = before.get(path);
+      return version && isRegularFile(version) && inspectPath(`${this.root}/${path}`)?.isFile
+        ? [{ path, ...version }]
+        : [];
+    });
     try {
+      // Under `text=auto` git leaves a file's CRLF alone only if it can read that the indexed version has them too.
+      await this.store.keep(earlier.map(({ oid }) => oid));
+      await writer.run(["update-index", "-z", "--index-info"], {
+        stdin: joinFields(earlier.map(({ path, mode, oid }) => `${mode} ${oid}\t${path}`)),
+      });
       await writer.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-        // A file that has become a folder is gone, and what is in the folder is listed by itself.
-        stdin: joinFields(paths.filter((path) => !inspectPath(`${this.root}/${path}`)?.isDirectory)),
+        stdin: joinFields(toHash),
       });
       const after = await readIndex(writer);
       return paths.map((path) => ({ path, from: before.get(path) ?? null, to: after.get(path) ?? null }))

@@ -148,6 +148,104 @@ inProcessScenario("in an acceptance, the user's typing outside the scope is not 
   assert.equal(repo.read("stray.txt"), "x\n");
 });
 
+for (const attribute of ["text=auto", "text", "eol=lf"]) {
+  inProcessScenario(`a file that was committed with CRLF keeps them under a later ${attribute}`, async (box) => {
+    const repo = box.repo({ "a.js": "a\r\nb\r\n", "b.js": "a\r\nb\r\n" });
+    repo.sh(`touch -d 2020-01-01 a.js b.js; git status; echo '* ${attribute}' > .gitattributes`);
+    repo.sh("git add .gitattributes; git commit -qm attributes");
+    repo.write({ "a.js": "a\r\nb\r\nBUG1\r\n" });
+    producerThat(box, repo, "sed -i s/b/c/ b.js");
+    await repo.review(0, "--fix");
+    assert.deepEqual([repo.read("a.js"), repo.read("b.js")], ["a\r\nb\r\nfine\r\n", "a\r\nc\r\n"]);
+  });
+}
+
+for (const script of ["echo added >> old.key", "echo added > new.key", "mv old.key plain.txt"]) {
+  inProcessScenario(`a fix of a filtered file is not applied: ${script}`, async (box) => {
+    const repo = box.repo({ ".gitattributes": "*.key filter=rot\n" });
+    for (const step of ["clean", "smudge"]) repo.git("config", `filter.rot.${step}`, "tr a-z n-za-m");
+    repo.commit({ "old.key": "hello\n" });
+    producerThat(box, repo.write({ "a.js": "BUG1\n" }), script);
+    const before = filesOf(repo);
+    const { reason } = await repo.review(4, "--fix");
+    assert.match(reason, /git filter.*\.key/);
+    assert.match(Deno.readTextFileSync(/Its patch is (.*)$/.exec(reason)[1]), /^\+fine$/m);
+    assert.equal(filesOf(repo), before);
+  });
+}
+
+const DETACHED_MOVES = {
+  "git switch -q --detach beside": false,
+  "git switch -q --detach above": false,
+  "git add -A; git commit -qm typed": true,
+  "git add -A; git commit -q --amend -m typed": true,
+};
+
+for (const [move, isApplied] of Object.entries(DETACHED_MOVES)) {
+  inProcessScenario(`on a detached HEAD, a fix is ${isApplied ? "" : "not "}applied after: ${move}`, async (box) => {
+    const repo = box.repo();
+    repo.sh("git switch -q --detach; git commit -q --allow-empty -m beside; git tag beside; git switch -qd HEAD~");
+    repo.sh("git commit -q --allow-empty -m mine; git commit -q --allow-empty -m above; git tag above");
+    repo.sh("git switch -qd HEAD~");
+    producerThat(box, repo.write({ "a.js": "BUG1\n" }), `cd "$USERS"; ${move}`);
+    await repo.review(isApplied ? 0 : 1, "--fix");
+    assert.equal(repo.read("a.js"), isApplied ? "fine\n" : "BUG1\n");
+  });
+}
+
+/** Has a branch `other`, and a fix in the worktree that took back the work in b.js and awaits consent. */
+async function withLostWork(box, script = "true") {
+  const repo = box.repo({ "b.js": LINES });
+  repo.git("switch", "-qc", "other");
+  repo.commit({ "c.js": "c\n" });
+  repo.sh("git switch -q -; git switch -qc work");
+  repo.write({ "a.js": "BUG1\n", "b.js": `${LINES}work\n` });
+  producerThat(box, repo, `git show HEAD:b.js > b.js; ${script}`, { checkout: false });
+  assert.equal((await repo.review(1, "--fix")).stall, "needs-consent");
+  return repo;
+}
+
+inProcessScenario("lost work in the worktree does not stop the review of a revision", async (box) => {
+  const repo = await withLostWork(box);
+  await repo.review(0, "other");
+  assert.equal((await repo.review(1)).stall, "needs-consent");
+});
+
+inProcessScenario("a guarded file stops the review of a revision, which can approve that file alone", async (box) => {
+  const repo = await withLostWork(box, "echo rule > AGENTS.md");
+  const { reason, next } = await repo.review(1, "other");
+  assert.match(reason, /consent: AGENTS\.md$/);
+  assert.match(next, /"rereview review other --approve-fix"/);
+  await repo.review(0, "other", "--approve-fix");
+  await repo.review(0, "other");
+  assert.match((await repo.review(1)).reason, /consent: b\.js$/);
+});
+
+inProcessScenario("after an undo, the user's own revert is not taken for the fix's", async (box) => {
+  const repo = await withLostWork(box);
+  await repo.review(0, "--undo");
+  repo.sh("git checkout -q .; rm a.js; git switch -q other");
+  await repo.review(0);
+});
+
+inProcessScenario("a fix in the worktree warns of the changed files that no finding names", async (box) => {
+  const repo = box.repo().write({ "a.js": "BUG1\n" });
+  const warningsOfFix = async () => (await repo.review(0, "--fix")).warnings.filter((text) => /"checkout"/.test(text));
+  producerThat(box, repo, "test -e notes.txt || echo mine > notes.txt", { checkout: false });
+  const [warning, ...others] = await warningsOfFix();
+  assert.match(warning, /names them: notes\.txt\. .*"checkout": true/);
+  assert.deepEqual(others, []);
+  repo.write({ "a.js": "BUG2\n" });
+  assert.deepEqual(await warningsOfFix(), []);
+});
+
+inProcessScenario("flags that have nothing to work on say so", async (box) => {
+  const repo = box.repo().write({ "a.js": "a\n" });
+  assert.match((await repo.review(0, "--approve-fix")).warnings.join(), /nothing to approve/);
+  assert.doesNotMatch((await repo.expect(2, "review", "HEAD", "--fix")).stderr, /--staged/);
+  assert.match((await repo.expect(2, "review", "--staged", "--undo")).stderr, /Leave --staged out.*--undo/);
+});
+
 const LOSSES = {
   "deletes a new file": ["rm new.js", "new.js"],
   "empties a new file": [": > new.js", "new.js"],

@@ -5,6 +5,7 @@ import { openEvidence } from "../../evidence/open_evidence.ts";
 import { Failure } from "../../failure.ts";
 import { lockReviews } from "../../review/drive_rounds.ts";
 import { review, type ReviewRequest } from "../../review/engine.ts";
+import { mayAwaitConsent } from "../../review/fix/consent.ts";
 import { undoFix } from "../../review/fix/undo.ts";
 import { type PlannedCall, preview } from "../../review/preview.ts";
 import { nothingToReview } from "../../snapshot/describe.ts";
@@ -57,15 +58,7 @@ export default command({
     if (flags.undo && (flags.fix || flags["dry-run"])) {
       throw new Failure("usage", "--undo does not go with --fix or --dry-run", "rereview review --undo");
     }
-    if ((flags.fix || flags.undo || flags["approve-fix"]) && (flags.rev !== undefined || flags.staged)) {
-      const problem =
-        "A fix edits files, so --fix, --undo and --approve-fix need the worktree, and not a revision or the index";
-      throw new Failure(
-        "usage",
-        problem,
-        "Check the revision out, or leave --staged out; then run: rereview review --fix",
-      );
-    }
+    if (flags.fix || flags.undo) requireWorktree(flags.fix ? "--fix" : "--undo", flags);
     const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: flags["dry-run"] }));
     const evidence = await evidenceAbout(session, ofWorktree, flags);
     const { workspace } = evidence;
@@ -88,13 +81,24 @@ export default command({
       maxRounds: flags["max-rounds"],
     };
     if (flags["dry-run"]) return await dryRun(session, evidence, { request, flags });
+    const approvesNothing = request.approveFix && !mayAwaitConsent(workspace);
     const finished = await review(evidence, request);
+    if (approvesNothing) finished.result.warnings.push("No fix awaited consent here, so there was nothing to approve");
     const interruptedCode = interruption.exitCode();
     if (interruptedCode === undefined) return await printReview(session, flags, { ...finished, evidence });
     session.err.lines(["Interrupted: what had finished is kept", nextLine(commands.review)]);
     return interruptedCode;
   },
 });
+
+function requireWorktree(flag: "--fix" | "--undo", { rev, staged }: { rev?: string; staged: boolean }): void {
+  if (rev === undefined && !staged) return;
+  const problem = `--fix and --undo edit files, so they need the worktree, and not ${
+    staged ? "the index" : "a revision"
+  }`;
+  const wayOut = staged ? "Leave --staged out" : "Check the revision out";
+  throw new Failure("usage", problem, `${wayOut}, then run: rereview review ${flag}`);
+}
 
 async function undo(session: Session, workspace: Workspace, flags: OutputFlags & { force: boolean }): Promise<number> {
   const undone = await undoFix(workspace, flags);

@@ -10,9 +10,11 @@ import { USUAL_CONFIG } from "../../config/load.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { observe } from "../../snapshot/observe.ts";
 import { changesSince } from "../../snapshot/since.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
 import { type BeforeFix, type UnapprovedFix, UnapprovedFixesSchema } from "../../store/formats/review_state.ts";
 import { readMirrored, writeMirrored } from "../../store/mirrored_file.ts";
 import type { ReviewContext } from "../context.ts";
+import { heldFixOf } from "./held_fix.ts";
 import { pathsLosingWork } from "./lost_work.ts";
 import { rawDigest } from "./raw_file.ts";
 
@@ -33,12 +35,16 @@ export function guardedBy(globs: readonly string[]): (path: string) => boolean {
   return (path) => matches(path) || configuresAgents(path);
 }
 
-function pathOfList({ workspace }: ReviewContext): string {
-  return `${workspace.loops.folder.path}/unapproved-fixes.json`;
+function pathOfList({ loops }: Workspace): string {
+  return `${loops.folder.path}/unapproved-fixes.json`;
+}
+
+function readStoredList(workspace: Workspace) {
+  return readMirrored(pathOfList(workspace), UnapprovedFixesSchema, "list of unapproved fixes");
 }
 
 function readList(context: ReviewContext): UnapprovedFix[] {
-  const stored = readMirrored(pathOfList(context), UnapprovedFixesSchema, "list of unapproved fixes");
+  const stored = readStoredList(context.workspace);
   if (stored.found === "value") return stored.value.fixes;
   if (stored.found === "nothing") return [];
   // Nobody knows any more what a fix has changed, so every guarded file of the change needs consent once.
@@ -47,8 +53,8 @@ function readList(context: ReviewContext): UnapprovedFix[] {
   return [{ branch: context.workspace.repository.branch, before }];
 }
 
-function writeList(context: ReviewContext, fixes: readonly UnapprovedFix[]): void {
-  writeMirrored(pathOfList(context), `${JSON.stringify({ schema: 2, fixes })}\n`, { durable: true });
+function writeList(workspace: Workspace, fixes: readonly UnapprovedFix[]): void {
+  writeMirrored(pathOfList(workspace), `${JSON.stringify({ schema: 2, fixes })}\n`, { durable: true });
 }
 
 /** Runs the producer, and returns the guarded paths that it changed, with the worktree as it left it. */
@@ -68,13 +74,43 @@ export async function watchGuardedFiles<T>(
   const { branch } = repository;
   const others = readList(context);
   // Stored before the producer starts, so that not even a kill lets its edit through unseen.
-  writeList(context, [...others, { branch, before }]);
+  writeList(context.workspace, [...others, { branch, before }]);
 
   const result = await produce();
   const worktree = await observation.reread();
   const touched = await guardedEdits(context, before, worktree);
-  writeList(context, touched.length > 0 ? [...others, { branch, before: { ...before, touched } }] : others);
+  writeList(context.workspace, touched.length > 0 ? [...others, { branch, before: { ...before, touched } }] : others);
   return { result, worktree, needConsent: touched };
+}
+
+/** False when there is surely nothing for `--approve-fix` to keep or apply. */
+export function mayAwaitConsent(workspace: Workspace): boolean {
+  if (heldFixOf(workspace)) return true;
+  const stored = readStoredList(workspace);
+  return stored.found === "value" ? stored.value.fixes.length > 0 : stored.found === "damage";
+}
+
+/** Forgets what an undo has taken back, so that the user's later edits of those files are not taken for the fix's. */
+export function forgetUndone(
+  workspace: Workspace,
+  { branch, putBack, isWhole }: { branch: string | null; putBack: readonly string[]; isWhole: boolean },
+): void {
+  const stored = readStoredList(workspace);
+  if (stored.found !== "value") return;
+  const kept: UnapprovedFix[] = [];
+  for (const fix of stored.value.fixes) {
+    const { touched } = fix.before;
+    const isUndone = fix.branch === branch && (touched?.some((path) => putBack.includes(path)) ?? true);
+    if (!isUndone) kept.push(fix);
+    else if (!isWhole) kept.push(...withoutPaths(fix, putBack));
+  }
+  writeList(workspace, kept);
+}
+
+/** What is left of a fix once these paths are settled, if anything. */
+function withoutPaths(fix: UnapprovedFix, settled: readonly string[]): UnapprovedFix[] {
+  const touched = fix.before.touched?.filter((path) => !settled.includes(path)) ?? null;
+  return touched?.length === 0 ? [] : [{ ...fix, before: { ...fix.before, touched } }];
 }
 
 /** The guarded paths that still hold an edit which no person has approved. It writes nothing. */
@@ -84,19 +120,36 @@ export async function pathsAwaitingConsent(context: ReviewContext): Promise<stri
 
 /** Like `pathsAwaitingConsent`, but forgets the fixes that were undone, and with `approve` those that still stand. */
 export async function settleConsent(context: ReviewContext, { approve }: { approve: boolean }): Promise<string[]> {
-  // Other content does not show whether a fix still stands in the worktree, so it settles nothing.
-  if (context.workspace.source.kind !== "worktree") return await pathsAwaitingConsent(context);
+  const isOfWorktree = context.workspace.source.kind === "worktree";
+  if (!isOfWorktree && !approve) return await pathsAwaitingConsent(context);
   const fixes = await withTheirEdits(context);
+  if (!isOfWorktree) {
+    // This review has named only the guarded files, so work that the fix took back still awaits consent.
+    const rest = fixes.flatMap(({ fix, paths, lostWork }) => {
+      if (paths.length === 0) return [fix];
+      return withoutPaths({ ...fix, before: { ...fix.before, touched: lostWork } }, paths);
+    });
+    if (fixes.length > 0) writeList(context.workspace, rest);
+    return [];
+  }
   const kept = fixes.filter(({ fix, paths }) => {
     if (paths.length > 0) return !approve;
     // On another branch the edit may only be stashed.
     return fix.branch !== context.workspace.repository.branch;
   });
-  if (kept.length < fixes.length) writeList(context, kept.map(({ fix }) => fix));
+  if (kept.length < fixes.length) writeList(context.workspace, kept.map(({ fix }) => fix));
   return [...new Set(kept.flatMap(({ paths }) => paths))];
 }
 
-async function withTheirEdits(context: ReviewContext): Promise<{ fix: UnapprovedFix; paths: string[] }[]> {
+interface FixWithEdits {
+  fix: UnapprovedFix;
+  /** Those of its edits that stop this review. */
+  paths: string[];
+  /** The others: work that is lost in the worktree has no bearing on a revision or the index. */
+  lostWork: string[];
+}
+
+async function withTheirEdits(context: ReviewContext): Promise<FixWithEdits[]> {
   const { workspace: { source }, observation } = context;
   const fixes = readList(context);
   if (fixes.length === 0) return [];
@@ -108,7 +161,11 @@ async function withTheirEdits(context: ReviewContext): Promise<{ fix: Unapproved
   }
   return await Promise.all(fixes.map(async (fix) => {
     const differing = await guardedEdits(context, fix.before, worktree);
-    return { fix, paths: differing.filter((path) => fix.before.touched?.includes(path) ?? true) };
+    const paths = differing.filter((path) => fix.before.touched?.includes(path) ?? true);
+    if (source.kind === "worktree") return { fix, paths, lostWork: [] };
+    const matchesGlobs = guardedBy(fix.before.globs);
+    const isGuarded = (path: string) => matchesGlobs(path) || fix.before.files.some(([file]) => file === path);
+    return { fix, paths: paths.filter(isGuarded), lostWork: paths.filter((path) => !isGuarded(path)) };
   }));
 }
 

@@ -3,6 +3,7 @@
 
 import { dirname } from "pathe";
 import { inspectPath } from "../../disk.ts";
+import { readAttributes } from "../../git/attributes.ts";
 import { borrowing } from "../../git/object_store.ts";
 import { type IndexEntry, ScratchIndex } from "../../git/scratch_index.ts";
 import { type Change, MODE } from "../../git/version.ts";
@@ -29,6 +30,8 @@ interface Sides {
   found: string;
   left: string;
   inWorktree: string;
+  /** Git stores this file with LF whatever it had before, so the line ends of `left` are not the producer's choice. */
+  isNormalized: boolean;
 }
 
 /** `scratch` is an empty folder, which must last until the writes are made. */
@@ -37,10 +40,17 @@ export async function mergeEdits(workspace: Workspace, edits: readonly Change[],
   await checkOut(workspace, edits.flatMap(({ path, from }) => from ? [[path, from] as const] : []), `${scratch}/found`);
   await checkOut(workspace, edits.flatMap(({ path, to }) => to ? [[path, to] as const] : []), `${scratch}/left`);
   const deleted = new Set(edits.filter(({ to }) => !to).map(({ path }) => path));
+  const attributes = await readAttributes(workspace.repository, edits.map(({ path }) => path), ["text", "eol"]);
   const merge: Merge = { writes: [], conflicts: [] };
   for (const edit of edits) {
     const { path } = edit;
-    const sides = { found: `${scratch}/found/${path}`, left: `${scratch}/left/${path}`, inWorktree: `${root}/${path}` };
+    const [text, eol] = attributes.get(path) ?? [];
+    const sides = {
+      found: `${scratch}/found/${path}`,
+      left: `${scratch}/left/${path}`,
+      inWorktree: `${root}/${path}`,
+      isNormalized: text === "set" || (text === "unspecified" && eol !== "unspecified"),
+    };
     const before = await rawDigest(sides.inWorktree);
     const after = isBlocked(root, path, deleted) ? undefined : await mergeFile(workspace, edit, sides, before);
     if (after === undefined) merge.conflicts.push(path);
@@ -97,13 +107,17 @@ function haveSameContent(a: string, b: string): boolean {
 }
 
 /** Where git converts line ends, an editor may have saved the other kind than git would write. The file keeps those. */
-function matchLineEnds({ found, left, inWorktree }: Sides): void {
+function matchLineEnds({ found, left, inWorktree, isNormalized }: Sides): void {
   if (!inspectPath(found)?.isFile) return;
   const wanted = lineEndOf(Deno.readFileSync(inWorktree));
   const written = lineEndOf(Deno.readFileSync(found));
-  if (!wanted || !written || wanted === written) return;
-  for (const path of [found, left].filter((path) => inspectPath(path)?.isFile)) {
+  if (!wanted || !written) return;
+  const toConvert: string[] = [];
+  if (wanted !== written) toConvert.push(found, left);
+  else if (isNormalized) toConvert.push(left);
+  for (const path of toConvert.filter((path) => inspectPath(path)?.isFile)) {
     const bytes = Deno.readFileSync(path);
+    if (bytes.includes(0)) continue;
     const converted: number[] = [];
     for (const [at, byte] of bytes.entries()) {
       if (byte === CR && bytes[at + 1] === LF) continue;

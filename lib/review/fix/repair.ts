@@ -4,7 +4,6 @@ import { askAgent } from "../../agent/ask.ts";
 import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
 import { Failure } from "../../failure.ts";
-import { currentBranch } from "../../git/repository.ts";
 import { blobIdsOf, type Change } from "../../git/version.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { someOf } from "../../wording.ts";
@@ -13,8 +12,10 @@ import { applyEdits } from "./apply_edits.ts";
 import { Backup } from "./backup.ts";
 import { editInCheckout } from "./checkout_edits.ts";
 import { guardedBy, guardedGlobs } from "./consent.ts";
+import { filteredAmong } from "./filtered_files.ts";
 import { dropHeldFix, heldFixOf, holdFix, patchPathOf, savePatch } from "./held_fix.ts";
 import { filesNamedBy, pathsLosingWork } from "./lost_work.ts";
+import { hasSwitchedWork } from "./other_work.ts";
 import {
   parseProducerReply,
   PRODUCER_REPLY_SCHEMA,
@@ -51,15 +52,26 @@ type Answer = { reply: string } | CallError;
 
 /** Makes the repairs of one run. They share a backup, so that one --undo takes all of them back. */
 export class Repairer {
-  /** For the result of the whole run. */
-  readonly warnings: string[] = [];
+  readonly #warnings: string[] = [];
+  /** The files that changed while a producer ran in the worktree, and that none of its findings named. */
+  readonly #unnamed = new Set<string>();
   #backup: Backup | undefined;
 
   constructor(private readonly client: AgentClient, private readonly aroundFix: AroundFix = (change) => change()) {}
 
+  /** For the result of the whole run. */
+  get warnings(): string[] {
+    if (this.#unnamed.size === 0) return this.#warnings;
+    const typing = `These count as part of the fix, though no finding names them: ${someOf([...this.#unnamed])}. ` +
+      `If you typed there meanwhile, --undo takes that back too. To keep the two apart, give the agent "checkout": true`;
+    return [...this.#warnings, typing];
+  }
+
   async repair(context: ReviewContext, order: RepairOrder): Promise<Repair> {
-    if (await hasSwitchedBranch(context)) {
-      throw new Failure("stale", "The branch was switched during the review, so nothing is fixed", "Run this again");
+    if (await hasSwitchedWork(context)) {
+      const switched = context.workspace.repository.branch === null ? "commit" : "branch";
+      const problem = `The ${switched} was switched during the review, so nothing is fixed`;
+      throw new Failure("stale", problem, "Run this again");
     }
     const packet = await repairPacketFor(context, order);
     const findingIds = order.findings.map(({ id }) => id);
@@ -67,11 +79,12 @@ export class Repairer {
 
     if (!this.#backup?.coversWorktree) this.#backup = await Backup.create(context.workspace, filesToGuard(context));
     const backup = this.#backup;
-    const { result, error, ...edited } = await editInWorktree(
+    const { result, error, unnamed, ...edited } = await editInWorktree(
       context,
       packet,
       () => this.aroundFix(() => backup.around(() => this.#ask(packet, findingIds))),
     );
+    for (const path of unnamed) this.#unnamed.add(path);
     return { ...unapplied(context, findingIds, error ?? result), ...edited, summary: summaryOf(context, result) };
   }
 
@@ -90,7 +103,7 @@ export class Repairer {
     }
     if (!approve) {
       dropHeldFix(workspace);
-      this.warnings.push(`The content has changed, so the fix that awaited consent is dropped. It is in ${patch}`);
+      this.#warnings.push(`The content has changed, so the fix that awaited consent is dropped. It is in ${patch}`);
       return undefined;
     }
     const needed = new Set(blobIdsOf(held.edits));
@@ -107,13 +120,20 @@ export class Repairer {
     const { workspace, observation } = context;
     const findingIds = order.findings.map(({ id }) => id);
     const { result, edits, ignored } = await editInCheckout(context, (root) => this.#ask(packet, findingIds, root));
-    if (ignored.length > 0) this.warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
+    if (ignored.length > 0) this.#warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
     const repair = unapplied(context, findingIds, result);
     // A producer that failed may have stopped half-way through an edit.
     if (repair.error || edits.length === 0) return repair;
-    // On another branch the fix would land in other work, however cleanly it merges.
-    if (await hasSwitchedBranch(context)) {
+    // On another branch or commit the fix would land in other work, however cleanly it merges.
+    if (await hasSwitchedWork(context)) {
       return await inConflict(context, edits, { ...repair, conflicts: edits.map(({ path }) => path) });
+    }
+    const filtered = await filteredAmong(workspace, edits);
+    if (filtered.length > 0) {
+      await savePatch(workspace, edits);
+      const error = "The fix is not applied, because it edits files that go through a git filter, of which the " +
+        `producer saw only the stored form: ${someOf(filtered)}. Its patch is ${patchPathOf(workspace)}`;
+      return { ...repair, error: { error, hint: "Edit those files by hand, and take the rest from the patch" } };
     }
 
     const needConsent = await pathsNeedingConsent(context, edits, { order, packet });
@@ -148,10 +168,6 @@ export class Repairer {
       read: parseProducerReply,
     });
   }
-}
-
-async function hasSwitchedBranch({ workspace: { repository } }: ReviewContext): Promise<boolean> {
-  return await currentBranch(repository) !== repository.branch;
 }
 
 async function inConflict({ workspace }: ReviewContext, edits: readonly Change[], repair: Repair): Promise<Repair> {

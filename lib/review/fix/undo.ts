@@ -8,6 +8,7 @@ import { PRIVATE_FOLDER, replaceWith } from "../../store/files.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { someOf } from "../../wording.ts";
 import { Backup } from "./backup.ts";
+import { forgetUndone } from "./consent.ts";
 import { dropHeldFix, heldFixOf, patchPathOf } from "./held_fix.ts";
 import { findOriginals, type Original } from "./originals.ts";
 import { ABSENT, OPAQUE, rawDigest, writeRawFile } from "./raw_file.ts";
@@ -54,6 +55,8 @@ export async function undoFix(workspace: Workspace, { force }: { force: boolean 
     undone.warnings.unshift(...warnings);
     return { undone, lost };
   });
+  const putBack = [...undone.restored, ...undone.removed];
+  forgetUndone(workspace, { branch: backup.manifest.branch, putBack, isWhole: putBack.length === paths.length });
   // Another try would find no more, and would keep the fixes before this one out of reach.
   backup.markUndone();
   if (lost.length > 0) throw undoneInPart(undone, lost);

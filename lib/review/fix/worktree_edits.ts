@@ -16,6 +16,8 @@ export interface WorktreeEdits<T> {
   result: T;
   hasChanged: boolean;
   files: string[];
+  /** Those of the files that no finding names. They may be the user's own typing. */
+  unnamed: string[];
   needConsent: string[];
   /** Set when the producer did more than edit files. */
   error?: CallError;
@@ -37,7 +39,9 @@ export async function editInWorktree<T>(
   const { result, worktree, needConsent } = await watchGuardedFiles(context, { start, named }, produce);
   const after = await subjectOf(worktree);
   const { paths: files } = await changesSince(repository, { base: before.base.commit, content: before.content }, after);
-  const edits = { result, hasChanged: after.id !== context.live.id, files, needConsent };
+  const everNamed = new Set([...filesNamedBy(packet, before), ...filesNamedBy(packet, after)]);
+  const unnamed = files.filter((path) => !everNamed.has(path));
+  const edits = { result, hasChanged: after.id !== context.live.id, files, unnamed, needConsent };
   if (await gitStateOf(repository, worktree) === gitBefore) return edits;
   const error = {
     error: "HEAD, the index or the stash changed while it ran, and a fix must only edit files",
