@@ -13,7 +13,7 @@ import { currentAcceptance } from "./current_acceptance.ts";
 import { publishedVerdicts } from "./publish.ts";
 import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { coveredChanges, differences, type Files, hashesOf, withChanges, withoutCharter } from "./verdict/content.ts";
-import { asItStandsNow } from "./verdict/withdrawal.ts";
+import { asItStandsNow, asNoteStandsHere } from "./verdict/withdrawal.ts";
 
 export interface Verification {
   state: Verdict["verdict"] | "STALE" | "NONE";
@@ -51,7 +51,8 @@ export async function verify(
   const match = await content.firstMatch(verdicts, ["inside", "outside"]) ??
     await content.firstMatch(inHand, ["inside"]);
   const ownAcceptance = match && local.get(match.acceptance);
-  const found = ownAcceptance ? await asItStandsNow(ownAcceptance, match) : match;
+  const found = match &&
+    await (ownAcceptance ? asItStandsNow(ownAcceptance, match) : asNoteStandsHere(evidence, match));
   const nearest = found ?? inHand.find(({ verdict }) => verdict === "PASS") ?? inHand[0];
   const about = {
     charter: nearest?.charter ?? null,

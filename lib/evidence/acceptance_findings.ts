@@ -58,10 +58,16 @@ export function statusInAcceptance(
   return findingStatus(history.finding, { ...sighting, intact }, policy, { ...common, dismissed });
 }
 
-/** What a person has decided is not the owner's to change. */
+/** What a person has decided is not the owner's to change. Reopening a finding takes back whatever had set it aside. */
 function rulingInForce({ rulings }: History, policy: Policy, acceptance: AcceptanceRules): RulingInFact | undefined {
-  const own = rulings.filter(({ fact }) => fact.acceptance === acceptance.id);
-  return own.findLast(({ by }) => by === PERSON) ?? own.findLast(({ by }) => by === CODE || policy.counts("owner", by));
+  const decidingAmong = (some: readonly RulingInFact[]) => {
+    const own = some.filter(({ fact }) => fact.acceptance === acceptance.id);
+    return own.findLast(({ by }) => by === PERSON) ??
+      own.findLast(({ by }) => by === CODE || policy.counts("owner", by));
+  };
+  const ruling = decidingAmong(rulings);
+  if (ruling?.decision === "confirmed") return ruling;
+  return decidingAmong(rulings.slice(rulings.findLastIndex(({ decision }) => decision === "reopened") + 1));
 }
 
 interface DispositionFacts {
@@ -88,13 +94,17 @@ function dispositionOf(history: History, facts: DispositionFacts): DispositionSt
   return resolution ? { ...ruled, status: "resolved", resolved_by: resolution.fact.by } : ruled;
 }
 
-function beforeAnyRuling({ finding, mentions }: History, { acceptance, inLoop }: DispositionFacts): DispositionStatus {
+function beforeAnyRuling(
+  { finding, mentions, rulings }: History,
+  { acceptance, inLoop }: DispositionFacts,
+): DispositionStatus {
   if (finding.source === COVERAGE_SOURCE) {
     // No owner can vouch for a file that nobody could read.
     const file = mentions[0]?.place.location.file ?? "";
     if (acceptance.inScope(file)) return { ...UNDECIDED, status: "confirmed", by: CODE };
     return { ...UNDECIDED, status: "out-of-scope", by: CODE, because: `${file} is outside the charter's scope` };
   }
+  if (rulings.at(-1)?.decision === "reopened") return { ...UNDECIDED, because: "A person has reopened it" };
   if (!inLoop?.dismissed) return UNDECIDED;
   return { ...UNDECIDED, because: `It was dismissed before this acceptance: ${inLoop.dismissed.reason}` };
 }

@@ -28,7 +28,8 @@ export function dismissalOf(
   if (ruling.decision === "duplicate") {
     const original = histories?.get(ruling.duplicate_of ?? "");
     const decided = original?.rulings.findLast(({ fact }) => fact.acceptance === ruling.fact.acceptance);
-    if (!original || !isCoveredByOriginal(ruling, history, original, decided)) return { kind: "none" };
+    if (!original || decided?.decision === "out-of-scope") return { kind: "none" };
+    if (!isCoveredByOriginal(ruling, history, original, decided)) return { kind: "none" };
   }
 
   const sighting = locator.follow(ruling);
@@ -55,12 +56,17 @@ export function isCoveredByOriginal(
 }
 
 /**
- * A rejection says that the finding is wrong, which holds anywhere. Being a duplicate, or outside one charter's scope,
- * does not make it wrong, so that only sets aside what the acceptance itself has raised.
+ * A rejection says that the finding is wrong, which holds anywhere, until its acceptance takes it back. Being outside one
+ * charter's scope does not make it wrong, and holds nowhere else. Being a duplicate only sets aside what the acceptance
+ * itself has raised.
  */
-function speaksOutsideItsAcceptance({ decision, fact }: RulingInFact, { mentions }: History): boolean {
-  if (decision !== "duplicate" && decision !== "out-of-scope") return true;
-  return mentions[0]?.fact.acceptance === fact.acceptance;
+function speaksOutsideItsAcceptance({ decision, fact }: RulingInFact, { mentions, rulings }: History): boolean {
+  if (decision === "out-of-scope") return false;
+  if (decision !== "duplicate" && decision !== "rejected") return true;
+  const isTakenBack = rulings.some((later) =>
+    later.decision === "out-of-scope" && later.fact.acceptance === fact.acceptance && later.fact.number > fact.number
+  );
+  return !isTakenBack && (decision === "rejected" || mentions[0]?.fact.acceptance === fact.acceptance);
 }
 
 /** The number of the last ruling by which a person declared the finding open. Fixes from before it close nothing. */

@@ -77,14 +77,14 @@ inProcessScenario("nothing outside the scope reaches the producer, and a repair 
   const { repo, accept, agent } = await underAcceptanceInProcess(box, "BUG adds\n", {
     charter: `${CHARTER}\nScope: src/\n`,
   });
-  repo.write({ "../mode": "reviewer outside" });
+  repo.write({ "../mode": "reviewer outside", "README.md": "Rewritten\n" });
   assert.deepEqual(statuses(await accept(1, "review")), ["out-of-scope"]);
   repo.write({ "../mode": "producer strays" });
   assert.match((await accept(4, "review", "--fix")).reason, /outside the scope: other\.txt/);
   assert.deepEqual(agent.calls("producer")[0].packet.findings.map(({ id }) => id), ["AC-2"]);
   assert.equal((await accept(4, "review")).blocker, "consent");
   await accept(0, "review", "--approve-fix");
-  assert.deepEqual((await repo.json(3, "verify")).files, ["other.txt"]);
+  assert.deepEqual((await repo.json(3, "verify")).files, ["README.md", "other.txt"]);
   await repo.expect(0, "verify", "--scope-only");
   // The gates never ran on the content without that file.
   await repo.write({ "other.txt": null }).expect(3, "verify");

@@ -83,3 +83,77 @@ inProcessScenario("a PASS no longer stands once the loop raises a finding on tha
   assert.doesNotMatch((await repo.expect(0, "status")).stdout, /commit it/i);
   assert.equal((await repo.follow(1, next)).verdict, "FAIL");
 });
+
+async function frozenWithScope(box) {
+  const repo = box.repo({ "src/a.js": "a\n", "caller.js": "call()\n" }).sh("git switch -qc work");
+  repo.write({ "src/a.js": "changed\n", "../charter.md": "Scope: src/\n\n## Acceptance criteria\n- It works\n" });
+  await repo.expect(0, "accept", "init", "--charter", "../charter.md");
+  return { repo, agent: honestAgent(box) };
+}
+
+const evaluatorRaises = (raised) => (reply, { role }) => {
+  if (role === "evaluator") reply.findings = [raised];
+  for (const ruled of reply.dispositions ?? []) ruled.disposition = "confirmed";
+};
+
+inProcessScenario("a confirmed finding on an unchanged caller outside the scope fails the work", async (box) => {
+  const { repo, agent } = await frozenWithScope(box);
+  agent.twist = evaluatorRaises(finding("caller.js", 1, "The call breaks"));
+  assert.deepEqual((await repo.json(1, "accept", "review")).findings.map(({ status }) => status), ["confirmed"]);
+  await repo.expect(1, "verify");
+});
+
+inProcessScenario("a finding that is out of scope stays open in the loop, and on another branch", async (box) => {
+  const { repo, agent } = await frozenWithScope(box);
+  repo.write({ "caller.js": "call()\nBUG1\n" });
+  agent.twist = evaluatorRaises(finding("caller.js", 2, "BUG1"));
+  assert.deepEqual((await repo.json(0, "accept", "review")).findings.map(({ status }) => status), ["out-of-scope"]);
+  const open = async () => (await repo.json(0, "findings")).findings.filter(({ open }) => open).map(({ id }) => id);
+  assert.deepEqual(await open(), ["F-001"]);
+  repo.sh("git commit -qm Work src; git switch -qc rest main; git commit -qam Rest");
+  assert.deepEqual(await open(), ["F-001"]);
+});
+
+for (const who of ["the owner", "a person"]) {
+  inProcessScenario(`reopening what ${who} rejected withdraws the PASS, and asks the owner again`, async (box) => {
+    const { repo, agent, freeze } = withBug(box);
+    await freeze();
+    agent.twist = (reply) => reply.dispositions?.forEach((ruled) => ruled.disposition = "rejected");
+    await repo.expect(0, "accept", "review");
+    if (who === "a person") await repo.expect(0, "accept", "dispose", "F-001", "rejected", "--reason", "Agreed");
+    agent.twist = undefined;
+    await repo.expect(0, "findings", "reopen", "F-001");
+    const { reason, next } = await repo.json(4, "verify");
+    assert.match(reason, /F-001 has been reopened since the PASS/);
+    assert.equal((await repo.follow(1, next)).verdict, "FAIL");
+    assert.match(putToOwner(agent).at(-1).because, /reopened/);
+  });
+}
+
+async function passedAndPublished(box) {
+  const { repo, agent, freeze } = withBug(box);
+  agent.twist = overlookNewBugs;
+  await freeze();
+  await repo.expect(0, "accept", "review");
+  await repo.expect(0, "accept", "publish");
+  agent.twist = undefined;
+  return repo;
+}
+
+inProcessScenario("a published PASS does not stand beside this clone's own open finding", async (box) => {
+  const repo = await passedAndPublished(box);
+  box.env.REREVIEW_HOME = `${box.folder}/teammate`;
+  await repo.expect(0, "verify");
+  await repo.review(1);
+  assert.match((await repo.json(4, "verify")).reason, /F-001 is open on this content in this clone/);
+  await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "It is only a name");
+  await repo.expect(0, "verify");
+});
+
+inProcessScenario("damage to the record does not bring a withdrawn PASS back through its note", async (box) => {
+  const repo = await passedAndPublished(box);
+  await repo.review(1);
+  const { folder } = await repo.json(0, "accept", "status");
+  repo.sh(`for file in '${folder}'/acceptance.json*; do : > "$file"; done`);
+  assert.match((await repo.json(4, "verify")).reason, /record of the acceptance is damaged/);
+});

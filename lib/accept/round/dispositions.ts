@@ -4,7 +4,10 @@ import { InvalidReply } from "../../agent/reply_format.ts";
 import { CODE, PERSON } from "../../evidence/evidence.ts";
 import { findById } from "../../evidence/finding_ids.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
+import { originOf } from "../../evidence/history.ts";
+import { addsLines } from "../../evidence/holds_change.ts";
 import { type FindingDecision, recordRuling } from "../../evidence/record_ruling.ts";
+import type { Subject } from "../../snapshot/subject.ts";
 import type { Terms } from "../../store/formats/acceptance.ts";
 import type { Disposition } from "../../store/formats/finding.ts";
 import { inScope } from "../charter/scope.ts";
@@ -18,9 +21,21 @@ export interface ProposedDisposition {
 }
 
 /** A place that does not exist may be a reviewer's slip, and that must not take the finding out of scope. */
-export function isRepairable({ scope }: Terms, finding: Pick<FindingStatus, "location" | "missing">): boolean {
+export function pointsInsideScope({ scope }: Terms, finding: Pick<FindingStatus, "location" | "missing">): boolean {
   const { file } = finding.location;
   return file === null || inScope(scope, file) || finding.missing;
+}
+
+/** A change inside the scope can break a caller outside it, and the finding may then point at the caller. */
+export function isRepairable(terms: Terms, finding: FindingStatus): boolean {
+  if (pointsInsideScope(terms, finding)) return true;
+  return finding.tie !== undefined && originOf(finding.tie).some(({ path }) => inScope(terms.scope, path));
+}
+
+function isOutsideScope(terms: Terms, finding: FindingStatus, subject: Subject): boolean {
+  if (pointsInsideScope(terms, finding)) return false;
+  const isOnAddedLines = finding.location.line !== null && addsLines(subject, finding) === true;
+  return isOnAddedLines || !isRepairable(terms, finding);
 }
 
 /** Throws InvalidReply, and then stores nothing. The caller saves the acceptance, whose history this adds to. */
@@ -36,9 +51,11 @@ export async function recordDispositions(
       const finding = findById(findings, id);
       if (!finding) throw new InvalidReply(`it rules on ${id}, which is no finding`);
       const original = disposition === "duplicate"
-        ? originalOf(finding, [duplicate_of ?? "", ...reason.match(/F-\d+/gi) ?? []], { findings, decisions })
+        ? findOriginal(finding, [duplicate_of ?? "", ...reason.match(/F-\d+/gi) ?? []], { findings, decisions })
         : undefined;
-      if (disposition === "confirmed" && by !== PERSON && !isRepairable(acceptance.terms, finding)) {
+      if (
+        disposition === "confirmed" && by !== PERSON && isOutsideScope(acceptance.terms, finding, recording.subject)
+      ) {
         const outside = `${finding.location.file} is outside the charter's scope`;
         decisions.push({ finding, decision: "out-of-scope", reason: outside, by: CODE });
       } else {
@@ -53,7 +70,7 @@ export async function recordDispositions(
 }
 
 /** The first other finding that is named; or, if that is itself a duplicate, the one that it repeats. */
-function originalOf(
+function findOriginal(
   duplicate: FindingStatus,
   named: readonly string[],
   { findings, decisions }: { findings: readonly FindingStatus[]; decisions: readonly FindingDecision[] },

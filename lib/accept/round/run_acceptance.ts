@@ -24,7 +24,7 @@ import {
 } from "../verdict/decide.ts";
 import { consultRoles } from "./consult.ts";
 import { type AcceptanceContext, openAcceptanceContext, roundOf } from "./context.ts";
-import { isRepairable } from "./dispositions.ts";
+import { pointsInsideScope } from "./dispositions.ts";
 import { gatherGateEvidence } from "./gate_evidence.ts";
 import type { RoleQuestion } from "./questions.ts";
 import { unappliedOutcome } from "../../review/outcome.ts";
@@ -283,7 +283,8 @@ function nextAfterPass({ review, covers }: AcceptanceContext): string {
 function warningsAboutScope({ acceptance: { terms }, covers }: AcceptanceContext, { status }: RoundEvidence): string[] {
   const warnings: string[] = [];
   const setAside = status.findings.filter((finding) =>
-    finding.disposition?.status === "out-of-scope" && finding.disposition.by !== PERSON && isRepairable(terms, finding)
+    finding.disposition?.status === "out-of-scope" && finding.disposition.by !== PERSON &&
+    pointsInsideScope(terms, finding)
   );
   if (setAside.length > 0) {
     const ids = someOf(setAside.map(({ id }) => id));

@@ -10,6 +10,7 @@ import { resolveCommit } from "../../git/history.ts";
 import { lookUpInTree } from "../../git/tree_lookup.ts";
 import { GitSubject } from "../../snapshot/git_subject.ts";
 import { snapshotIdOf } from "../../snapshot/live_change.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
 import type { AcceptanceFinding, Covered, Terms } from "../../store/formats/acceptance.ts";
 import { inScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "./acceptance_store.ts";
@@ -35,12 +36,22 @@ export function acceptancePolicy({ evidence, state, terms }: AcceptanceStore): P
 
 /** The evidence about any content, given as its differences from the baseline. */
 export async function ledgerOver(acceptance: AcceptanceStore, differences: Covered["changes"]): Promise<Ledger> {
-  const { evidence, terms: { baseline }, workspace: { repository, objects } } = acceptance;
-  const base = baseline && await resolveCommit(repository, baseline);
-  const inBase = await lookUpInTree(repository, base, differences.map(([path]) => path));
-  const changes = differences.map(([path, to]) => ({ from: inBase.get(path) ?? null, path, to }));
-  const subject = new GitSubject(objects, { id: await snapshotIdOf(base, changes), base, target: null, changes });
-  return new Ledger(evidence, subject, acceptancePolicy(acceptance));
+  const { evidence, terms: { baseline }, workspace } = acceptance;
+  return new Ledger(
+    evidence,
+    await subjectOf(workspace, { baseline, changes: differences }),
+    acceptancePolicy(acceptance),
+  );
+}
+
+export async function subjectOf(
+  { repository, objects }: Workspace,
+  content: Pick<Covered, "baseline" | "changes">,
+): Promise<GitSubject> {
+  const base = content.baseline && await resolveCommit(repository, content.baseline);
+  const inBase = await lookUpInTree(repository, base, content.changes.map(([path]) => path));
+  const changes = content.changes.map(([path, to]) => ({ from: inBase.get(path) ?? null, path, to }));
+  return new GitSubject(objects, { id: await snapshotIdOf(base, changes), base, target: null, changes });
 }
 
 export function asAcceptanceFinding(finding: FindingStatus): AcceptanceFinding {
