@@ -8,8 +8,8 @@ import type { Verdict } from "../store/formats/acceptance.ts";
 import { DISPOSITIONS } from "../store/formats/finding.ts";
 import { roundOf } from "./round/context.ts";
 import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
-import { contentId, differences, hashesOf, withoutCharter, worktreeFiles } from "./verdict/content.ts";
-import { EXTEND } from "./verdict/decide.ts";
+import { contentId, differences, type Files, hashesOf, withoutCharter, worktreeFiles } from "./verdict/content.ts";
+import { EXTEND, nextAfterPass } from "./verdict/decide.ts";
 import { asAcceptanceFinding, ledgerOver } from "./verdict/policy.ts";
 import { asItStandsNow } from "./verdict/withdrawal.ts";
 
@@ -26,12 +26,17 @@ export interface AcceptanceStatus
 /** The events in the history after which a FAIL or a BLOCKED may no longer be right. */
 const DECISIONS: readonly string[] = ["extended", ...DISPOSITIONS];
 
-/** `findings` are those of `status` in full, and `ledger` is what they were read from. */
+/**
+ * `findings` are those of `status` in full, and `ledger` is what they were read from. `otherFiles` are looked at in place
+ * of the worktree's.
+ */
 export async function acceptanceStatus(
   acceptance: AcceptanceStore,
+  otherFiles?: Files,
 ): Promise<{ status: AcceptanceStatus; findings: FindingStatus[]; ledger: Ledger }> {
   const { terms, state, workspace } = acceptance;
-  const { files } = await worktreeFiles(workspace);
+  const worktree = await worktreeFiles(workspace);
+  const files = otherFiles ?? worktree.files;
   const content = contentId(await hashesOf(withoutCharter(files, terms.file), terms.scope));
   const baseline = terms.baseline && await resolveCommit(workspace.repository, terms.baseline);
   const ledger = await ledgerOver(acceptance, differences(await listTree(workspace.repository, baseline), files));
@@ -54,16 +59,28 @@ export async function acceptanceStatus(
     return { status, findings: disposed, ledger };
   }
 
-  const { verdict, reason, next, criteria, independence } = await asItStandsNow(acceptance, given);
-  const isOvertaken = verdict !== "PASS" &&
-    state.history.some(({ at, event }) => at > given.at && DECISIONS.includes(event));
+  const current = await asItStandsNow(acceptance, given);
+  const { verdict, criteria, independence } = current;
+  let { reason, next } = current;
+  const decisions = state.history.filter(({ at, event }) => at > given.at && DECISIONS.includes(event));
+  if (verdict === "PASS") {
+    const isCommitted = worktree.isCommitted && differences(files, worktree.files).length === 0;
+    if (isCommitted) next = nextAfterPass(given.covers, "committed");
+  } else if (decisions.length > 0) {
+    next = "rereview accept resume";
+    // A proposal can be `rejected` too, so the id tells that it was a finding.
+    const wasFindingRuledOn = decisions.some(({ detail }) => detail.startsWith("F-"));
+    if (wasFindingRuledOn && verdict === given.verdict) {
+      reason = "A finding has been ruled on since this verdict, so the work has to be judged again";
+    }
+  }
   const ofGates = given.findings.filter(gateOf);
   const status: AcceptanceStatus = {
     ...common,
     state: verdict,
     verdict,
     reason,
-    next: isOvertaken ? "rereview accept resume" : next,
+    next,
     criteria,
     independence,
     findings: [...ofGates, ...disposed.map(asAcceptanceFinding)],

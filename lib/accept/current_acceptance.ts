@@ -12,6 +12,7 @@ import { findBranches } from "../snapshot/default_branch.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import { observe } from "../snapshot/observe.ts";
 import type { Acceptance } from "../store/formats/acceptance.ts";
+import { isNameReused, wasRenamedFrom } from "./branch_reflog.ts";
 import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { frozenConfig } from "./verdict/policy.ts";
 
@@ -25,8 +26,10 @@ export async function currentAcceptance(
 ): Promise<AcceptanceStore | undefined> {
   const { workspace } = evidence;
   const all = AcceptanceStore.all(evidence);
-  const own = all.find(({ state }) => isOwnBranch(state, workspace.repository));
-  if (own || all.length === 0) return own;
+  if (all.length === 0) return undefined;
+  for (const acceptance of all) {
+    if (await isOwnBranch(acceptance.state, workspace.repository)) return acceptance;
+  }
   const live = known ?? await liveChangeIfAny(evidence);
   if (!live) return undefined;
   for (const acceptance of all.slice(0, NEWEST_TRIED)) {
@@ -41,8 +44,10 @@ export async function requireAcceptance(evidence: EvidenceStore): Promise<Accept
   throw new Failure("broken", problem, "rereview accept init");
 }
 
-export function isOwnBranch(state: Acceptance, { branch }: Repository): boolean {
-  return branch !== null && (state.branch === branch || state.own_branches.includes(branch));
+export async function isOwnBranch(state: Acceptance, repository: Repository): Promise<boolean> {
+  const { branch } = repository;
+  if (branch === null || (state.branch !== branch && !state.own_branches.includes(branch))) return false;
+  return !await isNameReused(repository, state, branch);
 }
 
 /** Undefined where the change cannot be told, as in a shallow clone that lacks its base. */
@@ -72,8 +77,11 @@ async function carriesOn(
   const isMeasuredFromDefault = live.base.source === "default-branch";
   if (!isMeasuredFromDefault && work.length > 0 && await isCommitted(repository, state)) return true;
   if (work.length > 0 && shared.length === 0) return false;
+  // A squash or a cherry-pick holds the work, and none of its commits.
+  if (hasSameWork && shared.length === work.length) return true;
 
-  const branchTip = branch === null ? null : await resolveCommit(repository, `refs/heads/${branch}`);
+  const isBranchThere = branch !== null && !await isNameReused(repository, state, branch);
+  const branchTip = isBranchThere ? await resolveCommit(repository, `refs/heads/${branch}`) : null;
   const tip = branchTip ?? (state.head && await resolveCommit(repository, state.head));
   const isBehindHead = tip
     ? repository.head !== null && await isAncestor(repository, tip, repository.head)
@@ -86,8 +94,9 @@ async function carriesOn(
 
   // What is left is uncommitted or yet to be done. Only work begun on the default branch is expected to move to another.
   const wasOnDefault = branch === null || !state.own_branches.includes(branch);
-  if (work.length === 0) return isSameWorktree && (wasOnDefault || branchTip === null);
-  return isSameWorktree && wasOnDefault && editsSameFiles;
+  if (wasOnDefault) return isSameWorktree && (work.length === 0 || editsSameFiles);
+  const mayBeRenamed = isSameWorktree && work.length === 0 && branchTip === null;
+  return mayBeRenamed && repository.branch !== null && await wasRenamedFrom(repository, repository.branch, branch);
 }
 
 async function isCommitted(repository: Repository, { work }: Acceptance): Promise<boolean> {
@@ -96,13 +105,24 @@ async function isCommitted(repository: Repository, { work }: Acceptance): Promis
 }
 
 /** Notes that the acceptance is now worked on here. The caller saves it. */
-export async function moveHere({ state, terms, evidence, workspace }: AcceptanceStore): Promise<void> {
+export async function moveHere(acceptance: AcceptanceStore): Promise<void> {
+  const { state, terms, evidence, workspace } = acceptance;
   const { repository } = workspace;
   const { branch } = repository;
-  if (branch !== null && !isOwnBranch(state, repository)) {
+  const isAtHome = await isOwnBranch(state, repository);
+  // A reused name is told by the time of the last event, so such names must go before there is a later one.
+  const kept: string[] = [];
+  for (const name of state.own_branches) {
+    const isKept = name === branch ? isAtHome : await isStillThere(repository, state, name);
+    if (isKept) kept.push(name);
+  }
+  state.own_branches = kept;
+  if (branch !== null && !isAtHome) {
     const hints = { settings: await workspace.settings, declared: frozenConfig(terms).default_branch };
     const { defaultName = branch } = await findBranches(repository, hints);
     if (branch !== defaultName) state.own_branches.push(branch);
+    // A branch that is newer than the last event would otherwise never count as its own.
+    if (state.history.length > 0) acceptance.note("moved", `To the branch ${branch}`);
   }
   // A gate's pass also depends on what is installed in its worktree.
   const round = state.rounds.at(-1);
@@ -110,4 +130,9 @@ export async function moveHere({ state, terms, evidence, workspace }: Acceptance
   state.worktree = evidence.worktree;
   state.branch = branch;
   state.head = repository.head;
+}
+
+async function isStillThere(repository: Repository, state: Acceptance, branch: string): Promise<boolean> {
+  return await resolveCommit(repository, `refs/heads/${branch}`) !== null &&
+    !await isNameReused(repository, state, branch);
 }

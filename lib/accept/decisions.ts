@@ -97,12 +97,12 @@ export async function overrule(acceptance: AcceptanceStore, disposition: Propose
   const context = await openAcceptanceContext(acceptance);
   const { findings } = await context.review.ledger.status();
   disposition = withAcceptanceIds(disposition, findings, context.review.ledger.policy);
-  if (!findById(findings, disposition.id)?.disposition) {
-    throw new Failure(
-      "usage",
-      `There is no finding ${disposition.id} to rule on. A gate's failure goes only when the gate passes`,
-      "rereview accept status",
-    );
+  const finding = findById(findings, disposition.id);
+  if (!finding?.disposition) {
+    const problem = finding
+      ? `${finding.id} is a gate's finding, which goes only when the gate passes`
+      : `There is no finding ${disposition.id} to rule on`;
+    throw new Failure("usage", problem, "rereview accept status");
   }
   try {
     await recordDispositions(context, [disposition], PERSON);

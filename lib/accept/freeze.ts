@@ -116,7 +116,7 @@ export async function freeze(evidence: EvidenceStore, { terms, maxRounds, live }
     return running;
   }
   const isOnThisBranch = running &&
-    (isOwnBranch(running.state, repository) || running.state.branch === repository.branch);
+    (await isOwnBranch(running.state, repository) || running.state.branch === repository.branch);
   if (running && isOnThisBranch && !mayBeFollowedBy(running, terms)) {
     throw new Failure(
       "usage",

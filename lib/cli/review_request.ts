@@ -113,11 +113,15 @@ export async function printReview(
   flags: OutputFlags & Flags,
   { evidence, result, live }: FinishedReview & { evidence: EvidenceStore },
 ): Promise<number> {
-  const acceptance = result.status === "clean" && result.target === null
+  const isClean = result.status === "clean";
+  const acceptance = result.target === null && result.status !== "empty"
     ? await branchAcceptance(evidence, live)
     : undefined;
-  const outstanding = acceptance?.isOutstanding ? acceptance.summary : undefined;
-  const next = outstanding ? nextHere(outstanding.next, flags) : result.next;
+  const isShown = acceptance?.isOutstanding && (isClean || acceptance.summary.verdict !== null);
+  const outstanding = isShown ? acceptance.summary : undefined;
+  // No dismissal gets past a FAIL, so the way on from open findings is then the acceptance's own.
+  const comesNext = isClean || (result.status === "findings" && outstanding?.verdict === "FAIL");
+  const next = outstanding && comesNext ? nextHere(outstanding.next, flags) : result.next;
   const lines = () => outstanding ? [...reviewLines(result), acceptanceLine(outstanding)] : reviewLines(result);
   session.print(flags, { json: { ...result, next }, text: lines });
   return REVIEW_EXITS[result.status];

@@ -221,9 +221,11 @@ function withFilesOverLimit({ diff: { overLimit }, commands }: RoundFacts): Outc
 }
 
 function limitOutcome(facts: RoundFacts, why: string): Outcome {
+  const rounds = maxRounds(facts.context);
+  const spent = rounds === 1 ? "The only round is spent" : `All ${rounds} rounds are spent`;
   return {
     status: "limit",
-    reason: `All ${count(maxRounds(facts.context), "round")} are spent, and ${why}`,
+    reason: `${spent}, and ${why}`,
     next: `Go on, on the record, with: ${withOneMoreRound(facts)}`,
   };
 }

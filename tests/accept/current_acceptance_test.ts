@@ -8,6 +8,8 @@ import { numbered } from "../support/sandbox.ts";
 const WORK = "echo work >> a.js";
 const ON_A_BRANCH = `git switch -qc one; ${WORK}; git commit -qam Work`;
 const OTHER_WORK = "echo other >> b.js; git commit -qam Other";
+/** A reflog takes its times from the committer's date. */
+const LATER = 'export GIT_COMMITTER_DATE="$(( $(date +%s) + 3600 )) +0000"';
 
 async function frozenAfter(box, script) {
   const repo = box.repo({ "a.js": numbered(9), "b.js": "b\n" });
@@ -19,6 +21,18 @@ async function frozenAfter(box, script) {
 // What is done before the charter is frozen, what is done after, and the worktree that asks.
 const CARRY_ON = [
   ["its own branch, after an amend", ON_A_BRANCH, "echo again > a.js; git commit -qa --amend -m Again"],
+  ["its own branch, after a reset", ON_A_BRANCH, `${LATER}; git reset -q --hard main`],
+  ["its own branch, renamed before the work began", "git switch -qc one", "git branch -m renamed"],
+  [
+    "its own branch, deleted and made again",
+    ON_A_BRANCH,
+    `${LATER}; git switch -q --detach; git branch -qD one; git switch -qc one`,
+  ],
+  [
+    "a branch that it is squashed onto",
+    ON_A_BRANCH,
+    `git switch -q main; ${OTHER_WORK}; git switch -qc two; git merge -q --squash one`,
+  ],
   ["its own branch, renamed", ON_A_BRANCH, "git branch -m renamed"],
   [
     "its own branch, in another worktree",
@@ -49,6 +63,21 @@ const NEVER = [
     "an unrelated branch, once the first is deleted",
     ON_A_BRANCH,
     `git switch -qc two main; git branch -qD one; ${OTHER_WORK}`,
+  ],
+  [
+    "an unrelated branch with the name of the deleted one",
+    ON_A_BRANCH,
+    `git switch -q main; git branch -qD one; git switch -qc one; echo other >> a.js; git commit -qam Other`,
+  ],
+  [
+    "a branch with the name of the deleted one, whose work was never committed",
+    `git switch -qc one; ${WORK}`,
+    `${LATER}; git switch -qf main; git branch -qD one; git switch -qc one; echo other >> a.js`,
+  ],
+  [
+    "an unrelated branch that is renamed to the name of the deleted one",
+    ON_A_BRANCH,
+    `git switch -qc two main; ${OTHER_WORK}; git branch -M one`,
   ],
   ["a new branch with no change", ON_A_BRANCH, "git switch -qc two main"],
   ["the default branch, before the merge", ON_A_BRANCH, "git switch -q main"],

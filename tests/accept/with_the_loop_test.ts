@@ -85,7 +85,8 @@ inProcessScenario("a PASS no longer stands once the loop raises a finding on tha
 });
 
 async function frozenWithScope(box) {
-  const repo = box.repo({ "src/a.js": "a\n", "caller.js": "call()\n" }).sh("git switch -qc work");
+  const repo = box.repo({ "src/a.js": "a\n", "caller.js": "call()\n" });
+  repo.sh("git switch -qc work");
   repo.write({ "src/a.js": "changed\n", "../charter.md": "Scope: src/\n\n## Acceptance criteria\n- It works\n" });
   await repo.expect(0, "accept", "init", "--charter", "../charter.md");
   return { repo, agent: honestAgent(box) };
@@ -156,4 +157,52 @@ inProcessScenario("damage to the record does not bring a withdrawn PASS back thr
   const { folder } = await repo.json(0, "accept", "status");
   repo.sh(`for file in '${folder}'/acceptance.json*; do : > "$file"; done`);
   assert.match((await repo.json(4, "verify")).reason, /record of the acceptance is damaged/);
+});
+
+async function failedOnACriterion(box, ...flags) {
+  const repo = box.repo().gates({ id: "tests", argv: ["true"] });
+  repo.sh("git switch -qc work; echo a > a.js; git add a.js");
+  const agent = honestAgent(box);
+  agent.twist = (reply) => reply.criteria?.forEach((criterion) => criterion.result = "unmet");
+  repo.write({ "../charter.md": "## Acceptance criteria\n- It works\n" });
+  await repo.expect(0, "accept", "init", "--charter", "../charter.md", ...flags);
+  return { repo, agent };
+}
+
+inProcessScenario("a FAIL shows for the index and the branch's tip, and nothing says to commit", async (box) => {
+  const { repo } = await failedOnACriterion(box);
+  await repo.expect(1, "accept", "review");
+  const showsFail = async (...args) => {
+    const { stdout } = await repo.expect(0, ...args);
+    assert.match(stdout, /FAIL/, args.join(" "));
+    assert.doesNotMatch(stdout, /(commit|push) it/i, args.join(" "));
+  };
+  for (const command of ["review", "status", "findings"]) await showsFail(command, "--staged");
+  await showsFail("gate");
+  repo.sh("git commit -qm Work");
+  await showsFail("review", "HEAD", "--gates");
+  await showsFail("status", "--rev", "work");
+  assert.equal((await repo.json(0, "status", "--rev", "main")).acceptance, null);
+});
+
+inProcessScenario("a limit of one round is put in the singular", async (box) => {
+  const { repo } = await failedOnACriterion(box, "--max-rounds", "1");
+  assert.match((await repo.json(4, "accept", "review")).reason, /^The only round is spent/);
+});
+
+inProcessScenario("each message follows a FAIL through a disposition to a committed PASS", async (box) => {
+  const { repo, freeze } = withBug(box);
+  repo.sh("git switch -qc work");
+  await freeze();
+  await repo.expect(1, "accept", "review");
+  const { stdout } = await repo.expect(1, "review");
+  assert.match(stdout, /FAIL/);
+  assert.doesNotMatch(stdout, /findings dismiss/);
+  assert.doesNotMatch((await repo.json(2, "accept", "dispose", "F-099", "rejected", "--reason", "No")).error, /gate/);
+  await repo.expect(0, "accept", "dispose", "F-001", "rejected", "--reason", "It is only a name");
+  assert.doesNotMatch((await repo.expect(0, "findings")).stdout, /confirmed finding is open/);
+  assert.match((await repo.json(0, "accept", "resume")).next, /^Commit it/);
+  repo.commit();
+  assert.match((await repo.json(0, "status")).next, /^Push it/);
+  assert.match((await repo.json(0, "accept", "review")).next, /^Push it/);
 });

@@ -9,16 +9,18 @@ import type { RepairOrder } from "../../review/fix/producer_packet.ts";
 import type { Repair } from "../../review/fix/repair.ts";
 import { splitPaths } from "../../snapshot/live_change.ts";
 import type { AcceptanceRound, Verdict } from "../../store/formats/acceptance.ts";
-import { count, someOf } from "../../wording.ts";
+import { someOf } from "../../wording.ts";
 import { describeScope, inScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
-import { contentId, coveredChanges } from "../verdict/content.ts";
+import { contentId, coveredChanges, isAllCommitted } from "../verdict/content.ts";
 import {
+  allRoundsSpent,
   blocked,
   decideVerdict,
   type Decision,
   EXTEND,
   failedGates,
+  nextAfterPass,
   obstaclesIn,
   type RoundEvidence,
 } from "../verdict/decide.ts";
@@ -110,7 +112,7 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
     if (!earlier && roundsUsed >= state.max_rounds) {
       return blocked(
         "limit",
-        `All ${count(state.max_rounds, "round")} are spent, and this content has had none`,
+        `${allRoundsSpent(state.max_rounds)}, and this content has had none`,
         EXTEND,
       );
     }
@@ -202,7 +204,7 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
     const evidence = await this.#evidence();
     this.#round.counts = true;
     this.#round.obstacles = obstaclesIn(evidence);
-    return decideVerdict(evidence, this.#acceptance.state, nextAfterPass(this.judged));
+    return decideVerdict(evidence, this.#acceptance.state, stepAfterPass(this.judged));
   }
 
   async orderRepair(decision: Decision): Promise<RepairOrder | undefined> {
@@ -272,12 +274,9 @@ function awaiting({ role }: RoleQuestion, request: AcceptanceRequest): Decision 
   return blocked("awaiting", cause + waiting, "rereview packet --accept");
 }
 
-function nextAfterPass({ review, covers }: AcceptanceContext): string {
-  let commit = splitPaths(review.live.content).length > 0
-    ? 'The index holds other versions, so "git add" the files on disk, and commit them'
-    : "Commit it as it is";
-  if (coveredChanges(covers, "outside").length > 0) commit += ", though the PASS covers only the scope";
-  return `${commit}; to share the verdict, run: rereview accept publish`;
+function stepAfterPass({ review: { live }, covers }: AcceptanceContext): string {
+  if (isAllCommitted([...live.paths.values()])) return nextAfterPass(covers, "committed");
+  return nextAfterPass(covers, splitPaths(live.content).length > 0 ? "split" : "uncommitted");
 }
 
 function warningsAboutScope({ acceptance: { terms }, covers }: AcceptanceContext, { status }: RoundEvidence): string[] {

@@ -3,6 +3,7 @@
 
 import { digestValue } from "../../digest.ts";
 import { Failure } from "../../failure.ts";
+import type { DirtyPath } from "../../git/dirty_paths.ts";
 import { listTree, resolveCommit } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { sameVersion, type Version } from "../../git/version.ts";
@@ -14,7 +15,9 @@ import { inScope } from "../charter/scope.ts";
 export type Files = ReadonlyMap<string, Version>;
 
 /** `split` are the paths whose staged version is neither HEAD's nor the one on disk. */
-export async function worktreeFiles(workspace: Workspace): Promise<{ files: Files; staged: Files; split: string[] }> {
+export async function worktreeFiles(
+  workspace: Workspace,
+): Promise<{ files: Files; staged: Files; split: string[]; isCommitted: boolean }> {
   const { head, dirty } = await workspace.readWorktree();
   const committed = await listTree(workspace.repository, head);
   const split = dirty.filter(({ head, index, disk }) => !sameVersion(index, head) && !sameVersion(index, disk));
@@ -22,7 +25,12 @@ export async function worktreeFiles(workspace: Workspace): Promise<{ files: File
     files: withChanges(committed, dirty.map(({ path, disk }) => [path, disk])),
     staged: withChanges(committed, dirty.map(({ path, index }) => [path, index])),
     split: split.map(({ path }) => path),
+    isCommitted: isAllCommitted(dirty),
   };
+}
+
+export function isAllCommitted(paths: readonly DirtyPath[]): boolean {
+  return paths.every(({ head, index, disk }) => sameVersion(head, index) && sameVersion(head, disk));
 }
 
 export function withChanges(files: Files, changes: Iterable<readonly [string, Version | null]>): Files {

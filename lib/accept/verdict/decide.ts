@@ -7,12 +7,14 @@ import type { Status } from "../../evidence/status.ts";
 import type {
   Acceptance,
   AcceptanceRound,
+  Covered,
   GateEvidence,
   Judgement,
   Terms,
   Verdict,
 } from "../../store/formats/acceptance.ts";
 import { count, someOf } from "../../wording.ts";
+import { coveredChanges } from "./content.ts";
 
 export type Decision = Pick<Verdict, "verdict" | "blocker" | "reason" | "next">;
 
@@ -38,6 +40,21 @@ export const EXTEND = 'rereview accept extend --reason "WHY"';
 
 export function blocked(blocker: NonNullable<Verdict["blocker"]>, reason: string, next: string): Decision {
   return { verdict: "BLOCKED", blocker, reason, next };
+}
+
+export function allRoundsSpent(rounds: number): string {
+  return rounds === 1 ? "The only round is spent" : `All ${rounds} rounds are spent`;
+}
+
+const STEPS_AFTER_PASS = {
+  uncommitted: "Commit it as it is",
+  split: 'The index holds other versions, so "git add" the files on disk, and commit them',
+  committed: "Push it as it is",
+};
+
+export function nextAfterPass(covers: Covered, work: keyof typeof STEPS_AFTER_PASS): string {
+  const caveat = coveredChanges(covers, "outside").length > 0 ? ", though the PASS covers only the scope" : "";
+  return `${STEPS_AFTER_PASS[work]}${caveat}; to share the verdict, run: rereview accept publish`;
 }
 
 /** The gates that must give evidence, whatever changed. */
@@ -113,8 +130,8 @@ export function obstaclesIn(evidence: RoundEvidence): string[] {
   ];
 }
 
-/** Call it once nothing more can be learnt about the content. `nextAfterPass` says how to commit it. */
-export function decideVerdict(evidence: RoundEvidence, budget: RoundBudget, nextAfterPass: string): Decision {
+/** Call it once nothing more can be learnt about the content. `stepAfterPass` says how to commit it. */
+export function decideVerdict(evidence: RoundEvidence, budget: RoundBudget, stepAfterPass: string): Decision {
   const { terms, gates, status, gatesAlone } = evidence;
   if (obstaclesIn(evidence).length > 0) return decideFailure(describeObstacles(evidence), budget);
 
@@ -146,7 +163,7 @@ export function decideVerdict(evidence: RoundEvidence, budget: RoundBudget, next
   const reason = gatesAlone
     ? `${met} on the gates alone: no agent is configured, so nothing was reviewed`
     : `${met}, the gates pass, and no blocking finding is open`;
-  return { verdict: "PASS", blocker: null, reason, next: nextAfterPass };
+  return { verdict: "PASS", blocker: null, reason, next: stepAfterPass };
 }
 
 function describeObstacles(evidence: RoundEvidence): string {
@@ -165,7 +182,7 @@ function describeObstacles(evidence: RoundEvidence): string {
 function decideFailure(problems: string, budget: RoundBudget): Decision {
   const used = budget.rounds.filter(({ counts, free }) => counts && !free);
   if (used.length >= budget.max_rounds) {
-    return blocked("limit", `All ${count(budget.max_rounds, "round")} are spent, and ${problems}`, EXTEND);
+    return blocked("limit", `${allRoundsSpent(budget.max_rounds)}, and ${problems}`, EXTEND);
   }
   // A grant of more rounds also forgives the idle ones before it.
   if (idleRounds(used.slice(Math.max(0, budget.extended_at - 1))) >= ROUNDS_WITHOUT_PROGRESS) {

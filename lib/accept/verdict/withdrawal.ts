@@ -87,7 +87,8 @@ function describeFindingsAgainst(
 ): string {
   const since = (what: string) => `${listed(against, "has", "have")} been ${what} since the PASS`;
   if (against.every(({ stored }) => reopened.has(stored.id))) return since("reopened");
-  if (against.some(({ tie }) => tie && tie.fact.at <= at)) {
+  // A migrated finding may be older than the time of its fact.
+  if (against.some(({ tie, stored }) => stored.earlier_id || (tie && tie.fact.at <= at))) {
     return `${listed(against, "is", "are")} open on this content, which the PASS did not take into account`;
   }
   return since(against.every(({ disposition }) => disposition?.status === "confirmed") ? "confirmed" : "raised");

@@ -11,7 +11,8 @@ import type { GateResult } from "../../store/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
 import { commitStep, extentOf, nothingToReview } from "../../snapshot/describe.ts";
 import type { StateFolder } from "../../store/state_folder.ts";
-import type { SubjectSource } from "../../snapshot/workspace.ts";
+import type { LiveChange } from "../../snapshot/live_change.ts";
+import type { SubjectSource, Workspace } from "../../snapshot/workspace.ts";
 import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
@@ -23,6 +24,7 @@ import {
   CONTENT_FLAGS,
   GATES_FLAG,
   JSON_FLAG,
+  nextHere,
   openWorkspace,
   refuseBoth,
   repeatFlags,
@@ -95,7 +97,12 @@ export default command({
     const { check, observation: { live }, record, warnings } = gated;
     if (usesEvidence && check.runs.some((run) => run.diagnostics.length > 0)) loneGates ??= await openLoneGates();
     if (loneGates) warnings.push(...await loneGates.enter(gated));
-    const { summary, exitCode, next } = conclude(gated, workspace.source, withoutMovingBase(flags));
+    const conclusion = conclude(gated, workspace.source, withoutMovingBase(flags));
+    const { summary, exitCode } = conclusion;
+    const stepBeforeCommit = usesEvidence && conclusion.advisesCommit
+      ? await stepToAcceptance(workspace, live)
+      : undefined;
+    const next = stepBeforeCommit ? nextHere(stepBeforeCommit, flags) : conclusion.next;
     const json = {
       status: check.status,
       snapshot_id: live.id,
@@ -136,6 +143,18 @@ export default command({
   },
 });
 
+/** Undefined unless the branch has a charter that the work has yet to pass. Most have none, and load no code for it. */
+async function stepToAcceptance(workspace: Workspace, live: LiveChange): Promise<string | undefined> {
+  if (!exists(`${workspace.loops.folder.evidencePath}/accept`)) return undefined;
+  const { openEvidence } = await import("../../evidence/open_evidence.ts");
+  const { branchAcceptance } = await import("../../accept/acceptance_summary.ts");
+  const acceptance = await branchAcceptance(await openEvidence(workspace), live);
+  if (!acceptance?.isOutstanding) return undefined;
+  const { verdict, next } = acceptance.summary;
+  if (!verdict) return next;
+  return `The acceptance's verdict is ${verdict}. ${next.startsWith("rereview ") ? `Run: ${next}` : next}`;
+}
+
 /** The second place is where format version 1 kept them. */
 function mayHaveFindings({ evidencePath, path }: StateFolder): boolean {
   return exists(`${evidencePath}/facts`) || exists(`${path}/ledger.json`);
@@ -153,7 +172,7 @@ function conclude(
   { check, changedSinceSnapshot, observation }: GatedChange,
   source: SubjectSource,
   flags: Readonly<Record<string, unknown>>,
-): { summary: string; exitCode: number; next: string } {
+): { summary: string; exitCode: number; next: string; advisesCommit?: boolean } {
   const counts = tally(check);
   const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["gates", "ci-mode"])}`;
   const errored = check.runs.map(({ result }) => result).filter(({ outcome }) => outcome === "errored");
@@ -196,11 +215,13 @@ function conclude(
         next: firstErrored ? hintFor(firstErrored) : `Add a gate for these files to the config, then run: ${again}`,
       };
     case "passed": {
-      let next = `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
+      const commit = `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
+      let next = commit;
       if (changedSinceSnapshot.length > 0) next = `rereview snapshot${repeatFlags(flags)}`;
       if (source.kind !== "worktree") next = `rereview review${repeatFlags(flags)}${repeatFlags(flags, ["gates"])}`;
       if (!check.complete || check.created.length > 0) next = again;
-      return { summary: `${check.complete ? "The" : "These"} gates pass: ${counts}`, exitCode: EXIT.done, next };
+      const summary = `${check.complete ? "The" : "These"} gates pass: ${counts}`;
+      return { summary, exitCode: EXIT.done, next, advisesCommit: next === commit };
     }
   }
 }
