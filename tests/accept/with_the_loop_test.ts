@@ -78,7 +78,7 @@ inProcessScenario("a PASS no longer stands once the loop raises a finding on tha
   agent.twist = undefined;
   await repo.review(1, "--no-cache");
   const { reason, next } = await repo.json(4, "verify");
-  assert.match(reason, /F-002 has been raised since the PASS/);
+  assert.match(reason, /F-002 is open on this content, and the PASS did not take that into account/);
   assert.equal((await repo.json(0, "accept", "status")).verdict, "BLOCKED");
   assert.doesNotMatch((await repo.expect(0, "status")).stdout, /commit it/i);
   assert.equal((await repo.follow(1, next)).verdict, "FAIL");

@@ -26,7 +26,7 @@ export async function asItStandsNow(acceptance: AcceptanceStore, verdict: Verdic
 
   let reason: string | undefined;
   if (against.length > 0) {
-    reason = describeFindingsAgainst(verdict, against, reopened);
+    reason = describeFindingsAgainst(against, reopened);
   } else if (evidence.newestLost > acceptance.state.evidence_seen) {
     reason = "Evidence about this content from after the PASS is damaged";
   }
@@ -80,18 +80,12 @@ function reopenedSince({ facts }: Evidence, { at }: Verdict): Set<string> {
   return new Set(reopenings.map(({ finding }) => finding.id));
 }
 
-function describeFindingsAgainst(
-  { at }: Verdict,
-  against: readonly FindingStatus[],
-  reopened: ReadonlySet<string>,
-): string {
+function describeFindingsAgainst(against: readonly FindingStatus[], reopened: ReadonlySet<string>): string {
   const since = (what: string) => `${listed(against, "has", "have")} been ${what} since the PASS`;
   if (against.every(({ stored }) => reopened.has(stored.id))) return since("reopened");
-  // A migrated finding may be older than the time of its fact.
-  if (against.some(({ tie, stored }) => stored.earlier_id || (tie && tie.fact.at <= at))) {
-    return `${listed(against, "is", "are")} open on this content, which the PASS did not take into account`;
-  }
-  return since(against.every(({ disposition }) => disposition?.status === "confirmed") ? "confirmed" : "raised");
+  if (against.every(({ disposition }) => disposition?.status === "confirmed")) return since("confirmed");
+  // A migrated finding may be older than the PASS, so this does not say when it was raised.
+  return `${listed(against, "is", "are")} open on this content, and the PASS did not take that into account`;
 }
 
 function listed(findings: readonly FindingStatus[], singular: string, plural: string): string {
