@@ -80,6 +80,7 @@ export async function readTerms(
     baseline,
     config: formatJson(config.effective),
     config_hash: config.hash,
+    local_override: config.provenance.local_override_applied,
   };
   return {
     terms,
@@ -103,7 +104,9 @@ async function charterFile(
 }
 
 export function isSameTerms(a: Terms, b: Terms): boolean {
-  return formatJson({ ...a, file: null, source: "" }) === formatJson({ ...b, file: null, source: "" });
+  // The override itself is in the config, and older terms do not say whether there was one.
+  const comparable = (terms: Terms) => formatJson({ ...terms, file: null, source: "", local_override: false });
+  return comparable(a) === comparable(b);
 }
 
 /** Starts an acceptance. One that has not passed is never replaced, or that would reset its rounds. */

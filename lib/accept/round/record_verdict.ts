@@ -2,13 +2,14 @@
 
 import type { Verdict } from "../../store/formats/acceptance.ts";
 import { type Decision, independenceOf, judgeCriteria, type RoundEvidence } from "../verdict/decide.ts";
+import { judgedUnder } from "../verdict/judged_under.ts";
 import { asAcceptanceFinding } from "../verdict/policy.ts";
 import type { AcceptanceContext } from "./context.ts";
 
 const GATE_FINDINGS_LISTED = 100;
 
 export async function recordVerdict(
-  { acceptance, covers }: AcceptanceContext,
+  { acceptance, covers, review }: AcceptanceContext,
   decision: Decision,
   evidence: RoundEvidence,
 ): Promise<Verdict> {
@@ -34,5 +35,6 @@ export async function recordVerdict(
     criteria: judgeCriteria(evidence),
     gates: [...gates],
     findings: listed.map(asAcceptanceFinding),
+    judged_under: await judgedUnder(terms, review, evidence.evaluation?.by),
   });
 }

@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { ContentItemSchema, Count, Oid, Positive, Strings, VersionSchema } from "./content.ts";
-import { DISPOSITIONS, FindingSchema, LocationSchema, TextOrNull } from "./finding.ts";
+import { DISPOSITIONS, FINDING_SEVERITIES, FindingSchema, LocationSchema, TextOrNull } from "./finding.ts";
 import { OUTCOMES } from "./gate_result.ts";
 
 const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"));
@@ -48,6 +48,8 @@ const TermsSchema = v.object({
   /** The gate config as JSON text. */
   config: v.string(),
   config_hash: v.string(),
+  /** A local override was merged into the config. Terms that were frozen before this was recorded lack it. */
+  local_override: v.optional(v.boolean()),
 });
 export type Terms = v.InferOutput<typeof TermsSchema>;
 
@@ -109,6 +111,36 @@ const CoverageSchema = v.object({
 });
 export type Covered = v.InferOutput<typeof CoverageSchema>;
 
+/**
+ * What a verdict was judged under, so that a reader can hold it to another config, such as the base branch's. Its
+ * baseline is `covers.baseline`. It holds no command, prompt or local path. `accept/verdict/judged_under.ts` builds it.
+ */
+const JudgedUnderSchema = v.object({
+  /** The `hash` of the frozen config, override included. With an equal hash, all that is from the config is equal. */
+  config_hash: v.string(),
+  /** Whether a local override was merged into that config. Null if the terms do not say. */
+  local_override: v.nullable(v.boolean()),
+  /** Every gate of that config, whether or not it ran, with the gates of its rules. See `gateDigests`. */
+  gates: v.array(v.object({ id: v.string(), digest: v.string() })),
+  /** The profile's reviewers, and then the config's. */
+  reviewers: v.array(v.object({
+    id: v.string(),
+    /** The config's globs for it. Null for a reviewer that reads the whole scope. */
+    when_paths: v.nullable(Strings),
+    /** The documents that it judged by, each with the `digestText` of its text. A file is named from the root. */
+    requirements: v.array(v.object({ name: v.string(), digest: v.string() })),
+    /** The agents whose readings stand, as in `claude with opus`, or `self`. Empty if it has read nothing. */
+    read_by: Strings,
+  })),
+  /** The agents that disposed of findings and that judged the criteria, named in the same way. */
+  owners: Strings,
+  evaluator: TextOrNull,
+  block_severity: v.picklist(FINDING_SEVERITIES),
+  /** The config's `generated` globs. */
+  generated: Strings,
+});
+export type JudgedUnder = v.InferOutput<typeof JudgedUnderSchema>;
+
 export const VERDICTS = ["PASS", "FAIL", "BLOCKED"] as const;
 export const BLOCKERS = [
   "empty",
@@ -142,6 +174,8 @@ export const VerdictSchema = v.object({
   criteria: v.array(v.object({ ...CriterionSchema.entries, ...JudgementSchema.entries })),
   gates: v.array(GateEvidenceSchema),
   findings: v.array(AcceptanceFindingSchema),
+  /** A verdict from before this was recorded lacks it, and so cannot show that it meets any config. */
+  judged_under: v.optional(JudgedUnderSchema),
 });
 export type Verdict = v.InferOutput<typeof VerdictSchema>;
 
