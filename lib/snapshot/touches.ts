@@ -27,6 +27,9 @@ export interface WorktreeWatch extends Disposable {
 /** Git compares whole seconds, so it can miss a second write to a file that it indexed this recently. */
 const RECENT_SECONDS = 2;
 
+/** Windows has the longest. */
+const LONGEST_TICK_MS = 16;
+
 /** A row of `git ls-files -z -v --debug`: the tag, the path, and the second in which the file last changed. */
 const DEBUG_ROW = /(\S) ([^\0]*)\0 +ctime: (\d+).*\n(?: {2}.*\n)*/g;
 
@@ -43,6 +46,8 @@ export async function watchWorktree(workspace: Workspace, live: LiveChange): Pro
   if (indexAtStart) Deno.copyFileSync(indexPath, indexCopy);
   const signatureAt = (path: string) => signatureOf(inspectPath(`${root}/${path}`));
   const signatures = new Map(filesOfChange(live).map((path) => [path, signatureAt(path)]));
+
+  await waitForFileClock(workspace.objects.scratchPath(), startedAt);
 
   async function touched(): Promise<string[]> {
     const suspects = indexAtStart ? await suspectsIn(workspace, indexCopy, { startedAt, isSparse }) : [];
@@ -82,6 +87,16 @@ export async function watchWorktree(workspace: Workspace, live: LiveChange): Pro
       looksTheSame();
   }
   return { touched, isSurelyAsRead, [Symbol.dispose]: () => remove(indexCopy) };
+}
+
+/** Files get their times from a clock that lags by up to a tick, so an early write could seem older than the watch. */
+async function waitForFileClock(scratch: string, time: number): Promise<void> {
+  while (Date.now() <= time + LONGEST_TICK_MS) {
+    Deno.writeTextFileSync(scratch, "now");
+    if ((inspectPath(scratch)?.mtime?.getTime() ?? 0) > time) break;
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+  remove(scratch);
 }
 
 /** A nested repository is left out, since its folder changes with every file that a build leaves in it. */
