@@ -34,6 +34,8 @@ export interface AgentClientOptions {
   signal?: AbortSignal;
   progress?(text: string): void;
   warn?(text: string): void;
+  /** Undefined where there is no terminal to ask on. */
+  ask?(question: string): boolean;
 }
 
 /** Makes one command's agent calls, within its cap, and keeps the account of them. */

@@ -42,6 +42,7 @@ export function openAgentClient(
     signal,
     progress: session.progress,
     warn: (text) => session.warn([text]),
+    ask: session.ask,
   });
 }
 

@@ -32,6 +32,7 @@ import { REVIEW_EXITS, reviewLines } from "./views/review.ts";
 export const SUBJECT_FLAGS = {
   spec: text("FILE", "What the change must do; the loop remembers it"),
   "no-spec": toggle("Forget the loop's spec"),
+  intent: text("TEXT", "What the change is for, beside its commit messages; the loop remembers it"),
   target: text("PATH", "Review this file or folder as a whole, changed or not"),
   "max-rounds": positive("Allow this many rounds in all, on the record"),
   "no-cache": toggle("Reuse no earlier result"),
@@ -52,7 +53,7 @@ export function subjectRequest(session: Session, { repository }: Workspace, flag
   if (flags.spec) spec = session.path(flags.spec);
   if (flags["no-spec"]) spec = null;
   const target = flags.target ? targetName(repository.root, session.path(flags.target)) : null;
-  return { ...changeRequest(session, flags), target, spec, restart: flags.restart };
+  return { ...changeRequest(session, flags), target, spec, intent: flags.intent, restart: flags.restart };
 }
 
 export function commandsFor(flags: Flags): Commands {

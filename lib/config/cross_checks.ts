@@ -137,6 +137,7 @@ export function* globsOf(config: Config): Generator<{ path: KeyPath; glob: strin
     yield* each(["reviewers", index, "when_paths"], when_paths);
   }
   for (const [index, { paths }] of config.rules.entries()) yield* each(["rules", index, "paths"], paths);
+  yield* each(["generated"], config.generated);
   yield* each(["review", "consent_paths"], config.review.consent_paths);
   for (const [index, gate] of config.gates.entries()) {
     yield* each(["gates", index, "when_paths"], gate.when_paths);

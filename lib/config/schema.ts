@@ -138,6 +138,17 @@ export const ReviewSchema = v.object({
   consent_paths: v.optional(Globs, []),
 });
 
+export const REQUIREMENTS = ["reviewed", "accepted"] as const;
+
+/** What `verify` asks of a change. It is read from the base branch, so that a change cannot lower it. */
+export const VerifySchema = v.object({
+  require: v.optional(v.picklist(REQUIREMENTS)),
+  /** Whether a reply that came through `submit` counts as a review. */
+  self_review: Off,
+  /** A file in the format of ssh-keygen's. With one, only notes that its keys have signed count. */
+  allowed_signers: v.optional(v.pipe(v.string(), v.regex(PATH_IN_ROOT, "must be a path from the root"))),
+});
+
 /** A lesson from review, as `rules adopt` writes it. Reviewers are given every one, and a pattern is a gate too. */
 export const RuleSchema = v.object({
   id: v.pipe(v.string(), v.regex(/^[\w.-]+$/, "must be letters, digits and dashes")),
@@ -166,6 +177,8 @@ export const ConfigSchema = v.object({
   reviewers: v.optional(v.array(ReviewerSchema), []),
   review: v.optional(ReviewSchema, {}),
   rules: v.optional(v.array(RuleSchema), []),
+  generated: v.optional(Globs, []),
+  verify: v.optional(VerifySchema, {}),
 });
 export type Config = v.InferOutput<typeof ConfigSchema>;
 

@@ -48,10 +48,11 @@ export function coverageOf(
   );
   const byPath = fileReadingsByPath(readings, inquiry);
 
+  const mustRead = (path: string) => reviewer.covers(path) && !policy.generated?.has(path);
   const unread: UnreadFile[] = [];
   const readBy = new Set<string>();
   const reliedOn = new Set<Reading>();
-  for (const change of subject.changes.filter(({ path }) => reviewer.covers(path))) {
+  for (const change of subject.changes.filter(({ path }) => mustRead(path))) {
     const earlier = byPath.get(change.path) ?? [];
     const asItStands = earlier.filter((file) => isAsItStands(file.change, change));
     const standing = asItStands.findLast(({ agents }) => !agents.includes(SELF)) ?? asItStands.at(-1);
@@ -77,7 +78,7 @@ export function coverageOf(
     // Other files may rely on what a file had, so going back to its base is shown too, unless this content was read before.
     if (!last || !isReverted(last.change, inquiry) || here.some(({ number }) => number < last.reading.number)) continue;
     const { path, from, to } = last.change;
-    if (reviewer.covers(path)) unread.push({ path, change: { path, from: to, to: from }, buildsOn: last.agents });
+    if (mustRead(path)) unread.push({ path, change: { path, from: to, to: from }, buildsOn: last.agents });
   }
   const answeredParts = new Set(here.filter(({ parts }) => parts.length > 0).map(({ packet_id }) => packet_id));
   return { reviewer: reviewer.id, unread, readBy: [...readBy], answeredParts };

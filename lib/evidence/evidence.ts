@@ -45,6 +45,8 @@ export interface Policy {
   blockAt: FindingSeverity;
   /** The first one also answers for findings whose own reviewer has left. */
   reviewers: readonly ReviewerPolicy[];
+  /** The subject's generated files, which no reviewer has to read. */
+  generated?: ReadonlySet<string>;
   /** Whether the word of this agent, or of `SELF`, counts in this role. */
   counts(role: "reviewer" | "owner" | "evaluator", by: string): boolean;
   /** Only readings with a higher number count. */

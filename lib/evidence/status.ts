@@ -29,7 +29,7 @@ export interface Status {
   openGates: GateStatus[];
   /** For each gate, the run that its findings are from. */
   gateRuns: ReadonlyMap<string, Numbered<GateRunFact>>;
-  /** There is a change, its gates pass, every reviewer has read it as it stands, and nothing blocking is open. */
+  /** There is a change, its gates pass, all but its generated files are read as they stand, and nothing blocks. */
   isClean: boolean;
 }
 
@@ -46,7 +46,8 @@ export function computeStatus(subject: Subject, evidence: EvidenceWithGates, pol
   const agents = coverage.flatMap(({ readBy, unread }) => [...readBy, ...unread.flatMap(({ buildsOn }) => buildsOn)]);
   const reviewedBy = [...new Set(agents)];
   const openGates = evidence.gates.filter(({ open }) => open);
-  const isRead = reviewedBy.length > 0 && unread.size === 0;
+  const isAllGenerated = subject.changes.every(({ path }) => policy.generated?.has(path));
+  const isRead = (reviewedBy.length > 0 || isAllGenerated) && unread.size === 0;
   const isClean = subject.changes.length > 0 && isRead && openGates.length === 0 && blocking.length === 0;
   return { findings, blocking, coverage, unread, reviewedBy, openGates, gateRuns, isClean };
 }

@@ -1,11 +1,14 @@
 // Asks git for the attributes of paths: as the files on disk set them, or as a given content does.
 
+import { dirname } from "pathe";
+import { exists } from "../disk.ts";
 import type { Git, GitOptions } from "./git.ts";
 import { filesMatching } from "./history.ts";
 import { joinFields, splitFields } from "./names.ts";
 import { borrowing, type ObjectStore } from "./object_store.ts";
 import type { Repository } from "./repository.ts";
 import { type IndexEntry, ScratchIndex } from "./scratch_index.ts";
+import { lookUpInTree } from "./tree_lookup.ts";
 import { type Change, isBlob, isRegularFile } from "./version.ts";
 
 /** For each path, the values of the attributes in the order asked: `set`, `unset`, `unspecified` or the value. */
@@ -28,6 +31,22 @@ export async function readAttributes(
 ): Promise<AttributeValues> {
   if (paths.length === 0) return new Map();
   return await checkAttr(git, { paths, names });
+}
+
+/** Most paths have no attributes file of the repository above them, and one git process can tell that. */
+export async function mayHaveAttributes(
+  repository: Repository,
+  { base, changes }: { base: string | null; changes: readonly Change[] },
+  paths: readonly string[],
+): Promise<boolean> {
+  if (paths.length === 0) return false;
+  if (changes.some(({ path }) => isAttributesFile(path))) return true;
+  if (exists(`${dirname(repository.objectsDir)}/info/attributes`)) return true;
+  const files = new Set([".gitattributes"]);
+  for (const path of paths) {
+    for (const { index } of path.matchAll(/\//g)) files.add(`${path.slice(0, index)}/.gitattributes`);
+  }
+  return [...(await lookUpInTree(repository, base, [...files])).keys()].some(isAttributesFile);
 }
 
 /**

@@ -11,6 +11,8 @@ import type { Lineage } from "../evidence/other_branches.ts";
 import { Failure } from "../failure.ts";
 import { splitFields } from "../git/names.ts";
 import { warningsOf } from "../snapshot/describe.ts";
+import { type GeneratedFiles, generatedWarnings, NO_GENERATED_FILES } from "../snapshot/generated.ts";
+import { generatedIn } from "../snapshot/generated_in_change.ts";
 import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import { type ChangeRequest, type Observation, observe } from "../snapshot/observe.ts";
@@ -29,6 +31,8 @@ export interface ReviewContext {
   /** The change, or the target presented as one. */
   readonly live: LiveChange;
   readonly reviewerSet: ReviewerSet;
+  /** None for a target, which no gate would check in the reviewers' place. */
+  readonly generated: GeneratedFiles;
   readonly ledger: Ledger;
   readonly state: ReviewState;
   /** Whoever works in the context adds to these, and the result shows them. */
@@ -40,6 +44,8 @@ export interface ContextOptions {
   target: string | null;
   /** Absolute; null to drop the loop's spec, undefined to keep it. */
   spec?: string | null;
+  /** What the change is for. Undefined keeps the loop's, and an empty one drops it. */
+  intent?: string;
   restart?: boolean;
   /** Count no reading that was made before now. */
   readAgain?: boolean;
@@ -89,6 +95,7 @@ export async function contextAt(
     ? { state: newState({ loop, target }), damage: undefined }
     : await loadState(loops, { loop, target });
   if (options.spec !== undefined) state.spec = options.spec;
+  if (options.intent !== undefined) state.intent = options.intent.trim() || undefined;
   if (options.readAgain) {
     state.read_after = await store.newestNumber();
     state.last = null;
@@ -101,17 +108,21 @@ export async function contextAt(
     specPath: state.spec,
     isTarget: target !== null,
   });
+  const generated = target === null
+    ? await generatedIn(objects, observation, reviewerSet.ruleSources)
+    : NO_GENERATED_FILES;
   const subject = new GitSubject(objects, subjectValueOf(live, target), subjectValueOf(observation.live));
   const ledger = new Ledger(store, subject, {
     ...basicPolicy(store, observation),
     loop: loop || null,
     reviewers: reviewerSet.reviewers,
+    generated: generated.paths,
     counts: options.counts ?? (() => true),
     readAfter: state.read_after,
   }, { lineage: lineageOf(workspace, observation.live) });
 
   const warnings = target === null ? warningsOf(observation) : [...config.warnings, ...live.warnings];
-  const context = { workspace, observation, live, reviewerSet, ledger, state, warnings };
+  const context = { workspace, observation, live, reviewerSet, generated, ledger, state, warnings };
   warnings.push(...warningsAboutRules(context), ...await warningsAboutUnstagedRules(context));
   if (damage) {
     if (options.spec === undefined) await refuseWithoutLostSpec(ledger, damage);
@@ -140,7 +151,7 @@ async function refuseWithoutLostSpec(ledger: Ledger, damage: string): Promise<vo
 }
 
 export function warningsAboutRules(context: ReviewContext): string[] {
-  const warnings = [...context.reviewerSet.warnings];
+  const warnings = [...context.reviewerSet.warnings, ...generatedWarnings(context.generated)];
   const edited = editedRules(context);
   if (edited.length > 0 && context.workspace.source.kind === "revision") {
     warnings.push(`This revision edits the rules or gate config, and is judged by your worktree's: ${someOf(edited)}`);

@@ -124,7 +124,10 @@ export function conclude(facts: RoundFacts): Outcome {
     );
   }
   const { target } = context.state;
-  const subject = `${diff.binary.length > 0 ? "the text in " : ""}${target ?? "the change"}`;
+  const generated = context.generated.paths.size;
+  if (status.reviewedBy.length === 0) return withOnlyGeneratedFiles(facts);
+  const exception = generated > 0 ? `, but for ${count(generated, "generated file")},` : "";
+  const subject = `${diff.binary.length > 0 ? "the text in " : ""}${target ?? "the change"}${exception}`;
   if (context.ledger.leavesGatesOut) {
     const reason = `All of ${subject} was reviewed, and no blocking finding is open, but no gate was run`;
     return { status: "partial", reason, next: `To have the gates checked too, run: ${commands.withGates}` };
@@ -132,6 +135,19 @@ export function conclude(facts: RoundFacts): Outcome {
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,
+    next: nextAfterClean(context, commands),
+  };
+}
+
+function withOnlyGeneratedFiles({ context, gates, agent, commands }: RoundFacts): Outcome {
+  const nothingToRead = "Only generated files changed, so there is nothing for a reviewer to read";
+  if (context.ledger.leavesGatesOut) {
+    const reason = `${nothingToRead}, and gates were left out`;
+    return { status: "partial", reason, next: `To have it checked, run: ${commands.withGates}` };
+  }
+  return {
+    status: agent === "none" ? "gates-passed" : "clean",
+    reason: `${nothingToRead}. ${gates?.status === "no-gates" ? "No gate applies either" : "The gates pass"}`,
     next: nextAfterClean(context, commands),
   };
 }

@@ -4,6 +4,7 @@ import type { Role } from "../config/settings.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { type Extent, extentOf } from "../snapshot/describe.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
+import { forecastOverBudget } from "./call_budget.ts";
 import { allWarnings } from "./context.ts";
 import type { ReviewRequest } from "./engine.ts";
 import { acceptedAgents } from "./loop_policy.ts";
@@ -50,8 +51,8 @@ export async function preview(store: EvidenceStore, request: ReviewRequest): Pro
       files: task.receipt.read.map(({ path }) => path),
       prompt_bytes: byteLength(reviewerPromptFor(task)),
     })));
-    const { max_calls: cap } = client.options.settings;
-    if (tasks.length > cap) warnings.push(`One command makes at most ${cap} calls (the setting max_calls)`);
+    const forecast = await forecastOverBudget(context, tasks, client);
+    if (forecast) warnings.push(forecast);
   } else if (tasks.length > 0) {
     warnings.push(`No reviewer would be called: ${whyNoCalls(reviewer, offline)}`);
   }

@@ -25,6 +25,8 @@ export interface CoverageReport {
   reviewed: string[];
   gates_only: string[];
   not_reviewed: string[];
+  /** Named to the reviewers and not shown. Each is also in `gates_only` or, if no gate applies to it, `not_reviewed`. */
+  generated: string[];
 }
 
 export interface ReviewResult
@@ -86,7 +88,7 @@ export async function finishReview(
     excused_tests: facts?.gates ? countExcused(facts.gates.runs) : excusedTests(status).length,
     coverage: facts
       ? reportCoverage(facts)
-      : { reviewed: [], gates_only: [], not_reviewed: live.content.map(({ path }) => path) },
+      : { reviewed: [], gates_only: [], not_reviewed: live.content.map(({ path }) => path), generated: [] },
     fixes: state.fixes,
     residual_risks: [...state.residual_risks, ...facts ? risksOfUnreadFiles(facts) : []],
     calls,
@@ -106,19 +108,19 @@ export async function finishReview(
   return { result, live };
 }
 
-function reportCoverage({ context: { live }, status, diff, gates }: RoundFacts): CoverageReport {
+function reportCoverage({ context: { live, generated }, status, diff, gates }: RoundFacts): CoverageReport {
   const unshown = new Set(diff.unshown.map(({ path }) => path));
-  const binary = new Set(diff.binary);
+  const onlyNamed = new Set([...diff.binary, ...generated.paths]);
   const gated = new Set<string>();
   for (const { gate, result } of gates?.runs ?? []) {
     if (result.outcome === "errored" || result.outcome === "skipped") continue;
     const applies = matchAny(gate.when_paths ?? ["**"]);
     for (const { path } of changesIn(live, gate.scope)) if (applies(path)) gated.add(path);
   }
-  const report: CoverageReport = { reviewed: [], gates_only: [], not_reviewed: [] };
+  const report: CoverageReport = { reviewed: [], gates_only: [], not_reviewed: [], generated: [...generated.paths] };
   for (const { path } of live.content) {
     if (unshown.has(path)) report.not_reviewed.push(path);
-    else if (!status.unread.has(path) && !binary.has(path)) report.reviewed.push(path);
+    else if (!status.unread.has(path) && !onlyNamed.has(path)) report.reviewed.push(path);
     else if (gated.has(path)) report.gates_only.push(path);
     else report.not_reviewed.push(path);
   }

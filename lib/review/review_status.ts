@@ -8,6 +8,7 @@ import { Ledger } from "../evidence/ledger.ts";
 import { gateOf } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { describeFailure } from "../failure.ts";
+import { generatedWarnings } from "../snapshot/generated.ts";
 import { GitSubject, subjectValueOf } from "../snapshot/git_subject.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
@@ -46,7 +47,7 @@ export async function ledgerForQuery(
 ): Promise<{ ledger: Ledger; context?: ReviewContext; warnings: string[] }> {
   try {
     const context = await contextAt(store, observation, { target: null });
-    return { ledger: context.ledger, context, warnings: [] };
+    return { ledger: context.ledger, context, warnings: generatedWarnings(context.generated) };
   } catch (error) {
     const subject = new GitSubject(store.workspace.objects, subjectValueOf(observation.live));
     return { ledger: new Ledger(store, subject, basicPolicy(store, observation)), warnings: [describeFailure(error)] };
@@ -101,7 +102,9 @@ async function nameOf(
   }
 
   const lastHere = last?.snapshot_id === live.id && last.basis === await basisOf(context) ? last : undefined;
-  if (status.isClean && lastHere?.status !== "error") return { name: "clean", next: nextAfterClean(context, commands) };
+  // With only generated files there is nothing to read, and the last review alone knows whether an agent was set.
+  const isSuccess = status.reviewedBy.length > 0 ? lastHere?.status !== "error" : lastHere?.status === "clean";
+  if (status.isClean && isSuccess) return { name: "clean", next: nextAfterClean(context, commands) };
   if (lastHere && stillHolds(lastHere.status, status)) return { name: lastHere.status, next: lastHere.next };
   return { name: last || status.reviewedBy.length > 0 ? "stale" : "not-run", next: commands.review };
 }

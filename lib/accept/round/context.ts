@@ -11,6 +11,7 @@ import { chooseReviewers } from "../../review/reviewers.ts";
 import { newState } from "../../review/state.ts";
 import type { Base } from "../../snapshot/base.ts";
 import { withGatesOnAllScopes } from "../../snapshot/frozen_change.ts";
+import { generatedIn } from "../../snapshot/generated_in_change.ts";
 import { GitSubject, subjectValueOf } from "../../snapshot/git_subject.ts";
 import { assembleChange, type LiveChange } from "../../snapshot/live_change.ts";
 import type { Observation } from "../../snapshot/observe.ts";
@@ -63,12 +64,27 @@ export async function openAcceptanceContext(
       covers: (path) => inScope(terms.scope, path) && !isFrozenCharter(path),
     },
   });
-  const policy = { ...acceptancePolicy(acceptance), reviewers: reviewerSet.reviewers, counts };
+  const generated = await generatedIn(objects, observation, reviewerSet.ruleSources);
+  const policy = {
+    ...acceptancePolicy(acceptance),
+    reviewers: reviewerSet.reviewers,
+    generated: generated.paths,
+    counts,
+  };
   const ledger = new Ledger(evidence, new GitSubject(objects, subjectValueOf(live)), policy);
   await ledger.setAsideDamage();
   // An acceptance counts its own rounds, so this state belongs to no loop, and is never stored.
   const loopState = newState({ loop: "", target: null });
-  const review = { workspace, observation, live, reviewerSet, ledger, state: loopState, warnings: [...live.warnings] };
+  const review = {
+    workspace,
+    observation,
+    live,
+    reviewerSet,
+    generated,
+    ledger,
+    state: loopState,
+    warnings: [...live.warnings],
+  };
   review.warnings.push(...warningsAboutRules(review));
 
   state.work = live.content.filter(({ path }) => !isFrozenCharter(path));

@@ -56,6 +56,8 @@ export function reviewLines(result: ReviewResult): Line[] {
 
   const coverage = describeCoverage(result);
   if (coverage) lines.push(`Coverage: ${coverage}`);
+  const { generated } = result.coverage;
+  if (generated.length > 0) lines.push(`Generated, so shown to no reviewer: ${someOf(generated)}`);
   lines.push(...result.residual_risks.map((risk) => `Residual risk: ${risk}`));
   if (calls.length > 0) lines.push(`${count(calls.length, "agent call")}: ${describeCost(calls)}`);
   lines.push([[colourOf(status), `${status}${result.self_reviewed ? " (self-reviewed)" : ""}`], `: ${result.reason}`]);

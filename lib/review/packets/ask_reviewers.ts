@@ -5,6 +5,7 @@ import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
 import { someOf } from "../../wording.ts";
 import { type AgentPlace, placeFor } from "../agent_place.ts";
+import { confirmBudget } from "../call_budget.ts";
 import type { ReviewContext } from "../context.ts";
 import { enterReply } from "./enter_reply.ts";
 import { planPackets, type ReviewTask } from "./plan.ts";
@@ -27,6 +28,8 @@ export async function askReviewers(
   const { findings } = await context.ledger.status();
   const tasks = await planPackets(context, client.maxPacketBytes("reviewer"));
   if (tasks.length === 0) return [];
+  const declined = await confirmBudget(context, tasks, client);
+  if (declined) return [declined];
   using place = await placeFor(context, client, "reviewer");
   const sending: Sending = { client, hooks, place, wasDisturbed: false };
   const errors = await sendAll(context, tasks, sending);

@@ -65,6 +65,7 @@ export async function buildPacket(context: ReviewContext, parts: PacketParts): P
   const invalidated = slicer.withDependants(touched.map((path) => slicer.sliceOf(path)));
   const alsoInvalidated = live.content.map(({ path }) => path).filter((path) =>
     !parts.unread.has(path) && reviewer.covers(path) && !diff.overLimit.has(path) &&
+    !context.generated.paths.has(path) &&
     invalidated.has(slicer.sliceOf(path))
   );
   // A reviewer can read beyond the diff, so it also hears of dismissals in files that the change leaves alone.

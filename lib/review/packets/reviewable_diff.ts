@@ -1,5 +1,5 @@
 // Sorts the whole subject by what reviewers can be given: patches, files that can only be named, and files that the
-// mode's limits keep from them.
+// mode's limits keep from them. Generated files are none of these.
 
 import { readBlobStarts } from "../../git/blob_starts.ts";
 import { type FilePatch, filePatches, type LeftOut, planPatch } from "../../git/patch.ts";
@@ -54,8 +54,8 @@ export function byRisk<T extends { paths: string[] }>(context: ReviewContext, fi
 }
 
 async function sortSubject(context: ReviewContext): Promise<ReviewableDiff> {
-  const { live, state, workspace } = context;
-  const { patches, leftOut } = await patchesFor(context, live.content);
+  const { live, state, workspace, generated } = context;
+  const { patches, leftOut } = await patchesFor(context, live.content.filter(({ path }) => !generated.paths.has(path)));
   const versions = new Map(live.content.map(({ path, to }) => [path, to]));
   const unshown = leftOut.filter(({ path }) => versions.get(path));
   const binary: string[] = [];
@@ -81,7 +81,7 @@ function applyLimits(context: ReviewContext, patches: readonly FilePatch[]): Map
   } = mode;
   if (patches.length > maxChanged) {
     const limit = `max_changed_files is ${maxChanged}, and the change has ${count(patches.length, "file")}`;
-    return new Map(content.map(({ path }) => [path, limit]));
+    return new Map(content.filter(({ path }) => !context.generated.paths.has(path)).map(({ path }) => [path, limit]));
   }
   const over = new Map<string, string>();
   if (maxReviewed === Infinity && maxSliceBytes === Infinity) return over;

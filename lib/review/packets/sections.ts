@@ -34,7 +34,8 @@ export async function sectionsFor(context: ReviewContext, files: readonly Unread
     const change = changes.get(path);
     return change?.staged === undefined ? [] : [{ path, from: change.to, to: change.staged }];
   });
-  const isEverything = files.length === changes.size && files.every(({ buildsOn }) => buildsOn.length === 0);
+  const isEverything = files.length === changes.size - context.generated.paths.size &&
+    files.every(({ buildsOn }) => buildsOn.length === 0);
   const [onDisk, inIndex] = await Promise.all([
     isEverything ? whole : patchesFor(context, files.map(({ change }) => change)),
     patchesFor(context, stagedEdits),

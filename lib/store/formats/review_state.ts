@@ -54,6 +54,8 @@ export const ReviewStateSchema = v.object({
   loop: v.string(),
   target: v.nullable(v.string()),
   spec: v.nullable(v.string()),
+  /** What the user said that the change is for. */
+  intent: v.optional(v.string()),
   /** The rounds since the last clean review; with `closed`, those that led to it. */
   rounds: v.array(RoundSchema),
   closed: v.boolean(),
