@@ -2,7 +2,7 @@
 
 import { canonicalJson } from "../digest.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
-import { listTree, resolveCommit } from "../git/history.ts";
+import { isAncestor, listTree, resolveCommit } from "../git/history.ts";
 import { NOTES_REF } from "../git/notes.ts";
 import { sameVersion } from "../git/version.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
@@ -13,6 +13,8 @@ import { currentAcceptance } from "./current_acceptance.ts";
 import { publishedVerdicts } from "./publish.ts";
 import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { coveredChanges, differences, type Files, hashesOf, withChanges, withoutCharter } from "./verdict/content.ts";
+import { describeOutweighing, outweighingFail } from "./verdict/outweighing_fail.ts";
+import { firstRelatedVerdict } from "./verdict/related_verdicts.ts";
 import { asItStandsNow, asNoteStandsHere } from "./verdict/withdrawal.ts";
 
 export interface Verification {
@@ -23,6 +25,8 @@ export interface Verification {
   next: string;
   charter: Verdict["charter"] | null;
   independence: Verdict["independence"];
+  /** Whether that verdict was made under a local override of the config. Null if it does not say. */
+  local_override: boolean | null;
   /** What differs. */
   files: string[];
   warnings: string[];
@@ -30,10 +34,11 @@ export interface Verification {
 
 type Side = "inside" | "outside";
 
+/** `commit` is the one that `files` are of. Leave it out for the worktree and the index. */
 export async function verify(
   evidence: EvidenceStore,
   files: Files,
-  { scopeOnly }: { scopeOnly: boolean },
+  { scopeOnly, commit }: { scopeOnly: boolean; commit?: string },
 ): Promise<Verification> {
   const { workspace } = evidence;
   const local = new Map(AcceptanceStore.all(evidence).map((acceptance) => [acceptance.state.id, acceptance]));
@@ -43,20 +48,29 @@ export async function verify(
     ...[...local.values()].flatMap((acceptance) => acceptance.verdicts()),
     ...published.verdicts.filter(({ acceptance }) => !local.has(acceptance)),
   ].sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || b.number - a.number);
-  const current = await currentAcceptance(evidence);
+  const current = await isBehindHead(workspace, commit) ? await currentAcceptance(evidence) : undefined;
 
   const content = new ContentToVerify(files);
-  // An old charter with a narrow scope fits almost any content, so only the work in hand may match in part.
-  const inHand = verdicts.filter(({ acceptance }) => acceptance === (current?.state.id ?? verdicts[0]?.acceptance));
-  const match = await content.firstMatch(verdicts, ["inside", "outside"]) ??
-    await content.firstMatch(inHand, ["inside"]);
+  let [match] = await content.matches(verdicts, ["inside", "outside"]);
+  let inHand: Verdict[] = [];
+  if (!match) {
+    const tip = commit ?? workspace.repository.head;
+    const id = current?.state.id ?? (await firstRelatedVerdict(workspace, verdicts, { files, tip }))?.acceptance;
+    inHand = verdicts.filter(({ acceptance }) => acceptance === id);
+    // An old charter with a narrow scope fits almost any content, so only the work in hand may match in part. Where
+    // there is none, `--scope-only` may be asking about work that has been merged.
+    const mayFitInPart = id === undefined && scopeOnly ? verdicts[0]?.acceptance : id;
+    [match] = await content.matches(verdicts.filter(({ acceptance }) => acceptance === mayFitInPart), ["inside"]);
+  }
   const ownAcceptance = match && local.get(match.acceptance);
   const found = match &&
     await (ownAcceptance ? asItStandsNow(ownAcceptance, match) : asNoteStandsHere(evidence, match));
-  const nearest = found ?? inHand.find(({ verdict }) => verdict === "PASS") ?? inHand[0];
+  const failure = found?.verdict === "PASS" ? await content.failureBeside(found, verdicts) : undefined;
+  const nearest = failure ?? found ?? inHand.find(({ verdict }) => verdict === "PASS") ?? inHand[0];
   const about = {
     charter: nearest?.charter ?? null,
     independence: nearest?.independence ?? null,
+    local_override: nearest?.judged_under?.local_override ?? null,
     files: [],
     warnings: [...evidence.warnings, ...published.warnings],
   };
@@ -67,13 +81,18 @@ export async function verify(
       ...about,
       state: "NONE",
       verdict: null,
-      reason: "There is no verdict",
+      reason: verdicts.length > 0 ? "There is no verdict on this work" : "There is no verdict",
       next: current ? "rereview accept review" : fetch,
     };
   }
 
   const { verdict, charter, covers } = nearest;
-  const named = `"${charter.title}" (revision ${charter.revision})`;
+  if (found && failure) {
+    const refusal = describeOutweighing(failure, found, local.get(failure.acceptance)?.state.branch);
+    return { ...about, ...refusal, state: verdict, verdict };
+  }
+  const override = about.local_override ? ", judged under a local override of the config" : "";
+  const named = `"${charter.title}" (revision ${charter.revision}${override})`;
   if (verdict === "BLOCKED" || (found && verdict === "FAIL")) {
     return { ...about, state: verdict, verdict, reason: `Against ${named}: ${nearest.reason}`, next: nearest.next };
   }
@@ -99,6 +118,11 @@ export async function verify(
   };
 }
 
+/** The branch's charter says nothing of a commit on another branch. */
+async function isBehindHead({ repository }: Workspace, commit: string | undefined): Promise<boolean> {
+  return commit === undefined || (repository.head !== null && await isAncestor(repository, commit, repository.head));
+}
+
 class ContentToVerify {
   /** Hashing every file is costly, and many verdicts have the same scope. */
   readonly #hashes = new Map<string, Promise<Pick<Covered, Side>>>();
@@ -112,7 +136,8 @@ class ContentToVerify {
     return hashes;
   }
 
-  async firstMatch(verdicts: readonly Verdict[], sides: readonly Side[]): Promise<Verdict | undefined> {
+  async matches(verdicts: readonly Verdict[], sides: readonly Side[]): Promise<Verdict[]> {
+    const matching: Verdict[] = [];
     for (const verdict of verdicts) {
       const { covers } = verdict;
       // A few changed paths rule most verdicts out, at no cost that grows with the repository.
@@ -120,8 +145,22 @@ class ContentToVerify {
         .some(([path, to]) => path !== covers.charter_file?.path && !sameVersion(this.files.get(path), to));
       if (differs) continue;
       const now = await this.hashesFor(covers);
-      if (sides.every((side) => now[side] === covers[side])) return verdict;
+      if (sides.every((side) => now[side] === covers[side])) matching.push(verdict);
     }
+    return matching;
+  }
+
+  /** Another charter's failure on this content, where it outweighs `pass`. */
+  async failureBeside(pass: Verdict, verdicts: readonly Verdict[]): Promise<Verdict | undefined> {
+    const others = verdicts.filter(({ acceptance }) => acceptance !== pass.acceptance);
+    const onContent = await this.matches(others, ["inside", "outside"]);
+    const { charter_file } = pass.covers;
+    if (charter_file) {
+      // Writing the easier charter into the repository does not make the work other content.
+      const work = new ContentToVerify(withoutCharter(this.files, charter_file));
+      onContent.push(...await work.matches(others, ["inside", "outside"]));
+    }
+    return outweighingFail(others, onContent);
   }
 }
 
