@@ -1,6 +1,10 @@
-// Writes a gate run in the formats that CI systems read: SARIF, and GitHub's annotations.
+// Writes a gate run in the formats that CI systems read: SARIF, GitHub's annotations and GitLab's code quality report.
 
+import { CONFIG_FILE } from "../config/load.ts";
+import { digestValue } from "../digest.ts";
+import { pathInside } from "../disk.ts";
 import { encodeNames } from "../git/names.ts";
+import type { Observation } from "../snapshot/observe.ts";
 import type { Diagnostic, Severity } from "../store/formats/gate_result.ts";
 import type { GateRunSummary } from "./run_all.ts";
 import { type GateRun, isFailing } from "./run_gate.ts";
@@ -13,6 +17,8 @@ const SARIF_LEVELS: Readonly<Record<Severity, string>> = {
 };
 const SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
 
+const CODE_QUALITY_SEVERITIES = { error: "major", warning: "minor", notice: "info" } as const;
+
 const SAFE_IN_URI = /^[\w./~-]+$/;
 
 export interface CiReport {
@@ -22,10 +28,43 @@ export interface CiReport {
   /** Why the run as a whole gave no verdict. */
   problem: string | undefined;
   warnings: readonly string[];
+  /** See `fallbackFileOf`. */
+  fallbackFile?: string;
+}
+
+/** A message, with the place that it is about if it has one. */
+type Message = Pick<Diagnostic, "message" | "file" | "line" | "column" | "unplaced">;
+
+export interface Annotation extends Message {
+  level: "error" | "warning" | "notice";
+  title: string;
+}
+
+const NO_PLACE = { file: null, line: null, column: null } as const;
+
+/**
+ * The file at which a message with no place is shown. GitHub refuses a whole SARIF log if one result has no location,
+ * and GitLab's report needs one too.
+ */
+export function fallbackFileOf(root: string, { config, live }: Observation): string {
+  const configFile = config.path ? pathInside(root, config.path) : undefined;
+  return configFile ?? live.content.find(({ to }) => to)?.path ?? CONFIG_FILE;
+}
+
+/** A file that is not in the repository is named in the text instead. */
+function textOf({ message, file, unplaced }: Message): string {
+  return unplaced ? `${file}: ${message}` : message;
+}
+
+function placeOf({ file, line, column, unplaced }: Message, fallbackFile: string) {
+  if (file === null || unplaced) return { file: fallbackFile, line: 1, column: undefined };
+  // Some tools print 0 for a line or a column that they do not know.
+  return { file, line: line || 1, column: line && column ? column : undefined };
 }
 
 /** One SARIF run for all gates: code scanning refuses several runs of one tool in a file. */
-export function toSarif({ check: summary, version, snapshotId, problem, warnings }: CiReport): unknown {
+export function toSarif(report: CiReport): unknown {
+  const { check: summary, version, snapshotId, problem, warnings, fallbackFile = CONFIG_FILE } = report;
   const notifications: object[] = [];
   const notify = (level: string, text: string): void => {
     notifications.push({ level, message: { text } });
@@ -37,7 +76,7 @@ export function toSarif({ check: summary, version, snapshotId, problem, warnings
   for (const warning of allWarnings(summary, warnings)) notify("warning", warning);
 
   const results = summary.runs.flatMap(({ gate, diagnostics }) =>
-    diagnostics.map((diagnostic) => sarifResult(ruleId(gate.id, diagnostic), diagnostic))
+    diagnostics.map((diagnostic) => sarifResult(ruleId(gate.id, diagnostic), diagnostic, fallbackFile))
   );
   const invocation = { executionSuccessful: !problem, toolExecutionNotifications: notifications };
   return sarifLog({ version, snapshotId, results, invocation });
@@ -69,23 +108,17 @@ function ruleId(gateId: string, { rule }: Diagnostic): string {
   return rule ? `${gateId}/${rule}` : gateId;
 }
 
-export function sarifResult(
-  id: string,
-  { severity, message, file, line, column, unplaced }: Pick<
-    Diagnostic,
-    "severity" | "message" | "file" | "line" | "column" | "unplaced"
-  >,
-): { ruleId: string; locations?: object[] } {
-  const result = {
-    ruleId: id,
-    level: SARIF_LEVELS[severity],
-    message: { text: (unplaced ? `${file}: ${message}` : message) || id },
+export function sarifResult(id: string, diagnostic: Message & { severity: Severity }, fallbackFile: string) {
+  const { file, line, column } = placeOf(diagnostic, fallbackFile);
+  const physicalLocation = {
+    artifactLocation: { uri: toUri(file), uriBaseId: "%SRCROOT%" },
+    region: { startLine: line, startColumn: column },
   };
-  if (file === null || unplaced) return result;
-  const region = line ? { startLine: line, startColumn: column ?? undefined } : undefined;
   return {
-    ...result,
-    locations: [{ physicalLocation: { artifactLocation: { uri: toUri(file), uriBaseId: "%SRCROOT%" }, region } }],
+    ruleId: id,
+    level: SARIF_LEVELS[diagnostic.severity],
+    message: { text: textOf(diagnostic) || id },
+    locations: [{ physicalLocation }],
   };
 }
 
@@ -97,34 +130,65 @@ function toUri(path: string): string {
   }).join("");
 }
 
-/** Workflow commands that GitHub Actions shows as annotations. Every value is escaped, so none can start a command. */
-export function toGithubAnnotations({ check: summary, problem, warnings }: CiReport): string[] {
-  const lines = summary.runs.flatMap(annotateRun);
-  for (const text of allWarnings(summary, warnings)) lines.push(annotation("warning", { title: "rereview" }, text));
-  if (problem) lines.push(annotation("error", { title: "rereview" }, problem));
-  return lines;
+export function toGithubAnnotations(report: CiReport): string[] {
+  return annotationsOf(report).map(workflowCommand);
 }
 
-function annotateRun({ gate, result, diagnostics }: GateRun): string[] {
+export function toCodeQuality(report: CiReport): Promise<object[]> {
+  return codeQualityReport(annotationsOf(report), report.fallbackFile ?? CONFIG_FILE);
+}
+
+function annotationsOf({ check: summary, problem, warnings }: CiReport): Annotation[] {
+  const annotations = summary.runs.flatMap(annotateRun);
+  for (const warning of allWarnings(summary, warnings)) annotations.push(generalAnnotation("warning", warning));
+  if (problem) annotations.push(generalAnnotation("error", problem));
+  return annotations;
+}
+
+export function generalAnnotation(level: Annotation["level"], message: string): Annotation {
+  return { ...NO_PLACE, level, title: "rereview", message };
+}
+
+function annotateRun({ gate, result, diagnostics }: GateRun): Annotation[] {
   if (result.outcome === "skipped") {
-    return [
-      annotation(result.status === "failed" ? "error" : "notice", { title: gate.id }, `Skipped: ${result.reason}`),
-    ];
+    const level = result.status === "failed" ? "error" : "notice";
+    return [{ ...NO_PLACE, level, title: gate.id, message: `Skipped: ${result.reason}` }];
   }
   return diagnostics.map((diagnostic) => {
-    const { severity, message, file, line, column, unplaced } = diagnostic;
-    let level = "notice";
+    const { severity, file } = diagnostic;
+    let level: Annotation["level"] = "notice";
     if (isFailing(diagnostic, gate)) level = "error";
     else if (severity === "error" || severity === "warning") level = "warning";
-    const title = ruleId(gate.id, diagnostic);
-    if (file === null) return annotation(level, { title }, `${message}\n${result.output_tail}`.trim());
-    if (unplaced) return annotation(level, { title }, `${file}: ${message}`);
-    return annotation(level, { file, line, col: column, title }, message);
+    const message = file === null ? `${diagnostic.message}\n${result.output_tail}`.trim() : diagnostic.message;
+    return { ...diagnostic, level, title: ruleId(gate.id, diagnostic), message };
   });
 }
 
-function annotation(level: string, properties: Record<string, string | number | null>, message: string): string {
-  const listed = Object.entries(properties).filter(([, value]) => value !== null)
+/** The line that GitHub Actions shows as an annotation. Every value is escaped, so none can start another command. */
+export function workflowCommand(annotation: Annotation): string {
+  const { level, title, file, line, column, unplaced } = annotation;
+  const properties = file === null || unplaced ? { title } : { file, line, col: column, title };
+  const listed = Object.entries(properties).filter(([, value]) => value)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
-  return `::${level} ${listed.join(",")}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;
+  return `::${level} ${listed.join(",")}::${textOf(annotation).replace(/[%\r\n]/g, encodeURIComponent)}`;
+}
+
+export function codeQualityReport(annotations: readonly Annotation[], fallbackFile: string): Promise<object[]> {
+  const occurrences = new Map<string, number>();
+  return Promise.all(annotations.map(async (annotation) => {
+    const { file, line } = placeOf(annotation, fallbackFile);
+    const description = textOf(annotation) || annotation.title;
+    // GitLab shows one entry for each fingerprint, and compares them between pipelines. So equal messages are counted,
+    // and the line plays no part.
+    const identity = JSON.stringify([annotation.title, file, description]);
+    const occurrence = (occurrences.get(identity) ?? 0) + 1;
+    occurrences.set(identity, occurrence);
+    return {
+      check_name: annotation.title,
+      description,
+      severity: CODE_QUALITY_SEVERITIES[annotation.level],
+      location: { path: file, lines: { begin: line } },
+      fingerprint: await digestValue([identity, occurrence]),
+    };
+  }));
 }

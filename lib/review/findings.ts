@@ -38,7 +38,8 @@ interface Found {
   otherWork?: string;
 }
 
-export interface RuledFinding extends FindingView {
+/** A finding that was asked for by its id. */
+export interface NamedFinding extends FindingView {
   other_work?: Found["otherWork"];
 }
 
@@ -97,7 +98,7 @@ export class FindingList {
     typedIds: readonly string[],
     reason: string | undefined,
     ofAcceptance: readonly FindingStatus[],
-  ): Promise<RuledFinding[]> {
+  ): Promise<NamedFinding[]> {
     const redactor = new Redactor(this.store.workspace.repository.programEnv);
     const said = reason === undefined
       ? { decision: "reopened" as const, reason: null }
@@ -125,6 +126,12 @@ export class FindingList {
     const ruled = new Map(found.map(({ finding, otherWork }) => [finding.stored.id, otherWork]));
     return [...await this.views()].filter(([storedId]) => ruled.has(storedId))
       .map(([storedId, view]) => ({ ...view, other_work: ruled.get(storedId) }));
+  }
+
+  /** The finding with this id, whether it belongs to the listed subjects or to other work. */
+  async view(typed: string): Promise<NamedFinding[]> {
+    const { ledger, finding, otherWork } = await this.#find(typed, []);
+    return (await viewFindings(ledger, [finding])).map((view) => ({ ...view, other_work: otherWork }));
   }
 
   async #find(typed: string, ofAcceptance: readonly FindingStatus[]): Promise<Found> {

@@ -1,19 +1,32 @@
-// `rereview findings`: lists the findings, or dismisses or reopens some.
+// `rereview findings`: lists the findings, shows one, or dismisses or reopens some.
 
 import { type BranchAcceptance, branchAcceptance } from "../../accept/acceptance_summary.ts";
-import { findingsAsMarkdown, findingsAsSarif } from "../../evidence/export.ts";
+import { findingsAsAnnotations, findingsAsMarkdown, findingsAsSarif } from "../../evidence/export.ts";
+import { findById, findingNumber } from "../../evidence/finding_ids.ts";
 import { byUrgency, type FindingView, viewFindings } from "../../evidence/finding_view.ts";
+import { githubReview } from "../../evidence/github_review.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
-import { needsGateOutput } from "../../evidence/sources.ts";
+import { gateOf, needsGateOutput } from "../../evidence/sources.ts";
 import { Failure } from "../../failure.ts";
-import { FindingList } from "../../review/findings.ts";
+import { codeQualityReport, fallbackFileOf, workflowCommand } from "../../gate/ci_formats.ts";
+import { FindingList, type NamedFinding } from "../../review/findings.ts";
 import { followLoop } from "../../snapshot/follow.ts";
+import type { Observation } from "../../snapshot/observe.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
 import { chooseFrom, count, shellWord } from "../../wording.ts";
-import { refuseInsideCall } from "../agents.ts";
+import { openAgentClient, refuseInsideCall } from "../agents.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { commandsFor, evidenceAbout } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
+import {
+  CHANGE_FLAGS,
+  changeRequest,
+  CONTENT_FLAGS,
+  JSON_FLAG,
+  nextHere,
+  openWorkspace,
+  repeatFlags,
+} from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { acceptanceLine } from "../views/acceptance.ts";
@@ -22,67 +35,100 @@ import { findingLines } from "../views/review.ts";
 /** Each action, with what it takes. */
 const ACTIONS: Readonly<Record<string, string>> = { list: "", dismiss: " ID --reason WHY", reopen: " ID" };
 
+const EXPORT_FORMATS = ["sarif", "markdown", "github", "github-review", "gitlab"] as const;
+type ExportFormat = typeof EXPORT_FORMATS[number];
+
 export default command({
-  brief: "List the findings with their code, or dismiss one",
-  description:
+  brief: "List the findings with their code, show one, or dismiss one",
+  description: "rereview findings F-004                     shows that one whole, open or not\n" +
     "rereview findings dismiss ID --reason WHY   lasts until the finding's lines change, or its test fails in another way\n" +
     "rereview findings reopen ID                 takes a dismissal back",
-  positional: { placeholder: "ACTION ID", brief: "dismiss or reopen, and the findings", choices: Object.keys(ACTIONS) },
+  positional: {
+    placeholder: "ACTION ID",
+    brief: "The findings to show; or dismiss or reopen, and the findings",
+    choices: Object.keys(ACTIONS),
+  },
   flags: {
     reason: text("WHY", "Why the finding is dismissed; reviewers are told"),
     all: toggle("Also those that are fixed, duplicate or dismissed, as JSON always has"),
-    format: choice(["text", "json", "sarif", "markdown"], "Default: text"),
+    format: choice(["text", "json", ...EXPORT_FORMATS], "Default: text"),
     ...CONTENT_FLAGS,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
   },
-  async run(session, flags, [action = "list", ...words]) {
-    if (!Object.hasOwn(ACTIONS, action)) {
-      throw new Failure("usage", `Unknown action "${action}"`, chooseFrom(action, Object.keys(ACTIONS)));
-    }
-    const ids = words.flatMap((word) => word.split(",")).filter(Boolean);
-    const reason = action === "dismiss" ? flags.reason?.trim() : undefined;
-    const isList = action === "list";
-    if (isList !== (ids.length === 0) || (action === "dismiss" && !reason)) {
-      const form = ACTIONS[action];
-      throw new Failure("usage", `findings ${action} takes${form || " no id"}`, `rereview findings ${action}${form}`);
-    }
-    if (!isList) refuseInsideCall(session);
+  async run(session, flags, words) {
+    const { action, ids, reason } = readRequest(words, flags.reason);
+    const isQuery = action === "list" || action === "show";
+    if (!isQuery) refuseInsideCall(session);
 
-    const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: isList }));
+    const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: isQuery }));
     const evidence = await evidenceAbout(session, ofWorktree, flags);
-    const observation = await followLoop(evidence.workspace, changeRequest(session, flags));
+    const { workspace } = evidence;
+    const observation = await followLoop(workspace, changeRequest(session, flags));
     const list = await FindingList.open(evidence, observation);
-    const next = commandsFor(flags).review;
     const acceptance = await branchAcceptance(evidence, observation.live);
-    if (isList) {
+    if (isQuery) {
       const views = await list.views();
-      const findings = await withAcceptanceFindings(views, acceptance);
-      printList(session, flags, {
+      const all = await withAcceptanceFindings(views, acceptance);
+      const isWhole = action === "show";
+      const findings = isWhole ? await findingsNamed(ids, { all, list }) : all;
+      await printListing(session, flags, {
+        workspace,
+        observation,
         findings,
+        isWhole,
         acceptance,
         otherIds: describeOtherIds(views, acceptance),
-        snapshotId: observation.live.id,
         excusedTests: (await list.excusedTests()).length,
         warnings: await list.warnings(),
-        next,
       });
       return EXIT.done;
     }
     const findings = await list.rule(ids, reason, acceptance?.findings ?? []);
-    evidence.workspace.saveCache();
+    workspace.saveCache();
+    const next = commandsFor(flags).review;
     session.print(flags, {
       json: { findings, excused_tests: (await list.excusedTests()).length, warnings: await list.warnings(), next },
       text: () =>
-        findings.flatMap(({ id, problem, other_work }) => {
-          const lines = [`${reason ? "Dismissed" : "Reopened"} ${id}: ${problem}`];
-          if (other_work) lines.push(`    It is not in this change. It belongs to ${other_work}`);
-          return lines;
-        }),
+        findings.flatMap((finding) => [
+          `${reason ? "Dismissed" : "Reopened"} ${finding.id}: ${finding.problem}`,
+          ...otherWorkLines(finding),
+        ]),
     });
     return EXIT.done;
   },
 });
+
+function readRequest(words: readonly string[], givenReason: string | undefined) {
+  const [action = "list", ...ids] = words.flatMap((word) => word.split(",")).filter(Boolean);
+  if (findingNumber(action) !== undefined) {
+    const misplaced = ids.find((word) => Object.hasOwn(ACTIONS, word));
+    if (!misplaced) return { action: "show", ids: [action, ...ids], reason: undefined };
+    throw new Failure("usage", "The action comes before the id", `rereview findings ${misplaced}${ACTIONS[misplaced]}`);
+  }
+  if (!Object.hasOwn(ACTIONS, action)) {
+    const hint = `${chooseFrom(action, Object.keys(ACTIONS))} (to show one finding, give its id alone)`;
+    throw new Failure("usage", `Unknown action "${action}"`, hint);
+  }
+  const reason = action === "dismiss" ? givenReason?.trim() : undefined;
+  if ((action === "list") !== (ids.length === 0) || (action === "dismiss" && !reason)) {
+    const form = ACTIONS[action];
+    throw new Failure("usage", `findings ${action} takes${form || " no id"}`, `rereview findings ${action}${form}`);
+  }
+  return { action, ids, reason };
+}
+
+async function findingsNamed(
+  ids: readonly string[],
+  { all, list }: { all: readonly FindingView[]; list: FindingList },
+): Promise<NamedFinding[]> {
+  const named = new Map<string, NamedFinding>();
+  for (const typed of ids) {
+    const listed = findById(all, typed);
+    for (const finding of listed ? [listed] : await list.view(typed)) named.set(finding.id, finding);
+  }
+  return [...named.values()];
+}
 
 /** Adds each finding's disposition, and the findings that are open only under the acceptance's stricter rules. */
 async function withAcceptanceFindings(
@@ -110,32 +156,36 @@ function describeOtherIds(views: ReadonlyMap<string, FindingView>, acceptance: B
 }
 
 interface Listing {
-  findings: FindingView[];
+  workspace: Workspace;
+  observation: Observation;
+  findings: NamedFinding[];
+  /** The findings were asked for by their ids, and are shown with all that is known of them. */
+  isWhole: boolean;
   acceptance: BranchAcceptance | undefined;
   otherIds: string[];
-  snapshotId: string;
   excusedTests: number;
   warnings: string[];
-  /** The command that reviews the change again. */
-  next: string;
 }
 
-function printList(session: Session, flags: OutputFlags & { all: boolean }, listing: Listing): void {
-  const { findings, acceptance, snapshotId, warnings } = listing;
-  const open = findings.filter(({ open }) => open);
-  const shown = findings.filter(({ open, disposition }) => flags.all || open || disposition === "confirmed");
-  const next = nextAfter(open, listing, flags);
-  if (!flags.json && (flags.format === "sarif" || flags.format === "markdown")) {
-    if (flags.format === "sarif") session.out.json(findingsAsSarif(shown, { version: VERSION, snapshotId, warnings }));
-    else session.out.lines(findingsAsMarkdown(shown, warnings).trimEnd().split("\n"));
+type ListFlags = OutputFlags & Readonly<Record<string, unknown>>;
+
+async function printListing(session: Session, flags: ListFlags, listing: Listing): Promise<void> {
+  const { findings, isWhole, acceptance, observation, warnings } = listing;
+  const shown = findings.filter(({ open, disposition }) => isWhole || flags.all || open || disposition === "confirmed");
+  const next = nextAfter(session, flags, listing);
+  const format = EXPORT_FORMATS.find((name) => name === flags.format);
+  if (format && !flags.json) {
+    await printExport(session, format, { ...listing, findings: shown });
     session.err.lines([nextLine(next)]);
     return;
   }
   const text = () => {
+    if (isWhole) return [...shown.flatMap((finding) => wholeFindingLines(finding, flags)).slice(1), ""];
+    const openCount = findings.filter(({ open }) => open).length;
     const hidden = findings.length - shown.length;
     const others = hidden > 0 ? `; --all also lists the ${hidden} closed or dismissed` : "";
     const lines: Line[] = [
-      `${count(open.length, "finding is", "findings are")} open${others}`,
+      `${count(openCount, "finding is", "findings are")} open${others}`,
       ...shown.flatMap(findingLines),
     ];
     if (shown.length > 0) lines.push("");
@@ -144,7 +194,7 @@ function printList(session: Session, flags: OutputFlags & { all: boolean }, list
   };
   session.print(flags, {
     json: {
-      snapshot_id: snapshotId,
+      snapshot_id: observation.live.id,
       findings,
       excused_tests: listing.excusedTests,
       acceptance: acceptance?.summary ?? null,
@@ -155,12 +205,55 @@ function printList(session: Session, flags: OutputFlags & { all: boolean }, list
   });
 }
 
-function nextAfter(open: readonly FindingView[], { acceptance, next }: Listing, flags: OutputFlags): string {
+async function printExport({ out }: Session, format: ExportFormat, listing: Listing): Promise<void> {
+  const { findings, warnings, workspace, observation } = listing;
+  const { live } = observation;
+  const fallbackFile = fallbackFileOf(workspace.repository.root, observation);
+  switch (format) {
+    case "sarif":
+      return out.json(findingsAsSarif(findings, { version: VERSION, snapshotId: live.id, warnings, fallbackFile }));
+    case "markdown":
+      return out.lines(findingsAsMarkdown(findings, warnings).trimEnd().split("\n"));
+    case "github":
+      return out.lines(findingsAsAnnotations(findings, warnings).map(workflowCommand));
+    case "github-review":
+      return out.json(await githubReview(findings, { objects: workspace.objects, live, warnings }));
+    case "gitlab":
+      return out.json(await codeQualityReport(findingsAsAnnotations(findings, warnings), fallbackFile));
+  }
+}
+
+function wholeFindingLines(finding: NamedFinding, flags: ListFlags): Line[] {
+  const lines = [...findingLines(finding), ...otherWorkLines(finding)];
+  if (finding.target) lines.push(`    It was raised on the target ${finding.target}`);
+  const gate = gateOf(finding);
+  if (gate && needsGateOutput(finding)) {
+    lines.push(
+      `    A gate's output is not stored. To see it, run: rereview gate ${shellWord(gate)}${repeatFlags(flags)}`,
+    );
+  }
+  return lines;
+}
+
+function otherWorkLines({ other_work }: NamedFinding): string[] {
+  return other_work ? [`    It is not in this change. It belongs to ${other_work}`] : [];
+}
+
+function nextAfter(session: Session, flags: ListFlags, { findings, acceptance, workspace }: Listing): string {
   // No dismissal gets past a verdict, so the way on is the acceptance's own.
   if (acceptance?.isOutstanding && acceptance.summary.verdict) return nextHere(acceptance.summary.next, flags);
+  const open = findings.filter(({ open, other_work }) => open && !other_work);
+  const commands = commandsFor(flags);
   const [first] = open;
-  if (!first) return next;
-  const rerun = first.target ? `${next} --target ${shellWord(first.target)}` : next;
-  if (open.every(needsGateOutput)) return `Fix them, then run: ${rerun}`;
-  return `Fix them, or dismiss one with "rereview findings dismiss ID --reason WHY"; then run: ${rerun}`;
+  if (!first) return commands.review;
+  const rerun = first.target ? `${commands.review} --target ${shellWord(first.target)}` : commands.review;
+  const canFix = workspace.source.kind === "worktree" &&
+    openAgentClient(session, workspace.repository, {}).agentFor("producer");
+  const them = open.length === 1 ? "it" : "them";
+  const fix = canFix ? `Have ${them} fixed with "${rerun} --fix", or fix ${them} by hand` : `Fix ${them}`;
+  // Dismissing a bare exit code would switch its whole gate off, so that is never suggested.
+  const dismissable = open.find((finding) => !needsGateOutput(finding));
+  if (!dismissable) return `${fix}, then run: ${rerun}`;
+  const dismiss = commands.findings(`dismiss ${open.length === 1 ? dismissable.id : "ID"} --reason WHY`);
+  return `${fix} (a wrong finding takes "${dismiss}"); then run: ${rerun}`;
 }
