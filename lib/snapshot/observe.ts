@@ -74,6 +74,8 @@ export async function observe(
     operation === "merge" ? resolveCommit(repository, "MERGE_HEAD") : null,
   ]);
 
+  // `--base HEAD` stays where the loop pinned it, or a commit between two passes would take its work out of review.
+  const isBaseTypedNow = request.base !== undefined && request.base !== "HEAD";
   const measure = async (baseSelection: BaseSelection | undefined) => {
     const coversBranch = mode.scopes.includes("merge_base_to_head");
     let revision = request.base ?? null;
@@ -84,7 +86,7 @@ export async function observe(
     const base = await resolveBase(repository, {
       branches,
       revision: revision ?? (coversBranch ? mode.baseline : undefined),
-      isTypedNow: request.base !== undefined,
+      isTypedNow: isBaseTypedNow,
       coversBranch,
       pin,
       mergeHead,
@@ -108,7 +110,7 @@ export async function observe(
   let live = await assembleChange(measured.history, worktree, mode);
   let ended: string | undefined;
   if (loop && !options.continuing && !operation) {
-    ended = await whyEnded(workspace, { loop, last, live, ...measured, isBaseTypedNow: request.base !== undefined });
+    ended = await whyEnded(workspace, { loop, last, live, ...measured, isBaseTypedNow });
   }
   if (ended) {
     loop = undefined;
@@ -184,8 +186,9 @@ async function isOnOtherWork({ repository }: Workspace, { loop: { pin }, live }:
 }
 
 /** True when the commits since the base hold the loop's clean content, and nothing else. */
-function cleanContentWasCommitted({ loop: { clean }, live, history }: LoopFacts): boolean {
-  if (!clean || live.base.source !== "head" || clean.head === live.head) return false;
+function cleanContentWasCommitted({ loop: { clean }, live, history, revision }: LoopFacts): boolean {
+  const startedAtHead = live.base.source === "head" || revision === "HEAD";
+  if (!clean || !startedAtHead || clean.head === live.head) return false;
   const committed = new Map(history.committed.map(({ path, to }) => [path, to]));
   const allCommitted = clean.content.every(({ path, from, to }) =>
     sameVersion(committed.has(path) ? committed.get(path) : from, to)

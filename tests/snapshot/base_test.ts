@@ -126,3 +126,11 @@ inProcessScenario("where the base is just HEAD, only committing content that pas
   const next = await repo.snapshot();
   assert.deepEqual([next.pass, next.file_count], [1, 0]);
 });
+
+inProcessScenario("--base HEAD moves on once clean content is committed", async (box) => {
+  const repo = box.repo();
+  await repo.write({ "a.txt": "one\n" }).json(0, "review", "--base", "HEAD");
+  repo.commit();
+  const next = await repo.write({ "b.txt": "two\n" }).snapshot("--base", "HEAD");
+  assert.deepEqual([next.pass, next.must_reload], [1, ["b.txt"]]);
+});
