@@ -78,6 +78,8 @@ export type Slice = v.InferOutput<typeof SliceSchema>;
 export const ParserSchema = v.object({
   type: v.optional(v.picklist(PARSER_TYPES), "exit-code"),
   pattern: v.optional(Name),
+  /** For a line that has no `message` group, such as a formatter's bare file name. */
+  message: v.optional(Name),
   severity: v.optional(v.picklist(["info", "warning", "error"]), "error"),
 });
 export type ParserOptions = v.InferOutput<typeof ParserSchema>;

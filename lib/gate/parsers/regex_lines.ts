@@ -18,7 +18,9 @@ export const regexLines: Parser = {
       if (!match) return [];
       const { file, line, column, severity, rule, message } = match.groups ?? {};
       const where = { file, line: position(line), column: position(column) };
-      return [withSeverity(severity || options.severity, { ...where, rule, message: message || text })];
+      return [
+        withSeverity(severity || options.severity, { ...where, rule, message: message || options.message || text }),
+      ];
     });
     // Findings from before a crash would explain its exit code, and a filter could then drop them all.
     const crash = exitCode === 0 ? undefined : CRASH.exec(stderr)?.[0].trim();
