@@ -8,7 +8,7 @@ import { byteLength, mainPath } from "./packets/chunks.ts";
 import type { ReviewTask } from "./packets/plan.ts";
 import { reviewableDiffOf } from "./packets/reviewable_diff.ts";
 
-const FILES_NAMED = 3;
+const FILES_NAMED = 5;
 
 /** Undefined when the calls that are left are enough. */
 export async function forecastOverBudget(
@@ -24,11 +24,13 @@ export async function forecastOverBudget(
     "(the setting max_calls), so it will not finish";
 
   const unread = new Set(tasks.flatMap(({ receipt }) => receipt.read.map(({ path }) => path)));
-  const largest = (await reviewableDiffOf(context)).patches
+  const diffs = (await reviewableDiffOf(context)).patches
     .map((patch) => ({ path: mainPath(patch), bytes: byteLength(patch.text) }))
     .filter(({ path }) => unread.has(path))
-    .sort((a, b) => b.bytes - a.bytes)
-    .slice(0, FILES_NAMED);
+    .sort((a, b) => b.bytes - a.bytes);
+  // Small files are not named, since the line below would then hide code that people wrote and save no call.
+  const bytesPerCall = diffs.reduce((total, { bytes }) => total + bytes, 0) / tasks.length;
+  const largest = diffs.filter(({ bytes }, rank) => rank === 0 || bytes >= bytesPerCall / 2).slice(0, FILES_NAMED);
   if (largest.length === 0 || context.state.target !== null) return problem;
   const sizes = largest.map(({ path, bytes }) => `${path} (${Math.ceil(bytes / 1000)} kB)`).join(", ");
   const globs = [...context.observation.config.values.generated, ...largest.map(({ path }) => path)];

@@ -97,13 +97,13 @@ inProcessScenario("a run that max_calls would cut short says so first, with a li
   const agent = honestAgent(box);
   box.env.REREVIEW_MAX_CALLS = "2";
   const small = { review: { packet_bytes: 2000 } };
-  const repo = box.repo({ "rereview.jsonc": configWith(small) }).write({ "table.js": numbered(900) });
+  const repo = box.repo({ "rereview.jsonc": configWith(small) }).write({ "table.js": numbered(900), "z.js": "one\n" });
   const { stderr } = await repo.expect(4, "review");
   assert.match(
     stderr.split("\n").find((line) => /max_calls|reviewer/.test(line)),
     /needs \d+ calls.*table\.js \(\d+ kB\)/,
   );
   const line = JSON.parse(`{${/"generated": \[.*\]/.exec(stderr)[0]}}`);
-  assert.equal(agent.calls().length, 2);
+  assert.deepEqual([line.generated, agent.calls().length], [["table.js"], 2]);
   assert.equal((await repo.write({ "rereview.jsonc": configWith({ ...small, ...line }) }).review(0)).status, "clean");
 });
