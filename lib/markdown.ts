@@ -1,7 +1,6 @@
 // Writes Markdown in which text from tools, agents or file names cannot act as markup.
 
-// deno-lint-ignore no-control-regex
-const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+import { UNPRINTABLE } from "./printable.ts";
 
 /** Makes text inert in Markdown: no markup, links, mentions or line breaks. */
 export function markdownText(text: string): string {

@@ -1,4 +1,4 @@
-// Picks the command from the arguments, reads its flags with stricli, and runs it. The help comes from here too.
+// Picks the command from the arguments, reads its flags with stricli, and runs it.
 
 import { buildApplication, buildCommand, buildRouteMap, type CommandContext, run } from "@stricli/core";
 import { Failure } from "../failure.ts";
@@ -7,34 +7,57 @@ import { COMMANDS, GROUPS, loadCommands } from "./command_table.ts";
 import { EXIT, type Session } from "./session.ts";
 import { VERSION } from "./version.ts";
 
-const INTRODUCTION = `Review, fix and re-review a change, never from a stale diff.
+/** The parser knows the last three, and would answer them with a help of its own. */
+const HELP_FLAGS = ["--help", "-h", "--helpAll", "--help-all", "-H"];
 
-Run "rereview review" in a repository, fix what it finds, and run it again. No config is needed.
-"rereview status" says where things stand, and "rereview report" what review keeps changing.
+/** A command, with the flags and positionals that the parser has read for it. */
+interface Call {
+  command: Command;
+  flags: Record<string, unknown>;
+  positionals: string[];
+}
 
-Exit codes: 0 done, 1 the work has problems, 2 wrong usage or config, 3 stale, 4 could not judge.`;
-
-/** Takes the flags and positionals that the parser has read for a command. */
-type OnParsed = (command: Command, flags: Record<string, unknown>, positionals: string[]) => void;
+type OnParsed = (call: Call) => void;
 type Route = ReturnType<typeof buildCommand> | ReturnType<typeof buildRouteMap>;
 
 export async function runApplication(given: readonly string[], session: Session): Promise<number> {
   const args = given[0] === "help" ? [...given.slice(1), "--help"] : given;
-  const name = args.slice(0, Object.hasOwn(GROUPS, args[0] ?? "") ? 2 : 1).join(" ");
+  const name = args.slice(0, isGroup(args[0]) ? 2 : 1).filter((word) => !HELP_FLAGS.includes(word)).join(" ");
   // With no command named, the help or the parser's suggestions need them all.
   const commands = await loadCommands(Object.hasOwn(COMMANDS, name) ? name : undefined);
   const named = commands.get(name);
+  if (asksForHelp(args, named)) {
+    const { helpFor } = await import("./help/help.ts");
+    const help = helpFor(name, commands);
+    // The parser has the answer to a word that is no command.
+    if (help) {
+      session.out.lines(help);
+      return EXIT.done;
+    }
+  }
 
-  // The parser only picks the command and reads its flags, so that errors from running it take one path.
-  let runChosen: (() => number | Promise<number>) | undefined;
-  const routes = buildRoutes(commands, (command, flags, positionals) => {
-    runChosen = () => command.run(session, flags, positionals);
+  const call = await parseArguments(named ? lastOfEachFlag(args, named) : args, commands, {
+    out: session.out,
+    helpCommand: named ? `rereview ${name} --help` : "rereview --help",
   });
-  const application = buildApplication(buildRouteMap({ routes, docs: { brief: "", fullDescription: INTRODUCTION } }), {
+  return call ? await call.command.run(session, call.flags, call.positionals) : EXIT.done;
+}
+
+/** Runs nothing, so that errors from running a command take one path. Undefined when it has printed the version. */
+export async function parseArguments(
+  args: readonly string[],
+  commands: ReadonlyMap<string, Command>,
+  { out, helpCommand }: { out: { write(text: string): void }; helpCommand: string },
+): Promise<Call | undefined> {
+  let call: Call | undefined;
+  const routes = buildRoutes(commands, (parsed) => {
+    call = parsed;
+  });
+  const application = buildApplication(buildRouteMap({ routes, docs: { brief: "" } }), {
     name: "rereview",
     versionInfo: { currentVersion: VERSION },
     scanner: { allowArgumentEscapeSequence: true },
-    documentation: { onlyRequiredInUsageLine: true, disableAnsiColor: true },
+    documentation: { disableAnsiColor: true },
   });
   let complaint = "";
   const stderr = {
@@ -42,12 +65,19 @@ export async function runApplication(given: readonly string[], session: Session)
       complaint += text;
     },
   };
-  await run(application, named ? lastOfEachFlag(args, named) : args, { process: { stdout: session.out, stderr } });
-  if (complaint) {
-    const help = named ? `rereview ${name} --help` : "rereview --help";
-    throw new Failure("usage", complaint.trim().replaceAll("\n", "; "), help);
-  }
-  return runChosen ? await runChosen() : EXIT.done;
+  await run(application, args, { process: { stdout: out, stderr } });
+  if (complaint) throw new Failure("usage", complaint.trim().replaceAll("\n", "; "), helpCommand);
+  return call;
+}
+
+/** The program or a group, named with nothing after it, prints its help too. */
+function asksForHelp(args: readonly string[], named: Command | undefined): boolean {
+  const beforeEscape = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  return beforeEscape.some((word) => HELP_FLAGS.includes(word)) || (!named && args.every(isGroup));
+}
+
+function isGroup(word: string | undefined): boolean {
+  return Object.hasOwn(GROUPS, word ?? "");
 }
 
 /** A route for each first word: a command, or a group of commands. */
@@ -66,16 +96,16 @@ function buildRoutes(commands: ReadonlyMap<string, Command>, onParsed: OnParsed)
 }
 
 function toRoute(command: Command, onParsed: OnParsed): Route {
-  const { brief, description, flags, positional } = command;
+  const { brief, flags, positional } = command;
   const parameters = {
     flags: Object.fromEntries(Object.entries(flags).map(([name, { parameter }]) => [name, parameter])),
     positional: positional &&
       { kind: "array", maximum: positional.maximum, parameter: { ...positional, parse: String } },
   };
   return buildCommand<Record<string, unknown>, string[], CommandContext>({
-    func: (values, ...positionals) => onParsed(command, flagValues(command, values), positionals),
+    func: (values, ...positionals) => onParsed({ command, flags: flagValues(command, values), positionals }),
     parameters: parameters as never,
-    docs: { brief, fullDescription: description ? `${brief}.\n\n${description}` : brief },
+    docs: { brief },
   });
 }
 

@@ -38,9 +38,7 @@ export function toggle(brief: string): Flag<boolean> {
 }
 
 export function text(placeholder: string, brief: string): Flag<string | undefined> {
-  return {
-    parameter: { kind: "parsed", parse: nonEmpty, optional: true, placeholder, brief: `${placeholder}: ${brief}` },
-  };
+  return { parameter: { kind: "parsed", parse: nonEmpty, optional: true, placeholder, brief } };
 }
 
 export function repeated(placeholder: string, brief: string): Flag<string[] | undefined> {
@@ -56,7 +54,7 @@ export function positive(brief: string): Flag<number | undefined> {
     if (/^[1-9]\d{0,8}$/.test(given)) return Number(given);
     throw new Error("it must be a whole number from 1 up");
   };
-  return { parameter: { kind: "parsed", parse, optional: true, placeholder: "N", brief: `N: ${brief}` } };
+  return { parameter: { kind: "parsed", parse, optional: true, placeholder: "N", brief } };
 }
 
 /** Takes any value, but completion offers these. */

@@ -22,7 +22,7 @@ export async function main(given: readonly string[]): Promise<number> {
   } catch (error) {
     const { kind, message, hint } = asFailure(error);
     session.err.lines([["rereview: ", ["red", "error: "], message], nextLine(hint)]);
-    if (session.env.REREVIEW_DEBUG && error instanceof Error) session.err.write(`${error.stack}\n`);
+    if (session.env.REREVIEW_DEBUG && error instanceof Error) session.err.lines(`${error.stack}`.split("\n"));
     if (given.includes("--json")) session.out.json({ error: message, next: hint });
     return EXIT[kind];
   }

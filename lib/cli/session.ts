@@ -4,10 +4,11 @@ import { resolve } from "pathe";
 import { isFolder } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
+import { printable } from "../printable.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
 import { openAndStartScan, type OpenRepository } from "../snapshot/open_repository.ts";
-import { type Line, printable, Stream } from "./terminal.ts";
+import { type Line, Stream } from "./terminal.ts";
 
 export const EXIT = { done: 0, problems: 1, invalid: 1, usage: 2, stale: 3, broken: 4 } as const;
 

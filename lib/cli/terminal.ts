@@ -1,6 +1,7 @@
 // Writes to stdout and stderr: lines that are safe to show, in colour on a terminal, or JSON.
 
 import { canonicalJson } from "../digest.ts";
+import { printable, printableJson, withoutCiCommands } from "../printable.ts";
 import type { Environment } from "../process/find_program.ts";
 
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
@@ -10,19 +11,8 @@ export type Colour = keyof typeof COLOURS;
 export type Painted = readonly [Colour, string];
 export type Line = string | readonly (string | Painted)[];
 
-// Control characters, and the marks that reverse the direction of text.
-// deno-lint-ignore no-control-regex
-const UNPRINTABLE = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\udc80-\udcff]/gu;
-
-/** File names and tools' messages must not be able to move the cursor, or forge a line. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => {
-    const code = character.charCodeAt(0);
-    if (character === "\n") return "\\n";
-    // Codes from U+DC80 up stand for the bytes of a file name that is not UTF-8.
-    const isByte = code <= 0xff || code >= 0xdc80;
-    return isByte ? `\\x${(code & 0xff).toString(16).padStart(2, "0")}` : `\\u${code.toString(16)}`;
-  });
+export function plainText(line: Line): string {
+  return typeof line === "string" ? line : line.map((part) => typeof part === "string" ? part : part[1]).join("");
 }
 
 export class Stream {
@@ -52,7 +42,12 @@ export class Stream {
   }
 
   lines(lines: readonly Line[]): void {
-    this.write(lines.map((line) => `${this.#render(line)}\n`).join(""));
+    this.write(lines.map((line) => `${withoutCiCommands(this.#render(line))}\n`).join(""));
+  }
+
+  /** For rereview's own annotations, which a CI system must obey. The caller has escaped their values. */
+  ciCommands(commands: readonly string[]): void {
+    this.write(commands.map((command) => `${printable(command)}\n`).join(""));
   }
 
   #render(line: Line): string {
@@ -65,6 +60,6 @@ export class Stream {
   }
 
   json(value: unknown): void {
-    this.write(`${canonicalJson(value, 2)}\n`);
+    this.write(`${printableJson(canonicalJson(value, 2))}\n`);
   }
 }

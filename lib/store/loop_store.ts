@@ -6,6 +6,7 @@ import { digestValue } from "../digest.ts";
 import { exists, namesIn } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
+import { printable, withoutCiCommands } from "../printable.ts";
 import { formatJson, NewerFormat, PRIVATE_FOLDER, readRecord, writeAtomically } from "./files.ts";
 import { type Cache, CacheSchema } from "./formats/cache.ts";
 import { type Loop, LoopSchema } from "./formats/loop.ts";
@@ -192,5 +193,5 @@ function summarise(record: RunRecord): string {
     `Local override applied: ${record.local_override_applied ? "True" : "False"}`,
     `Must reload: ${record.must_reload.join(", ")}`,
     `Planned gates: ${record.planned_gates.join(", ")}`,
-  ].map((line) => `${line.replace(/[\r\n]/g, " ")}\n`).join("");
+  ].map((line) => `${withoutCiCommands(printable(line))}\n`).join("");
 }

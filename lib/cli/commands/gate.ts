@@ -136,8 +136,7 @@ export default command({
       problem: exitCode > EXIT.problems ? summary : undefined,
     };
     if (flags.format === "sarif") session.out.json(toSarif(report));
-    else session.out.lines(toGithubAnnotations(report));
-    // Only rereview's own words go here: a CI runner also reads commands from stderr.
+    else session.out.ciCommands(toGithubAnnotations(report));
     session.err.lines([...heading("Gates", json), summary, nextLine(next)]);
     return exitCode;
   },
