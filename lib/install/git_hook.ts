@@ -1,10 +1,11 @@
-// Adds rereview's line to a repository's post-commit hook, and takes it out. The user's own hook keeps working.
+// Adds rereview's lines to one of a repository's git hooks, and takes them out. The user's own hook keeps working.
 
 import { basename, dirname } from "pathe";
 import { exists, inspectPath, isFile, namesIn, pathInside, realPath, remove } from "../disk.ts";
 import { hooksFolder } from "../git/local_config.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
 import { replaceUsersFile } from "../store/files.ts";
+import type { Installed } from "../store/formats/tracked_record.ts";
 import { IF_ENABLED, PROBE } from "./launcher.ts";
 import { readInstalled, register, unregister } from "./registry.ts";
 
@@ -12,7 +13,21 @@ import { readInstalled, register, unregister } from "./registry.ts";
 export const HOOK_LINE =
   `${IF_ENABLED} && sh "$(git config rereview.hook)" commit </dev/null >/dev/null 2>&1 || true; [ -z "\${${PROBE}:-}" ] || exit 0 # rereview`;
 
-const OWN_LINE = /^git config --bool --get rereview\.enabled .*\r?\n?/m;
+/** What rereview adds to a hook. */
+export interface Addition {
+  /** What `uninstall` lists it as. */
+  kind: Installed["kind"];
+  text: string;
+  /** Finds the text again, also as another release wrote it. */
+  pattern: RegExp;
+}
+
+const POST_COMMIT: Addition = {
+  kind: "git-hook",
+  text: HOOK_LINE,
+  pattern: /^git config --bool --get rereview\.enabled .*\r?\n?/m,
+};
+
 const SHELL = /^#!.*\b(ba|da|z|k)?sh\b/;
 const SHEBANG = "#!/bin/sh\n";
 
@@ -21,9 +36,12 @@ const SHEBANG = "#!/bin/sh\n";
  * relative link its meaning.
  */
 function asidePath(hook: string): string {
-  return `${dirname(hook)}.before-rereview/post-commit`;
+  return `${dirname(hook)}.before-rereview/${basename(hook)}`;
 }
-const RUN_ASIDE = 'hook="$(dirname "$0").before-rereview/post-commit"\n[ ! -x "$hook" ] || exec "$hook" "$@"\n';
+
+function linesToRunAside(hook: string): string {
+  return `hook="$(dirname "$0").before-rereview/${basename(hook)}"\n[ ! -x "$hook" ] || exec "$hook" "$@"\n`;
+}
 
 export interface HookPlace {
   /** What git runs. */
@@ -34,7 +52,7 @@ export interface HookPlace {
   where: "git" | "worktree" | "outside";
 }
 
-export async function hookPlace(repository: Repository): Promise<HookPlace> {
+export async function hookPlace(repository: Repository, name = "post-commit"): Promise<HookPlace> {
   const named = await hooksFolder(repository);
   const folder = realPath(named) ?? named;
   const isIn = (parent: string) => pathInside(realPath(parent) ?? parent, folder) !== undefined;
@@ -42,15 +60,16 @@ export async function hookPlace(repository: Repository): Promise<HookPlace> {
   let where: HookPlace["where"] = "outside";
   if (isIn(commonDir(repository))) where = "git";
   else if (isIn(repository.root)) where = "worktree";
-  return { entry: `${folder}/post-commit`, script: `${isHusky ? dirname(folder) : folder}/post-commit`, where };
+  return { entry: `${folder}/${name}`, script: `${isHusky ? dirname(folder) : folder}/${name}`, where };
 }
 
-function textOf(path: string): string {
+/** Empty for what is not a file. */
+export function textOf(path: string): string {
   return isFile(path) ? Deno.readTextFileSync(path) : "";
 }
 
 export function hasHookLine(script: string): boolean {
-  return OWN_LINE.test(textOf(script));
+  return POST_COMMIT.pattern.test(textOf(script));
 }
 
 /** True when nothing of the user's runs before our line, so that a probe starts none of their commands. */
@@ -59,10 +78,11 @@ export function startsWithHookLine(script: string): boolean {
 }
 
 /** Returns false when the hook is not ours to edit. */
-export async function installGitHook(home: string, place: HookPlace): Promise<boolean> {
+export async function installGitHook(home: string, place: HookPlace, addition = POST_COMMIT): Promise<boolean> {
   const { script, where } = place;
-  if (hasHookLine(script)) {
-    if (where === "git") await register(home, { kind: "git-hook", path: script });
+  const { kind } = addition;
+  if (addition.pattern.test(textOf(script))) {
+    if (where === "git") await register(home, { kind, path: script });
     return true;
   }
   if (where === "outside") return false;
@@ -71,13 +91,13 @@ export async function installGitHook(home: string, place: HookPlace): Promise<bo
   const movesAside = info !== undefined && !canTakeLine(place, info, text);
   if (movesAside && (where !== "git" || exists(asidePath(script)))) return false;
 
-  await register(home, { kind: "git-hook", path: script, created: !info });
-  let edited = `${SHEBANG}${HOOK_LINE}\n`;
+  await register(home, { kind, path: script, created: !info });
+  let edited = `${SHEBANG}${addition.text}\n`;
   if (movesAside) {
     Deno.mkdirSync(dirname(asidePath(script)), { recursive: true });
     Deno.renameSync(script, asidePath(script));
-    edited += RUN_ASIDE;
-  } else if (info) edited = withHookLine(text);
+    edited += linesToRunAside(script);
+  } else if (info) edited = withAddition(text, addition);
   replaceUsersFile(script, edited, 0o755);
   return true;
 }
@@ -92,22 +112,24 @@ function canTakeLine({ entry, script }: HookPlace, info: Deno.FileInfo, text: st
   return info.isFile && isRun && isShell && !isBinary;
 }
 
-/** The line goes first, since a hook may end in `exit` or `exec`. */
-function withHookLine(text: string): string {
+/** The addition goes first, since a hook may end in `exit` or `exec`. */
+function withAddition(text: string, addition: Addition): string {
   const shebang = /^#!.*\n?/.exec(text)?.[0];
-  if (!shebang) return `${HOOK_LINE}\n${text}`;
-  return `${shebang.trimEnd()}\n${HOOK_LINE}\n${text.slice(shebang.length)}`;
+  if (!shebang) return `${addition.text}\n${text}`;
+  return `${shebang.trimEnd()}\n${addition.text}\n${text.slice(shebang.length)}`;
 }
 
-export async function removeGitHook(home: string, script: string): Promise<void> {
-  const rest = textOf(script).replace(OWN_LINE, "");
+export async function removeGitHook(home: string, script: string, addition = POST_COMMIT): Promise<void> {
+  const text = textOf(script);
+  const rest = text.replace(addition.pattern, "");
+  const wasCreated = readInstalled(home).some(({ path, created }) => path === script && created);
   const aside = asidePath(script);
-  if (rest === SHEBANG + RUN_ASIDE && exists(aside)) {
+  if (rest === SHEBANG + linesToRunAside(script) && exists(aside)) {
     Deno.renameSync(aside, script);
     if (namesIn(dirname(aside)).length === 0) remove(dirname(aside));
-  } else if (rest === SHEBANG && readInstalled(home).some(({ path, created }) => path === script && created)) {
+  } else if (wasCreated && (rest === SHEBANG || (rest === "" && text !== ""))) {
     remove(script);
-  } else if (hasHookLine(script)) {
+  } else if (rest !== text) {
     replaceUsersFile(script, rest);
   }
   await unregister(home, script);

@@ -48,6 +48,6 @@ export function installSkills(
   return { installed, warnings };
 }
 
-function leadsOutside(root: string, path: string): boolean {
+export function leadsOutside(root: string, path: string): boolean {
   return exists(path) ? pathInside(root, realPath(path) ?? "") === undefined : leadsOutside(root, dirname(path));
 }

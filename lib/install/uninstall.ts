@@ -11,6 +11,7 @@ import type { Installed } from "../store/formats/tracked_record.ts";
 import { removeAgentHooks, removeSkill } from "./agent_hooks.ts";
 import { removeGitHook } from "./git_hook.ts";
 import { launcherPath } from "./launcher.ts";
+import { removePushHook } from "./push_hook.ts";
 import { readInstalled, unregister } from "./registry.ts";
 import { disableRepository } from "./repository.ts";
 
@@ -70,6 +71,9 @@ async function removeEntry(home: string, { kind, path }: Installed, env: Environ
       return [];
     case "git-hook":
       await removeGitHook(home, path);
+      return [];
+    case "pre-push":
+      await removePushHook(home, path);
       return [];
     case "repository":
       await unregister(home, path);
