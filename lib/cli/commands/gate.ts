@@ -51,7 +51,7 @@ export default command({
     ...GATES_FLAG,
     ...CHANGE_FLAGS,
     ...JSON_FLAG,
-    format: choice(["text", "json", "sarif", "github"], "Default: text on a terminal, JSON in a pipe"),
+    format: choice(["text", "json", "sarif", "github", "gitlab"], "Default: text on a terminal, JSON in a pipe"),
   },
   async run(session, flags, ids) {
     refuseBoth(flags, "snapshot", "rev");
@@ -122,22 +122,24 @@ export default command({
     };
     const summaryLine: Line = [[exitCode === EXIT.done ? "bold" : "red", summary]];
     const describe = () => [...heading("Gates", json), ...gateLines(check, flags["show-filtered"]), summaryLine];
-    if (flags.json || (flags.format !== "sarif" && flags.format !== "github")) {
+    if (flags.json || !flags.format || flags.format === "text" || flags.format === "json") {
       const asText = !flags.json && (flags.format ?? (session.out.isTerminal ? "text" : "json")) === "text";
       session.print(flags, { json: asText ? { ...json, warnings } : json, text: describe, pipesJson: true });
       return exitCode;
     }
-    const { toGithubAnnotations, toSarif } = await import("../../gate/ci_formats.ts");
+    const { fallbackFileOf, toCodeQuality, toGithubAnnotations, toSarif } = await import("../../gate/ci_formats.ts");
     const report = {
       check,
       version: VERSION,
       snapshotId: live.id,
+      fallbackFile: fallbackFileOf(workspace.repository.root, gated.observation),
       warnings,
       problem: exitCode > EXIT.problems ? summary : undefined,
     };
     if (flags.format === "sarif") session.out.json(toSarif(report));
+    else if (flags.format === "gitlab") session.out.json(await toCodeQuality(report));
     else session.out.ciCommands(toGithubAnnotations(report));
-    session.err.lines([...heading("Gates", json), summary, nextLine(next)]);
+    session.err.lines([...describe(), nextLine(next)]);
     return exitCode;
   },
 });

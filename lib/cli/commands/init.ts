@@ -14,6 +14,7 @@ import { count, shellWord } from "../../wording.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
 import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
+import { installMergeChecks, MERGE_CHECK_FLAGS } from "./init_merge_checks.ts";
 
 export default command({
   brief: "Write a config with gates for the tools that this project has",
@@ -22,13 +23,14 @@ export default command({
     output: text("FILE", `Where to write, relative to the root (default: ${CONFIG_FILE})`),
     skills: toggle("Also install the skills that teach agents the loop; an existing config is kept"),
     force: toggle("Replace an existing config or, with --skills, edited skills"),
+    ...MERGE_CHECK_FLAGS,
     ...REPO_FLAG,
     ...OUTPUT_FLAGS,
   },
   async run(session, flags) {
     const repository = await session.repository(flags.repo);
     const { root } = repository;
-    const kept = flags.skills && !flags.adapter && !flags.output
+    const kept = (flags.skills || flags.hook || flags.ci) && !flags.adapter && !flags.output
       ? [CONFIG_FILE, PYTHON_CONFIG_FILE].map((name) => `${root}/${name}`).find(exists)
       : undefined;
     const { adapter, source, output, missing } = kept
@@ -46,20 +48,24 @@ export default command({
       );
     }
     if (skills) warnings.push(...skills.warnings);
+    const checks = await installMergeChecks(session, repository, flags);
+    warnings.push(...checks.warnings);
     const json = {
       adapter,
       source,
       output,
       status: kept ? "kept" : "written",
       skills: skills?.installed,
+      ...checks.json,
       warnings,
-      next: `Read ${name}, ${suggestAgent(session)}then run: ${review}`,
+      next: checks.next ?? `Read ${name}, ${suggestAgent(session)}then run: ${review}`,
     };
     const lines = [kept ? `Kept ${name}` : `Wrote ${name} (${adapter})`];
     if (skills) {
       const files = count(skills.installed.length, "skill file is", "skill files are");
       lines.push(`${files} in ${AGENT_SKILL_FOLDERS.join(" and ")}`);
     }
+    lines.push(...checks.lines);
     session.print(flags, { json, text: () => lines, pipesJson: true });
     return EXIT.done;
   },
