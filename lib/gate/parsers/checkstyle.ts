@@ -1,12 +1,14 @@
 // Reads Checkstyle's XML, which many other linters can write too.
 
-import { documentOf, type Parser, position, withSeverity, WrongShape } from "./parser.ts";
+import { XmlElement } from "@rgrove/parse-xml";
+import { reportStream, xmlIn } from "./notices.ts";
+import { type Parser, position, withSeverity, WrongShape } from "./parser.ts";
 import { descendants, readXml } from "./xml.ts";
 
 export const checkstyle: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const root = readXml(documentOf(output));
+    const root = readXml(xmlIn(reportStream(output)));
     if (root?.name !== "checkstyle") throw new WrongShape(`its root element is <${root?.name}>`);
     const files = descendants(root, "file");
     const found = files.flatMap((file) =>
@@ -20,6 +22,15 @@ export const checkstyle: Parser = {
         })
       )
     );
-    return { found, broken: descendants(root, "exception").length ? "its report holds an exception" : undefined };
+    if (descendants(root, "exception").length > 0) return { found, broken: "its report holds an exception" };
+    refuseOtherChildren(root, "file");
+    for (const file of files) refuseOtherChildren(file, "error");
+    return { found };
   },
 };
+
+/** The format is only a convention, so a tool may put a finding where this reader does not look. */
+function refuseOtherChildren(parent: XmlElement, expected: string): void {
+  const other = parent.children.filter((child) => child instanceof XmlElement).find(({ name }) => name !== expected);
+  if (other) throw new WrongShape(`<${parent.name}> holds <${other.name}>, where <${expected}> belongs`);
+}

@@ -1,7 +1,8 @@
 // Reads `deno lint --json`.
 
 import * as v from "valibot";
-import { documentOf, parseJson, type Parser, Position, position, type Reported, Text } from "./parser.ts";
+import { jsonIn, reportStream } from "./notices.ts";
+import { parseJson, type Parser, Position, position, type Reported, Text } from "./parser.ts";
 
 const Report = v.object({
   diagnostics: v.array(v.object({
@@ -16,7 +17,7 @@ const Report = v.object({
 export const denoLintJson: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const { diagnostics, errors } = parseJson(documentOf(output), Report);
+    const { diagnostics, errors } = parseJson(jsonIn(reportStream(output)), Report);
     const findings = diagnostics.map(({ filename, code, message, range }): Reported => {
       return {
         severity: "error",

@@ -1,10 +1,13 @@
 // Reads `eslint --format json`.
 
 import * as v from "valibot";
-import { checkShape, documentOf, parseJson, type Parser, Position, type Reported, Text } from "./parser.ts";
+import { jsonIn, reportStream } from "./notices.ts";
+import { checkShape, parseJson, type Parser, Position, type Reported, Text } from "./parser.ts";
+import { shortfall } from "./totals.ts";
 
 const Files = v.array(v.object({
   filePath: v.string(),
+  errorCount: v.optional(v.number(), 0),
   messages: v.array(v.object({
     ruleId: Text,
     severity: v.number(),
@@ -18,7 +21,7 @@ const Files = v.array(v.object({
 export const eslintJson: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const json = parseJson(documentOf(output), v.unknown());
+    const json = parseJson(jsonIn(reportStream(output)), v.unknown());
     // The formatter json-with-metadata wraps the same list.
     const files = Array.isArray(json)
       ? checkShape(json, Files)
@@ -28,6 +31,8 @@ export const eslintJson: Parser = {
         return { ...rest, file: filePath, rule: ruleId, severity: severity === 1 ? "warning" : "error" };
       })
     );
-    return { found };
+    const stated = files.reduce((sum, { errorCount }) => sum + errorCount, 0);
+    const read = found.filter(({ severity }) => severity === "error").length;
+    return { found, broken: shortfall({ stated, read }, "error") };
   },
 };

@@ -1,7 +1,8 @@
 // Reads `json-diagnostics`, the format for a user's own scripts: a list of diagnostics, bare or under `diagnostics`.
 
 import * as v from "valibot";
-import { checkShape, documentOf, parseJson, type Parser, Position, Text, withSeverity } from "./parser.ts";
+import { jsonIn, reportStream } from "./notices.ts";
+import { checkShape, parseJson, type Parser, Position, Text, withSeverity } from "./parser.ts";
 
 export const RuleName = v.nullish(v.pipe(v.union([v.string(), v.number()]), v.transform(String)));
 
@@ -21,7 +22,7 @@ const Items = v.array(v.object({
 export const jsonDiagnostics: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const items = itemsIn(parseJson(documentOf(output), v.unknown()));
+    const items = itemsIn(parseJson(jsonIn(reportStream(output)), v.unknown()));
     const found = items.map(({ severity, message, tool, scope, slice, blocking, ...rest }) => {
       const overrides = {
         tool: tool ?? undefined,

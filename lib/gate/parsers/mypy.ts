@@ -1,17 +1,8 @@
 // Reads mypy's text, with or without columns, and its JSON lines.
 
 import * as v from "valibot";
-import {
-  linesOf,
-  parseJson,
-  type Parser,
-  Position,
-  position,
-  refuseStrayText,
-  type Reported,
-  Text,
-  withSeverity,
-} from "./parser.ts";
+import { refuseStrayText, refuseUnreadFindings } from "./notices.ts";
+import { linesOf, parseJson, type Parser, Position, position, type Reported, Text, withSeverity } from "./parser.ts";
 
 const Item = v.object({
   file: v.string(),
@@ -23,20 +14,35 @@ const Item = v.object({
   severity: v.string(),
 });
 
+/** A level that mypy does not have yet is recognised by the line number before it. */
 const TEXT_ROW =
-  /^(?<file>.+?)(?::(?<line>\d+)(?::(?<column>\d+)(?::\d+:\d+)?)?)?: (?<level>error|warning|note): (?<text>.*)$/;
+  /^(?<file>.+?)(?::(?<line>\d+)(?::(?<column>\d+)(?::\d+:\d+)?)?)?: (?<level>error|warning|note|(?<=:\d+: )[a-z]+):(?: (?<text>.*))?$/;
 
-const ROW_START = /^\S.*?: (error|warning|note):( |$)/;
+const ROW_START = /^\S.*?(: (error|warning|note)|\.pyi?(:\d+)+: [a-z]+):( |$)/;
 const SOURCE_INDENT = "    ";
 const MARKER = /^ +\^~*(\.{3})?$/;
-const AFTER_MESSAGE = /^( {4}|Found \d+ errors? in |Success: )/;
+const SUMMARY = /^(Found \d+ errors? in |Success: no issues found)/;
+const ERROR_CODE = / {2}\[[\w-]+\]$/;
 
 export const mypy: Parser = {
   // A syntax error gives 2.
   findingsExitCodes: [1, 2],
   parse({ stdout, stderr, exitCode }) {
-    const found = unwrapped(linesOf(stdout)).flatMap((row) => row[0] === "{" ? fromJson(row) : fromText(row));
-    refuseStrayText(stdout, found, /^(Success: no issues found|Daemon started)/);
+    const found: Reported[] = [];
+    const others: string[] = [];
+    for (const row of unwrapped(linesOf(stdout))) {
+      const reported = row.startsWith("{") ? fromJson(row) : fromText(row);
+      if (reported) found.push(reported);
+      else if (!SUMMARY.test(row) && !row.startsWith(SOURCE_INDENT)) others.push(row);
+    }
+    const hasReport = found.length > 0 || linesOf(stdout).some((row) => SUMMARY.test(row));
+    if (hasReport) refuseUnreadFindings(others);
+    else refuseStrayText(linesOf(stdout), /^Daemon started/);
+    // A crash goes to stderr, and so does the whole report behind some wrappers.
+    const onStderr = unwrapped(linesOf(stderr)).flatMap((row) => fromText(row) ?? []);
+    for (const reported of onStderr) {
+      if (reported.line && reported.severity === "error") found.push(reported);
+    }
     // After a blocking error, which need not lie in the change, it has checked nothing.
     if (exitCode === 2) {
       for (const item of found) item.fatal = item.severity === "error";
@@ -52,7 +58,7 @@ function unwrapped(lines: readonly string[]): string[] {
   let mayGoOn = false;
   for (const [index, line] of lines.entries()) {
     const startsRow = ROW_START.test(line);
-    if (mayGoOn && !startsRow && !AFTER_MESSAGE.test(line)) {
+    if (mayGoOn && !startsRow && !line.startsWith(SOURCE_INDENT) && !SUMMARY.test(line)) {
       rows.push(`${rows.pop()} ${line}`);
     } else {
       // Quoted source may look like a row. Any other indented row is one that a wrapper has indented.
@@ -61,28 +67,26 @@ function unwrapped(lines: readonly string[]): string[] {
       mayGoOn = startsRow && line.includes(": error:");
     }
     // The error's code comes last.
-    if (/ {2}\[[\w-]+\]$/.test(rows.at(-1) ?? "")) mayGoOn = false;
+    if (ERROR_CODE.test(rows.at(-1) ?? "")) mayGoOn = false;
   }
   return rows;
 }
 
-function fromJson(row: string): Reported[] {
+function fromJson(row: string): Reported {
   const { file, line, column, message, hint, code, severity } = parseJson(row, Item);
   const text = hint ? `${message}\n${hint}` : message;
-  return [withSeverity(severity, { file, line, column: position((column ?? -1) + 1), rule: code, message: text })];
+  return withSeverity(severity, { file, line, column: position((column ?? -1) + 1), rule: code, message: text });
 }
 
-function fromText(row: string): Reported[] {
+function fromText(row: string): Reported | undefined {
   const groups = TEXT_ROW.exec(row)?.groups;
-  if (!groups) return [];
+  if (!groups) return undefined;
   const [, message = "", rule] = /^(.*?)(?: {2}\[([\w-]+)\])?$/.exec(groups.text ?? "") ?? [];
-  return [
-    withSeverity(groups.level, {
-      file: groups.file,
-      line: position(groups.line),
-      column: position(groups.column),
-      rule,
-      message,
-    }),
-  ];
+  return withSeverity(groups.level, {
+    file: groups.file?.trimStart(),
+    line: position(groups.line),
+    column: position(groups.column),
+    rule,
+    message,
+  });
 }

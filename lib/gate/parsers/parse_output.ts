@@ -5,9 +5,11 @@ import { checkstyle } from "./checkstyle.ts";
 import { denoLintJson } from "./deno_lint_json.ts";
 import { eslintJson } from "./eslint_json.ts";
 import { gitDiffCheck } from "./git_diff_check.ts";
+import { goVet } from "./go_vet.ts";
+import { gofmt } from "./gofmt.ts";
 import { jsonDiagnostics } from "./json_diagnostics.ts";
 import { mypy } from "./mypy.ts";
-import { type Parsed, type Parser, type ToolOutput, WrongShape } from "./parser.ts";
+import { type Parsed, type Parser, type Reported, type ToolOutput, WrongShape } from "./parser.ts";
 import { rdjson, rdjsonl } from "./rdjson.ts";
 import { regexLines } from "./regex_lines.ts";
 import { ruffJson } from "./ruff_json.ts";
@@ -17,9 +19,10 @@ import { jestJson } from "./runners/jest_json.ts";
 import { junit } from "./runners/junit.ts";
 import { nodeTest } from "./runners/node_events.ts";
 import { sarif } from "./sarif.ts";
+import { printedTotals, shortfall } from "./totals.ts";
 import { tsc } from "./tsc.ts";
 
-export type ReportFormat = Exclude<ParserType, "exit-code">;
+export type ReportFormat = Exclude<ParserType, "exit-code"> | "gofmt" | "go-vet";
 
 const PARSERS: Readonly<Record<ReportFormat, Parser>> = {
   "git-diff-check": gitDiffCheck,
@@ -34,6 +37,8 @@ const PARSERS: Readonly<Record<ReportFormat, Parser>> = {
   "deno-lint-json": denoLintJson,
   tsc,
   mypy,
+  gofmt,
+  "go-vet": goVet,
   junit,
   "jest-json": jestJson,
   "node-test": nodeTest,
@@ -74,6 +79,18 @@ export function readReport(
     parsed.broken = `it could not read ${fault.file ?? "its input"}: ${fault.message}`;
   } else if (exitCode !== 0 && parsed.found.length === 0) {
     parsed.broken = `it exited with ${exitCode}, but its output holds no ${options.type} finding`;
+  } else if (!PARSERS[options.type].readsTests) {
+    parsed.broken = missedTotal(run, parsed.found, options.type);
   }
   return parsed;
+}
+
+function missedTotal(run: ToolOutput, found: readonly Reported[], type: ReportFormat): string | undefined {
+  const { errors, problems } = printedTotals(run);
+  // A pattern gives its findings whatever severity its author likes, and may leave out the warnings of a run that passed.
+  const isPattern = type === "regex-lines";
+  const errorsRead = found.filter(({ severity }) => isPattern || severity !== "info").length;
+  const problemsDue = isPattern && run.exitCode === 0 ? 0 : problems;
+  return shortfall({ stated: errors, read: errorsRead }, "error") ??
+    shortfall({ stated: problemsDue, read: found.length }, "problem");
 }

@@ -42,6 +42,8 @@ export interface ToolOutput {
 export interface Parser {
   /** The non-zero exit codes with which this kind of tool says "I found problems". */
   findingsExitCodes: readonly number[];
+  /** A test may print anything, so no line of such a run is taken for a linter's total. */
+  readsTests?: boolean;
   /** Throws WrongShape for output that is not this format. */
   parse(output: ToolOutput, options: ParserOptions): Parsed;
 }
@@ -57,13 +59,6 @@ export function position(value: unknown): number | null {
 export const Position = v.pipe(v.optional(v.unknown(), null), v.transform(position));
 
 export const Text = v.nullish(v.string());
-
-/** The streams are never merged: tools write notes on stderr beside a valid report. */
-export function documentOf({ stdout, stderr }: ToolOutput): string {
-  const text = stdout.trim() || stderr.trim();
-  if (!text) throw new WrongShape("it printed nothing");
-  return text;
-}
 
 export function parseJson<S extends v.GenericSchema>(text: string, schema: S): v.InferOutput<S> {
   let json: unknown;
@@ -90,16 +85,6 @@ export function linesOf(...streams: string[]): string[] {
   return streams.flatMap((text) => withoutColour(text).split(/\r?\n/)).filter((line) => line.trim() !== "");
 }
 
-/** What npm, Yarn, pnpm and Bun print around a script. */
-const WRAPPER_LINE = /^(> |\$ |yarn run |Done in )/;
-
-/** For formats whose tools are silent, or nearly, when all is well: any other text means that something else ran. */
-export function refuseStrayText(stdout: string, found: readonly Reported[], expected?: RegExp): void {
-  if (found.length > 0) return;
-  const stray = linesOf(stdout).find((line) => !WRAPPER_LINE.test(line) && !expected?.test(line));
-  if (stray) throw new WrongShape(`it printed "${stray.slice(0, 80)}"`);
-}
-
 const SEVERITY_ALIASES = new Map([["note", "info"], ["style", "info"], ["warn", "warning"], ["fatal", "error"]]);
 
 /** Applies the severity that a tool gave. One that is not understood becomes an error, never nothing. */
@@ -108,5 +93,5 @@ export function withSeverity(given: unknown, rest: Omit<Reported, "severity">): 
   const severity = SEVERITIES.find((name) => name === (SEVERITY_ALIASES.get(word) ?? word));
   if (severity) return { ...rest, severity };
   const message = `Unknown severity ${JSON.stringify(given)}: ${rest.message}`;
-  return { severity: "error", rule: "invalid-severity", message, file: rest.file, line: rest.line };
+  return { severity: "error", rule: "invalid-severity", message, file: rest.file, line: rest.line, fatal: rest.fatal };
 }

@@ -2,17 +2,8 @@
 
 import * as v from "valibot";
 import { RuleName } from "./json_diagnostics.ts";
-import {
-  checkShape,
-  documentOf,
-  linesOf,
-  parseJson,
-  type Parser,
-  Position,
-  type Reported,
-  Text,
-  withSeverity,
-} from "./parser.ts";
+import { jsonIn, jsonLinesIn, reportStream } from "./notices.ts";
+import { checkShape, parseJson, type Parser, Position, type Reported, Text, withSeverity } from "./parser.ts";
 
 const Item = v.object({
   message: v.string(),
@@ -37,12 +28,12 @@ const Report = v.object({
 /** Protocol buffers leave an empty list out. */
 const EmptyReport = v.strictObject({ source: v.optional(v.unknown()), severity: v.optional(v.unknown()) });
 
-const NUMBERED_SEVERITIES = [undefined, "error", "warning", "info"];
+const NUMBERED_SEVERITIES = new Map<unknown, string>([[1, "error"], [2, "warning"], [3, "info"]]);
 
 /** Undefined where the report leaves the severity open. */
 function stated(severity: unknown): unknown {
-  if (typeof severity === "number") return NUMBERED_SEVERITIES[severity];
-  return severity === "UNKNOWN_SEVERITY" ? undefined : severity;
+  if (severity === 0 || severity === "UNKNOWN_SEVERITY") return undefined;
+  return NUMBERED_SEVERITIES.get(severity) ?? severity;
 }
 
 function toReported(item: v.InferOutput<typeof Item>, fallback?: unknown): Reported {
@@ -59,7 +50,7 @@ function toReported(item: v.InferOutput<typeof Item>, fallback?: unknown): Repor
 export const rdjson: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const json = parseJson(documentOf(output), v.unknown());
+    const json = parseJson(jsonIn(reportStream(output)), v.unknown());
     if (!Array.isArray(json) && v.is(EmptyReport, json)) return { found: [] };
     const report = checkShape(Array.isArray(json) ? { diagnostics: json } : json, Report);
     // Ruff labels every report WARNING, though it fails on each finding and calls it an error in its other formats.
@@ -70,5 +61,5 @@ export const rdjson: Parser = {
 
 export const rdjsonl: Parser = {
   findingsExitCodes: [1],
-  parse: ({ stdout }) => ({ found: linesOf(stdout).map((line) => toReported(parseJson(line, Item))) }),
+  parse: ({ stdout }) => ({ found: jsonLinesIn(stdout).map((line) => toReported(parseJson(line, Item))) }),
 };

@@ -1,7 +1,8 @@
 // Reads `ruff check --output-format json`, and `json-lines`.
 
 import * as v from "valibot";
-import { linesOf, parseJson, type Parser, Position, Text, withSeverity, WrongShape } from "./parser.ts";
+import { jsonIn, jsonLinesIn } from "./notices.ts";
+import { parseJson, type Parser, Position, Text, withSeverity, WrongShape } from "./parser.ts";
 
 const Item = v.object({
   code: Text,
@@ -16,9 +17,10 @@ export const ruffJson: Parser = {
   findingsExitCodes: [1],
   parse({ stdout, stderr }) {
     if (stdout.trim() === "") throw new WrongShape("it printed nothing; use --output-format json");
-    const items = stdout.trimStart()[0] === "{"
-      ? linesOf(stdout).map((line) => parseJson(line, Item))
-      : parseJson(stdout, v.array(Item));
+    const isOnePerLine = /^\{.*\}$/m.test(stdout.trim()) && !/^\[$/m.test(stdout.trim());
+    const items = isOnePerLine
+      ? jsonLinesIn(stdout).map((line) => parseJson(line, Item))
+      : parseJson(jsonIn(stdout.trim()), v.array(Item));
     const found = items.map(({ code, severity, message, filename, cell, location }) =>
       withSeverity(severity ?? "error", {
         file: filename,

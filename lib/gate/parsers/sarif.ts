@@ -1,16 +1,8 @@
 // Reads SARIF 2.1.0. A result may leave its level, message and file to other parts of the log, so those are looked up.
 
 import * as v from "valibot";
-import {
-  documentOf,
-  type Parsed,
-  parseJson,
-  type Parser,
-  Position,
-  type Reported,
-  Text,
-  withSeverity,
-} from "./parser.ts";
+import { jsonIn, reportStream } from "./notices.ts";
+import { type Parsed, parseJson, type Parser, Position, type Reported, Text, withSeverity } from "./parser.ts";
 
 const listOf = <S extends v.GenericSchema>(item: S) => v.nullish(v.array(item), []);
 const Index = v.optional(v.number());
@@ -67,10 +59,12 @@ interface RuleFacts {
   level: string;
 }
 
+const KINDS_OF_NO_PROBLEM = ["pass", "open", "informational", "notApplicable", "review"];
+
 export const sarif: Parser = {
   findingsExitCodes: [1],
   parse(output) {
-    const { runs } = parseJson(documentOf(output), v.object({ runs: v.nullable(v.array(Run)) }));
+    const { runs } = parseJson(jsonIn(reportStream(output)), v.object({ runs: v.nullable(v.array(Run)) }));
     if (!runs?.length) return { found: [], broken: "its log holds no run" };
     const parsed = runs.map(readRun);
     return { found: parsed.flatMap(({ found }) => found), broken: parsed.find(({ broken }) => broken)?.broken };
@@ -101,7 +95,7 @@ function readRun(run: Run): Parsed {
 
 function isOpenProblem({ kind, baselineState, suppressions }: Result): boolean {
   const suppressed = suppressions.some(({ status }) => (status ?? "accepted") === "accepted");
-  return (kind ?? "fail") === "fail" && baselineState !== "absent" && !suppressed;
+  return !KINDS_OF_NO_PROBLEM.includes(kind ?? "fail") && baselineState !== "absent" && !suppressed;
 }
 
 /** Thousands of results share a few rules, and finding one searches every rule and every override. */
@@ -134,11 +128,17 @@ function lookUpRule(result: Result, run: Run): RuleFacts {
 function readResult(result: Result, run: Run, { component, rule, level }: RuleFacts): Reported {
   const messageId = result.message?.id ?? "";
   const template = rule?.messageStrings?.[messageId]?.text ?? component?.globalMessageStrings?.[messageId]?.text;
-  return withSeverity(result.level ?? level, {
+  const reported = {
     ...locate(result.locations, run),
     rule: result.ruleId ?? result.rule?.id ?? rule?.id,
     message: render(result.message, template),
-  });
+  };
+  if ((result.kind ?? "fail") === "fail") return withSeverity(result.level ?? level, reported);
+  return {
+    ...reported,
+    severity: "error",
+    message: `Unknown kind ${JSON.stringify(result.kind)}: ${reported.message}`,
+  };
 }
 
 function render(message: Result["message"], template?: string | null): string {

@@ -1,9 +1,11 @@
 // Reads the text of `cargo test --no-fail-fast`, since its JSON needs a nightly toolchain.
 
 import { position, type ToolOutput, withoutColour } from "../parser.ts";
+import { shortfall } from "../totals.ts";
 import { type FailedTest, testParser, type TestRun } from "./test_run.ts";
 
 const BACKTRACE = /^(stack backtrace:|\s+\d+: \S.*|\s+at \S+:\d+:\d+|note: .*RUST_BACKTRACE.*)$/i;
+const RESULT = /^test result: (\w+)(?:\. \d+ passed; (\d+) failed)?/gm;
 
 export const cargoTest = testParser([101], readCargoTest);
 
@@ -22,7 +24,19 @@ function readCargoTest(output: ToolOutput): TestRun {
   } else if (!/^error: \d+ targets? failed:/m.test(stderr)) {
     incomplete = "Cargo stops at the first target that fails; add --no-fail-fast";
   }
-  return { failures, isEmpty: sections.length === 0, incomplete };
+  return { failures, isEmpty: sections.length === 0, incomplete, unlisted: unlistedFailure(sections, failures) };
+}
+
+function unlistedFailure(sections: readonly string[], failures: readonly FailedTest[]): string | undefined {
+  let stated = 0;
+  for (const section of sections) {
+    // A test may print a line like this too, so the last one counts.
+    const [, result, failed = 0] = [...section.matchAll(RESULT)].at(-1) ?? [];
+    if (result === undefined) return "a test program ended without a result";
+    if (result !== "ok" && result !== "FAILED") return `it gives the unknown result ${JSON.stringify(result)}`;
+    stated += Number(failed);
+  }
+  return shortfall({ stated, read: failures.length }, "failed test");
 }
 
 function failedTests(section: string, target: string | undefined): FailedTest[] {

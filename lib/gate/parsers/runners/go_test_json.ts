@@ -13,6 +13,19 @@ const EventSchema = v.object({
 type Event = v.InferOutput<typeof EventSchema>;
 
 const ENDINGS = ["pass", "fail", "skip"];
+const ACTIONS = [
+  ...ENDINGS,
+  "start",
+  "run",
+  "pause",
+  "cont",
+  "bench",
+  "output",
+  "attr",
+  "artifacts",
+  "build-output",
+  "build-fail",
+];
 const FRAMING = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS|SKIP):) /;
 const CRASH = /^(panic: |fatal error: |testing: race detected outside)/;
 
@@ -22,21 +35,24 @@ function readGoTest({ stdout, report }: ToolOutput): TestRun {
   const lines = linesOf(report ?? stdout);
   const events = lines.filter((line) => line.startsWith("{")).map((line) => parseJson(line, EventSchema));
   // Before Go 1.24, a package that does not build is reported as plain text.
-  let incomplete = lines.find((line) => line.startsWith("FAIL"));
+  let unlisted = lines.find((line) => line.startsWith("FAIL"));
   const buildOutput = events.filter(({ Action }) => Action === "build-output").map(({ Output }) => Output).join("");
   if (events.some(({ Action }) => Action === "build-fail")) {
-    incomplete = `a package does not build\n${buildOutput.trim()}`;
+    unlisted = `a package does not build\n${buildOutput.trim()}`;
   }
+
+  const unknown = events.find(({ Action }) => !ACTIONS.includes(Action));
+  if (unknown) unlisted ??= `it reports the unknown action ${JSON.stringify(unknown.Action)}`;
 
   const failures: FailedTest[] = [];
   const packages = Map.groupBy(events.filter(({ Package }) => Package), ({ Package }) => Package);
   for (const [name, ofPackage] of packages) {
     const failed = failedTests(name, ofPackage);
     for (const test of failed) failures.push(test);
-    incomplete ??= whyUnfinished(name, ofPackage, failed);
+    unlisted ??= whyUnfinished(name, ofPackage, failed);
   }
   const plainOutput = events.length > 0 ? events.map(({ Output }) => Output).join("") : undefined;
-  return { failures, isEmpty: packages.size === 0, incomplete, plainOutput };
+  return { failures, isEmpty: packages.size === 0, unlisted, plainOutput };
 }
 
 function failedTests(packageName: string, events: readonly Event[]): FailedTest[] {

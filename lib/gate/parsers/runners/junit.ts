@@ -1,9 +1,10 @@
 // Reads JUnit XML, which pytest, Vitest, `deno test` and most other runners can write.
 
 import { XmlElement } from "@rgrove/parse-xml";
+import { xmlIn } from "../notices.ts";
 import { position, type ToolOutput, withoutColour, WrongShape } from "../parser.ts";
 import { descendants, readXml } from "../xml.ts";
-import { gapInJunit } from "./junit_gaps.ts";
+import { gapInJunit, unlistedInJunit } from "./junit_gaps.ts";
 import {
   type FailedTest,
   NO_TESTS,
@@ -27,13 +28,18 @@ export const junit = testParser([1], readJunit);
 function readJunit(output: ToolOutput): TestRun {
   const text = (output.report ?? output.stdout).trim();
   if (!text) return NO_TESTS;
-  const root = readXml(withoutColour(text).replace(CONTROL_CHARACTER, ""));
+  const root = readXml(xmlIn(withoutColour(text).replace(CONTROL_CHARACTER, "")));
   if (root?.name !== "testsuites" && root?.name !== "testsuite") {
     throw new WrongShape(`its root element is <${root?.name}>`);
   }
   const cases = [...casesIn(root, [])];
   const failures = cases.flatMap(({ element, suites }) => failedTest(element, suites) ?? []);
-  return { failures, isEmpty: cases.length === 0, incomplete: gapInJunit(root, output) };
+  return {
+    failures,
+    isEmpty: cases.length === 0,
+    incomplete: gapInJunit(root, output),
+    unlisted: unlistedInJunit(root),
+  };
 }
 
 function* casesIn(parent: XmlElement, above: string[]): Generator<{ element: XmlElement; suites: string[] }> {

@@ -9,6 +9,11 @@ import { descendants } from "../xml.ts";
 const PYTEST_STOP = /^(?=.{40})!+ (.+) !+$|^(INTERNALERROR>.*)|^(\[gw\d+\] node down.*)/;
 const VITEST_TOTALS = /^\s*(?:Test Files|Tests) {2}(.*) \((\d+)\)$/;
 const DENO_TOTALS = /^(?:ok|FAILED) \| \d+ passed/;
+/** GoogleTest, CTest, Bazel and others repeat a test's result in an attribute. */
+const HARMLESS_STATUS =
+  /^(pass(ed)?|ok|success(ful)?|run|notrun|completed|skip(ped)?|suppressed|disabled|ignored|pending|todo)$/i;
+/** Surefire and nextest keep the failed attempts of a test that passed in the end. */
+const HARMLESS_CHILD = /^(skipped|system-out|system-err|properties|property|attachments?|flakyFailure|flakyError)$/;
 
 export function gapInJunit(root: XmlElement, output: ToolOutput): string | undefined {
   const lines = linesOf(output.stdout, output.stderr);
@@ -27,6 +32,21 @@ function gapInReport(root: XmlElement): string | undefined {
     const message = descendants(element, "error")[0]?.attributes.message;
     if (message === "collection failure") return `${element.attributes.name} could not be collected`;
     if (message === "Cancelled") return `${element.attributes.name} was cancelled`;
+  }
+  return unlistedInJunit(root);
+}
+
+/** A failure that the report tells of in some other way than by a `<failure>` or an `<error>` in a test. */
+export function unlistedInJunit(root: XmlElement): string | undefined {
+  for (const element of descendants(root, "testcase")) {
+    if (descendants(element, "failure").length + descendants(element, "error").length > 0) continue;
+    const { name, status, result } = element.attributes;
+    const word = [status, result].find((word) => word && !HARMLESS_STATUS.test(word));
+    if (word) return `${name} has the status ${JSON.stringify(word)}`;
+    const child = element.children.filter((child) => child instanceof XmlElement).find(({ name }) =>
+      !HARMLESS_CHILD.test(name)
+    );
+    if (child) return `${name} holds the unknown element <${child.name}>`;
   }
   for (const suite of suitesFrom(root)) {
     const { name = "the report", failures, errors } = suite.attributes;

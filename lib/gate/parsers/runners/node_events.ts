@@ -1,7 +1,9 @@
 // Reads the events of `node --test`, as the reporter behind `{node_reporter}` writes them.
 
 import * as v from "valibot";
-import { linesOf, parseJson, Text, type ToolOutput, withoutColour } from "../parser.ts";
+import { jsonLinesIn } from "../notices.ts";
+import { parseJson, Text, type ToolOutput, withoutColour } from "../parser.ts";
+import { shortfall } from "../totals.ts";
 import { type FailedTest, placeInStack, testParser, type TestRun } from "./test_run.ts";
 
 const EventSchema = v.object({
@@ -21,7 +23,7 @@ type Event = v.InferOutput<typeof EventSchema>;
 export const nodeTest = testParser([1], readNodeTest);
 
 function readNodeTest({ report, stdout }: ToolOutput): TestRun {
-  const events = linesOf(report ?? stdout).map((line) => parseJson(line, EventSchema));
+  const events = jsonLinesIn(report ?? stdout).map((line) => parseJson(line, EventSchema));
   const failures: FailedTest[] = [];
   let titles: string[] = [];
   for (const { type, name, nesting, file, line, isTodo, error } of events) {
@@ -35,7 +37,15 @@ function readNodeTest({ report, stdout }: ToolOutput): TestRun {
     });
   }
   const incomplete = events.map(faultOutsideTests).find(Boolean) ?? whyUnfinished(events);
-  return { failures, isEmpty: !events.some(isResult), incomplete };
+  return { failures, isEmpty: !events.some(isResult), incomplete, unlisted: unlistedFailure(events, failures) };
+}
+
+function unlistedFailure(events: readonly Event[], failures: readonly FailedTest[]): string | undefined {
+  const failed = events.filter(({ type, isTodo }) => type === "test:fail" && !isTodo);
+  if (failed[0] && failures.length === 0) return faultOutsideTests(failed[0]) ?? `${failed[0].name} failed`;
+  const summaries = events.filter(({ type }) => type === "test:diagnostic").map(({ message }) => message ?? "");
+  const total = summaries.findLast((message) => /^fail \d+$/.test(message)) ?? "fail 0";
+  return shortfall({ stated: Number(total.slice("fail ".length)), read: failed.length }, "failed test");
 }
 
 function isResult({ type }: Event): boolean {

@@ -23,6 +23,8 @@ export interface TestRun {
   isEmpty: boolean;
   /** Why something besides `failures` may be wrong: the run stopped early, or there was an error outside any test. */
   incomplete?: string;
+  /** The report itself tells of a failure that `failures` lacks, or gives a result that is not known. No exit code excuses that. */
+  unlisted?: string;
   /** For a runner whose own stdout is not meant for people. */
   plainOutput?: string;
 }
@@ -32,10 +34,11 @@ export const NO_TESTS: TestRun = { failures: [], isEmpty: true };
 export function testParser(findingsExitCodes: readonly number[], read: (output: ToolOutput) => TestRun): Parser {
   return {
     findingsExitCodes,
+    readsTests: true,
     parse(output) {
       const run = read(output);
       const { failures, plainOutput } = run;
-      if (output.exitCode === 0 && failures.length === 0) {
+      if (output.exitCode === 0 && failures.length === 0 && !run.unlisted) {
         if (run.isEmpty) throw new WrongShape("it reported no test; check the flags that ask for the report");
         return { found: [], plainOutput };
       }
@@ -70,7 +73,8 @@ const MISSED_COVERAGE =
   /^(FAIL Required test coverage|ERROR: Coverage (failure|for)|Jest: .{0,500}(threshold|Coverage data)|error: Coverage threshold)/;
 
 function whyIncomplete(run: TestRun, { stdout, stderr, exitCode, command = "" }: ToolOutput): string | undefined {
-  if (run.incomplete) return run.incomplete;
+  if (exitCode === 0 && run.unlisted) return run.unlisted;
+  if (run.incomplete || run.unlisted) return run.incomplete || run.unlisted;
   if (run.failures.length === 0) {
     return `it exited with ${exitCode}, and ${run.isEmpty ? "reported no test" : "no test failed"}`;
   }
