@@ -106,7 +106,7 @@ inProcessScenario("a review's body stays within GitHub's limit, and says what it
 inProcessScenario("names and findings stay text in annotations and in Markdown", async (box) => {
   const name = "a,b\n::error::c.js";
   const forged = "x\n::error::forged\r::stop-commands::y \x1b[2J ##[error]z --> <img> @all";
-  const repo = box.repo().write({ [name]: "::error::code \x1b[2J\r::error::more\n" });
+  const repo = box.repo().write({ [name]: "::error::code \x1b[2J\r::error::more ##[error]z\n" });
   await reviewWith(repo, [finding(name, 1, forged)]);
 
   const annotations = (await exported(repo, "github")).stdout;

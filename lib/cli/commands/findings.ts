@@ -215,7 +215,7 @@ async function printExport({ out }: Session, format: ExportFormat, listing: List
     case "markdown":
       return out.lines(findingsAsMarkdown(findings, warnings).trimEnd().split("\n"));
     case "github":
-      return out.lines(findingsAsAnnotations(findings, warnings).map(workflowCommand));
+      return out.ciCommands(findingsAsAnnotations(findings, warnings).map(workflowCommand));
     case "github-review":
       return out.json(await githubReview(findings, { objects: workspace.objects, live, warnings }));
     case "gitlab":
