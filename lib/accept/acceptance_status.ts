@@ -6,6 +6,7 @@ import { gateOf } from "../evidence/sources.ts";
 import { listTree, resolveCommit } from "../git/history.ts";
 import type { Verdict } from "../store/formats/acceptance.ts";
 import { DISPOSITIONS } from "../store/formats/finding.ts";
+import { findBaselineMove } from "./baseline_move.ts";
 import { roundOf } from "./round/context.ts";
 import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { contentId, differences, type Files, hashesOf, withoutCharter, worktreeFiles } from "./verdict/content.ts";
@@ -14,7 +15,9 @@ import { asAcceptanceFinding, ledgerOver } from "./verdict/policy.ts";
 import { asItStandsNow } from "./verdict/withdrawal.ts";
 
 export interface AcceptanceStatus
-  extends Pick<Verdict, "reason" | "next" | "criteria" | "findings" | "independence" | "max_rounds" | "round"> {
+  extends
+    Pick<Verdict, "reason" | "next" | "criteria" | "findings" | "independence" | "max_rounds" | "round">,
+    Pick<Verdict, "judged_under" | "not_read" | "evaluator_diff_cut"> {
   state: "READY" | "CRITIC" | "REPAIR" | "EVALUATE" | Verdict["verdict"];
   /** Null unless it is about the content as it stands. */
   verdict: Verdict["verdict"] | null;
@@ -39,7 +42,8 @@ export async function acceptanceStatus(
   const files = otherFiles ?? worktree.files;
   const content = contentId(await hashesOf(withoutCharter(files, terms.file), terms.scope));
   const baseline = terms.baseline && await resolveCommit(workspace.repository, terms.baseline);
-  const ledger = await ledgerOver(acceptance, differences(await listTree(workspace.repository, baseline), files));
+  const changes = differences(await listTree(workspace.repository, baseline), files);
+  const ledger = await ledgerOver(acceptance, { baseline, changes });
   const known = (await ledger.status()).findings;
   const disposed = known.filter(({ disposition }) => disposition);
 
@@ -49,7 +53,7 @@ export async function acceptanceStatus(
   if (!given) {
     const status: AcceptanceStatus = {
       ...common,
-      ...beforeVerdict(acceptance, content, verdicts[0]),
+      ...await beforeVerdict(acceptance, content, verdicts[0]),
       verdict: null,
       criteria: terms.criteria.map((criterion) => ({ ...criterion, result: "unknown", evidence: "" })),
       findings: disposed.map(asAcceptanceFinding),
@@ -60,7 +64,7 @@ export async function acceptanceStatus(
   }
 
   const current = await asItStandsNow(acceptance, given);
-  const { verdict, criteria, independence } = current;
+  const { verdict, criteria, independence, judged_under, not_read, evaluator_diff_cut } = current;
   let { reason, next } = current;
   const decisions = state.history.filter(({ at, event }) => at > given.at && DECISIONS.includes(event));
   if (verdict === "PASS") {
@@ -83,6 +87,9 @@ export async function acceptanceStatus(
     next,
     criteria,
     independence,
+    judged_under,
+    not_read,
+    evaluator_diff_cut,
     findings: [...ofGates, ...disposed.map(asAcceptanceFinding)],
     // The page of a PASS that no longer stands must not go into a pull request.
     page_path: verdict === given.verdict ? acceptance.pathsOf(given).page_path : null,
@@ -91,11 +98,11 @@ export async function acceptanceStatus(
   return { status, findings, ledger };
 }
 
-function beforeVerdict(
+async function beforeVerdict(
   acceptance: AcceptanceStore,
   content: string,
   last: Verdict | undefined,
-): Pick<AcceptanceStatus, "state" | "reason" | "next"> {
+): Promise<Pick<AcceptanceStatus, "state" | "reason" | "next">> {
   const { before_repair, max_rounds } = acceptance.state;
   const round = roundOf({ acceptance, content });
   const isSpent = !round && acceptance.roundsUsed >= max_rounds;
@@ -106,6 +113,10 @@ function beforeVerdict(
       reason: "A round is under way, or was cut short",
       next: isSpent ? EXTEND : "rereview accept resume",
     };
+  }
+  if (last && (await findBaselineMove(acceptance))?.shared.length === 0) {
+    const reason = `The work has a new base since the last verdict, ${last.verdict}, so the gates have to run again`;
+    return { state: "READY", reason, next: "rereview accept review" };
   }
   return {
     state: "READY",

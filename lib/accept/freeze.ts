@@ -5,11 +5,14 @@ import { digestText } from "../digest.ts";
 import { exists, isFile, pathInside, realPath } from "../disk.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Failure } from "../failure.ts";
+import { fullRefName, isAncestor } from "../git/history.ts";
+import type { Repository } from "../git/repository.ts";
 import { lookUpInTree } from "../git/tree_lookup.ts";
 import { LIMITS } from "../limits.ts";
 import { formatJson, readText } from "../store/files.ts";
 import type { Profile, Terms } from "../store/formats/acceptance.ts";
 import { Redactor } from "../store/redaction.ts";
+import type { Base } from "../snapshot/base.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import { type ChangeRequest, observe } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
@@ -23,8 +26,8 @@ export interface TermsRequest extends ChangeRequest {
   charter: string;
   profile: Profile;
   allowDegraded: boolean;
-  /** An amendment keeps the baseline, unless it names another. */
-  frozenBaseline?: string | null;
+  /** An amendment keeps the baseline of these, unless it names another. */
+  frozen?: Terms;
 }
 
 export interface ReadTerms {
@@ -67,7 +70,9 @@ export async function readTerms(
     );
   }
 
-  const baseline = request.base || request.frozenBaseline === undefined ? live.base.commit : request.frozenBaseline;
+  const { baseline, follows } = request.frozen && !request.base
+    ? request.frozen
+    : { baseline: live.base.commit, follows: await branchesToFollow(repository, live.base) };
   const file = path === undefined ? null : await charterFile(workspace, { path, live, baseline });
   const terms: Terms = {
     ...charter,
@@ -78,6 +83,7 @@ export async function readTerms(
     file,
     profile,
     baseline,
+    follows,
     config: formatJson(config.effective),
     config_hash: config.hash,
     local_override: config.provenance.local_override_applied,
@@ -87,6 +93,17 @@ export async function readTerms(
     live,
     maxRounds: config.values.review.max_rounds,
     warnings: [...warnings, ...config.warnings, ...live.base.warnings],
+  };
+}
+
+async function branchesToFollow(repository: Repository, { source, ref, commit, pin }: Base): Promise<Terms["follows"]> {
+  if (source !== "requested" || !ref || !commit) return undefined;
+  const name = await fullRefName(repository, `refs/heads/${ref}`) ?? await fullRefName(repository, ref) ?? "";
+  const isOtherBranch = /^refs\/(heads|remotes)\//.test(name) && name !== `refs/heads/${repository.branch}`;
+  return {
+    // A base that reaches back into the default branch makes those commits part of the work.
+    default_branch: pin.fork !== null && await isAncestor(repository, pin.fork, commit),
+    ref: isOtherBranch ? name : null,
   };
 }
 
@@ -104,16 +121,22 @@ async function charterFile(
 }
 
 export function isSameTerms(a: Terms, b: Terms): boolean {
-  // The override itself is in the config, and older terms do not say whether there was one.
-  const comparable = (terms: Terms) => formatJson({ ...terms, file: null, source: "", local_override: false });
-  return comparable(a) === comparable(b);
+  const readOut = ({ criteria, scope }: Terms) => formatJson({ criteria, scope });
+  return isFromSameInputs(a, b) && readOut(a) === readOut(b);
+}
+
+/** Another release may have read other criteria out of the same text. */
+function isFromSameInputs(a: Terms, b: Terms): boolean {
+  const inputs = ({ digest, profile, baseline, config_hash, allows_degraded }: Terms) =>
+    formatJson({ digest, profile, baseline, config_hash, allows_degraded });
+  return inputs(a) === inputs(b);
 }
 
 /** Starts an acceptance. One that has not passed is never replaced, or that would reset its rounds. */
 export async function freeze(evidence: EvidenceStore, { terms, maxRounds, live }: ReadTerms): Promise<AcceptanceStore> {
   const { repository } = evidence.workspace;
   const running = await currentAcceptance(evidence, live);
-  if (running && isSameTerms(running.terms, terms)) {
+  if (running && isFromSameInputs(running.terms, terms)) {
     await moveHere(running);
     running.save();
     return running;

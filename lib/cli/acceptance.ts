@@ -1,5 +1,6 @@
 // What the commands of an acceptance share: opening it, running it, and printing how it ended.
 
+import { describeBaselineMove } from "../accept/baseline_move.ts";
 import { moveHere, requireAcceptance } from "../accept/current_acceptance.ts";
 import { driftFrom } from "../accept/freeze.ts";
 import { type AcceptanceRequest, type AcceptanceResult, runAcceptance } from "../accept/round/run_acceptance.ts";
@@ -41,7 +42,7 @@ export function shellRequest(session: Session, { workspace }: AcceptanceStore, c
 export async function printAcceptanceResult(
   session: Session,
   flags: Flags,
-  { verdict, context: { acceptance }, gates, warnings }: AcceptanceResult,
+  { verdict, context: { acceptance, baselineMove }, gates, warnings }: AcceptanceResult,
   { calls }: AgentClient,
 ): Promise<number> {
   const paths = acceptance.pathsOf(verdict);
@@ -56,6 +57,7 @@ export async function printAcceptanceResult(
   };
   const text = () => {
     const lines: Line[] = termsLines(acceptance.terms, acceptance.revision);
+    if (baselineMove?.shared.length === 0) lines.push(describeBaselineMove(baselineMove));
     for (const { result } of gates?.runs ?? []) lines.push(...gateSummaryLines(result, new Set([result.id])));
     lines.push(...evidenceLines(verdict));
     if (calls.length > 0) lines.push(`${count(calls.length, "agent call")}: ${describeCost(calls)}`);

@@ -59,9 +59,9 @@ async function nextQuestion(
   if (findings.some(isPending)) return await ownerQuestion(context, findings);
   // No evaluator could resolve a finding on the very content that it was reported on.
   if (confirmedBlocking(status).some(({ isReportedHere }) => isReportedHere)) return undefined;
-  return hasEvaluation(round, evidence, status)
-    ? undefined
-    : await evaluatorQuestion(context, findings, round, agentLimit);
+  const standing = hasEvaluation(round, evidence, status) ? round.evaluation : null;
+  if (standing?.criteria.length === context.acceptance.terms.criteria.length) return undefined;
+  return await evaluatorQuestion(context, findings, { round, standing, agentLimit });
 }
 
 /** An evaluation counts only with its reading, and only if the evaluator had its chance to resolve each finding. */

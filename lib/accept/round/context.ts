@@ -18,6 +18,7 @@ import type { Observation } from "../../snapshot/observe.ts";
 import { PRIVATE_FOLDER, writeAtomically } from "../../store/files.ts";
 import type { AcceptanceRound, Covered } from "../../store/formats/acceptance.ts";
 import { SCOPES } from "../../store/formats/content.ts";
+import { type BaselineMove, followRebase } from "../baseline_move.ts";
 import { inScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { baselineFiles, contentCovered, contentId, type Files, withChanges } from "../verdict/content.ts";
@@ -31,6 +32,8 @@ export interface AcceptanceContext {
   readonly covers: Covered;
   /** The id of `covers`. */
   readonly content: string;
+  /** Set when the branch has been rebased since the last look, whether or not the baseline could follow. */
+  readonly baselineMove: BaselineMove | undefined;
   /** Reads the worktree again, and says whether it is now other content. */
   hasChanged(): Promise<boolean>;
 }
@@ -42,6 +45,7 @@ export async function openAcceptanceContext(
 ): Promise<AcceptanceContext> {
   const { terms, workspace, evidence, state } = acceptance;
   const { repository, objects } = workspace;
+  const baselineMove = await followRebase(acceptance);
   const atBaseline = await baselineFiles(repository, terms.baseline);
   const observation = await observeSinceBaseline(acceptance);
   const { live, config } = observation;
@@ -89,7 +93,7 @@ export async function openAcceptanceContext(
 
   state.work = live.content.filter(({ path }) => !isFrozenCharter(path));
   const hasChanged = async () => contentId(await coverageOf(await observation.reread())) !== content;
-  return { acceptance, review, covers, content, hasChanged };
+  return { acceptance, review, covers, content, baselineMove, hasChanged };
 }
 
 /** The round that is about this content, if it has begun. */

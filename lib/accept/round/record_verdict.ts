@@ -3,6 +3,7 @@
 import type { Verdict } from "../../store/formats/acceptance.ts";
 import { type Decision, independenceOf, judgeCriteria, type RoundEvidence } from "../verdict/decide.ts";
 import { judgedUnder } from "../verdict/judged_under.ts";
+import { filesNotRead } from "../verdict/not_read.ts";
 import { asAcceptanceFinding } from "../verdict/policy.ts";
 import type { AcceptanceContext } from "./context.ts";
 
@@ -36,5 +37,7 @@ export async function recordVerdict(
     gates: [...gates],
     findings: listed.map(asAcceptanceFinding),
     judged_under: await judgedUnder(terms, review, evidence.evaluation?.by),
+    not_read: await filesNotRead(review, covers),
+    evaluator_diff_cut: evidence.evaluation?.diff_cut,
   });
 }

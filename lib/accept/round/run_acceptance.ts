@@ -10,9 +10,10 @@ import type { Repair } from "../../review/fix/repair.ts";
 import { splitPaths } from "../../snapshot/live_change.ts";
 import type { AcceptanceRound, Verdict } from "../../store/formats/acceptance.ts";
 import { someOf } from "../../wording.ts";
+import { describeBaselineMove } from "../baseline_move.ts";
 import { describeScope, inScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
-import { contentId, coveredChanges, isAllCommitted } from "../verdict/content.ts";
+import { coveredChanges, isAllCommitted } from "../verdict/content.ts";
 import {
   allRoundsSpent,
   blocked,
@@ -27,6 +28,7 @@ import {
 import { consultRoles } from "./consult.ts";
 import { type AcceptanceContext, openAcceptanceContext, roundOf } from "./context.ts";
 import { pointsInsideScope } from "./dispositions.ts";
+import { repeatedRound } from "./earlier_round.ts";
 import { gatherGateEvidence } from "./gate_evidence.ts";
 import type { RoleQuestion } from "./questions.ts";
 import { unappliedOutcome } from "../../review/outcome.ts";
@@ -97,18 +99,13 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
         'If the work was committed before the baseline, run "rereview accept amend --base REV --reason WHY". Otherwise do it, then run: rereview accept review';
       return blocked("empty", "Nothing inside the scope differs from the baseline", next);
     }
-    return roundOf(judged) ? undefined : this.#beginRound();
+    return roundOf(judged) ? undefined : await this.#beginRound();
   }
 
-  #beginRound(): Decision | undefined {
+  async #beginRound(): Promise<Decision | undefined> {
     const { content } = this.judged;
     const { state, revision, roundsUsed } = this.#acceptance;
-    // Going back to content that has passed takes no new round.
-    const hasPassed =
-      this.#acceptance.verdicts().find(({ covers }) => contentId(covers) === content)?.verdict === "PASS";
-    const earlier = state.rounds.findLast((round) =>
-      hasPassed && round.content === content && round.revision === revision
-    );
+    const earlier = await repeatedRound(this.judged);
     if (!earlier && roundsUsed >= state.max_rounds) {
       return blocked(
         "limit",
@@ -196,6 +193,9 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
       evaluation: round?.evaluation ?? null,
       status: await this.context.ledger.status(),
       gatesAlone: this.#gatesAlone,
+      isAllGenerated: coveredChanges(this.judged.covers, "inside").every(([path]) =>
+        this.context.generated.paths.has(path)
+      ),
     };
   }
 
@@ -279,8 +279,12 @@ function stepAfterPass({ review: { live }, covers }: AcceptanceContext): string 
   return nextAfterPass(covers, splitPaths(live.content).length > 0 ? "split" : "uncommitted");
 }
 
-function warningsAboutScope({ acceptance: { terms }, covers }: AcceptanceContext, { status }: RoundEvidence): string[] {
+function warningsAboutScope(
+  { acceptance: { terms }, covers, baselineMove }: AcceptanceContext,
+  { status }: RoundEvidence,
+): string[] {
   const warnings: string[] = [];
+  if (baselineMove && baselineMove.shared.length > 0) warnings.push(describeBaselineMove(baselineMove));
   const setAside = status.findings.filter((finding) =>
     finding.disposition?.status === "out-of-scope" && finding.disposition.by !== PERSON &&
     pointsInsideScope(terms, finding)

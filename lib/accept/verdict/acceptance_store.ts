@@ -104,7 +104,7 @@ export class AcceptanceStore {
     const { json_path, page_path } = this.pathsOf(verdict);
     Deno.mkdirSync(`${this.folder}/verdicts`, PRIVATE_FOLDER);
     writeMirrored(json_path, formatJson(verdict), { durable: true });
-    writeAtomically(page_path, verdictPage(verdict));
+    writeAtomically(page_path, verdictPage(verdict, this.workspace.repository.root));
     this.state.verdicts++;
     this.note(verdict.verdict, verdict.reason);
     this.save();

@@ -26,6 +26,8 @@ export interface RoundEvidence {
   status: Pick<Status, "findings" | "blocking" | "reviewedBy" | "isClean">;
   /** Every criterion names a gate, and there is no agent, so no reviewer or evaluator takes part. */
   gatesAlone: boolean;
+  /** Only generated files changed inside the scope, so the reviewers have nothing to read. */
+  isAllGenerated?: boolean;
 }
 
 /** The rounds so far. The last one is about this content, and has its obstacles. */
@@ -150,7 +152,7 @@ export function decideVerdict(evidence: RoundEvidence, budget: RoundBudget, step
   }
   const notRun = namedGates(terms).filter((id) => gateEvidence(id, gates).result !== "met");
   if (notRun.length > 0) return blocked("evidence", `The required gate ${someOf(notRun)} did not run`, addEvidence);
-  if (!gatesAlone && !status.isClean) {
+  if (!gatesAlone && !status.isClean && !evidence.isAllGenerated) {
     return blocked("evidence", "The reviewers have not read all of the change", "rereview accept review");
   }
   if (independenceOf(evidence) === "degraded" && !terms.allows_degraded) {

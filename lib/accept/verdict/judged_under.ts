@@ -1,12 +1,11 @@
 // Describes the definitions that a verdict was judged under, and the agents that took part.
 
-import { LOCAL_OVERRIDE_FILE } from "../../config/load.ts";
 import { type Config, gateFor } from "../../config/schema.ts";
 import { digestText, digestValue } from "../../digest.ts";
 import { CODE, PERSON } from "../../evidence/evidence.ts";
 import type { ReviewContext } from "../../review/context.ts";
 import { OWN_REVIEWER_PREFIX } from "../../review/reviewers.ts";
-import type { JudgedUnder, Terms, Verdict } from "../../store/formats/acceptance.ts";
+import type { JudgedUnder, Terms } from "../../store/formats/acceptance.ts";
 import { withBareNames } from "./local_paths.ts";
 import { frozenConfig } from "./policy.ts";
 
@@ -46,11 +45,4 @@ export async function judgedUnder(
     block_severity: config.review.block_severity,
     generated: config.generated,
   };
-}
-
-/** Undefined unless the verdict is known to have been made under one. */
-export function describeLocalOverride({ judged_under }: Pick<Verdict, "judged_under">): string | undefined {
-  return judged_under?.local_override
-    ? `Judged under a local override of the config, ${LOCAL_OVERRIDE_FILE}`
-    : undefined;
 }

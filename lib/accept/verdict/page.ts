@@ -1,10 +1,12 @@
 // Writes a verdict as a Markdown page, for a pull request.
 
-import { type Cell, markdownTable, markdownText } from "../../markdown.ts";
+import { markdownTable, markdownText } from "../../markdown.ts";
 import type { Verdict } from "../../store/formats/acceptance.ts";
 import { describePlace } from "../../evidence/finding_view.ts";
 import { count } from "../../wording.ts";
 import { contentId } from "./content.ts";
+import { withBareNames, withoutLocalPaths } from "./local_paths.ts";
+import { caveatsOf } from "./not_read.ts";
 import { describeScope } from "../charter/scope.ts";
 
 export const INDEPENDENCE: Readonly<Record<NonNullable<Verdict["independence"]>, string>> = {
@@ -13,8 +15,11 @@ export const INDEPENDENCE: Readonly<Record<NonNullable<Verdict["independence"]>,
   "gates-only": "none needed: judged on the gates alone, and no reviewer read it",
 };
 
-export function verdictPage(verdict: Verdict): string {
-  const { charter, covers, independence, criteria, gates, findings } = verdict;
+/** `root` is the worktree's. The page is for other people, so it holds no path of this machine. */
+export function verdictPage(verdict: Verdict, root: string): string {
+  const { charter, covers, independence, criteria, gates, findings, not_read = [] } = verdict;
+  const shareable = (text: string) => withoutLocalPaths(text, root);
+  const pageText = (text: string) => markdownText(shareable(text));
   const facts = {
     Charter: `revision ${charter.revision}, ${charter.digest.slice(0, 19)}, profile ${charter.profile}`,
     Scope: describeScope(covers.scope),
@@ -26,12 +31,13 @@ export function verdictPage(verdict: Verdict): string {
     Next: verdict.verdict !== "PASS" && verdict.next,
   };
   const blocks = [
-    `## ${verdict.verdict}: ${markdownText(charter.title)}`,
-    `${markdownText(verdict.reason)}.`,
-    Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${markdownText(text)}` : []).join("\n"),
+    `## ${verdict.verdict}: ${pageText(charter.title)}`,
+    `${pageText(verdict.reason)}.`,
+    ...caveatsOf(verdict).map((caveat) => `${markdownText(caveat)}.`),
+    Object.entries(facts).flatMap(([label, text]) => text ? `- **${label}:** ${pageText(text)}` : []).join("\n"),
   ];
-  const addTable = (title: string, headings: string[], rows: Cell[][]) => {
-    if (rows.length > 0) blocks.push(`### ${title}`, markdownTable(headings, rows));
+  const addTable = (title: string, headings: string[], rows: string[][]) => {
+    if (rows.length > 0) blocks.push(`### ${title}`, markdownTable(headings, rows.map((row) => row.map(shareable))));
   };
   addTable(
     "Criteria",
@@ -41,7 +47,7 @@ export function verdictPage(verdict: Verdict): string {
   addTable(
     "Gates",
     ["Gate", "Outcome", "Command"],
-    gates.map(({ id, outcome, argv }) => [id, outcome, argv.join(" ").slice(0, 120)]),
+    gates.map(({ id, outcome, argv }) => [id, outcome, argv.map(shareable).join(" ").slice(0, 120)]),
   );
   addTable(
     "Findings",
@@ -53,10 +59,11 @@ export function verdictPage(verdict: Verdict): string {
         severity,
         describePlace(finding),
         problem,
-        [status, by && `(${by})`, because].filter(Boolean).join(" "),
+        [status, by && `(${withBareNames(by)})`, because].filter(Boolean).join(" "),
       ];
     }),
   );
+  addTable("Not read", ["File", "Why"], not_read.map(({ path, reason }) => [path, reason]));
   blocks.push("To check that this covers a commit, run `rereview verify REV`.");
   return `${blocks.join("\n\n")}\n`;
 }

@@ -34,14 +34,13 @@ export function acceptancePolicy({ evidence, state, terms }: AcceptanceStore): P
   };
 }
 
-/** The evidence about any content, given as its differences from the baseline. */
-export async function ledgerOver(acceptance: AcceptanceStore, differences: Covered["changes"]): Promise<Ledger> {
-  const { evidence, terms: { baseline }, workspace } = acceptance;
-  return new Ledger(
-    evidence,
-    await subjectOf(workspace, { baseline, changes: differences }),
-    acceptancePolicy(acceptance),
-  );
+/** The evidence about any content, given as its differences from a baseline. */
+export async function ledgerOver(
+  acceptance: AcceptanceStore,
+  content: Pick<Covered, "baseline" | "changes">,
+): Promise<Ledger> {
+  const { evidence, workspace } = acceptance;
+  return new Ledger(evidence, await subjectOf(workspace, content), acceptancePolicy(acceptance));
 }
 
 export async function subjectOf(

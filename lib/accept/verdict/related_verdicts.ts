@@ -1,12 +1,13 @@
 // Tells the verdicts on earlier versions of some work from those on other work, where no branch says which is which.
 
 import { loadConfig } from "../../config/load.ts";
-import { changeOfRawRow, listTree, mergeBase, RAW_DIFF_OPTIONS, RAW_DIFF_ROW } from "../../git/history.ts";
+import { listTree, mergeBase } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Version } from "../../git/version.ts";
 import { findBranches } from "../../snapshot/default_branch.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import type { Verdict } from "../../store/formats/acceptance.ts";
+import { changesOfCommits } from "../commit_changes.ts";
 import { differences, type Files, hashesOf, withChanges, withoutCharter } from "./content.ts";
 
 const COMMITS_SEARCHED = 100;
@@ -57,17 +58,12 @@ async function forkFromDefaultBranch(workspace: Workspace, tip: string): Promise
 }
 
 async function versionsCommitted(
-  { git }: Repository,
+  repository: Repository,
   after: string | null,
   tip: string,
 ): Promise<[string, Version | null][]> {
-  const commits = await git.text([
-    "rev-list",
-    `--max-count=${COMMITS_SEARCHED}`,
-    tip,
-    ...after ? [`^${after}`] : [],
-    "--",
-  ]);
-  const raw = await git.text(["diff-tree", "--stdin", "--no-commit-id", ...RAW_DIFF_OPTIONS], { stdin: commits });
-  return [...raw.matchAll(RAW_DIFF_ROW)].map(changeOfRawRow).map(({ path, to }) => [path, to]);
+  const range = after ? `${after}..${tip}` : tip;
+  const listed = await repository.git.text(["rev-list", `--max-count=${COMMITS_SEARCHED}`, range, "--"]);
+  const changes = await changesOfCommits(repository, listed.split("\n").filter(Boolean));
+  return changes.map(({ path, to }) => [path, to]);
 }

@@ -16,7 +16,7 @@ import { ledgerOver, subjectOf } from "./policy.ts";
 /** The verdict itself, or for a PASS that no longer stands, a BLOCKED that says why. */
 export async function asItStandsNow(acceptance: AcceptanceStore, verdict: Verdict): Promise<Verdict> {
   if (verdict.verdict !== "PASS") return verdict;
-  const { evidence, status } = await (await ledgerOver(acceptance, verdict.covers.changes)).read();
+  const { evidence, status } = await (await ledgerOver(acceptance, verdict.covers)).read();
   const settled = new Set(verdict.findings.map(({ id }) => id));
   const reopened = reopenedSince(evidence, verdict);
   // A finding counts if this very content holds it, and the PASS did not know of it or has been overtaken by news of it.

@@ -2,10 +2,15 @@
 
 import type { AcceptanceSummary } from "../../accept/acceptance_summary.ts";
 import { describeScope } from "../../accept/charter/scope.ts";
+import { caveatsOf } from "../../accept/verdict/not_read.ts";
 import { INDEPENDENCE } from "../../accept/verdict/page.ts";
 import type { Terms, Verdict } from "../../store/formats/acceptance.ts";
 import { describePlace } from "../../evidence/finding_view.ts";
+import { someOf } from "../../wording.ts";
 import type { Colour, Line } from "../terminal.ts";
+
+/** The JSON and the page name them all. */
+const FILES_NAMED = 50;
 
 const COLOURS: Readonly<Record<string, Colour>> = {
   PASS: "green",
@@ -27,8 +32,9 @@ export function termsLines({ title, scope, baseline, profile }: Terms, revision:
 }
 
 export function evidenceLines(
-  { criteria, findings, independence }: Pick<Verdict, "criteria" | "findings" | "independence">,
+  verdict: Pick<Verdict, "criteria" | "findings" | "independence" | "not_read" | "judged_under" | "evaluator_diff_cut">,
 ): Line[] {
+  const { criteria, findings, independence, not_read = [] } = verdict;
   const lines: Line[] = [];
   for (const { id, text, gates, result, evidence } of criteria) {
     const named = gates.length > 0 ? `  (gate: ${gates.join(", ")})` : "";
@@ -48,6 +54,10 @@ export function evidenceLines(
     ]);
     if (because) lines.push([["dim", `        ${because}`]]);
   }
+  for (const [reason, files] of Map.groupBy(not_read, ({ reason }) => reason)) {
+    lines.push([["yellow", "Not read"], `: ${someOf(files.map(({ path }) => path), FILES_NAMED)}. ${reason}`]);
+  }
+  lines.push(...caveatsOf(verdict));
   if (independence) lines.push(`Independence: ${INDEPENDENCE[independence]}`);
   return lines;
 }

@@ -44,7 +44,10 @@ const TermsSchema = v.object({
   scope: ScopeSchema,
   allows_degraded: v.boolean(),
   profile: ProfileSchema,
+  /** A rebase can move it, within one revision. */
   baseline: v.nullable(Oid),
+  /** The branches that it follows through a rebase: the default one, and the ref of `--base`. By default, the first. */
+  follows: v.optional(v.object({ default_branch: v.boolean(), ref: TextOrNull })),
   /** The gate config as JSON text. */
   config: v.string(),
   config_hash: v.string(),
@@ -86,11 +89,21 @@ export const AcceptanceRoundSchema = v.object({
   revision: Positive,
   /** It uses up a round: a reviewer answered, or it was judged. */
   counts: v.boolean(),
-  /** It only returns to content that has passed, and so uses up nothing. */
+  /** It only returns to content that has passed, or has the same change on another baseline, and so uses up nothing. */
   free: v.boolean(),
   gates: v.nullable(v.array(GateEvidenceSchema)),
-  /** It counts only with its reading, the fact that holds the findings of the same reply. */
-  evaluation: v.nullable(v.object({ by: v.string(), criteria: v.array(JudgementSchema), reading: Positive })),
+  /**
+   * It counts only with its reading, the fact that holds the findings of the same reply. After a rebase it lacks the
+   * criteria that are to be judged again.
+   */
+  evaluation: v.nullable(
+    v.object({
+      by: v.string(),
+      criteria: v.array(JudgementSchema),
+      reading: Positive,
+      diff_cut: v.optional(v.boolean()),
+    }),
+  ),
   /** What stood in the way of a PASS. Progress is one of these going away. */
   obstacles: v.nullable(Strings),
   /** Repairs that changed nothing. */
@@ -141,6 +154,14 @@ const JudgedUnderSchema = v.object({
 });
 export type JudgedUnder = v.InferOutput<typeof JudgedUnderSchema>;
 
+const FileNotReadSchema = v.object({
+  path: v.string(),
+  /** `marked-generated`: it is generated only by an attribute or a glob that the change itself adds. */
+  kind: v.picklist(["binary", "unshown", "over-limit", "generated", "marked-generated", "outside-scope"]),
+  reason: v.string(),
+});
+export type FileNotRead = v.InferOutput<typeof FileNotReadSchema>;
+
 export const VERDICTS = ["PASS", "FAIL", "BLOCKED"] as const;
 export const BLOCKERS = [
   "empty",
@@ -176,6 +197,10 @@ export const VerdictSchema = v.object({
   findings: v.array(AcceptanceFindingSchema),
   /** A verdict from before this was recorded lacks it, and so cannot show that it meets any config. */
   judged_under: v.optional(JudgedUnderSchema),
+  /** The changed files whose content was shown to no reviewer and no evaluator. Older verdicts do not say. */
+  not_read: v.optional(v.array(FileNotReadSchema)),
+  /** The change did not fit into the evaluator's packet. Older verdicts do not say. */
+  evaluator_diff_cut: v.optional(v.boolean()),
 });
 export type Verdict = v.InferOutput<typeof VerdictSchema>;
 

@@ -38,7 +38,7 @@ export default command({
           charter: flags.charter ? session.path(flags.charter) : frozen.source,
           profile: profile ? loadProfile(profile, { home: session.home, path: session.path(profile) }) : frozen.profile,
           allowDegraded: flags["allow-degraded"],
-          frozenBaseline: frozen.baseline,
+          frozen,
         });
         warnings.push(...read.warnings);
         return proposeAmendment(acceptance, { terms: read.terms, reason });
