@@ -25,6 +25,8 @@ export const PARSER_TYPES = [
   "deno-lint-json",
   "tsc",
   "mypy",
+  "gofmt",
+  "go-vet",
   ...TEST_PARSER_TYPES,
 ] as const;
 export type ParserType = typeof PARSER_TYPES[number];

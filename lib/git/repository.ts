@@ -85,7 +85,8 @@ export async function openRepository(folder: string, { env, named = false }: Ope
     branch: facts.branch ?? (facts.head ? branchBeingRebased(facts.gitDir) : await checkedOutBranch(git)),
     git,
     location,
-    programEnv: pick(env, (name) => !localVariables.includes(name)),
+    // git counts GIT_CONFIG_COUNT as local, but CI systems pass `safe.directory` and credentials through it.
+    programEnv: pick(env, (name) => name === "GIT_CONFIG_COUNT" || !localVariables.includes(name)),
   };
 }
 
