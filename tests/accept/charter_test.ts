@@ -1,6 +1,7 @@
 // Reading a charter, as people write one.
 
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { parseCharter } from "../../lib/accept/charter/parse_charter.ts";
 
 const parse = (text) =>
@@ -121,4 +122,112 @@ Deno.test("no criterion is dropped in silence", () => {
   );
   assert.deepEqual(criteria.map(({ gates }) => gates), [["tests"], ["lint"], [], []]);
   assert.match(warnings[0], /this is none: "It must be quick/);
+});
+
+Deno.test("nothing between two criteria hides the second", () => {
+  for (
+    const between of [
+      "Note: the rest is for admins.",
+      "**Note:** the rest is for admins.",
+      "Notes: the rest is for admins.",
+      "Goal: keep it quick",
+      "Scope: src",
+      "Independence: degraded",
+      "Constraints:",
+      "### Token scope",
+      "### Notes\n\nSome words.\n\n### Logout",
+      "### Out of scope\n\n- docs\n\n#### Later\n\n- more\n\n### Logout",
+      "A bare <!-- in a sentence",
+      "A sentence over a rule\n---",
+      "---",
+      "<!-- a remark -->",
+      "<details><summary>More</summary>",
+      "````\n```\n## Notes\n````",
+      "> A quote",
+      "#123 has the story",
+    ]
+  ) {
+    const { criteria } = parse(`# Work\n\n## Acceptance criteria\n\n- One\n\n${between}\n\n- Two\n- Three -->\n`);
+    assert.deepEqual(criteria.map(({ text }) => text), ["One", "Two", "Three -->"], between);
+  }
+});
+
+Deno.test("criteria are found in tables, quotes, HTML and indented lists, and under groups of a label", () => {
+  for (
+    const text of [
+      "## Acceptance criteria\n\n| Id | Must hold |\n| - | - |\n| AC-1 | One |\n| AC-2 | Two |",
+      "## Acceptance criteria\n\n| Must hold |\n| - |\n| One |\n| Two |",
+      "## Acceptance criteria\n\n| AC-1 | One |\n| AC-2 | Two |",
+      "## Acceptance criteria\n\n> - One\n> - Two",
+      "## Acceptance criteria\n\n    - One\n    - Two",
+      "## Acceptance criteria\nAll of these:\n    - One\n    - Two",
+      "## Acceptance criteria\n<details>\n- One\n- Two\n</details>",
+      "## Acceptance criteria\n<ul>\n<li>One</li>\n<li>Two</li>\n</ul>",
+      "## Acceptance criteria\n- One <!-- why -->\n<!-- why --> - Two",
+      "## Acceptance criteria\n### AC-1: One\n### AC-2\nTwo",
+      "\ufeff---\ntitle: Work\n---\n**Acceptance criteria**\n\n### A\n- One\n\n### B\n- Two\n\n## Background\n- No",
+    ]
+  ) {
+    const { criteria, warnings } = parse(text);
+    assert.deepEqual(criteria.map(({ id, text }) => `${id} ${text}`), ["AC-1 One", "AC-2 Two"], text);
+    assert.deepEqual(warnings, [], text);
+  }
+});
+
+Deno.test("a sub-heading that ends in scope is no scope", () => {
+  const { scope, criteria } = parse("## Acceptance criteria\n### Token scope\n- src/ checks it");
+  assert.deepEqual([scope.include, criteria.length], [[], 1]);
+});
+
+Deno.test("all under the heading that is no criterion is named, with its line", () => {
+  const { warnings } = parse(
+    "## Acceptance criteria\n- a\n\nBe quick.\n\nBe small.\n\n```\nGiven b\n```\n<!-- - c -->\n### Logs in\n### Notes\n- d\n- e",
+  );
+  assert.deepEqual(warnings.map((warning) => Number(/line (\d+)/.exec(warning)[1])), [4, 6, 8, 11, 12, 13]);
+  assert.match(warnings.at(-1), /2 items under "Notes" will not be judged/);
+});
+
+Deno.test("what would hide criteria is refused, with its line", () => {
+  for (
+    const [rest, problem] of [
+      ["<!--\n- b", /line 4: this comment never ends/],
+      ["<!--\n- b\n<!-- a remark -->\n- c", /line 4: this comment never ends/],
+      ["```\n- b", /line 4: this code block never ends/],
+      ["## Logout\n- AC-2: b", /line 5: "AC-2: b" has a criterion's id/],
+      [`${">".repeat(5000)} b`, /line 4: it is nested too deeply/],
+    ]
+  ) assert.throws(() => parse(`## Acceptance criteria\n- a\n\n${rest}`), problem);
+});
+
+Deno.test("whatever surrounds it, a list item under the heading is judged, warned of, or refused", async () => {
+  const around = fc.constantFrom(
+    ...["", "", "words", "Note: x", "words:", "---", "===", "```", "~~~", "<!--", "-->", "a <!-- b", "<div>", "</div>"],
+    ...[
+      "<pre>",
+      "<script>",
+      "> q",
+      "    deep",
+      "| a | b |",
+      "| - | - |",
+      "### Sub",
+      "### A scope",
+      "[a]: b",
+      "- other",
+    ],
+  );
+  const lines = fc.array(around, { maxLength: 5 });
+  await fc.assert(
+    fc.property(lines, fc.constantFrom("- ", "1. ", "  * "), lines, (before, bullet, after) => {
+      const text = ["## Acceptance criteria", "- first", ...before, `${bullet}MARK`, ...after].join("\n");
+      let read;
+      try {
+        read = parse(text);
+      } catch (failure) {
+        assert.match(failure.message, /^charter.md, line \d+/, text);
+        return;
+      }
+      assert.match([...read.criteria.map(({ text }) => text), ...read.warnings].join(), /MARK/, text);
+    }),
+    { numRuns: 2000, seed: 1 },
+  );
 });

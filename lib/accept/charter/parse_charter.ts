@@ -1,34 +1,32 @@
 // Reads a charter, the Markdown file that says what the work must achieve, into its title, criteria and scope.
 
 import type { Terms } from "../../store/formats/acceptance.ts";
+import { blocksOf } from "./blocks.ts";
+import type { CharterContext } from "./context.ts";
 import { readCriteria } from "./criteria.ts";
+import { readCriteriaSection } from "./criteria_section.ts";
+import { plainText } from "./informal_markdown.ts";
 import { readScope } from "./scope.ts";
-import { plainText, sectionsOf } from "./sections.ts";
+import { linesOf, sectionsOf } from "./sections.ts";
 
 export type Charter = Pick<Terms, "title" | "criteria" | "scope" | "allows_degraded"> & { warnings: string[] };
 
-export interface CharterContext {
-  name: string;
-  gates: readonly string[];
-  /** Whether a root-relative path is in the worktree. */
-  isThere(path: string): boolean;
-}
-
 export function parseCharter(text: string, context: CharterContext): Charter {
-  const sections = sectionsOf(text);
-  const goalLines = sections.filter(({ title }) => /^goals?$/.test(title)).flatMap(({ lines }) => lines);
+  const sections = sectionsOf(blocksOf(text, context));
+  const goalLines = sections.filter(({ title }) => /^goals?$/.test(title)).flatMap((goal) => linesOf(goal));
   const goal = plainText(goalLines.join(" "));
   const heading = sections.find(({ level, title }) =>
     level === 1 && !/^(charter|goals?|scope|acceptance.*)$/.test(title)
   );
   const warnings: string[] = [];
+  const { items, others } = readCriteriaSection(sections, context, warnings);
   return {
     title: (heading?.written || goal || context.name).slice(0, 120),
-    criteria: readCriteria(sections, context, warnings),
-    scope: readScope(sections, context, warnings),
+    criteria: readCriteria(items, context),
+    scope: readScope(others, context, warnings),
     warnings,
-    allows_degraded: sections.some(({ title, lines }) =>
-      lines.some((line) => allowsDegraded(title === "independence" ? `independence: ${line}` : line))
+    allows_degraded: sections.some((section) =>
+      linesOf(section).some((line) => allowsDegraded(section.title === "independence" ? `independence: ${line}` : line))
     ),
   };
 }

@@ -3,8 +3,9 @@
 import { Failure } from "../../failure.ts";
 import type { CharterScope } from "../../store/formats/acceptance.ts";
 import { someOf } from "../../wording.ts";
-import type { CharterContext } from "./parse_charter.ts";
-import { plainText, type Section, sectionsUnder, withoutBullet } from "./sections.ts";
+import type { CharterContext } from "./context.ts";
+import { plainText, withoutBullet } from "./informal_markdown.ts";
+import { linesOf, type Section, sectionsUnder } from "./sections.ts";
 
 /** The deepest folder that holds the path decides, and an exclusion wins a tie. */
 export function inScope({ include, exclude }: CharterScope, path: string): boolean {
@@ -91,9 +92,9 @@ export function readScope(sections: readonly Section[], context: CharterContext,
 }
 
 /** A label such as "Do not change:" is no line of its own, but gives its meaning to the lines under it. */
-function* scopeLines({ title, lines, code }: Section, context: CharterContext): Generator<ScopeLine> {
+function* scopeLines(section: Section, context: CharterContext): Generator<ScopeLine> {
   let label = { forbids: false, indent: Infinity, isItem: false };
-  for (const line of [...lines, ...code]) {
+  for (const line of linesOf(section, ["item", "text", "code"])) {
     if (!/[\p{L}\d.]/u.test(line)) continue;
     const text = withoutBullet(line);
     const indent = line.search(/\S/);
@@ -102,7 +103,7 @@ function* scopeLines({ title, lines, code }: Section, context: CharterContext): 
     if (text.endsWith(":") && pathsIn(text, context).length === 0) {
       label = { forbids: NEGATION.test(text), indent, isItem: text !== plainText(line) };
     } else {
-      yield { text, underNegation: NEGATION.test(title) || label.forbids };
+      yield { text, underNegation: NEGATION.test(section.title) || label.forbids };
     }
   }
 }
