@@ -21,6 +21,7 @@ export async function main(given: readonly string[]): Promise<number> {
     return await runApplication(args, session);
   } catch (error) {
     const { kind, message, hint } = asFailure(error);
+    session.activity.finish();
     session.err.lines([["rereview: ", ["red", "error: "], message], nextLine(hint)]);
     if (session.env.REREVIEW_DEBUG && error instanceof Error) session.err.lines(`${error.stack}`.split("\n"));
     if (given.includes("--json")) session.out.json({ error: message, next: hint });

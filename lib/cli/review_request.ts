@@ -3,7 +3,6 @@
 import { branchAcceptance } from "../accept/acceptance_summary.ts";
 import { lacksNetwork } from "../agent/call.ts";
 import type { AgentClient } from "../agent/client.ts";
-import { builtinOf } from "../config/schema.ts";
 import { EvidenceStore } from "../evidence/evidence_store.ts";
 import type { GateChoice } from "../gate/foreign_code.ts";
 import type { SubjectRequest } from "../review/context.ts";
@@ -15,6 +14,8 @@ import { targetName } from "../review/target.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { shellWord } from "../wording.ts";
 import { positive, text, toggle, type Values } from "./command.ts";
+import { watchGates } from "./gate_progress.ts";
+import { watchRounds } from "./round_progress.ts";
 import type { OutputFlags, Session } from "./session.ts";
 import {
   CHANGE_FLAGS,
@@ -60,11 +61,13 @@ export function commandsFor(flags: Flags): Commands {
   const revision = typeof flags.rev === "string" ? ` ${shellWord(flags.rev)}` : "";
   const subject = repeatFlags(flags, ["staged", "target", ...Object.keys(CHANGE_FLAGS)]);
   const gates = repeatFlags(flags, ["gates", "no-gates"]);
-  const review = `rereview review${revision}${repeatFlags(flags, ["fix", "agent", "keep-going"])}${subject}`;
+  const review = `rereview review${revision}${
+    repeatFlags(flags, ["fix", "agent", "keep-going", "no-fail-fast"])
+  }${subject}`;
   // A finding of the worktree is found under its loop's flags, and other content has to be named.
   const content = revision || flags.staged ? ["rev", "staged", "base"] : [];
   return {
-    review: review + gates,
+    review: review + gates + repeatFlags(flags, ["skip"]),
     withGates: revision ? `${review} --gates` : review,
     packet: `rereview packet${repeatFlags(flags, ["rev"])}${subject}${gates}`,
     findings: (words) =>
@@ -98,9 +101,8 @@ export function runRequest(session: Session, workspace: Workspace, client: Agent
     fix: false,
     approveFix: false,
     aroundFix: (work) => asAutomaticFix(session, workspace, work),
-    onGateStart(gate) {
-      if (!builtinOf(gate)) session.progress(`gate ${gate.id}: running`);
-    },
+    onGateStart: watchGates(session.activity, client.options.signal),
+    watcher: watchRounds(session.activity),
   };
 }
 

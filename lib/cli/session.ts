@@ -8,6 +8,8 @@ import { printable } from "../printable.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
 import { openAndStartScan, type OpenRepository } from "../snapshot/open_repository.ts";
+import { Activity } from "./activity.ts";
+import { withoutCatching } from "./interruption.ts";
 import { type Line, Stream } from "./terminal.ts";
 
 export const EXIT = { done: 0, problems: 1, invalid: 1, usage: 2, stale: 3, broken: 4 } as const;
@@ -29,6 +31,7 @@ export class Session {
   readonly env: Environment = Deno.env.toObject();
   readonly out = new Stream(Deno.stdout, this.env);
   readonly err = new Stream(Deno.stderr, this.env);
+  readonly activity = new Activity(this.err);
   readonly #opened = new Map<string | undefined, Promise<OpenRepository>>();
 
   /** A path from the command line, made absolute. */
@@ -90,9 +93,10 @@ export class Session {
   get ask(): ((question: string) => boolean) | undefined {
     if (!Deno.stdin.isTerminal() || !this.err.isTerminal) return undefined;
     return (question) => {
+      this.activity.showHeld();
       this.err.write(`${printable(question)} [y/N] `);
       const typed = new Uint8Array(1024);
-      const length = Deno.stdin.readSync(typed) ?? 0;
+      const length = withoutCatching(() => Deno.stdin.readSync(typed)) ?? 0;
       return /^y(es)?$/i.test(new TextDecoder().decode(typed.subarray(0, length)).trim());
     };
   }
@@ -102,6 +106,7 @@ export class Session {
   }
 
   print(flags: OutputFlags, { json, text, pipesJson }: Result): void {
+    this.activity.finish();
     this.warn(json.warnings ?? []);
     const usualFormat = pipesJson && !this.out.isTerminal ? "json" : "text";
     if (flags.json || (flags.format ?? usualFormat) === "json") this.out.json(json);

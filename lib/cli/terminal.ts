@@ -11,18 +11,26 @@ export type Colour = keyof typeof COLOURS;
 export type Painted = readonly [Colour, string];
 export type Line = string | readonly (string | Painted)[];
 
+const ERASE_BELOW = "\r\x1b[J";
+const WRAP_OFF = "\x1b[?7l";
+const WRAP_ON = "\x1b[?7h";
+
 export function plainText(line: Line): string {
   return typeof line === "string" ? line : line.map((part) => typeof part === "string" ? part : part[1]).join("");
 }
 
 export class Stream {
   readonly isTerminal: boolean;
+  readonly canRedraw: boolean;
   readonly #coloured: boolean;
+  /** What draws the live lines that are on the screen. */
+  #live = "";
   #closed = false;
 
   constructor(readonly target: typeof Deno.stdout | typeof Deno.stderr, env: Environment) {
     this.isTerminal = target.isTerminal();
-    this.#coloured = this.isTerminal && !env.NO_COLOR && env.TERM !== "dumb";
+    this.canRedraw = this.isTerminal && env.TERM !== "dumb";
+    this.#coloured = this.canRedraw && !env.NO_COLOR;
   }
 
   bytes(bytes: Uint8Array): void {
@@ -42,7 +50,21 @@ export class Stream {
   }
 
   lines(lines: readonly Line[]): void {
-    this.write(lines.map((line) => `${withoutCiCommands(this.#render(line))}\n`).join(""));
+    const text = lines.map((line) => `${this.#render(line)}\n`).join("");
+    this.write(this.#live ? ERASE_BELOW + text + this.#live : text);
+  }
+
+  /**
+   * Keeps these lines below all that is written, until the next call replaces them. The terminal cuts them at its edge,
+   * and the cursor waits at their start, so they can be erased whatever their width, and after a resize.
+   */
+  showLive(lines: readonly Line[]): void {
+    if (!this.canRedraw) return;
+    const shown = lines.slice(0, Math.max(1, screenRows() - 1));
+    const rows = shown.map((line) => `${this.#render(line)}\n`).join("");
+    const live = rows && `${WRAP_OFF}${rows}${WRAP_ON}\x1b[${shown.length}A`;
+    if (live !== this.#live) this.write(ERASE_BELOW + live);
+    this.#live = live;
   }
 
   /** For rereview's own annotations, which a CI system must obey. The caller has escaped their values. */
@@ -51,8 +73,10 @@ export class Stream {
   }
 
   #render(line: Line): string {
-    if (typeof line === "string") return printable(line);
-    return line.map((part) => typeof part === "string" ? printable(part) : this.#paint(part)).join("");
+    const parts = typeof line === "string" ? [line] : line;
+    return withoutCiCommands(
+      parts.map((part) => typeof part === "string" ? printable(part) : this.#paint(part)).join(""),
+    );
   }
 
   #paint([colour, text]: Painted): string {
@@ -61,5 +85,16 @@ export class Stream {
 
   json(value: unknown): void {
     this.write(`${printableJson(canonicalJson(value, 2))}\n`);
+  }
+}
+
+function screenRows(): number {
+  const usual = 24;
+  try {
+    // A terminal that nobody has given a size reports 0.
+    return Deno.consoleSize().rows || usual;
+  } catch {
+    // The window has been closed, and the gates must still be stopped.
+    return usual;
   }
 }

@@ -71,17 +71,21 @@ function reportsOf({ gate, diagnostics, excused = [] }: GateRun, status: Status)
 
 /** A gate's finding is fixed only when the gate has given a verdict without it, or no longer applies. */
 function verdictsIn(
-  { runs, complete }: GateRunSummary,
+  { runs, unfinished, planned, complete }: GateRunSummary,
   status: Status,
   { gates, finalPass }: GateResultOptions,
 ): GateVerdict[] {
   const verdicts = runs
     .filter(({ result, skip }) => result.outcome !== "errored" && (!skip || skip === "no-files"))
     .map((run): GateVerdict => ({ gate: run.gate.id, reports: reportsOf(run, status) }));
-  if (!complete) return verdicts;
+  // A run of gates that were named says nothing of the others.
+  if (!complete && unfinished.length === 0) return verdicts;
   // Before the final pass, a final_always gate's findings are not gone; the gate just has not had its turn.
   const awaited = gates.filter((gate) => gate.final_always && !finalPass);
-  const applying = new Set([...runs.map(({ gate }) => gate), ...awaited].map(({ id }) => id));
+  const applying = new Set([
+    ...planned,
+    ...[...runs.map(({ gate }) => gate), ...unfinished, ...awaited].map(({ id }) => id),
+  ]);
   const current = [...status.findings.filter(({ open }) => open), ...excusedTests(status)];
   const withFindings = new Set(current.flatMap((finding) => gateOf(finding) ?? []));
   return [...verdicts, ...[...withFindings.difference(applying)].map((gate) => ({ gate, reports: [] }))];

@@ -25,8 +25,8 @@ export interface LedgerOptions {
 export class Ledger {
   /** The required gates, and how each stands on this content. Whoever runs them sets this. */
   gates: readonly GateStatus[] = [];
-  /** Set when the user has left the gates out. Their earlier findings then count for nothing. */
-  leavesGatesOut = false;
+  /** The gates that the user has left out. Their earlier findings count for nothing. */
+  gatesLeftOut: "all" | readonly string[] = [];
   #latest: { key: string; gates: readonly GateStatus[]; evidence: Evidence; status: Status } | undefined;
   /** By the list of changes, which all the replies of one round share. */
   readonly #isUnrelated = new Map<string, boolean>();
@@ -41,6 +41,10 @@ export class Ledger {
     private readonly options: LedgerOptions = {},
   ) {}
 
+  get leavesGatesOut(): boolean {
+    return this.gatesLeftOut === "all" || this.gatesLeftOut.length > 0;
+  }
+
   async status(): Promise<Status> {
     return (await this.read()).status;
   }
@@ -51,7 +55,10 @@ export class Ledger {
       ...this.options,
       areUnrelated: (heads) => this.#areUnrelated(heads),
     });
-    if (this.leavesGatesOut) evidence.facts = evidence.facts.filter(({ kind }) => kind !== "gate-run");
+    if (this.leavesGatesOut) {
+      const isLeftOut = (gate: string) => this.gatesLeftOut === "all" || this.gatesLeftOut.includes(gate);
+      evidence.facts = evidence.facts.filter((fact) => fact.kind !== "gate-run" || !isLeftOut(fact.gate));
+    }
     evidence.onOtherBranches = this.#onOtherBranches;
     // Facts never change, so the same ones give the same status.
     const key = `${evidence.facts.map(({ number }) => number)} ${[...evidence.doubted]}`;

@@ -76,8 +76,11 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   await loops.folder.locked(() => workspace.pruneIfDue({ loopEnded: false }));
 
   const warnings = [...warningsOf(observation), ...gateRunWarnings(summary)];
-  if (pass && changedSinceSnapshot.length > 0) {
-    warnings.push(`Changed since pass ${pass.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`);
+  // To edit and run the gates again is the usual thing. Only a caller who named a snapshot expects its content.
+  if (snapshot && changedSinceSnapshot.length > 0) {
+    warnings.push(
+      `Changed since pass ${snapshot.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`,
+    );
   }
   return { observation, check: summary, record, finalPass, changedSinceSnapshot, warnings };
 }

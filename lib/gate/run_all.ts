@@ -1,7 +1,7 @@
 // Runs the gates that a change selects, reuses earlier passes, and sums the results up.
 
 import { builtinOf, type Gate } from "../config/schema.ts";
-import { Failure } from "../failure.ts";
+import type { GateResult } from "../store/formats/gate_result.ts";
 import type { GateMemory } from "../store/formats/loop.ts";
 import { selectGates } from "../snapshot/gate_selection.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
@@ -9,11 +9,13 @@ import type { Observation } from "../snapshot/observe.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { Slicer } from "../snapshot/slices.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
-import { chooseFrom, someOf } from "../wording.ts";
+import { someOf } from "../wording.ts";
 import { gatesWithNoInputs, ungatedWarnings } from "./blind_spots.ts";
 import { cacheKey } from "./cache_key.ts";
-import { buildCommandLine } from "./command_line.ts";
+import { buildCommandLine, type CommandLine } from "./command_line.ts";
 import type { GateContext } from "./context.ts";
+import { FailFast } from "./fail_fast.ts";
+import { gateNamed, leftOutGates } from "./left_out.ts";
 import { type GateRun, runGate, trustWarning } from "./run_gate.ts";
 import { runInOrder } from "./schedule.ts";
 import { TouchLog } from "./touch_log.ts";
@@ -24,10 +26,17 @@ export interface GateRunOptions
   ids: readonly string[];
   /** Results from a moment ago, on this same content, that need no second run. */
   alreadyRun?: GateRunSummary["runs"];
-  onStart?(gate: Gate): void;
+  /** Leave these out, and the gates that depend on them. */
+  skip?: readonly string[];
+  failFast?: boolean;
+  /** Returns the function that is told how the gate ended. */
+  onStart?(gate: Gate): GateEnded;
 }
 
-export type GateRunStatus = "passed" | "failed" | "errored" | "stale" | "empty" | "no-gates";
+/** With `isRunEnding`, no gate that is left will be waited for. */
+export type GateEnded = (run: GateRun, state: { isRunEnding: boolean }) => void;
+
+export type GateRunStatus = "passed" | "partial" | "failed" | "errored" | "stale" | "empty" | "no-gates";
 
 export interface KeyedGateRun extends GateRun {
   /** The gate's cache key for the content that it ran on. */
@@ -37,6 +46,12 @@ export interface KeyedGateRun extends GateRun {
 export interface GateRunSummary {
   status: GateRunStatus;
   runs: KeyedGateRun[];
+  /** The gates that were left out or stopped. They are kept apart from `runs`, so that nothing of them is stored. */
+  unfinished: GateResult[];
+  /** The ids that `skip` has left out, whether or not those gates apply. */
+  leftOut: string[];
+  /** The gates that apply to the change, whether or not they took part. */
+  planned: string[];
   passedOver: { id: string; reason: string }[];
   /** Every planned gate took part. */
   complete: boolean;
@@ -49,6 +64,9 @@ export interface GateRunSummary {
   warnings: string[];
 }
 
+/** A gate that was left out or stopped has no key. */
+type Attempt = GateRun & { key?: string };
+
 type Drift = Pick<GateRunSummary, "rewritten" | "putBack" | "created">;
 
 /** Runs the gates against the observed content, and then makes sure that it is still that content. */
@@ -60,48 +78,101 @@ export async function runAllGates(
   const { live, config: { values: config }, loop } = observation;
   const { planned, passedOver } = selectGates(config.gates, live, options.finalPass);
   const chosen = options.ids.length ? withDependencies(options.ids, { all: config.gates, planned }) : planned;
+  const leftOut = leftOutGates(config.gates, options.skip);
+  using failFast = new FailFast(options.signal);
   const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices) };
+  const stoppable: GateContext = { ...context, signal: failFast.signal };
   const mayReuse = options.useCache && !options.finalPass && !options.ciMode;
   const earlierPasses = mayReuse && loop ? loop.gates.filter(({ result }) => result.outcome === "passed") : [];
   const withoutInputs = await gatesWithNoInputs(workspace, { gates: chosen, live });
   await using touches = new TouchLog(workspace, live);
   await using inCheckout = workspace.source.kind === "worktree"
     ? undefined
-    : new (await import("./frozen/subject_runner.ts")).SubjectRunner(context);
+    : new (await import("./frozen/subject_runner.ts")).SubjectRunner(stoppable);
 
-  const runs = await runInOrder<KeyedGateRun>(chosen, async (gate, finished) => {
+  // To stop a gate while it rewrites the user's files could leave one of them half written.
+  const mustFinish = (gate: Gate) => gate.writes_worktree && !inCheckout;
+  const stopped = (gate: Gate, command: CommandLine) =>
+    withoutVerdict(gate, context, {
+      command,
+      status: "failed",
+      reason: `stopped, as ${failFast.failedGate} did not pass`,
+    });
+  let hasStartedTool = false;
+
+  const runCommand = async (gate: Gate, command: CommandLine, key: string): Promise<Attempt> => {
+    hasStartedTool = true;
+    if (!inCheckout) await touches.beforeCommand(gate);
+    const run =
+      await (inCheckout?.run(gate, command) ?? runGate(gate, mustFinish(gate) ? context : stoppable, { command }));
+    // Whatever a tool prints or exits with once it has been told to stop is no verdict.
+    return failFast.hasStopped && !mustFinish(gate) ? await stopped(gate, command) : { ...run, key };
+  };
+
+  const attempts = await runInOrder<Attempt>(chosen, async (gate, finished) => {
     const done = options.alreadyRun?.find((run) => run.gate.id === gate.id);
     if (done) return done;
     const command = buildCommandLine(gate, live, workspace.repository.programEnv);
+    const reason = leftOut.get(gate.id);
+    if (reason) return await withoutVerdict(gate, context, { command, status: "passed", reason });
     const key = await cacheKey(gate, live, { command, finalPass: options.finalPass });
     const blockedBy = gate.depends_on.find((id) => blocksDependants(finished.get(id)));
+    if (blockedBy && finished.get(blockedBy)?.key === undefined) return await stopped(gate, command);
     const earlier = earlierPasses.find((memory) => memory.key === key);
     if (earlier && !blockedBy && !withoutInputs.includes(gate)) return { ...reusedRun(earlier, gate, context), key };
     const willRun = !blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id);
-    if (willRun) options.onStart?.(gate);
-    if (willRun && !builtinOf(gate)) {
-      if (inCheckout) return { ...await inCheckout.run(gate, command), key };
-      await touches.beforeCommand(gate);
+    if (!willRun) return { ...await runGate(gate, context, { command, blockedBy }), key };
+    if (failFast.hasStopped && !builtinOf(gate)) return await stopped(gate, command);
+
+    const ended = options.onStart?.(gate);
+    const run = await (builtinOf(gate)
+      ? runGate(gate, context, { command }).then((run) => ({ ...run, key }))
+      : runCommand(gate, command, key));
+    if (options.failFast) {
+      failFast.noteResult(run.result);
     }
-    return { ...await runGate(gate, context, { command, blockedBy }), key };
+    const awaitsWriter = chosen.some((other) =>
+      other !== gate && mustFinish(other) && !finished.has(other.id)
+    );
+    ended?.(run, { isRunEnding: failFast.failedGate !== undefined && !awaitsWriter });
+    return run;
   });
+  const runs = attempts.filter((attempt): attempt is KeyedGateRun => attempt.key !== undefined);
 
   let drift: Drift = { rewritten: [], putBack: [], created: [] };
-  const ranTools = runs.some((run) => ranTool(run) && !options.alreadyRun?.includes(run));
-  if (ranTools && !options.signal?.aborted) drift = await driftSince(workspace, observation, touches);
+  if (hasStartedTool && !options.signal?.aborted) drift = await driftSince(workspace, observation, touches);
 
   const warnings = withoutInputs.map(({ id }) =>
     `The inputs of the gate ${id} match no file, so it runs every time; mend its globs`
   );
   if (options.ids.length === 0) warnings.push(...ungatedWarnings(config.gates, live));
+  const status = statusOf(runs, live, drift.rewritten);
   return {
-    status: statusOf(runs, live, drift.rewritten),
+    status: leftOut.size > 0 && (status === "passed" || status === "no-gates") ? "partial" : status,
     runs,
+    unfinished: attempts.filter(({ key }) => key === undefined).map(({ result }) => result),
+    leftOut: [...leftOut.keys()],
+    planned: planned.map(({ id }) => id),
     passedOver: passedOver.filter(({ id }) => !chosen.some((gate) => gate.id === id)),
-    complete: planned.every((gate) => chosen.includes(gate)),
+    complete: planned.every(({ id }) => runs.some(({ gate }) => gate.id === id)),
     ...drift,
     warnings,
   };
+}
+
+/** The result of a gate that was left out or stopped. */
+async function withoutVerdict(
+  gate: Gate,
+  context: GateContext,
+  { command, ...said }: Pick<GateResult, "status" | "reason"> & { command: CommandLine },
+): Promise<GateRun> {
+  const run = await runGate(gate, { ...context, ciMode: false }, { command: { ...command, batches: [] } });
+  return { ...run, result: { ...run.result, ...said } };
+}
+
+/** Every gate's result, for a person or a script to read. */
+export function resultsOf({ runs, unfinished }: GateRunSummary): GateResult[] {
+  return [...runs.map(({ result }) => result), ...unfinished];
 }
 
 function withDependencies(
@@ -111,8 +182,7 @@ function withDependencies(
   const wanted = new Set(ids);
   // A set's iterator also visits what is added on the way, so this follows dependencies to any depth.
   for (const id of wanted) {
-    const gate = all.find((gate) => gate.id === id);
-    if (!gate) throw new Failure("usage", `Unknown gate "${id}"`, chooseFrom(id, all.map((gate) => gate.id)));
+    const gate = gateNamed(id, all);
     for (const dependency of planned.filter((other) => gate.depends_on.includes(other.id))) wanted.add(dependency.id);
   }
   return all.filter(({ id }) => wanted.has(id));
@@ -133,7 +203,8 @@ export function driftedPaths(summary: GateRunSummary | undefined): string[] {
 }
 
 export function driftWarnings({ runs, rewritten, putBack, created }: GateRunSummary): string[] {
-  const changed = `The content changed while ${someOf(runs.filter(ranTool).map(({ gate }) => gate.id))} ran`;
+  const tools = someOf(runs.filter(ranTool).map(({ gate }) => gate.id)) || "the gates";
+  const changed = `The content changed while ${tools} ran`;
   const warnings: string[] = [];
   if (rewritten.length > putBack.length) {
     const stillChanged = [...new Set(rewritten).difference(new Set(putBack))];
@@ -191,6 +262,9 @@ function statusOf(runs: readonly GateRun[], live: LiveChange, rewritten: readonl
   if (failing.length > 0) return "failed";
   if (rewritten.length > 0) return "stale";
   if (live.content.length === 0) return "empty";
-  const anyVerdict = runs.some(({ result }) => result.outcome !== "skipped" && result.outcome !== "errored");
-  return anyVerdict ? "passed" : "no-gates";
+  return hasAnyVerdict(runs) ? "passed" : "no-gates";
+}
+
+export function hasAnyVerdict(runs: readonly GateRun[]): boolean {
+  return runs.some(({ result }) => result.outcome !== "skipped" && result.outcome !== "errored");
 }

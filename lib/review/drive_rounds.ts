@@ -4,13 +4,14 @@
 
 import type { AgentClient } from "../agent/client.ts";
 import type { CallError } from "../agent/driver.ts";
-import type { Gate } from "../config/schema.ts";
+import type { GateRunOptions } from "../gate/run_all.ts";
 import { resolveCommit } from "../git/history.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import type { ReviewContext } from "./context.ts";
 import type { RepairOrder } from "./fix/producer_packet.ts";
 import { type AroundFix, type Repair, Repairer } from "./fix/repair.ts";
 import { askReviewers, type ReviewerHooks } from "./packets/ask_reviewers.ts";
+import { editsBetween, reportingFindings, type RoundWatcher } from "./round_watcher.ts";
 
 /** What any run of rounds is asked for. */
 export interface RunRequest {
@@ -21,7 +22,8 @@ export interface RunRequest {
   approveFix: boolean;
   signal?: AbortSignal;
   aroundFix?: AroundFix;
-  onGateStart?(gate: Gate): void;
+  onGateStart?: GateRunOptions["onStart"];
+  watcher?: RoundWatcher;
 }
 
 /** The rules for one version of the content. The driver calls them in this order. */
@@ -55,35 +57,44 @@ export async function driveRounds<Decision, Result, Rules extends RoundRules<Dec
   request: RunRequest,
 ): Promise<Result> {
   const repairer = new Repairer(request.client, request.aroundFix);
-  for (let round = await open(undefined);; round = await open(round)) {
-    const decision = await playRound(round, repairer, request);
-    const { warnings, workspace: { repository } } = round.context;
+  let round = await open(undefined);
+  while (true) {
+    const { decision, repair } = await playRound(round, repairer, request);
+    const { context } = round;
     if (decision !== undefined) {
-      warnings.push(...repairer.warnings);
+      context.warnings.push(...repairer.warnings);
       return await round.finish(decision);
     }
     // The user may have committed while an agent was at work.
+    const { repository } = context.workspace;
     repository.head = await resolveCommit(repository, "HEAD");
+    round = await open(round);
+    if (repair) request.watcher?.repaired(repair.summary, await editsBetween(context, round.context, repair.files));
   }
 }
 
-/** Undefined asks for another round, on the content as it is now. */
+/** No decision asks for another round, on the content as it is now. */
 async function playRound<Decision>(
   round: RoundRules<Decision, unknown>,
   repairer: Repairer,
-  { client, offline, fix, approveFix, signal }: RunRequest,
-): Promise<Decision | undefined> {
+  { client, offline, fix, approveFix, signal, watcher }: RunRequest,
+): Promise<{ decision?: Decision; repair?: Repair }> {
   const { context } = round;
   const refusal = await round.refuse();
-  if (refusal) return refusal;
+  if (refusal) return { decision: refusal };
   const held = await repairer.resumeHeld(context, { approve: approveFix });
-  if (held) return await round.afterRepair(held);
-  if (await round.runGates() === "reopen") return undefined;
+  if (held) return { decision: await round.afterRepair(held), repair: held };
+  if (await round.runGates() === "reopen") return {};
 
   const canAsk = !offline && !signal?.aborted && client.agentFor("reviewer") !== undefined;
-  const errors = canAsk && round.mayAskReviewers() ? await askReviewers(context, client, round) : [];
+  const errors = canAsk && round.mayAskReviewers()
+    ? await askReviewers(context, client, await reportingFindings(context, round, watcher))
+    : [];
   const decision = await round.decide(errors);
 
   const order = fix && !offline && !signal?.aborted ? await round.orderRepair(decision) : undefined;
-  return order ? await round.afterRepair(await repairer.repair(context, order)) : decision;
+  if (!order) return { decision };
+  watcher?.repairing(order.findings);
+  const repair = await repairer.repair(context, order);
+  return { decision: await round.afterRepair(repair), repair };
 }

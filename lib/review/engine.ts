@@ -8,8 +8,10 @@ import { COVERAGE_SOURCE, gateOf } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { Failure } from "../failure.ts";
 import { type GateChoice, mayRunGates } from "../gate/foreign_code.ts";
-import { driftedPaths, driftWarnings, type GateRunSummary } from "../gate/run_all.ts";
+import { leftOutGates } from "../gate/left_out.ts";
+import { driftedPaths, driftWarnings, type GateRunOptions, type GateRunSummary } from "../gate/run_all.ts";
 import { started } from "../snapshot/open_repository.ts";
+import { count } from "../wording.ts";
 import { hasNothingToReview, openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
 import { driveRounds, type RoundRules, type RunRequest } from "./drive_rounds.ts";
 import { settleConsent } from "./fix/consent.ts";
@@ -31,16 +33,29 @@ import { noteReply } from "./notes.ts";
 import { planPackets } from "./packets/plan.ts";
 import { reviewableDiffOf } from "./packets/reviewable_diff.ts";
 import { basisOf, type FinishedReview, finishReview } from "./result.ts";
-import { beginRound, currentRound, hasRoundForFix, mayBeReviewed, setRoundLimit } from "./rounds.ts";
+import {
+  allRoundsSpent,
+  beginRound,
+  currentRound,
+  hasRoundForFix,
+  limitForFix,
+  maxRounds,
+  mayBeReviewed,
+  nextLimit,
+  setRoundLimit,
+} from "./rounds.ts";
 import { runReviewGates } from "./run_gates.ts";
 import { sitsOnLastFix } from "./stall.ts";
 
-export interface ReviewRequest extends SubjectRequest, RunRequest, GateChoice {
+export interface ReviewRequest
+  extends SubjectRequest, RunRequest, GateChoice, Pick<GateRunOptions, "skip" | "failFast"> {
   /** Fix just these. */
   only: readonly string[];
   keepGoing: boolean;
   useCache: boolean;
   maxRounds?: number;
+  /** Asks whether to go on at the round limit. Undefined where nobody is there to answer. */
+  askToGoOn?(question: string): boolean;
   commands: Commands;
 }
 
@@ -69,6 +84,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
   #gates: GateRunSummary | undefined;
   #facts: RoundFacts | undefined;
   #wasReopened = false;
+  #hasDeclined = false;
   /** Of content that gates rewrote in earlier rounds of this run. */
   readonly #driftWarnings: string[];
 
@@ -80,7 +96,9 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     this.#driftWarnings = previous ? [...previous.#driftWarnings] : [];
     if (previous && previous.#gates) this.#driftWarnings.push(...driftWarnings(previous.#gates));
     context.warnings.push(...this.#driftWarnings);
-    context.ledger.leavesGatesOut = !request.runGates;
+    const skipped = [...leftOutGates(context.observation.config.values.gates, request.skip).keys()];
+    if (!request.runGates) context.ledger.gatesLeftOut = "all";
+    else if (context.state.target === null) context.ledger.gatesLeftOut = skipped;
   }
 
   async refuse(): Promise<Outcome | undefined> {
@@ -101,17 +119,41 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     const { context, request } = this;
     // Git writes the reviewers' diff while the gates run.
     started(reviewableDiffOf(context));
-    if (context.state.target !== null || !request.runGates) return "done";
-    this.#gates = await runReviewGates(context, this.#gateOptions);
+    if (context.state.target === null && request.runGates) {
+      this.#gates = await runReviewGates(context, this.#gateOptions);
+    }
     // A formatter changes the content once, and then has nothing left to do.
     const isSecondTry = this.previous !== undefined && this.previous.#wasReopened;
     this.#wasReopened = this.#hasDrifted && !isSecondTry && !request.signal?.aborted;
-    return this.#wasReopened ? "reopen" : "done";
+    if (this.#wasReopened) return "reopen";
+    if (request.askToGoOn && await this.#lacksOnlyARound()) {
+      await this.#askForRounds(nextLimit(context), "this content has had none");
+    }
+    return "done";
+  }
+
+  /** Whether the reviewers would be called now, were the rounds not spent. */
+  async #lacksOnlyARound(): Promise<boolean> {
+    const { context, request: { client, offline, signal } } = this;
+    if (mayBeReviewed(context) || !this.#gatesAllowReview) return false;
+    if (offline || signal?.aborted || !client.agentFor("reviewer")) return false;
+    return (await planPackets(context, client.maxPacketBytes("reviewer"))).length > 0;
+  }
+
+  /** A yes does what `--max-rounds` does. After a no, the round asks nothing more. */
+  async #askForRounds(limit: number, situation: string): Promise<void> {
+    const { context, request } = this;
+    if (this.#hasDeclined) return;
+    const question = `${allRoundsSpent(maxRounds(context))}, and ${situation}. Go on to round ${limit}, on the record?`;
+    this.#hasDeclined = !request.askToGoOn?.(question);
+    if (this.#hasDeclined) return;
+    setRoundLimit(context, limit);
+    await saveContext(context);
   }
 
   get #gateOptions() {
-    const { useCache, signal, onGateStart } = this.request;
-    return { useCache, signal, onStart: onGateStart };
+    const { useCache, signal, skip, failFast, onGateStart } = this.request;
+    return { useCache, signal, skip, failFast, onStart: onGateStart };
   }
 
   get #hasDrifted(): boolean {
@@ -122,8 +164,12 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     return this.#gates?.status === "failed" || this.#gates?.status === "errored";
   }
 
+  get #gatesAllowReview(): boolean {
+    return (!this.#gatesStandInTheWay || this.request.keepGoing) && !this.#hasDrifted;
+  }
+
   mayAskReviewers(): boolean {
-    return (!this.#gatesStandInTheWay || this.request.keepGoing) && !this.#hasDrifted && mayBeReviewed(this.context);
+    return this.#gatesAllowReview && mayBeReviewed(this.context);
   }
 
   afterReply(risks: readonly string[]): Promise<void> {
@@ -139,7 +185,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     this.#facts = facts;
     const round = currentRound(this.context);
     if (round) round.on_last_fix = sitsOnLastFix(round, facts.status);
-    return conclude(facts);
+    return await conclude(facts);
   }
 
   async #gatherFacts(errors: readonly CallError[]): Promise<RoundFacts> {
@@ -155,6 +201,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
       tasks: await planPackets(context, request.client.maxPacketBytes("reviewer")),
       errors,
       agent,
+      canRepair: !request.fix && !request.offline && request.client.agentFor("producer") !== undefined,
       toFix: request.fix ? chosenFindings(status, request.only) : [],
       commands: request.commands,
     };
@@ -180,8 +227,15 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     const isGivenUp = toFix.every(({ id }) => currentRound(context)?.given_up.includes(id));
     // With --only, a finding that does not block can be repaired on content that is otherwise clean.
     const isWanted = outcome.status === "findings" || (outcome.status === "clean" && !isGivenUp);
-    if (toFix.length === 0 || !isWanted) return undefined;
+    if (toFix.length === 0 || !(isWanted || outcome.status === "limit")) return undefined;
+    if (!hasRoundForFix(context)) {
+      await this.#askForRounds(
+        limitForFix(context),
+        `${count(toFix.length, "finding is", "findings are")} left to fix`,
+      );
+    }
     const hasRoundLeft = hasRoundForFix(context);
+    if (!hasRoundLeft && !isWanted) return undefined;
     await beginRound(context);
     await saveContext(context);
     return hasRoundLeft ? { findings: toFix, gates: this.#gates } : undefined;
@@ -198,13 +252,13 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     await saveContext(context);
     if (needConsent.length > 0) return consentOutcome(needConsent, commands);
     if (error) return errorOutcome([error], commands);
-    return hasChanged || !this.#facts ? undefined : conclude(this.#facts);
+    return hasChanged || !this.#facts ? undefined : await conclude(this.#facts);
   }
 
   async finish(outcome: Outcome): Promise<FinishedReview> {
     const { context, request: { client: { calls }, commands } } = this;
     // Wanting a repair begins a round, and if that was the last one, the outcome is now `limit`.
-    const final = outcome.status === "findings" && this.#facts ? conclude(this.#facts) : outcome;
+    const final = outcome.status === "findings" && this.#facts ? await conclude(this.#facts) : outcome;
     const finished = await finishReview(context, final, { facts: this.#facts, calls });
     // Only a call gives the user time to type. What a producer has just changed is no news.
     const hasWaited = calls.at(-1)?.role === "reviewer";

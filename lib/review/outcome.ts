@@ -3,17 +3,17 @@
 import { DEFAULT_AGENT } from "../agent/built_in.ts";
 import { type CallError, TRY_AGAIN } from "../agent/driver.ts";
 import type { FindingStatus } from "../evidence/finding_status.ts";
-import { isFromReviewer, isWholeGate, needsGateOutput } from "../evidence/sources.ts";
+import { COVERAGE_SOURCE, isFromReviewer, isWholeGate, needsGateOutput } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { driftedPaths, type GateRunSummary } from "../gate/run_all.ts";
-import { commitStep, NOTHING_CHANGED, nothingToReview } from "../snapshot/describe.ts";
 import type { ReviewOutcomeName } from "../store/formats/review_state.ts";
 import { count, someOf } from "../wording.ts";
 import type { ReviewContext } from "./context.ts";
 import type { Repair } from "./fix/repair.ts";
+import { stepAfterChecks, stepWithNoChange } from "./next_step.ts";
 import type { ReviewTask } from "./packets/plan.ts";
 import type { ReviewableDiff } from "./packets/reviewable_diff.ts";
-import { areRoundsSpent, currentRound, maxRounds, mayBeReviewed, nextLimit } from "./rounds.ts";
+import { allRoundsSpent, areRoundsSpent, currentRound, maxRounds, mayBeReviewed, nextLimit } from "./rounds.ts";
 import { findStall, type Stall } from "./stall.ts";
 
 export interface Outcome {
@@ -28,7 +28,7 @@ export interface Outcome {
 /** How the user reruns what they ran, flags and all. */
 export interface Commands {
   review: string;
-  /** `review`, for a run that left the gates out. */
+  /** `review`, for a run that left gates out. */
   withGates: string;
   packet: string;
   findings(words: string): string;
@@ -45,20 +45,15 @@ export interface RoundFacts {
   errors: readonly CallError[];
   /** `none`: no agent is configured. `offline`: one is, but cannot be reached. */
   agent: "ready" | "none" | "offline";
+  /** An agent could repair findings, and was not asked to. */
+  canRepair: boolean;
   toFix: readonly FindingStatus[];
   commands: Commands;
 }
 
-export function emptyOutcome({ state: { target }, workspace: { source } }: ReviewContext): Outcome {
-  if (source.kind !== "worktree") {
-    return { status: "empty", reason: "There is no change to review", next: nothingToReview(source) };
-  }
+export function emptyOutcome({ state: { target }, workspace }: ReviewContext): Outcome {
   if (target === null) {
-    return {
-      status: "empty",
-      reason: "There is no change to review",
-      next: NOTHING_CHANGED.replace("snapshot", "review"),
-    };
+    return { status: "empty", reason: "There is no change to review", next: stepWithNoChange(workspace) };
   }
   return {
     status: "empty",
@@ -110,7 +105,7 @@ export function errorOutcome(errors: readonly CallError[], { review }: Pick<Comm
   };
 }
 
-export function conclude(facts: RoundFacts): Outcome {
+export async function conclude(facts: RoundFacts): Promise<Outcome> {
   const { context, status, gates, diff, tasks, commands } = facts;
   const errors = [...gateErrors(gates), ...facts.errors];
   if (errors.length > 0) return errorOutcome(errors, commands);
@@ -125,21 +120,21 @@ export function conclude(facts: RoundFacts): Outcome {
   }
   const { target } = context.state;
   const generated = context.generated.paths.size;
-  if (status.reviewedBy.length === 0) return withOnlyGeneratedFiles(facts);
+  if (status.reviewedBy.length === 0) return await withOnlyGeneratedFiles(facts);
   const exception = generated > 0 ? `, but for ${count(generated, "generated file")},` : "";
   const subject = `${diff.binary.length > 0 ? "the text in " : ""}${target ?? "the change"}${exception}`;
   if (context.ledger.leavesGatesOut) {
-    const reason = `All of ${subject} was reviewed, and no blocking finding is open, but no gate was run`;
+    const reason = `All of ${subject} was reviewed, and no blocking finding is open, but ${describeLeftOut(context)}`;
     return { status: "partial", reason, next: `To have the gates checked too, run: ${commands.withGates}` };
   }
   return {
     status: "clean",
     reason: `All of ${subject} was reviewed as it now stands, and no blocking finding is open`,
-    next: nextAfterClean(context, commands),
+    next: await nextAfterClean(context, commands),
   };
 }
 
-function withOnlyGeneratedFiles({ context, gates, agent, commands }: RoundFacts): Outcome {
+async function withOnlyGeneratedFiles({ context, gates, agent, commands }: RoundFacts): Promise<Outcome> {
   const nothingToRead = "Only generated files changed, so there is nothing for a reviewer to read";
   if (context.ledger.leavesGatesOut) {
     const reason = `${nothingToRead}, and gates were left out`;
@@ -148,14 +143,21 @@ function withOnlyGeneratedFiles({ context, gates, agent, commands }: RoundFacts)
   return {
     status: agent === "none" ? "gates-passed" : "clean",
     reason: `${nothingToRead}. ${gates?.status === "no-gates" ? "No gate applies either" : "The gates pass"}`,
-    next: nextAfterClean(context, commands),
+    next: await nextAfterClean(context, commands),
   };
 }
 
+function describeLeftOut({ ledger: { gatesLeftOut } }: ReviewContext): string {
+  if (gatesLeftOut === "all") return "no gate was run";
+  return `${someOf(gatesLeftOut)} ${gatesLeftOut.length === 1 ? "was" : "were"} left out`;
+}
+
 /** A target has nothing to commit, and a revision may not be the user's to push. */
-export function nextAfterClean({ state, workspace, live }: ReviewContext, commands: Commands): string {
+export async function nextAfterClean({ state, workspace, live }: ReviewContext, commands: Commands): Promise<string> {
   if (workspace.source.kind === "revision") return "Nothing is left to do for this revision";
-  return state.target === null ? `Now ${commitStep(live)}` : commands.findings("");
+  if (state.target !== null) return commands.findings("");
+  const step = await stepAfterChecks(workspace, live);
+  return step ? `Now ${step}` : "Nothing is left to do: it is committed";
 }
 
 function gateErrors(gates: GateRunSummary | undefined): CallError[] {
@@ -179,23 +181,44 @@ function withOpenFindings(facts: RoundFacts): Outcome {
   const { context, status, gates, tasks, agent, commands } = facts;
   const { blocking } = status;
   const open = `${count(blocking.length, "blocking finding is", "blocking findings are")} open`;
-  const orElse = wayAround(blocking, commands);
   const stall = currentRound(context) && findStall(context.state.rounds, status, facts.toFix);
   if (stall) {
-    const next = `Fix them by hand${orElse}; or go on with: ${withOneMoreRound(facts)}`;
+    const next = `Fix them by hand${wayAround(blocking, commands)}; or go on with: ${withOneMoreRound(facts)}`;
     return { status: "stalled", stall: stall.kind, reason: stall.reason, next };
   }
-  if (areRoundsSpent(context)) return limitOutcome(facts, open);
+  if (areRoundsSpent(context)) {
+    const goOn = "go on, on the record, with";
+    const start = facts.toFix.length > 0 ? `Fix them by hand, or ${goOn}` : `Fix them; then ${goOn}`;
+    return limitOutcome(facts, open, start);
+  }
   const awaitsSelfReview = agent !== "ready" && tasks.length > 0 && gates?.status !== "failed" &&
     blocking.some(isFromReviewer);
-  const next = awaitsSelfReview ? commands.packet : `Fix them${orElse}; then run: ${commands.review}`;
+  const next = awaitsSelfReview ? commands.packet : stepToFix(facts);
   return { status: "findings", reason: open, next };
+}
+
+/** A fix comes first, and is made where the subject is. */
+export function stepToFix(
+  { context, status: { blocking }, canRepair, commands }: Pick<
+    RoundFacts,
+    "context" | "status" | "canRepair" | "commands"
+  >,
+): string {
+  const { source } = context.workspace;
+  let fix = "Fix them";
+  if (source.kind === "index") fix = "Fix them, and stage the fix";
+  else if (source.kind === "revision") {
+    fix = source.isOnLocalBranch ? "Fix them in a new commit" : "Have its author fix them";
+  } else if (canRepair && blocking.some(({ source }) => source !== COVERAGE_SOURCE)) {
+    fix = `Fix them by hand or with "${commands.review} --fix"`;
+  }
+  return `${fix}${wayAround(blocking, commands)}; then run: ${commands.review}`;
 }
 
 /** Dismissing a bare exit code would switch its whole gate off, so that is never suggested. */
 function wayAround(blocking: readonly FindingStatus[], commands: Commands): string {
   const dismissable = blocking.find((finding) => !needsGateOutput(finding));
-  if (dismissable) return `, or run "${commands.findings(`dismiss ${dismissable.id} --reason WHY`)}"`;
+  if (dismissable) return ` (if one is wrong, "${commands.findings(`dismiss ${dismissable.id} --reason WHY`)}")`;
   return blocking.some(isWholeGate) ? ' (to excuse one old failure, give its gate a "parser", such as junit)' : "";
 }
 
@@ -211,8 +234,14 @@ function withUnreadFiles(facts: RoundFacts): Outcome {
   if (agent === "ready") {
     return errorOutcome([{ error: `The agent has answered, but ${waiting}`, hint: TRY_AGAIN }], commands);
   }
-  if (context.state.target !== null || context.ledger.leavesGatesOut) {
+  if (context.state.target !== null || context.ledger.gatesLeftOut === "all") {
     return { status: "error", reason: `No agent is configured, and ${waiting}`, next: commands.packet };
+  }
+  if (context.ledger.leavesGatesOut) {
+    const reason = `No gate that ran has failed, but ${
+      describeLeftOut(context)
+    }; no agent is configured, and ${waiting}`;
+    return { status: "partial", reason, next: `To have every gate checked, run: ${commands.withGates}` };
   }
   const passed = gates?.status === "no-gates" ? "No gate applies" : "The gates pass";
   if (status.reviewedBy.length > 0) {
@@ -236,13 +265,11 @@ function withFilesOverLimit({ diff: { overLimit }, commands }: RoundFacts): Outc
   };
 }
 
-function limitOutcome(facts: RoundFacts, why: string): Outcome {
-  const rounds = maxRounds(facts.context);
-  const spent = rounds === 1 ? "The only round is spent" : `All ${rounds} rounds are spent`;
+function limitOutcome(facts: RoundFacts, why: string, step = "Go on, on the record, with"): Outcome {
   return {
     status: "limit",
-    reason: `${spent}, and ${why}`,
-    next: `Go on, on the record, with: ${withOneMoreRound(facts)}`,
+    reason: `${allRoundsSpent(maxRounds(facts.context))}, and ${why}`,
+    next: `${step}: ${withOneMoreRound(facts)}`,
   };
 }
 

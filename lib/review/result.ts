@@ -10,6 +10,7 @@ import { describeWaiver, waiversIn } from "../evidence/gate_findings.ts";
 import { isFromReviewer } from "../evidence/sources.ts";
 import type { Status } from "../evidence/status.ts";
 import { type Extent, extentOf } from "../snapshot/describe.ts";
+import { resultsOf } from "../gate/run_all.ts";
 import { countExcused } from "../gate/run_gate.ts";
 import { changesIn, type LiveChange } from "../snapshot/live_change.ts";
 import { Slicer } from "../snapshot/slices.ts";
@@ -83,7 +84,7 @@ export async function finishReview(
     spec: context.reviewerSet.spec?.name ?? null,
     self_reviewed: status.reviewedBy.includes(SELF),
     findings: await viewFindings(ledger, status.findings),
-    gates: facts?.gates?.runs.map(({ result }) => result) ?? [],
+    gates: facts?.gates ? resultsOf(facts.gates) : [],
     waived_gates: waiversIn(status.findings).map(({ gate }) => gate),
     excused_tests: facts?.gates ? countExcused(facts.gates.runs) : excusedTests(status).length,
     coverage: facts
@@ -96,7 +97,7 @@ export async function finishReview(
     warnings: warningsFor(context, status, facts),
   };
 
-  if (outcome.status === "clean" || outcome.status === "partial") closeRounds(context);
+  if (outcome.status === "clean" || (outcome.status === "partial" && status.isClean)) closeRounds(context);
   state.last = { status: outcome.status, snapshot_id: live.id, basis: await basisOf(context), next: outcome.next };
   await saveContext(context);
   workspace.saveCache();
@@ -147,9 +148,6 @@ function warningsFor(context: ReviewContext, status: Status, facts: RoundFacts |
   );
   if (silent.length > 0) {
     warnings.push(`The reviewer said nothing of ${someOf(silent.map(({ id }) => id))}, and silence closes nothing`);
-  }
-  if (status.reviewedBy.length > 0 && !context.reviewerSet.spec) {
-    warnings.push("No spec was given, so nothing was checked against one; name it with --spec FILE");
   }
   return [...new Set(warnings)];
 }

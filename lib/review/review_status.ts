@@ -16,7 +16,7 @@ import { contextAt, type ReviewContext } from "./context.ts";
 import { pathsAwaitingConsent } from "./fix/consent.ts";
 import { heldFixOf, patchPathOf } from "./fix/held_fix.ts";
 import { basicPolicy } from "./loop_policy.ts";
-import { type Commands, consentOutcome, nextAfterClean, unappliedOutcome } from "./outcome.ts";
+import { type Commands, consentOutcome, nextAfterClean, stepToFix, unappliedOutcome } from "./outcome.ts";
 import { basisOf } from "./result.ts";
 import { maxRounds, roundsUsed } from "./rounds.ts";
 import { rememberedGates } from "./run_gates.ts";
@@ -29,8 +29,11 @@ const PLAIN_COMMANDS: Commands = {
 };
 
 export interface ReviewStatus {
-  /** `stale`: the content, the rules or the findings have changed since the last review. */
-  status: ReviewOutcomeName | "stale" | "not-run";
+  /**
+   * `stale`: the content or the rules have changed since the last review. `unfinished`: they have not, and nothing
+   * blocks any longer, but a gate or a reviewer has yet to pass it.
+   */
+  status: ReviewOutcomeName | "stale" | "unfinished" | "not-run";
   rounds: number;
   max_rounds: number;
   self_reviewed: boolean;
@@ -104,14 +107,20 @@ async function nameOf(
   const lastHere = last?.snapshot_id === live.id && last.basis === await basisOf(context) ? last : undefined;
   // With only generated files there is nothing to read, and the last review alone knows whether an agent was set.
   const isSuccess = status.reviewedBy.length > 0 ? lastHere?.status !== "error" : lastHere?.status === "clean";
-  if (status.isClean && isSuccess) return { name: "clean", next: nextAfterClean(context, commands) };
+  if (status.isClean && isSuccess) {
+    return { name: "clean", next: await nextAfterClean(context, commands) };
+  }
   if (lastHere && stillHolds(lastHere.status, status)) return { name: lastHere.status, next: lastHere.next };
+  if (lastHere && status.blocking.length > 0) {
+    return { name: "findings", next: stepToFix({ context, status, commands, canRepair: false }) };
+  }
+  if (lastHere) return { name: "unfinished", next: commands.review };
   return { name: last || status.reviewedBy.length > 0 ? "stale" : "not-run", next: commands.review };
 }
 
-function stillHolds(name: ReviewOutcomeName, { blocking, openGates, unread }: Status): boolean {
+function stillHolds(name: ReviewOutcomeName, { blocking, openGates }: Status): boolean {
   if (name === "clean") return false;
-  if (name === "partial") return blocking.length === 0 && unread.size === 0;
+  if (name === "partial") return blocking.length === 0;
   if (name === "gates-passed") return blocking.length === 0 && openGates.length === 0;
   return name !== "findings" || blocking.length > 0;
 }

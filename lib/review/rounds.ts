@@ -10,6 +10,10 @@ export function maxRounds({ state, observation }: ReviewContext): number {
   return state.max_rounds ?? observation.config.values.review.max_rounds;
 }
 
+export function allRoundsSpent(rounds: number): string {
+  return rounds === 1 ? "The only round is spent" : `All ${rounds} rounds are spent`;
+}
+
 /** The limit that would allow one more round. */
 export function nextLimit(context: ReviewContext): number {
   return Math.max(maxRounds(context), context.state.rounds.length) + 1;
@@ -37,8 +41,12 @@ export function mayBeReviewed(context: ReviewContext): boolean {
 
 /** Whether a round would be left in which to review a fix of this content. */
 export function hasRoundForFix(context: ReviewContext): boolean {
-  const { closed, rounds } = context.state;
-  return closed || rounds.length + (currentRound(context) ? 0 : 1) < maxRounds(context);
+  return context.state.closed || limitForFix(context) <= maxRounds(context);
+}
+
+/** The lowest limit that has a round for this content, and another for its fix. */
+export function limitForFix(context: ReviewContext): number {
+  return context.state.rounds.length + (currentRound(context) ? 1 : 2);
 }
 
 /** Applies --max-rounds. A new limit also clears this round's stall, since the user chose to continue. */

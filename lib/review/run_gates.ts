@@ -1,18 +1,15 @@
 // Runs the gates for a review, and enters what they find in the loop and in the evidence.
 
-import type { Gate } from "../config/schema.ts";
 import { suppressionsFrom } from "../evidence/gate_findings.ts";
 import { enterGateResults } from "../evidence/gate_results.ts";
 import { type GateStatus, gateStatuses } from "../gate/gate_status.ts";
 import { loopAfter, recordAfter } from "../gate/remember.ts";
-import { type GateRunSummary, gateRunWarnings, runAllGates } from "../gate/run_all.ts";
+import { type GateRunOptions, type GateRunSummary, gateRunWarnings, resultsOf, runAllGates } from "../gate/run_all.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { ReviewContext } from "./context.ts";
 
-export interface ReviewGateOptions {
-  useCache: boolean;
-  signal?: AbortSignal;
-  onStart?(gate: Gate): void;
+export interface ReviewGateOptions
+  extends Pick<GateRunOptions, "useCache" | "signal" | "skip" | "failFast" | "onStart"> {
   /** Makes this the final pass, which adds the `final_always` gates to these results. */
   after?: GateRunSummary;
 }
@@ -49,10 +46,11 @@ export async function runReviewGates(
   });
   const hasWaitingGates = observation.config.values.gates.some((gate) => gate.final_always) && !finalPass;
   const waiting = hasWaitingGates ? await rememberedGates(observation) : [];
+  const results = resultsOf(summary);
   ledger.gates = [
-    ...summary.runs.map(({ result }) => ({ id: result.id, outcome: result.outcome, open: result.status === "failed" })),
-    ...waiting.filter(({ id }) => !summary.runs.some(({ gate }) => gate.id === id)),
-  ];
+    ...results.map(({ id, outcome, status }) => ({ id, outcome, open: status === "failed" })),
+    ...waiting.filter(({ id }) => !results.some((result) => result.id === id)),
+  ].filter(({ id }) => !summary.leftOut.includes(id));
   if (options.signal?.aborted) return summary;
 
   context.warnings.push(...gateRunWarnings(summary));

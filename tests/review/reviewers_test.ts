@@ -55,7 +55,8 @@ inProcessScenario("a missing spec is said, and a change to its own rules is poin
     0,
     ...agent.flag,
   );
-  assert.match(warnings.join("\n"), /edits the rules.*AGENTS\.md[^]*No spec was given/);
+  assert.match(warnings.join("\n"), /edits the rules.*AGENTS\.md/);
+  assert.doesNotMatch(warnings.join("\n"), /No spec was given/);
   assert.match(agent.calls()[0].packet.context.join("\n"), /No spec was given[^]*edits its own rules/);
 });
 
@@ -154,7 +155,12 @@ inProcessScenario("large_merge enforces its limits, and reports coverage and ris
     },
   }).write({ "a.js": "a\n", "b.txt": "b\n", "z.js": "z\n" });
   const result = await repo.review(4, ...agent.flag, "--mode", "large_merge");
-  assert.deepEqual(result.coverage, { reviewed: ["z.js"], gates_only: ["a.js"], not_reviewed: ["b.txt"] });
+  assert.deepEqual(result.coverage, {
+    reviewed: ["z.js"],
+    gates_only: ["a.js"],
+    not_reviewed: ["b.txt"],
+    generated: [],
+  });
   assert.deepEqual(result.residual_risks, [
     "Not run on Windows",
     "Not reviewed, because max_deep_review_files is 1: a.js, b.txt",

@@ -1,20 +1,19 @@
 // `rereview gate`: runs the gates on the live change, and prints their results in the format asked for.
 
 import { dirname } from "pathe";
-import { builtinOf } from "../../config/schema.ts";
 import { exists } from "../../disk.ts";
-import { driftedPaths, type GateRunSummary } from "../../gate/run_all.ts";
-import { gateChange, type GatedChange } from "../../gate/gate_change.ts";
-import { countExcused, describeExcused } from "../../gate/run_gate.ts";
+import { driftedPaths, resultsOf } from "../../gate/run_all.ts";
+import { gateChange } from "../../gate/gate_change.ts";
+import { countExcused } from "../../gate/run_gate.ts";
 import { readRecord } from "../../store/files.ts";
-import type { GateResult } from "../../store/formats/gate_result.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
-import { commitStep, extentOf, nothingToReview } from "../../snapshot/describe.ts";
+import { extentOf } from "../../snapshot/describe.ts";
 import type { StateFolder } from "../../store/state_folder.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
-import type { SubjectSource, Workspace } from "../../snapshot/workspace.ts";
-import { shellWord } from "../../wording.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
 import { choice, command, text, toggle } from "../command.ts";
+import { conclude, gateCommand } from "../gate_conclusion.ts";
+import { SHORTER_RUN_FLAGS, shorterRun, watchGates } from "../gate_progress.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, nextLine } from "../session.ts";
 import {
@@ -27,7 +26,6 @@ import {
   nextHere,
   openWorkspace,
   refuseBoth,
-  repeatFlags,
   withoutMovingBase,
 } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
@@ -41,10 +39,12 @@ export default command({
   positional: { placeholder: "ID", brief: "Run only these gates, and the planned gates that they depend on" },
   flags: {
     "no-cache": toggle("Run gates that have already passed on this content"),
+    ...SHORTER_RUN_FLAGS,
     "show-filtered": toggle("List the findings that lie outside the change"),
     "final-pass": toggle("Run the final_always gates too, and use no cache"),
     "require-fresh-tree": toggle("Exit 3 if anything changed since the snapshot"),
     "ci-mode": toggle("Refuse untrusted commands, ignore the local override, and exit 4 on an empty change"),
+    "require-gates": toggle("Exit 4 if no gate applies to the change"),
     "allow-untrusted-gates": toggle("Leave trust_warning out of the results"),
     snapshot: text("FILE", "Record against this pass rather than the latest"),
     ...CONTENT_FLAGS,
@@ -84,20 +84,23 @@ export default command({
       ask: session.ask,
       signal: interruption.signal,
       suppressionsFor: loneGates?.suppressionsFor.bind(loneGates),
-      onStart(gate) {
-        if (session.err.isTerminal && !builtinOf(gate)) session.progress(`running ${gate.id}`);
-      },
+      ...shorterRun(session, flags),
+      onStart: watchGates(session.activity, interruption.signal),
     });
     const interruptedCode = interruption.exitCode();
     if (interruptedCode !== undefined) {
-      session.err.lines(["Interrupted: the gates were stopped, and nothing was recorded", nextLine("rereview gate")]);
+      session.activity.finish();
+      session.err.lines([
+        "Interrupted: the gates were stopped, and nothing was recorded",
+        nextLine(gateCommand(flags)),
+      ]);
       return interruptedCode;
     }
 
     const { check, observation: { live }, record, warnings } = gated;
     if (usesEvidence && check.runs.some((run) => run.diagnostics.length > 0)) loneGates ??= await openLoneGates();
     if (loneGates) warnings.push(...await loneGates.enter(gated));
-    const conclusion = conclude(gated, workspace.source, withoutMovingBase(flags));
+    const conclusion = await conclude(gated, workspace, withoutMovingBase(flags));
     const { summary, exitCode } = conclusion;
     const stepBeforeCommit = usesEvidence && conclusion.advisesCommit
       ? await stepToAcceptance(workspace, live)
@@ -110,14 +113,14 @@ export default command({
       pass: record?.pass ?? null,
       run_record_path: record ? workspace.loops.runPaths(record.run_id).run_record_path : null,
       ...extentOf(live),
-      gates: check.runs.map(({ result }) => result),
+      gates: resultsOf(check),
       diagnostics: check.runs.flatMap(({ diagnostics }) => diagnostics),
       filtered_diagnostics: flags["show-filtered"] ? check.runs.flatMap(({ filtered }) => filtered) : undefined,
       excused_tests: countExcused(check.runs),
       not_selected: check.passedOver,
       changed_since_snapshot: gated.changedSinceSnapshot,
       changed_by_gates: driftedPaths(check).sort(),
-      warnings: check.status === "no-gates" || check.status === "empty" ? [...warnings, summary] : warnings,
+      warnings: conclusion.hasGap ? [...warnings, summary] : warnings,
       next,
     };
     const summaryLine: Line = [[exitCode === EXIT.done ? "bold" : "red", summary]];
@@ -128,17 +131,19 @@ export default command({
       return exitCode;
     }
     const { fallbackFileOf, toCodeQuality, toGithubAnnotations, toSarif } = await import("../../gate/ci_formats.ts");
+    const problem = exitCode > EXIT.problems ? summary : undefined;
     const report = {
       check,
       version: VERSION,
       snapshotId: live.id,
       fallbackFile: fallbackFileOf(workspace.repository.root, gated.observation),
-      warnings,
-      problem: exitCode > EXIT.problems ? summary : undefined,
+      warnings: problem ? warnings : json.warnings,
+      problem,
     };
     if (flags.format === "sarif") session.out.json(toSarif(report));
     else if (flags.format === "gitlab") session.out.json(await toCodeQuality(report));
     else session.out.ciCommands(toGithubAnnotations(report));
+    session.activity.finish();
     session.err.lines([...describe(), nextLine(next)]);
     return exitCode;
   },
@@ -167,69 +172,4 @@ function stateFolderOf(snapshot: SnapshotDocument | undefined, home: string | un
   return folder && dirname(folder) !== `${home}/loops` && exists(`${folder}/lock`) && exists(`${folder}/loops`)
     ? folder
     : undefined;
-}
-
-function conclude(
-  { check, changedSinceSnapshot, observation }: GatedChange,
-  source: SubjectSource,
-  flags: Readonly<Record<string, unknown>>,
-): { summary: string; exitCode: number; next: string; advisesCommit?: boolean } {
-  const counts = tally(check);
-  const again = `rereview gate${repeatFlags(flags)}${repeatFlags(flags, ["gates", "ci-mode"])}`;
-  const errored = check.runs.map(({ result }) => result).filter(({ outcome }) => outcome === "errored");
-  const firstErrored = errored.find(({ blocking }) => blocking) ?? errored[0];
-  const hintFor = ({ id, ci_refused }: GateResult) => {
-    const hint = ci_refused
-      ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
-      : `Mend ${id} ("rereview doctor" checks the set-up)`;
-    return `${hint}, then run: ${again} ${shellWord(id)}`;
-  };
-  switch (check.status) {
-    case "errored":
-      return {
-        summary: `Could not judge: ${counts}`,
-        exitCode: EXIT.broken,
-        next: firstErrored ? hintFor(firstErrored) : again,
-      };
-    case "failed":
-      return {
-        summary: `The change has problems: ${counts}`,
-        exitCode: EXIT.problems,
-        next: `Fix them, then run: ${again}`,
-      };
-    case "stale":
-      return {
-        summary: "The content changed while the gates ran, so it is not checked as it stands",
-        exitCode: EXIT.stale,
-        next: again,
-      };
-    case "empty":
-      return {
-        summary: "There is no change, so nothing was checked",
-        exitCode: flags["ci-mode"] ? EXIT.broken : EXIT.done,
-        next: nothingToReview(source),
-      };
-    case "no-gates":
-      return {
-        summary: `No gate ${errored.length ? "gave a verdict on" : "applies to"} this change, so nothing was checked`,
-        exitCode: EXIT.done,
-        next: firstErrored ? hintFor(firstErrored) : `Add a gate for these files to the config, then run: ${again}`,
-      };
-    case "passed": {
-      const commit = `Read the change with "rereview diff", then ${commitStep(observation.live)}`;
-      let next = commit;
-      if (changedSinceSnapshot.length > 0) next = `rereview snapshot${repeatFlags(flags)}`;
-      if (source.kind !== "worktree") next = `rereview review${repeatFlags(flags)}${repeatFlags(flags, ["gates"])}`;
-      if (!check.complete || check.created.length > 0) next = again;
-      const summary = `${check.complete ? "The" : "These"} gates pass: ${counts}`;
-      return { summary, exitCode: EXIT.done, next, advisesCommit: next === commit };
-    }
-  }
-}
-
-function tally({ runs }: GateRunSummary): string {
-  const outcomes = [...Map.groupBy(runs, ({ result }) => result.outcome)]
-    .map(([outcome, some]) => `${some.length} ${outcome}`).join(", ");
-  const excused = countExcused(runs);
-  return excused > 0 ? `${outcomes}; ${describeExcused(excused)}` : outcomes;
 }

@@ -7,12 +7,13 @@ import { lockReviews } from "../../review/drive_rounds.ts";
 import { review, type ReviewRequest } from "../../review/engine.ts";
 import { mayAwaitConsent } from "../../review/fix/consent.ts";
 import { undoFix } from "../../review/fix/undo.ts";
+import { stepWithNoChange } from "../../review/next_step.ts";
 import { type PlannedCall, preview } from "../../review/preview.ts";
-import { nothingToReview } from "../../snapshot/describe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";
 import { AGENT_FLAG, openAgentClient, refuseFixWithNoAgent, refuseInsideCall } from "../agents.ts";
 import { command, hidden, repeated, toggle } from "../command.ts";
+import { SHORTER_RUN_FLAGS, shorterRun } from "../gate_progress.ts";
 import { catchInterruption } from "../interruption.ts";
 import {
   commandsFor,
@@ -45,6 +46,7 @@ export default command({
     "dry-run": toggle("List the calls that it would make"),
     staged: CONTENT_FLAGS.staged,
     rev: hidden(CONTENT_FLAGS.rev),
+    ...SHORTER_RUN_FLAGS,
     ...GATE_CHOICE_FLAGS,
     ...AGENT_FLAG,
     ...SUBJECT_FLAGS,
@@ -72,6 +74,8 @@ export default command({
     const request: ReviewRequest = {
       ...reviewRequest(subjectRequest(session, workspace, flags), runRequest(session, workspace, client), commands),
       ...gateChoice(session, flags),
+      ...shorterRun(session, flags),
+      askToGoOn: flags.json ? undefined : session.ask,
       readOnly: flags["dry-run"],
       fix: flags.fix,
       only: flags.only?.flatMap((ids) => ids.split(",")) ?? [],
@@ -86,6 +90,7 @@ export default command({
     if (approvesNothing) finished.result.warnings.push("No fix awaited consent here, so there was nothing to approve");
     const interruptedCode = interruption.exitCode();
     if (interruptedCode === undefined) return await printReview(session, flags, { ...finished, evidence });
+    session.activity.finish();
     session.err.lines(["Interrupted: what had finished is kept", nextLine(commands.review)]);
     return interruptedCode;
   },
@@ -126,7 +131,7 @@ async function dryRun(
     json: {
       ...plan,
       dry_run: true,
-      next: hasChange ? request.commands.review : nothingToReview(evidence.workspace.source),
+      next: hasChange ? request.commands.review : stepWithNoChange(evidence.workspace),
     },
     text,
   });

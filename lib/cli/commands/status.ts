@@ -5,11 +5,13 @@ import { canonicalJson } from "../../digest.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
 import { type GateStatus, gateStatuses } from "../../gate/gate_status.ts";
 import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
+import { READ_THE_CHANGE, stepAfterGates, stepWithNoChange } from "../../review/next_step.ts";
 import { type ReviewStatus, reviewStatus } from "../../review/review_status.ts";
-import { commitStep, extentOf, nothingToReview, warningsOf } from "../../snapshot/describe.ts";
+import { extentOf, warningsOf } from "../../snapshot/describe.ts";
 import { followLoop } from "../../snapshot/follow.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
 import { changesSince } from "../../snapshot/since.ts";
+import type { Workspace } from "../../snapshot/workspace.ts";
 import { isEnabled, trackingStatus } from "../../track/tracking_status.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
@@ -48,10 +50,11 @@ export default command({
     const guard = await guardStatus(repository.root, settings);
     if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
 
-    const nextWithoutReview = fresh ? nextForGates(gates, live) : "rereview snapshot";
-    let next = nextForReview ?? (isFrozen ? commands.review : nextWithoutReview);
+    const nextWithoutReview = async () =>
+      fresh || loop?.implicit ? await nextForGates(workspace, live, gates) : "rereview snapshot";
+    let next = nextForReview ?? (isFrozen ? commands.review : await nextWithoutReview());
     if (acceptance && comesNext(acceptance, review, next)) next = nextHere(acceptance.summary.next, flags);
-    else if (live.content.length === 0) next = nothingToReview(workspace.source);
+    else if (live.content.length === 0) next = stepWithNoChange(workspace);
     const json = {
       branch: repository.branch,
       snapshot_id: live.id,
@@ -90,13 +93,11 @@ export default command({
 /** A verdict on this content has the last word, unless the loop has found more since. Without one, the loop goes first. */
 function comesNext({ summary, isOutstanding }: BranchAcceptance, review: ReviewStatus, nextForLoop: string): boolean {
   if (summary.verdict === "PASS") return review.blocking_findings.length === 0 && review.status !== "stalled";
-  const isLoopDone = review.status === "clean" || nextForLoop.startsWith(READ_AND_COMMIT);
+  const isLoopDone = review.status === "clean" || nextForLoop.startsWith(READ_THE_CHANGE);
   return isOutstanding && (summary.verdict !== null || isLoopDone);
 }
 
-const READ_AND_COMMIT = 'Read the change with "rereview diff", then';
-
-function nextForGates(gates: readonly GateStatus[], live: LiveChange): string {
+async function nextForGates(workspace: Workspace, live: LiveChange, gates: readonly GateStatus[]): Promise<string> {
   if (gates.some(({ outcome }) => outcome === "failed")) return "Fix what failed, then run: rereview gate";
-  return gates.some(({ open }) => open) ? "rereview gate" : `${READ_AND_COMMIT} ${commitStep(live)}`;
+  return gates.some(({ open }) => open) ? "rereview gate" : await stepAfterGates(workspace, live);
 }

@@ -10,7 +10,7 @@ import {
   TESTS_INCOMPLETE,
 } from "../../store/formats/gate_result.ts";
 import { count } from "../../wording.ts";
-import type { Colour, Line } from "../terminal.ts";
+import type { Colour, Line, Painted } from "../terminal.ts";
 import { capped } from "./change.ts";
 
 export const OUTCOME_COLOURS: Readonly<Record<GateOutcome | "stale" | "not-run", Colour>> = {
@@ -23,8 +23,11 @@ export const OUTCOME_COLOURS: Readonly<Record<GateOutcome | "stale" | "not-run",
   "not-run": "dim",
 };
 
-export function gateLines({ runs, passedOver }: GateRunSummary, showFiltered: boolean): Line[] {
+const PREVIEW_LINES = 10;
+
+export function gateLines({ runs, unfinished, passedOver }: GateRunSummary, showFiltered: boolean): Line[] {
   const lines = runs.flatMap((run) => runLines(run, showFiltered));
+  lines.push(...unfinished.map((result) => titleLine(result, "")));
   if (passedOver.length > 0) {
     const names = passedOver.map(({ id, reason }) => `${id} (${reason})`);
     lines.push([["dim", `Not selected: ${names.join(", ")}`]]);
@@ -32,20 +35,50 @@ export function gateLines({ runs, passedOver }: GateRunSummary, showFiltered: bo
   return lines;
 }
 
-function runLines({ gate, result, diagnostics, filtered }: GateRun, showFiltered: boolean): Line[] {
-  // The title already says why a gate gave no verdict.
-  const listed = diagnostics.filter(({ rule }) => rule !== "gate-errored" && rule !== "untrusted-gate-refused");
+function runLines(run: GateRun, showFiltered: boolean): Line[] {
+  const { result, filtered } = run;
   const shownFiltered = showFiltered ? filtered : [];
-  const lines = [
+  return [
     titleLine(result, showFiltered ? "" : "; --show-filtered lists them"),
-    ...capped(listed.flatMap((diagnostic) => diagnosticLines(diagnostic))),
+    ...capped(reportedLines(run)),
     ...shownFiltered.flatMap((diagnostic) => diagnosticLines(diagnostic, `(${whyDropped(result)}) `)),
     ...result.warnings.map(warningLine),
     ...hintLines(result),
+    ...needsOutput(run) ? tailLines(result) : [],
   ];
+}
+
+/** The title already says why a gate gave no verdict. */
+function reportedLines({ diagnostics }: GateRun): Line[] {
+  const listed = diagnostics.filter(({ rule }) => rule !== "gate-errored" && rule !== "untrusted-gate-refused");
+  return listed.flatMap((diagnostic) => diagnosticLines(diagnostic));
+}
+
+function needsOutput({ gate, result, diagnostics }: GateRun): boolean {
   const isUnexplained = gate.parser.type === "exit-code" || diagnostics.some(({ rule }) => rule === TESTS_INCOMPLETE);
-  if (result.outcome === "errored" || isUnexplained) lines.push(...tailLines(result));
-  return lines;
+  return result.outcome === "errored" || isUnexplained;
+}
+
+/** For a gate that has just ended, while others may still run. */
+export function endedGateLine({ id, outcome, reason, duration_ms }: GateResult): Line {
+  const title: Painted = ["dim", `gate ${id}: `];
+  if (outcome === "skipped") return [title, ["dim", reason ?? outcome]];
+  return [title, [OUTCOME_COLOURS[outcome], outcome], [
+    "dim",
+    ` after ${seconds(duration_ms)}${reason ? `; ${reason}` : ""}`,
+  ]];
+}
+
+/** Enough of a failure to start on it before the result comes. */
+export function findingsPreview(run: GateRun): Line[] {
+  const reported = reportedLines(run);
+  const lines = reported.slice(0, PREVIEW_LINES);
+  if (reported.length > PREVIEW_LINES) lines.push([["dim", "    and more in the result"]]);
+  return needsOutput(run) ? [...lines, ...tailLines(run.result)] : lines;
+}
+
+function seconds(ms: number): string {
+  return `${(ms / 1000).toFixed(1)} s`;
 }
 
 /** For a result whose diagnostics are shown as findings. `unparsed` are the gates that gave none but their exit code. */
@@ -61,7 +94,7 @@ function titleLine(result: GateResult, howToList: string): Line {
   const notes: string[] = [];
   if (result.reason) notes.push(result.reason);
   if (result.cached) notes.push("cached");
-  else if (result.outcome !== "skipped") notes.push(`${(result.duration_ms / 1000).toFixed(1)} s`);
+  else if (result.outcome !== "skipped") notes.push(seconds(result.duration_ms));
   if (!result.blocking) notes.push("not blocking");
   if (dropped > 0) notes.push(`${count(dropped, "finding")} ${whyDropped(result)}${howToList}`);
   const { outcome, id } = result;

@@ -3,6 +3,7 @@
 import { describeCost } from "../../agent/client.ts";
 import { describePlace, type FindingView } from "../../evidence/finding_view.ts";
 import { gateOf, needsGateOutput } from "../../evidence/sources.ts";
+import type { Repairable } from "../../review/fix/producer_packet.ts";
 import type { ReviewResult } from "../../review/result.ts";
 import type { ReviewStatus } from "../../review/review_status.ts";
 import { count, someOf } from "../../wording.ts";
@@ -28,7 +29,7 @@ export const REVIEW_EXITS: Readonly<Record<ReviewResult["status"], number>> = {
 
 function colourOf(status: ReviewStatus["status"]): Colour {
   if (status === "clean") return "green";
-  return ["gates-passed", "partial", "stale", "not-run"].includes(status) ? "yellow" : "red";
+  return ["gates-passed", "partial", "stale", "unfinished", "not-run"].includes(status) ? "yellow" : "red";
 }
 
 export function reviewLines(result: ReviewResult): Line[] {
@@ -43,11 +44,13 @@ export function reviewLines(result: ReviewResult): Line[] {
   }
   if (open.length > 0) lines.push("");
 
-  const fixed = findings.filter(({ state }) => state === "fixed").map(({ id }) => id);
-  if (fixed.length > 0) lines.push(`Fixed: ${someOf(fixed, IDS_SHOWN)}`);
+  const hasFixed = result.patch === undefined && calls.some(({ role }) => role === "producer");
+  const fixed = findings.filter(({ state }) => state === "fixed");
+  if (fixed.length > 0) lines.push(`Fixed: ${someOf(fixed.map(({ id }) => id), IDS_SHOWN)}`);
+  // No earlier result has shown what --fix both found and repaired.
+  if (hasFixed) lines.push(...briefFindingLines(fixed));
   const dismissed = findings.filter(({ dismissed }) => dismissed).map(({ id }) => id);
   if (dismissed.length > 0) lines.push(`Dismissed: ${someOf(dismissed, IDS_SHOWN)}`);
-  const hasFixed = result.patch === undefined && calls.some(({ role }) => role === "producer");
   const lastFix = hasFixed ? fixes.at(-1) : undefined;
   if (lastFix?.summary) lines.push(`The producer says: ${lastFix.summary.replace(/\s+/g, " ")}`);
   if (lastFix) {
@@ -72,6 +75,17 @@ function describeCoverage({ coverage: { reviewed, gates_only, not_reviewed }, ro
     if (paths.length > 0) parts.push(`${paths.length} ${label}${names}`);
   }
   return parts.join(", ");
+}
+
+/** One line for each. */
+export function briefFindingLines(findings: readonly Repairable[]): Line[] {
+  const lines = findings.slice(0, IDS_SHOWN).map((finding): Line => [
+    `    ${finding.id}  ${finding.severity}  `,
+    ["cyan", describePlace(finding) || finding.source],
+    `  ${finding.problem.split(/\r?\n/, 1)[0]}`,
+  ]);
+  if (findings.length > IDS_SHOWN) lines.push([["dim", `    and ${findings.length - IDS_SHOWN} more`]]);
+  return lines;
 }
 
 export function findingLines(finding: FindingView): Line[] {
