@@ -28,6 +28,8 @@ export interface ReviewerPolicy {
   covers: PathMatcher;
   /** It judges whether the change is complete, so a part of what it has read is not thereby read. */
   judgesWhole?: boolean;
+  /** What its readings record of the config, for `verify --require`. */
+  judgedUnder?: { definitions: Record<string, string>; local_override: boolean };
 }
 
 /** Whose word it is, when it came through `submit`, was typed by a person, or follows from a fixed rule. */
