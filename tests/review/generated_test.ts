@@ -78,9 +78,10 @@ for (
     const agent = honestAgent(box);
     const repo = box.repo({ "rereview.jsonc": configWith({}) });
     repo.write({ ...files, "a.js": "BUG1\n", "go.sum": "1\n", "AGENTS.md": "Be brief.\n" });
-    for (const command of [["packet"], ["review", "--dry-run"], ["review"], ["review"], ["status"], ["findings"]]) {
-      const { warnings } = await repo.json(0, ...command);
-      assert.match(warnings.join("\n"), /marks files as generated.*: a\.js$/m, command.join(" "));
+    const commands = ["gate", "packet", "review --dry-run", "review", "review", "status", "findings"];
+    for (const command of commands) {
+      const { warnings } = await repo.json(0, ...command.split(" "));
+      assert.match(warnings.join("\n"), /marks files as generated.*: a\.js$/m, command);
     }
     assert.deepEqual(shown(agent).sort(), [mark, "AGENTS.md"].sort());
   });

@@ -1,16 +1,19 @@
 // `rereview gate`: runs the gates on the live change, and prints their results in the format asked for.
 
 import { dirname } from "pathe";
-import { exists } from "../../disk.ts";
+import { exists, pathInside } from "../../disk.ts";
 import { driftedPaths, resultsOf } from "../../gate/run_all.ts";
 import { gateChange } from "../../gate/gate_change.ts";
 import { countExcused } from "../../gate/run_gate.ts";
+import { isAttributesFile } from "../../git/attributes.ts";
 import { readRecord } from "../../store/files.ts";
 import { type SnapshotDocument, SnapshotSchema } from "../../store/formats/pass.ts";
 import { extentOf } from "../../snapshot/describe.ts";
 import type { StateFolder } from "../../store/state_folder.ts";
 import type { LiveChange } from "../../snapshot/live_change.ts";
+import type { Observation } from "../../snapshot/observe.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
+import { shellWord } from "../../wording.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { conclude, gateCommand } from "../gate_conclusion.ts";
 import { SHORTER_RUN_FLAGS, shorterRun, watchGates } from "../gate_progress.ts";
@@ -92,7 +95,7 @@ export default command({
       session.activity.finish();
       session.err.lines([
         "Interrupted: the gates were stopped, and nothing was recorded",
-        nextLine(gateCommand(flags)),
+        nextLine([gateCommand(flags), ...ids.map(shellWord)].join(" ")),
       ]);
       return interruptedCode;
     }
@@ -100,6 +103,7 @@ export default command({
     const { check, observation: { live }, record, warnings } = gated;
     if (usesEvidence && check.runs.some((run) => run.diagnostics.length > 0)) loneGates ??= await openLoneGates();
     if (loneGates) warnings.push(...await loneGates.enter(gated));
+    warnings.push(...await warningsOfNewMarks(workspace, gated.observation));
     const conclusion = await conclude(gated, workspace, withoutMovingBase(flags));
     const { summary, exitCode } = conclusion;
     const stepBeforeCommit = usesEvidence && conclusion.advisesCommit
@@ -159,6 +163,15 @@ async function stepToAcceptance(workspace: Workspace, live: LiveChange): Promise
   const { verdict, next } = acceptance.summary;
   if (!verdict) return next;
   return `The acceptance's verdict is ${verdict}. ${next.startsWith("rereview ") ? `Run: ${next}` : next}`;
+}
+
+/** Only an edit to the config or to an attributes file can add a mark. Most changes have none, and load no code for it. */
+async function warningsOfNewMarks({ objects, repository }: Workspace, observation: Observation): Promise<string[]> {
+  const { live, config } = observation;
+  const configPath = config.path && pathInside(repository.root, config.path);
+  if (!live.content.some(({ path }) => path === configPath || isAttributesFile(path))) return [];
+  const { newMarkWarnings } = await import("../../review/new_marks.ts");
+  return await newMarkWarnings(objects, observation);
 }
 
 /** The second place is where format version 1 kept them. */
