@@ -30,10 +30,8 @@ export function extentOf(live: LiveChange): Extent {
   };
 }
 
-export function warningsOf({ config, live, ended }: Observation): string[] {
-  const warnings = [...config.warnings, ...live.warnings];
-  if (ended) warnings.push(`The last loop is over: ${ended}`);
-  return warnings;
+export function warningsOf({ config, live }: Observation): string[] {
+  return [...config.warnings, ...live.warnings];
 }
 
 export const NOTHING_CHANGED =

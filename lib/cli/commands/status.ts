@@ -4,6 +4,7 @@ import { type BranchAcceptance, branchAcceptance } from "../../accept/acceptance
 import { canonicalJson } from "../../digest.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
 import { type GateStatus, gateStatuses } from "../../gate/gate_status.ts";
+import type { Repository } from "../../git/repository.ts";
 import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
 import { READ_THE_CHANGE, stepAfterGates, stepWithNoChange } from "../../review/next_step.ts";
 import { type ReviewStatus, reviewStatus } from "../../review/review_status.ts";
@@ -16,7 +17,7 @@ import { isEnabled, trackingStatus } from "../../track/tracking_status.ts";
 import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
 import { commandsFor, evidenceAbout } from "../review_request.ts";
-import { EXIT } from "../session.ts";
+import { EXIT, type Session } from "../session.ts";
 import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { acceptanceLine } from "../views/acceptance.ts";
@@ -35,7 +36,7 @@ export default command({
     const { workspace } = evidence;
     const { repository } = workspace;
     const observation = await followLoop(workspace, changeRequest(session, flags));
-    const { live, loop, last, config } = observation;
+    const { live, loop, last, config, ended } = observation;
     const isFrozen = workspace.source.kind !== "worktree";
     const commands = commandsFor(isFrozen ? flags : {});
     const gates = await gateStatuses(observation);
@@ -53,6 +54,8 @@ export default command({
     const nextWithoutReview = async () =>
       fresh || loop?.implicit ? await nextForGates(workspace, live, gates) : "rereview snapshot";
     let next = nextForReview ?? (isFrozen ? commands.review : await nextWithoutReview());
+    // That review's next step was to name an agent.
+    if (review.status === "gates-passed" && await hasReviewer(session, repository)) next = commands.review;
     if (acceptance && comesNext(acceptance, review, next)) next = nextHere(acceptance.summary.next, flags);
     else if (live.content.length === 0) next = stepWithNoChange(workspace);
     const json = {
@@ -61,6 +64,7 @@ export default command({
       mode: live.mode.id,
       ...extentOf(live),
       pass: loop?.pass ?? null,
+      last_loop_ended: ended ?? null,
       pass_snapshot_id: last?.snapshot_id ?? null,
       fresh,
       changed_since_last_pass: changed,
@@ -78,7 +82,7 @@ export default command({
         flags.rev ?? `${flags.staged ? "Staged on" : "On"} ${json.branch ?? "a detached HEAD"}`,
         json,
       );
-      if (!loop) lines.push("No pass yet");
+      if (!loop) lines.push(ended ? `No pass yet. The last loop is over: ${ended}` : "No pass yet");
       else lines.push(fresh ? `Pass ${loop.pass} is up to date` : `Pass ${loop.pass} is stale: ${whatChanged} changed`);
       for (const { id, outcome } of gates) lines.push([[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]);
       lines.push(...reviewStatusLines(review));
@@ -89,6 +93,11 @@ export default command({
     return EXIT.done;
   },
 });
+
+async function hasReviewer(session: Session, repository: Repository): Promise<boolean> {
+  const { openAgentClient } = await import("../agents.ts");
+  return openAgentClient(session, repository, {}).agentFor("reviewer") !== undefined;
+}
 
 /** A verdict on this content has the last word, unless the loop has found more since. Without one, the loop goes first. */
 function comesNext({ summary, isOutstanding }: BranchAcceptance, review: ReviewStatus, nextForLoop: string): boolean {
