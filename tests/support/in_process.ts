@@ -14,8 +14,14 @@ import { expectExit, Folder, resultOf, Sandbox } from "./sandbox.ts";
 let isRunning = false;
 
 export class InProcessFolder extends Folder {
+  /** The same folder, where every stream claims to be a terminal, and `answers` are typed in turn. */
+  atTerminal(...answers) {
+    return this.with({ answers });
+  }
+
   async run(...args) {
-    const { env, input = "", uid, permissions } = this.options;
+    const { env, input = "", uid, permissions, answers } = this.options;
+    const isTerminal = () => answers !== undefined;
     assert.ok(uid === undefined && permissions === undefined, "another user, or other permissions, need a process");
     assert.ok(!isRunning, "the command before this one was not awaited");
     const [stdout, stderr] = [[], []];
@@ -24,9 +30,13 @@ export class InProcessFolder extends Folder {
     const restore = replaceProperties(Deno, {
       cwd: () => Deno.realPathSync(this.root),
       env: { toObject: () => ({ ...variables }), get: (name) => variables[name] },
-      stdin: { isTerminal: () => false, readable: ReadableStream.from([new TextEncoder().encode(input)]) },
-      stdout: pipeInto(stdout),
-      stderr: pipeInto(stderr),
+      stdin: {
+        isTerminal,
+        readable: ReadableStream.from([new TextEncoder().encode(input)]),
+        readSync: (buffer) => new TextEncoder().encodeInto(`${answers.shift() ?? ""}\n`, buffer).written,
+      },
+      stdout: writeInto(stdout, isTerminal),
+      stderr: writeInto(stderr, isTerminal),
     });
     isRunning = true;
     try {
@@ -81,9 +91,9 @@ export function inProcessScenario(name, body) {
   });
 }
 
-function pipeInto(chunks) {
+function writeInto(chunks, isTerminal) {
   return {
-    isTerminal: () => false,
+    isTerminal,
     writeSync(bytes) {
       chunks.push(bytes.slice());
       return bytes.length;
