@@ -101,7 +101,17 @@ export function gateReportOf(gateId: string, diagnostic: Diagnostic, failsGate: 
  */
 export function exactIdentity({ source, rule, location, problem, test }: GateReport): string {
   if (test) return JSON.stringify([source, test.name, test.failure]);
-  return JSON.stringify([source, rule, location.file, location.line, problem]);
+  return JSON.stringify([source, rule, location.file, location.line, withoutAdvice(rule, problem)]);
+}
+
+const RULES_WITH_ADVICE = new Set<string | null | undefined>([
+  ...["trailing-whitespace", "space-before-tab", "blank-line-at-end", "conflict-marker", "secret"],
+  ...["require_changed_paths", "forbid_changed_paths"],
+]);
+
+/** A built-in names the fault, and then the way out. A dismissal must outlast a release that words the latter anew. */
+function withoutAdvice(rule: GateReport["rule"], problem: string): string {
+  return RULES_WITH_ADVICE.has(rule) ? problem.replace(/(; | \(in the staged version only).*/, "") : problem;
 }
 
 export interface Waiver {

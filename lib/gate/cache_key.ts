@@ -6,6 +6,7 @@ import { digestValue } from "../digest.ts";
 import { isAttributesFile } from "../git/attributes.ts";
 import { sameVersion } from "../git/version.ts";
 import { changesIn, type LiveChange } from "../snapshot/live_change.ts";
+import { isEditorConfig } from "./builtins/editorconfig.ts";
 import { type CommandLine, gateFolder } from "./command_line.ts";
 
 /** The globs start at the root, but one that was meant for the gate's folder must not keep a stale pass alive. */
@@ -15,11 +16,18 @@ export function inputsOf(gate: Gate): PathMatcher {
   return matchAny(cwd ? [...globs, ...globs.map((glob) => `${cwd}/${glob}`)] : globs);
 }
 
+interface KeyInputs {
+  command: CommandLine;
+  finalPass: boolean;
+  /** The config's `generated`. */
+  generatedGlobs?: readonly string[];
+}
+
 /** A hash of everything that a gate's result depends on. While it holds, so does the result. */
 export function cacheKey(
   gate: Gate,
   live: LiveChange,
-  { command, finalPass }: { command: CommandLine; finalPass: boolean },
+  { command, finalPass, generatedGlobs = [] }: KeyInputs,
 ): Promise<string> {
   const isDeclared = inputsOf(gate);
   const passedAsArguments = new Set(command.files);
@@ -34,7 +42,14 @@ export function cacheKey(
   const inScope = changesIn(live, gate.scope).filter(isInput);
   const meetsFinalPassRule = builtinOf(gate) === "policy" && gate.policy?.require_final_pass && finalPass;
   const dependencies: unknown[] = [gate, command.argv, live.base.commit, onDisk, inScope, meetsFinalPassRule];
-  // The whitespace check obeys the change's attributes, even where the gate's scope or inputs leave those files out.
-  if (builtinOf(gate) === "whitespace") dependencies.push(...live.content.filter(({ path }) => isAttributesFile(path)));
+  // These checks obey the change's exemptions, even where the gate's scope or inputs leave those files out.
+  if (builtinOf(gate) === "whitespace" || builtinOf(gate) === "conflict-markers") {
+    dependencies.push(...live.content.filter(({ path }) => mayGrantExemptions(path)));
+  }
+  if (builtinOf(gate) === "whitespace") dependencies.push(...generatedGlobs);
   return digestValue(dependencies);
+}
+
+function mayGrantExemptions(path: string): boolean {
+  return isAttributesFile(path) || isEditorConfig(path);
 }

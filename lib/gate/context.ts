@@ -18,6 +18,8 @@ export interface GateContext {
   workspace: Workspace;
   live: LiveChange;
   slicer: Slicer;
+  /** The config's `generated`. */
+  generatedGlobs?: readonly string[];
   useCache: boolean;
   finalPass: boolean;
   ciMode: boolean;

@@ -28,7 +28,7 @@ export async function toDiagnostics(
   const filtered: Diagnostic[] = [];
   const fatalOnes = new Set<Diagnostic>();
   if (found.length === 0) return { kept, filtered, fatal: fatalOnes };
-  const resolvePath = pathResolverFor(gate, context);
+  const resolvePath = await pathResolverFor(gate, context);
   const redact = cachedRedaction(redactor);
   const belongsToChange = await buildFilter(gate, context);
   const { root } = context.workspace.repository;
@@ -67,12 +67,17 @@ function endingsOf(path: string): string[] {
   return parts.map((_, start) => parts.slice(start).join("/"));
 }
 
-function pathResolverFor(gate: Gate, { workspace, live }: GateContext): (printed: string) => string | undefined {
+async function pathResolverFor(
+  gate: Gate,
+  { workspace, live }: GateContext,
+): Promise<(printed: string) => string | undefined> {
   // A built-in names the change's own paths, so there is nothing to look for on disk.
   if (builtinOf(gate)) return (path) => path;
   // Git names files from the root wherever it runs, and some other tools do too.
   const folders = isGitDiff(gate) ? ["", gateFolder(gate)] : [gateFolder(gate), ""];
-  const resolver = new PathResolver(workspace.repository.root, [...new Set(folders)], live);
+  const { root, git } = workspace.repository;
+  const ignoresCase = await git.answer(["config", "--type=bool", "core.ignoreCase"]) === "true";
+  const resolver = new PathResolver(root, [...new Set(folders)], live, ignoresCase);
   return (printed) => resolver.resolve(printed);
 }
 

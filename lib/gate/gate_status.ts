@@ -23,7 +23,8 @@ export function gateStatuses(
     selectGates(config.values.gates, live, finalPass).planned.map(async (gate): Promise<GateStatus> => {
       const memory = loop?.gates.find(({ result }) => result.id === gate.id);
       if (!memory) return { id: gate.id, outcome: "not-run", open: gate.blocking };
-      const key = await cacheKey(gate, live, { command: buildCommandLine(gate, live, {}), finalPass });
+      const command = buildCommandLine(gate, live, {});
+      const key = await cacheKey(gate, live, { command, finalPass, generatedGlobs: config.values.generated });
       if (memory.key !== key) return { id: gate.id, outcome: "stale", open: gate.blocking };
       return { id: gate.id, outcome: memory.result.outcome, open: memory.result.status === "failed" };
     }),

@@ -1,15 +1,21 @@
 // Finds the file that a tool means by a path, which may be absolute, a URI, or relative to one of several folders.
 
 import { isAbsolute, resolve } from "pathe";
-import { exists, pathInside, realPath } from "../disk.ts";
+import { exists, inspectPath, pathInside, realPath } from "../disk.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 
 /** Turns the paths that one tool prints into root-relative ones. */
 export class PathResolver {
   readonly #known = new Map<string, string | undefined>();
+  #changedByFoldedName: Map<string, string[]> | undefined;
 
-  /** `folders` are root-relative, in the order to try. */
-  constructor(readonly root: string, readonly folders: readonly string[], readonly live: LiveChange) {}
+  /** `folders` are root-relative, in the order to try. `ignoresCase` is git's `core.ignoreCase`. */
+  constructor(
+    readonly root: string,
+    readonly folders: readonly string[],
+    readonly live: LiveChange,
+    readonly ignoresCase: boolean,
+  ) {}
 
   /** Undefined for a path that names nothing in the worktree or the change. */
   resolve(printed: string): string | undefined {
@@ -37,7 +43,22 @@ export class PathResolver {
     const absolute = resolve(this.root, folder, path);
     // Through a link, a tool may name a changed file by another path.
     const real = pathInside(this.root, realPath(absolute) ?? "");
-    return [real && this.live.paths.has(real) ? real : undefined, pathInside(this.root, absolute), real];
+    const inside = pathInside(this.root, absolute);
+    const changed = real && this.live.paths.has(real) ? real : this.#changedFileAt(absolute);
+    return [changed, inside, real, inside?.normalize("NFC"), inside?.normalize("NFD")];
+  }
+
+  /** macOS and Windows open one file under several spellings, and a tool may print another one than git has. */
+  #changedFileAt(absolute: string): string | undefined {
+    this.#changedByFoldedName ??= Map.groupBy(this.live.paths.keys(), (path) => this.#folded(`${this.root}/${path}`));
+    const alike = this.#changedByFoldedName.get(this.#folded(absolute)) ?? [];
+    // Other systems can hold two files whose names differ in only this way.
+    const named = inspectPath(absolute);
+    return alike.find((path) => !named || named.ino === inspectPath(`${this.root}/${path}`)?.ino);
+  }
+
+  #folded(path: string): string {
+    return (this.ignoresCase ? path.toLowerCase() : path).normalize("NFC");
   }
 
   #isThere(path: string): boolean {

@@ -35,9 +35,8 @@ export class Redactor {
   readonly #values: string[];
 
   constructor(...environments: Environment[]) {
-    const values = environments.flatMap(Object.entries)
-      .filter(([name]) => isSecretName(name))
-      .flatMap(([, value]: [string, string]) => [value, ...value.split(/\r?\n/), JSON.stringify(value).slice(1, -1)])
+    const values = environments.flatMap(secretValuesOf)
+      .flatMap((value) => [value, ...value.split(/\r?\n/), JSON.stringify(value).slice(1, -1)])
       .filter((value) => value.length >= SHORTEST_SECRET && !/^(enabled|disabled|default|required)$/i.test(value));
     this.#values = [...new Set(values)].sort((a, b) => b.length - a.length);
   }
@@ -82,6 +81,17 @@ export class Redactor {
     });
     return Object.fromEntries(members);
   }
+}
+
+function secretValuesOf(env: Environment): string[] {
+  const secrets = Object.entries(env).filter(([name, value]) => {
+    const [, part, number] = /^GIT_CONFIG_(KEY|VALUE)_(\d+)$/.exec(name) ?? [];
+    if (!part) return isSecretName(name);
+    // A key names a git setting, and is a secret only if it holds a URL with a login. It says what its value is.
+    const key = env[`GIT_CONFIG_KEY_${number}`] ?? "";
+    return part === "KEY" ? value.includes("@") : /\.extraheader$/i.test(key) || isSecretName(key.replace(/.*\./, ""));
+  });
+  return secrets.map(([, value]) => value);
 }
 
 function isSecretName(name: string): boolean {

@@ -17,7 +17,10 @@ scenario("a shallow, detached pull-request checkout is told what to fetch, and t
     assert.match(refusal.error, /shallow clone lacks/);
     ci.sh(refusal.next);
     const { stdout } = ci.expect(1, "gate", "--ci-mode", "--format", "github");
-    assert.equal(stdout, "::error file=new.txt,line=1,title=whitespace/trailing-whitespace::Trailing whitespace\n");
+    assert.match(
+      stdout,
+      /^::error file=new.txt,line=1,title=whitespace\/trailing-whitespace::Trailing whitespace; .*\n$/,
+    );
   }
 });
 

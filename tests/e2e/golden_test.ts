@@ -8,14 +8,24 @@ const FOLDER = `${CHECKOUT}/tests/fixtures/golden`;
 const CORRECTED = [
   // It left a finding that the reviewer had passed over in silence, where it now asks once more.
   "0.1.0.json.review --fix.json.calls",
+  // The whitespace check's message named no way out, and was shorter.
+  "0.1.0.json.gate, failing.json.gates.1.stdout_bytes",
+  "0.1.0.json.review --fix, of a gate's finding.json.gates.1.stdout_bytes",
 ];
+
+/** The first release named the fault without the way out. */
+function withoutAdvice(value) {
+  return typeof value === "string" ? value.replace(/(?<=Trailing whitespace); .*/g, "") : value;
+}
 
 /** Where `now` breaks with `released`. A later release may add keys. */
 function breaches(released, now, place) {
   if (CORRECTED.includes(place)) return [];
   const isNested = typeof released === "object" && released !== null && typeof now === "object" && now !== null;
   if (!isNested || (Array.isArray(released) && released.length !== now.length)) {
-    return released === now ? [] : [`${place}: was ${JSON.stringify(released)}, is ${JSON.stringify(now)}`];
+    return released === withoutAdvice(now)
+      ? []
+      : [`${place}: was ${JSON.stringify(released)}, is ${JSON.stringify(now)}`];
   }
   return Object.keys(released).flatMap((key) => breaches(released[key], now[key], `${place}.${key}`));
 }

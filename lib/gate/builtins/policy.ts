@@ -22,10 +22,13 @@ export function checkPolicy(gate: Gate, { live, finalPass }: GateContext): Repor
   };
   for (const glob of policy.require_changed_paths) {
     if (changed.some(matchAny([glob]))) continue;
-    report("require_changed_paths", `The change must touch a file that matches ${glob}`);
+    report(
+      "require_changed_paths",
+      `The change must touch a file that matches ${glob}; edit one, or change the gate's policy`,
+    );
   }
   for (const glob of policy.forbid_changed_paths) {
-    const message = `Files that match ${glob} must not change`;
+    const message = `Files that match ${glob} must not change; undo the edit, or change the gate's policy`;
     for (const path of changed.filter(matchAny([glob]))) report("forbid_changed_paths", message, path);
   }
   for (const glob of policy.forbid_added_paths) {

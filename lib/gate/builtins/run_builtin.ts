@@ -6,9 +6,11 @@ import type { BuiltinName, Gate } from "../../config/schema.ts";
 import type { GateContext } from "../context.ts";
 import type { Parsed } from "../parsers/parser.ts";
 import { checkAddedLines } from "./added_lines.ts";
-import { conflictMarkers, type LineCheck, secrets, untrackedWhitespace, whitespace } from "./line_checks.ts";
+import { conflictMarkers, withinConflicts } from "./conflicts.ts";
+import { type LineCheck, untrackedWhitespace, whitespace } from "./line_checks.ts";
 import { checkPolicy } from "./policy.ts";
-import { withoutExemptWhitespace } from "./whitespace_attribute.ts";
+import { secrets, withoutEmptyKeyBlocks } from "./secrets.ts";
+import { withoutExemptWhitespace } from "./whitespace_exemptions.ts";
 
 export interface BuiltinRun extends Parsed {
   /** What it could not look at. */
@@ -32,11 +34,9 @@ export async function runBuiltin(name: BuiltinName, gate: Gate, context: GateCon
     case "conflict-markers":
       return await checkConflicts(input);
     case "secrets":
-      return await checkAddedLines(secrets, input);
-    case "whitespace": {
-      const run = await checkAddedLines(whitespace, input);
-      return { ...run, found: await withoutExemptWhitespace(run.found, context) };
-    }
+      return await checkAddedLines(secrets, input, withoutEmptyKeyBlocks);
+    case "whitespace":
+      return await checkAddedLines(whitespace, input, withoutExemptWhitespace);
     case "untracked-whitespace":
       if (gate.scope !== "untracked") return { found: [], warnings: [], broken: 'it needs "scope": "untracked"' };
       return await checkAddedLines(untrackedWhitespace, input);
@@ -44,7 +44,7 @@ export async function runBuiltin(name: BuiltinName, gate: Gate, context: GateCon
 }
 
 async function checkConflicts(input: BuiltinInput): Promise<BuiltinRun> {
-  const run: BuiltinRun = await checkAddedLines(conflictMarkers, input);
+  const run = await checkAddedLines(conflictMarkers, input, withinConflicts);
   const message = "Still in conflict; resolve it, then run git add";
   for (const { path, unmerged } of input.context.live.content) {
     if (unmerged && input.matches(path)) run.found.push({ severity: "error", rule: "unmerged", file: path, message });

@@ -7,6 +7,9 @@ const PLACED =
   /^(?<typeCheck>vet(?:\.exe)?: )?(?<file>\S.*?\.\w+):(?<line>\d+)(?::(?<column>\d+))?: (?<message>(?<level>warning: |note: )?.*)$/;
 /** Faults of the code that Go gives no place. */
 const PLACELESS = /^(package \S+$|package \S+: |found packages |import cycle not allowed)/;
+/** For a package that another imports, the compiler's errors are laid out just as vet's findings are. */
+const COMPILE_ERROR =
+  /^(undefined: |syntax error|cannot (use|find|convert) |invalid operation|missing (return|go\.sum)|could not import|no required module|(too many|not enough) (arguments|return values|errors)|assignment mismatch)|(declared|imported) and not used| redeclared in this block| undefined \(type | is not in (std|GOROOT)/;
 /** The name of a package, a download, and the command as make repeats it. */
 const PROGRESS = /^(# |\S*go (vet|build) |go: (downloading|finding|extracting|found) |exit status \d+$)/;
 
@@ -53,7 +56,9 @@ function readRow(row: string): Reported | undefined {
   const { typeCheck, file, line, column, message = "", level } = groups;
   const place = { file, line: position(line), column: position(column) };
   // vet analyses nothing in a package that does not compile.
-  if (typeCheck) return { severity: "error", rule: "compile", message, fatal: true, ...place };
+  if (typeCheck || COMPILE_ERROR.test(message)) {
+    return { severity: "error", rule: "compile", message, fatal: true, ...place };
+  }
   // Only the C compiler behind cgo names a level.
   return { severity: level ? "warning" : "error", rule: "go-vet", message, ...place };
 }

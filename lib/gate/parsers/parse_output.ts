@@ -22,7 +22,7 @@ import { sarif } from "./sarif.ts";
 import { printedTotals, shortfall } from "./totals.ts";
 import { tsc } from "./tsc.ts";
 
-export type ReportFormat = Exclude<ParserType, "exit-code"> | "gofmt" | "go-vet";
+export type ReportFormat = Exclude<ParserType, "exit-code">;
 
 const PARSERS: Readonly<Record<ReportFormat, Parser>> = {
   "git-diff-check": gitDiffCheck,
