@@ -2,6 +2,7 @@
 
 import { Failure } from "../failure.ts";
 import { LIMITS, MIB } from "../limits.ts";
+import { BlobContents, lacksLfsText } from "./blob_contents.ts";
 import { writeFlatTree } from "./flat_tree.ts";
 import type { Memo } from "./memo.ts";
 import type { ObjectStore } from "./object_store.ts";
@@ -40,6 +41,26 @@ export interface DiffOptions {
   visit?: LineVisitor;
   /** Line ranges from earlier comparisons. A visitor would not see those files. */
   known?: Memo<string>;
+}
+
+/** Like `diffLines`, but text that git calls binary, or that is in LFS, has its lines too. */
+export async function diffTextLines(
+  store: ObjectStore,
+  groups: readonly (readonly Change[])[],
+  { visit }: Pick<DiffOptions, "visit"> = {},
+): Promise<FileDiff[][]> {
+  const contents = await BlobContents.ofChanges(store, groups.flat());
+  const comparable = groups.map((changes) => changes.map((change) => contents.comparableChange(change)));
+  const diffs = await diffLines(store, comparable, { visit });
+  for (const [position, files] of diffs.entries()) {
+    const changes = new Map(groups[position]?.map((change) => [change.path, change]));
+    for (const file of files) {
+      file.from = changes.get(file.oldPath ?? file.path)?.from ?? null;
+      file.to = changes.get(file.path)?.to ?? null;
+      if (lacksLfsText(contents.get(file.to))) markNotCompared(file, `${TOO_LARGE}, or Git LFS has not fetched it`);
+    }
+  }
+  return diffs;
 }
 
 /**

@@ -1,11 +1,12 @@
 // Writes changes out as git patches, and says which changes no patch can show.
 
 import { LIMITS, MIB } from "../limits.ts";
+import { spellOutStrayBytes } from "./encoded_text.ts";
 import { DIFF_OPTIONS } from "./line_diff.ts";
 import { decodeNames, splitFields } from "./names.ts";
 import type { ObjectStore } from "./object_store.ts";
 import { type IndexEntry, ScratchIndex } from "./scratch_index.ts";
-import { blobIdsOf, type Change, isBlob, MODE, type Version } from "./version.ts";
+import { blobIdsOf, type Change, isBlob, isUnreadable, MODE, type Version } from "./version.ts";
 
 export interface LeftOut {
   path: string;
@@ -49,7 +50,7 @@ function isPlaceholder(version: Version | null): boolean {
 
 function whyLacking(version: Version): string {
   if (version.mode === MODE.gitlink) return "it is a repository with uncommitted changes";
-  if (isPlaceholder(version)) return "it cannot be read";
+  if (isUnreadable(version)) return "it cannot be read";
   return `it is over ${LIMITS.storedFileBytes / MIB} MiB, or this clone lacks it`;
 }
 
@@ -84,7 +85,7 @@ export async function filePatches(store: ObjectStore, changes: readonly Change[]
   // The list of files ends in an empty field, and the patches follow in the same order.
   const listEnd = stdout.findIndex((byte, at) => byte === 0 && stdout[at + 1] === 0) + 1;
   const fields = splitFields(decodeNames(stdout.subarray(0, listEnd)));
-  const texts = new TextDecoder().decode(stdout.subarray(listEnd + 1)).split(/(?<=\n)(?=diff --git )/);
+  const texts = spellOutStrayBytes(decodeNames(stdout.subarray(listEnd + 1))).split(/(?<=\n)(?=diff --git )/);
   const patches: FilePatch[] = [];
   let nextField = 0;
   let nextText = 0;

@@ -31,7 +31,7 @@ export interface BranchHints {
 }
 
 export async function findBranches(repository: Repository, { settings, declared }: BranchHints): Promise<Branches> {
-  const remotes = [...settings.keys()].flatMap((key) => /^remote\.(.*)\.url$/.exec(key)?.[1] ?? []);
+  const remotes = remotesIn(settings);
   // Other remotes, such as a deployment target, may hold a feature under the default branch's name.
   const trusted = ["origin", "upstream"];
   if (!remotes.includes("origin")) trusted.push(...remotes.slice(0, 1));
@@ -74,6 +74,10 @@ export async function findBranches(repository: Repository, { settings, declared 
     upstreamTip,
     hasOtherBranches: [...refs.keys()].some((name) => name.startsWith("refs/heads/") && name !== ownName),
   };
+}
+
+export function remotesIn(settings: ReadonlyMap<string, string>): string[] {
+  return [...settings.keys()].flatMap((key) => /^remote\.(.*)\.url$/.exec(key)?.[1] ?? []);
 }
 
 /** By name. The target of a symbolic ref is included, though no pattern may match it. */

@@ -4,12 +4,12 @@
 // for. So `evaluate` runs such a function, notes what it asked for and did not get, fetches all of that with a few git
 // processes, and runs it again. Only a run that lacked nothing counts.
 
+import { BlobContents } from "../git/blob_contents.ts";
 import { type Hunk, hunksBetween, type VersionPair } from "../git/hunks.ts";
 import type { ObjectStore } from "../git/object_store.ts";
 import { findRenames } from "../git/renames.ts";
 import { FOLDER_MODE, lookUpInTree } from "../git/tree_lookup.ts";
 import { isBlob, type Version } from "../git/version.ts";
-import { LIMITS } from "../limits.ts";
 import type { ContentItem } from "../store/formats/content.ts";
 import type { LiveChange } from "./live_change.ts";
 import type { Subject } from "./subject.ts";
@@ -51,8 +51,9 @@ export class GitSubject {
   readonly #subject: Subject;
   readonly #baseEntries: Answers<string, Version>;
   readonly #renames: Answers<Version, string>;
-  readonly #lines: Answers<string, string[]>;
+  readonly #lines: Answers<Version, string[]>;
   readonly #hunks: Answers<VersionPair, Hunk[]>;
+  readonly #knownPaths: readonly ContentItem[];
 
   /** `around` supplies the files outside a target, since a reviewer may point at those too. */
   constructor(private readonly objects: ObjectStore, readonly value: SubjectValue, around: SubjectValue = value) {
@@ -63,8 +64,9 @@ export class GitSubject {
       return paths.map((path) => entries.get(path));
     });
     this.#renames = new Answers((gone) => this.#findRenames(gone));
-    this.#lines = new Answers((oids) => this.#readLines(oids));
-    this.#hunks = new Answers((pairs) => hunksBetween(objects, pairs));
+    this.#lines = new Answers((versions) => this.#readLines(versions));
+    this.#hunks = new Answers((pairs) => this.#findHunks(pairs));
+    this.#knownPaths = around === value ? value.changes : [...value.changes, ...around.changes];
 
     this.#subject = {
       ...value,
@@ -77,7 +79,7 @@ export class GitSubject {
       },
       hasFolder: (path) => this.#baseEntries.get(path, path)?.mode === FOLDER_MODE || holdsFileUnder(around, path),
       renamedTo: (_path, version) => this.#renames.get(version.oid, version),
-      lines: (version) => isBlob(version) ? this.#lines.get(version.oid, version.oid) : undefined,
+      lines: (version) => isBlob(version) ? this.#lines.get(version.oid, version) : undefined,
       hunks: (from, to) => this.#hunks.get(`${keyOf(from)} ${keyOf(to)}`, [from, to]),
     };
   }
@@ -103,19 +105,31 @@ export class GitSubject {
 
   async #findRenames(gone: readonly Version[]): Promise<(string | undefined)[]> {
     const changed = this.value.changes.flatMap(({ path, to }) => to ? [{ path, to }] : []);
-    const positions = await findRenames(this.objects, gone, changed.map(({ to }) => to));
+    const added = changed.map(({ to }) => to);
+    const contents = await this.#contentsOf([...gone, ...added]);
+    const asText = (version: Version) => contents.comparable(version);
+    const positions = await findRenames(this.objects, gone.map(asText), added.map(asText));
     return positions.map((position) => position === undefined ? undefined : changed[position]?.path);
   }
 
-  async #readLines(oids: readonly string[]): Promise<(string[] | undefined)[]> {
-    const sizes = await this.objects.sizes(oids);
-    const blobs = await this.objects.readBlobs(
-      oids.filter((oid) => (sizes.get(oid) ?? Infinity) <= LIMITS.storedFileBytes),
-    );
-    return oids.map((oid) => {
+  async #findHunks(pairs: readonly VersionPair[]): Promise<(Hunk[] | undefined)[]> {
+    const contents = await this.#contentsOf(pairs.flat());
+    return hunksBetween(this.objects, pairs.map(([from, to]) => [contents.comparable(from), contents.comparable(to)]));
+  }
+
+  async #readLines(versions: readonly Version[]): Promise<(string[] | undefined)[]> {
+    const contents = await this.#contentsOf(versions);
+    const texts = versions.map((version) => contents.comparable(version));
+    const readable = texts.filter((version) => isBlob(version) && contents.get(version)?.kind !== "too-large");
+    const blobs = await this.objects.readBlobs(readable.map(({ oid }) => oid));
+    return texts.map(({ oid }) => {
       const bytes = blobs.get(oid);
       return bytes && splitLines(new TextDecoder().decode(bytes));
     });
+  }
+
+  #contentsOf(versions: readonly (Version | null)[]): Promise<BlobContents> {
+    return BlobContents.of(this.objects, versions, this.#knownPaths);
   }
 }
 

@@ -1,25 +1,20 @@
 // Sorts the whole subject by what reviewers can be given: patches, files that can only be named, and files that the
 // mode's limits keep from them. Generated files are none of these.
 
-import { readBlobStarts } from "../../git/blob_starts.ts";
-import { type FilePatch, filePatches, type LeftOut, planPatch } from "../../git/patch.ts";
+import { BlobContents } from "../../git/blob_contents.ts";
+import type { FilePatch, LeftOut } from "../../git/patch.ts";
+import { textPatches } from "../../git/text_patches.ts";
 import { type Change, sameVersion } from "../../git/version.ts";
 import { Slicer } from "../../snapshot/slices.ts";
+import type { ContentItem } from "../../store/formats/content.ts";
 import { count } from "../../wording.ts";
 import type { ReviewContext } from "../context.ts";
 import { byteLength, mainPath } from "./chunks.ts";
+import { findUnreadContent, type UnreadContent } from "./unread_content.ts";
 
-/** One stray zero byte makes git call a file binary, which must not get code past the reviewers. */
-const LOOKS_LIKE_TEXT =
-  /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cc|cpp|cs|php|sh|ps1|sql|json|ya?ml|toml|xml|html|css|vue|md|txt)$|(^|\/)(Makefile|Dockerfile)$/i;
-
-export interface ReviewableDiff {
+export interface ReviewableDiff extends UnreadContent {
   /** Highest risk first. */
   patches: FilePatch[];
-  /** Text that cannot be shown. */
-  unshown: LeftOut[];
-  /** Named to the reviewers, but with nothing to read. */
-  binary: string[];
   /** Kept from the reviewers by the mode's limits, with the limit. */
   overLimit: Map<string, string>;
 }
@@ -41,9 +36,17 @@ export async function patchesFor(
   context: ReviewContext,
   changes: readonly Change[],
 ): Promise<{ patches: FilePatch[]; leftOut: LeftOut[] }> {
-  const { objects } = context.workspace;
-  const plan = await planPatch(objects, changes.filter(({ from, to }) => !sameVersion(from, to)));
-  return { patches: byRisk(context, await filePatches(objects, plan.changes)), leftOut: plan.leftOut };
+  const { patches, leftOut } = await textPatches(context.workspace.objects, changes.filter(isEdit));
+  return { patches: byRisk(context, patches), leftOut };
+}
+
+function isEdit({ from, to }: Change): boolean {
+  return !sameVersion(from, to);
+}
+
+/** From the file on disk to its staged version, where those differ. */
+export function stagedEditsOf(content: readonly ContentItem[]): Change[] {
+  return content.flatMap(({ path, to, staged }) => staged === undefined ? [] : [{ path, from: to, to: staged }]);
 }
 
 export function byRisk<T extends { paths: string[] }>(context: ReviewContext, files: readonly T[]): T[] {
@@ -55,20 +58,15 @@ export function byRisk<T extends { paths: string[] }>(context: ReviewContext, fi
 
 async function sortSubject(context: ReviewContext): Promise<ReviewableDiff> {
   const { live, state, workspace, generated } = context;
-  const { patches, leftOut } = await patchesFor(context, live.content.filter(({ path }) => !generated.paths.has(path)));
-  const versions = new Map(live.content.map(({ path, to }) => [path, to]));
-  const unshown = leftOut.filter(({ path }) => versions.get(path));
-  const binary: string[] = [];
-  const calledBinary = patches.filter((patch) => patch.binary && patch.status !== "D").map(mainPath);
-  const oidOf = (path: string) => versions.get(path)?.oid ?? "";
-  const starts = await readBlobStarts(workspace.objects, calledBinary.map(oidOf), "#!".length);
-  for (const path of calledBinary) {
-    const isScript = starts.get(oidOf(path)) === "#!";
-    if (isScript || LOOKS_LIKE_TEXT.test(path) || state.target === path) {
-      unshown.push({ path, reason: "git reads it as binary" });
-    } else binary.push(path);
-  }
-  return { patches, unshown, binary, overLimit: state.target === null ? applyLimits(context, patches) : new Map() };
+  const content = live.content.filter(({ path }) => !generated.paths.has(path));
+  const changes = [...content.filter(isEdit), ...stagedEditsOf(content)];
+  const contents = await BlobContents.ofChanges(workspace.objects, changes);
+  const { patches, leftOut } = await patchesFor(context, content);
+  return {
+    patches,
+    ...findUnreadContent(context, changes, { contents, leftOut }),
+    overLimit: state.target === null ? applyLimits(context, patches) : new Map(),
+  };
 }
 
 /** Spends the mode's budget on the highest risks. */

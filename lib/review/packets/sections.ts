@@ -1,26 +1,29 @@
 // Writes the part of a packet's diff for each file that a reviewer has yet to read.
 
 import type { UnreadFile } from "../../evidence/coverage.ts";
-import { type Change, isBlob } from "../../git/version.ts";
+import { BlobContents } from "../../git/blob_contents.ts";
+import { isText } from "../../git/text_patches.ts";
+import { isBlob } from "../../git/version.ts";
+import { missingContentFailure } from "../../snapshot/missing_content.ts";
 import type { ReviewContext } from "../context.ts";
 import { type DiffSection, mainPath } from "./chunks.ts";
-import { byRisk, patchesFor, reviewableDiffOf } from "./reviewable_diff.ts";
+import { byRisk, patchesFor, reviewableDiffOf, stagedEditsOf } from "./reviewable_diff.ts";
 
 const STAGED_NOTE =
   '# The staged version differs from the file on disk, and a commit without "git add" would take it. From disk to staged:\n';
 
-/** Where the version that was last read is no longer stored, the file's whole change is shown instead. */
+/** Where the version that was last read is no longer stored, or was no text, the file's whole change is shown instead. */
 export async function withStoredStarts(
   { workspace, live }: ReviewContext,
   files: readonly UnreadFile[],
 ): Promise<UnreadFile[]> {
-  const starts = files.filter(({ buildsOn }) => buildsOn.length > 0).map(({ change }) => change.from).filter(isBlob);
-  const stored = await workspace.objects.sizes(starts.map(({ oid }) => oid));
+  const starts = files.filter(({ buildsOn }) => buildsOn.length > 0).map(({ change }) => change.from);
+  const contents = await BlobContents.of(workspace.objects, starts, live.content);
   const changes = new Map(live.content.map((change) => [change.path, change]));
   return files.map((file) => {
     const { from } = file.change;
     const whole = changes.get(file.path);
-    const isGone = file.buildsOn.length > 0 && isBlob(from) && !stored.has(from.oid);
+    const isGone = file.buildsOn.length > 0 && isBlob(from) && !isText(contents.get(from));
     return isGone && whole ? { path: file.path, change: whole, buildsOn: [] } : file;
   });
 }
@@ -29,11 +32,13 @@ export async function withStoredStarts(
 export async function sectionsFor(context: ReviewContext, files: readonly UnreadFile[]): Promise<DiffSection[]> {
   if (files.length === 0) return [];
   const whole = await reviewableDiffOf(context);
+  const paths = new Set(files.map(({ path }) => path));
+  const missing = whole.missing.filter(({ path }) => paths.has(path));
+  // A reading would still stand after the fetch, and the file would never be shown.
+  if (missing.length > 0) throw await missingContentFailure(context.workspace, context.live, missing);
+
   const changes = new Map(context.live.content.map((change) => [change.path, change]));
-  const stagedEdits = files.flatMap(({ path }): Change[] => {
-    const change = changes.get(path);
-    return change?.staged === undefined ? [] : [{ path, from: change.to, to: change.staged }];
-  });
+  const stagedEdits = stagedEditsOf(context.live.content.filter(({ path }) => paths.has(path)));
   const isEverything = files.length === changes.size - context.generated.paths.size &&
     files.every(({ buildsOn }) => buildsOn.length === 0);
   const [onDisk, inIndex] = await Promise.all([
