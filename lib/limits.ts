@@ -28,4 +28,5 @@ export const LIMITS = {
   hookInputBytes: 16 * MIB,
   transcriptBytes: 256 * MIB,
   promptsPerChain: 500,
+  commitsSearchedForMerge: 200,
 } as const;

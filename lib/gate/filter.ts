@@ -2,7 +2,7 @@
 
 import { builtinOf, type Gate } from "../config/schema.ts";
 import { inspectPath } from "../disk.ts";
-import { diffLines, type FileDiff, type LineRange } from "../git/line_diff.ts";
+import { diffTextLines, type FileDiff, type LineRange } from "../git/line_diff.ts";
 import { type Change, MODE, sameVersion } from "../git/version.ts";
 import { LIMITS } from "../limits.ts";
 import type { Diagnostic } from "../store/formats/gate_result.ts";
@@ -34,7 +34,7 @@ async function buildLineFilter(
   // The tool may have read this scope's version or the file on disk, so the lines of both count.
   const onDisk = changes.map((change) => ({ ...change, to: diskVersion(live, change.path) }));
   const diskDiffers = changes.some(({ path, to }) => !sameVersion(to, diskVersion(live, path)));
-  const compared = await diffLines(workspace.objects, diskDiffers ? [changes, onDisk] : [changes]);
+  const compared = await diffTextLines(workspace.objects, diskDiffers ? [changes, onDisk] : [changes]);
   const diffs: Map<string, FileDiff[]> = Map.groupBy(compared.flat(), ({ path }) => path);
   const lineCounts = new Map<string, number>();
   return (file, line) => {

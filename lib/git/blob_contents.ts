@@ -20,8 +20,19 @@ export type Content =
 
 const TEXT: Content = { kind: "text" };
 
+/** For each blob, the reading that answers for it. */
+type Readings = Map<string, Promise<Map<string, Content>>>;
+
 /** Several gates and the review ask about the same blobs, often at once. */
-const knownContents = new WeakMap<ObjectStore, Map<string, Promise<Map<string, Content>>>>();
+const readingsByStore = new WeakMap<ObjectStore, { removals: number; readings: Readings }>();
+
+/** Pruning between two rounds removes the converted blobs, so what was read before it is forgotten. */
+function readingsOf(store: ObjectStore): Readings {
+  const earlier = readingsByStore.get(store);
+  const readings: Readings = earlier?.removals === store.removals ? earlier.readings : new Map();
+  readingsByStore.set(store, { removals: store.removals, readings });
+  return readings;
+}
 
 export class BlobContents {
   private constructor(private readonly byOid: ReadonlyMap<string, Content>) {}
@@ -37,8 +48,7 @@ export class BlobContents {
     versions: readonly (Version | null)[],
     changes: readonly Change[],
   ): Promise<BlobContents> {
-    const known = knownContents.get(store) ?? new Map<string, Promise<Map<string, Content>>>();
-    knownContents.set(store, known);
+    const known = readingsOf(store);
     const oids = [...new Set(versions.filter(isBlob).map(({ oid }) => oid))];
     const unknown = oids.filter((oid) => !known.has(oid));
     const paths = pathsByOid(changes);

@@ -50,6 +50,8 @@ export class ObjectStore {
   readonly writer: Git;
   /** Set by whatever may write an object, so that a command that writes none need not list the files again. */
   mayHaveChanged = false;
+  /** How often objects may have been removed. What was learnt about the store's blobs holds until this changes. */
+  removals = 0;
   /** Called when git meets a damaged object. What it throws replaces git's answer. */
   onDamage: ((complaint: string) => void) | undefined;
   readonly #env: Environment;
@@ -199,6 +201,7 @@ export class ObjectStore {
   /** Whoever removes objects calls this, since `sizes` also says which blobs are still there. */
   forgetSizes(): void {
     this.#knownSizes.clear();
+    this.removals++;
   }
 
   /** The bytes of each blob that is still there. */

@@ -6,7 +6,7 @@ import { fullRefName, isAncestor, mergeBase, resolveCommit } from "../git/histor
 import type { Repository } from "../git/repository.ts";
 import type { Pin } from "../store/formats/loop.ts";
 import { shellWord } from "../wording.ts";
-import type { Branches } from "./default_branch.ts";
+import type { Branches, BranchTip } from "./default_branch.ts";
 import { followPin } from "./pin.ts";
 
 export interface Base {
@@ -16,6 +16,8 @@ export interface Base {
   /** The branch or revision that it came from. */
   ref: string | null;
   pin: Pin;
+  /** The branch that it is the merge base with, in each place that has it. Undefined for a pinned base. */
+  follows?: BranchTip[];
   warnings: string[];
 }
 
@@ -46,7 +48,8 @@ export async function resolveBase(repository: Repository, request: BaseRequest):
   const warnings = request.coversBranch ? coverageWarnings(repository, request.branches, fork) : [];
   if (request.coversBranch && reference && fork) {
     // The pin matters only if a later pass asks for another mode, and is brought up to date then.
-    return { commit: fork, source: reference.source, ref: reference.name, pin: request.pin ?? fresh, warnings };
+    const { source, name, places } = reference;
+    return { commit: fork, source, ref: name, pin: request.pin ?? fresh, follows: places, warnings };
   }
   const pin = request.pin ? await followPin(repository, request.pin, { ...request, fork }) : fresh;
   return { commit: pin.commit, source: pin.revision ? "requested" : "head", ref: pin.revision, pin, warnings };
@@ -75,7 +78,7 @@ async function requestedBase(
   const name = await fullRefName(repository, `refs/heads/${revision}`) ?? revision;
   const [tip, ref] = await Promise.all([resolveCommit(repository, name), fullRefName(repository, name)]);
   const commit = tip && await forkPoint(repository, [tip], request.mergeHead);
-  if (!commit) {
+  if (!tip || !commit) {
     if (repository.shallow) throw lacksBase(`the merge base with ${revision}`, branches);
     const problem = tip ? `"${revision}" shares no history with HEAD` : `The base "${revision}" names no commit`;
     const instead = branches.reference?.name ?? "HEAD~1";
@@ -83,7 +86,8 @@ async function requestedBase(
   }
   // Another branch is followed as it moves. A revision such as HEAD~2 would move with each commit, so it is pinned.
   const followed = /^refs\/(heads|remotes)\//.test(ref ?? "") && ref !== `refs/heads/${repository.branch}`;
-  return { ...found, commit, pin: followed ? request.pin ?? fresh : { commit, fork: fresh.fork, revision } };
+  if (followed) return { ...found, commit, pin: request.pin ?? fresh, follows: [{ name: revision, oid: tip }] };
+  return { ...found, commit, pin: { commit, fork: fresh.fork, revision } };
 }
 
 /** Says when the base may leave the branch's own commits out. In a shallow clone that is too likely to go on. */

@@ -2,6 +2,7 @@
 
 import { loadConfig } from "../config/load.ts";
 import { Failure } from "../failure.ts";
+import { adviceOnBase } from "./base_advice.ts";
 import { findBranches } from "./default_branch.ts";
 import type { ChangeRequest } from "./observe.ts";
 import { resolveRevision } from "./revision.ts";
@@ -28,6 +29,14 @@ export async function workspaceFor(
 
   const declared = request.targetBranch ?? (await loadConfig(repository.root, request.config)).values.default_branch;
   const branches = await findBranches({ ...repository, branch: null }, { settings: await worktree.settings, declared });
-  const { loopName, ...revision } = await resolveRevision(repository, rev, { base: request.base, branches });
+  const { loopName, branch, ...revision } = await resolveRevision(repository, rev, { base: request.base, branches });
+  const { commit, base } = revision;
+  const advice = await adviceOnBase(worktree, {
+    head: commit,
+    branch: request.targetBranch ? null : branch,
+    base,
+    defaultName: branches.defaultName,
+  });
+  base.warnings.push(...advice);
   return await worktree.lookingAt({ kind: "revision", worktree, ...revision }, `revision ${loopName}`);
 }

@@ -5,12 +5,20 @@ import type { Repository } from "../git/repository.ts";
 
 const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 
+export interface BranchTip {
+  /** As it is typed: `main`, `origin/main`. */
+  name: string;
+  oid: string;
+}
+
 /** What the current branch is measured against. */
 export interface Reference {
   source: "default-branch" | "upstream";
   name: string;
   /** The branch's tip in each place that has it; any of them may be behind. */
   tips: string[];
+  /** The same tips, with their names. */
+  places: BranchTip[];
 }
 
 export interface Branches {
@@ -62,10 +70,12 @@ export async function findBranches(repository: Repository, { settings, declared 
   const pushedTip = onDefault || defaultRefs.length === 0 ? await upstreamTip() : null;
   let reference: Reference | undefined;
   if (upstream && pushedTip) {
-    reference = { source: "upstream", name: shortName(upstream), tips: [pushedTip] };
+    const name = shortName(upstream);
+    reference = { source: "upstream", name, tips: [pushedTip], places: [{ name, oid: pushedTip }] };
   } else if (others[0]) {
     const source = onDefault ? "upstream" : "default-branch";
-    reference = { source, name: shortName(others[0].name), tips: others.map(({ oid }) => oid) };
+    const places = others.map(({ name, oid }) => ({ name: shortName(name), oid }));
+    reference = { source, name: shortName(others[0].name), tips: others.map(({ oid }) => oid), places };
   }
   return {
     defaultName,
@@ -94,6 +104,6 @@ function withoutRemote(name: string): string {
   return shortName(name).replace(/^(origin|upstream)\//, "");
 }
 
-function shortName(ref: string): string {
+export function shortName(ref: string): string {
   return ref.replace(/^refs\/(heads|remotes)\//, "");
 }

@@ -11,6 +11,7 @@ import type { ContentItem } from "../store/formats/content.ts";
 import type { ConfigRequest, Loop, Pin } from "../store/formats/loop.ts";
 import type { RunRecord } from "../store/formats/pass.ts";
 import { resolveBase } from "./base.ts";
+import { adviceOnBase } from "./base_advice.ts";
 import { started } from "./open_repository.ts";
 import { findBranches } from "./default_branch.ts";
 import { readRevision, stagedPartOf, withGatesOnAllScopes } from "./frozen_change.ts";
@@ -93,10 +94,20 @@ export async function observe(
       userEmail: settings.get("user.email"),
     });
     if (operation) base.warnings.push(`A ${operation} is in progress; finish it, or run: git ${operation} --abort`);
-    const [committed, commitCount] = await Promise.all([
-      committedChanges(repository, base.commit, repository.head),
+    const changes = committedChanges(repository, base.commit, repository.head);
+    const [committed, commitCount, advice] = await Promise.all([
+      changes,
       countCommits(repository, base.commit, repository.head),
+      operation ? [] : adviceOnBase(workspace, {
+        head: repository.head,
+        // A pull request has its target, whatever its branch starts from.
+        branch: request.targetBranch ? null : repository.branch,
+        base,
+        defaultName: branches.defaultName,
+        committed: changes,
+      }),
     ]);
+    base.warnings.push(...advice);
     return { revision, history: { base, committed, commitCount } };
   };
 

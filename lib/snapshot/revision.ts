@@ -4,12 +4,14 @@ import { Failure } from "../failure.ts";
 import { fullRefName, mergeBase, resolveCommit } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Base } from "./base.ts";
-import type { Branches } from "./default_branch.ts";
+import { type Branches, shortName } from "./default_branch.ts";
 
 export interface ResolvedRevision {
   commit: string;
   base: Base;
   isOnLocalBranch: boolean;
+  /** The local branch that was named, if one was. */
+  branch: string | null;
   /** Names its loop. A branch keeps its rounds as it moves, and any other commit has its own. */
   loopName: string;
 }
@@ -49,6 +51,7 @@ export async function resolveRevision(
     // A commit that the default branch already has would bring nothing, so it stands for itself.
     const isOneCommit = !reference || fork === tip.commit;
     base = isOneCommit ? await parentOf(repository, tip) : baseAt(fork, "default-branch", reference.name);
+    if (!isOneCommit) base.follows = reference.places;
     loopName = isOneCommit ? `${tip.commit}^!` : `..${tip.name}`;
     if (!reference && !single) {
       base.warnings.push(
@@ -57,7 +60,8 @@ export async function resolveRevision(
     }
   }
   const holders = await repository.git.text(["for-each-ref", "--count=1", "--contains", tip.commit, "refs/heads/"]);
-  return { commit: tip.commit, base, isOnLocalBranch: holders !== "", loopName };
+  const branch = tip.name.startsWith("refs/heads/") ? shortName(tip.name) : null;
+  return { commit: tip.commit, base, isOnLocalBranch: holders !== "", branch, loopName };
 }
 
 async function named(repository: Repository, typed: string): Promise<Named> {

@@ -56,7 +56,7 @@ export function findUnreadContent(
       const mustBeText = wasText || after.isScript || hasSourceName(path) || state.target === path;
       if (mustBeText) unshown.set(path, "git reads it as binary");
       else binary.add(path);
-    } else if (to.fingerprint !== undefined) {
+    } else if (to.fingerprint !== undefined || lacking.has(path)) {
       unshown.set(path, lacking.get(path) ?? "it cannot be read");
     } else if (before?.kind === "too-large") {
       unshown.set(path, `it was ${TOO_LARGE}, so the lines that it lost are not shown`);
