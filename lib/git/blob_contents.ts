@@ -5,7 +5,7 @@ import { sha256Hex } from "../digest.ts";
 import { inspectPath } from "../disk.ts";
 import { LIMITS } from "../limits.ts";
 import { visitBlobStarts } from "./blob_starts.ts";
-import { type Encoding, encodingOf, SAMPLE_BYTES, toComparableText } from "./encoded_text.ts";
+import { type Encoding, encodingOf, needsDecoding, SAMPLE_BYTES, toComparableText } from "./encoded_text.ts";
 import { hasBinaryName } from "./file_types.ts";
 import { lfsObjectPath, lfsObjectsFolder, type LfsPointer, parseLfsPointer } from "./lfs.ts";
 import type { ObjectStore } from "./object_store.ts";
@@ -119,7 +119,7 @@ async function readContents(
   const encodings = new Map<string, Encoding>();
   const visit = (oid: string, start: Uint8Array) => {
     const pointer = parseLfsPointer(start);
-    const encoding = start.includes(0) && encodingOf(start);
+    const encoding = needsDecoding(start) && encodingOf(start);
     if (pointer) pointers.set(oid, pointer);
     else if (encoding) encodings.set(oid, encoding);
     else contents.set(oid, start.includes(0) ? binaryContent(start) : TEXT);

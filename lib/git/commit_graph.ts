@@ -7,15 +7,14 @@ export interface GraphCommit {
   parents: string[];
 }
 
-/** The first-parent commits from `tip` back to `base`, without it. Newest first. */
-export async function firstParentLine({ git }: Repository, base: string, tip: string): Promise<GraphCommit[]> {
-  return parseCommits(await git.text(["rev-list", "--parents", "--first-parent", tip, `^${base}`, "--"]));
-}
-
 /** The commits that any of `tips` holds and `base` does not. Each comes after its parents. */
 export async function commitsAbove({ git }: Repository, base: string, tips: readonly string[]): Promise<GraphCommit[]> {
   const stdin = `${[...tips, `^${base}`].join("\n")}\n`;
-  return parseCommits(await git.text(["rev-list", "--parents", "--topo-order", "--reverse", "--stdin"], { stdin }));
+  const listed = await git.text(["rev-list", "--parents", "--topo-order", "--reverse", "--stdin"], { stdin });
+  return listed.split("\n").filter(Boolean).map((line) => {
+    const [oid = "", ...parents] = line.split(" ");
+    return { oid, parents };
+  });
 }
 
 /** Git matches every path against every changed file, so only so many are worth passing. */
@@ -31,11 +30,4 @@ export async function commitsTouching(
   const args = ["rev-list", "--no-merges", "--full-history", "--reverse", "--stdin"];
   const listed = await git.text(args, { stdin, env: { GIT_LITERAL_PATHSPECS: "1" } });
   return listed.split("\n").filter(Boolean);
-}
-
-function parseCommits(listed: string): GraphCommit[] {
-  return listed.split("\n").filter(Boolean).map((line) => {
-    const [oid = "", ...parents] = line.split(" ");
-    return { oid, parents };
-  });
 }

@@ -10,21 +10,27 @@ export type Encoding = "UTF-8" | typeof WIDE_ENCODINGS[number];
 
 /** Control characters that text does not use, undecodable bytes, unassigned characters, and padding with zeros. */
 // deno-lint-ignore no-control-regex
-const NOT_TEXT = /\0{4}|[\x01-\x07\x0e-\x19\x1c-\x1f\x7f\p{Cs}\p{Co}\p{Cn}\ufffd]/gu;
+const NOT_TEXT = /\0{2,}|[\x01-\x07\x0e-\x19\x1c-\x1f\x7f\p{Cs}\p{Co}\p{Cn}\ufffd]/gu;
 const ASCII_TEXT = /[\t\n\r -~]/g;
 const MOST_NOT_TEXT = 0.05;
 /** Most pairs of bytes are some character in UTF-16, so without a byte-order mark it takes ASCII to show that it is. */
 const LEAST_ASCII_WITHOUT_MARK = 0.05;
 
+/** False for what git compares as it is. UTF-16 with no ASCII in it may have no zero byte, and only its mark tells. */
+export function needsDecoding(sample: Uint8Array): boolean {
+  const [first, second] = sample;
+  return sample.includes(0) || (first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff);
+}
+
 /** The encoding in which the start of a file reads best as text. Undefined for binary data. */
 export function encodingOf(bytes: Uint8Array): Encoding | undefined {
   const sample = bytes.subarray(0, SAMPLE_BYTES);
-  const hasZeroByte = sample.includes(0);
-  const encodings: Encoding[] = hasZeroByte ? ["UTF-8", ...WIDE_ENCODINGS] : ["UTF-8"];
+  const mayBeWide = needsDecoding(sample);
+  const encodings: Encoding[] = mayBeWide ? ["UTF-8", ...WIDE_ENCODINGS] : ["UTF-8"];
   const readings = encodings.flatMap((encoding) => {
     let text = decode(sample, encoding);
     // With no zero byte, what is not UTF-8 may well be text in an older encoding, which can consist of little else.
-    if (!hasZeroByte) text = text.replaceAll("\ufffd", "?");
+    if (!mayBeWide) text = text.replaceAll("\ufffd", "?");
     const ascii = shareOf(ASCII_TEXT, text);
     const isWide = encoding !== "UTF-8";
     if (isWide && !text.startsWith("\ufeff") && ascii < LEAST_ASCII_WITHOUT_MARK) return [];
@@ -59,7 +65,6 @@ export function toComparableText(bytes: Uint8Array, encoding: Encoding): Uint8Ar
 
 /** Writes zero bytes, and the bytes that `decodeNames` could not decode, as git's pager does: `caf<E9>`. */
 export function spellOutStrayBytes(text: string): string {
-  // deno-lint-ignore no-control-regex
   return text.replace(/[\0\udc80-\udcff]/gu, (stray) => {
     return `<${(stray.charCodeAt(0) & 0xff).toString(16).toUpperCase().padStart(2, "0")}>`;
   });

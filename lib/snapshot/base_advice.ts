@@ -1,8 +1,8 @@
 // Warns when a change holds commits that are probably not its own work, and names the `--base` that leaves them out.
 // It never moves the base: a wrong guess would take work out of review.
 
-import { firstParentLine } from "../git/commit_graph.ts";
 import { committedChanges } from "../git/history.ts";
+import { readLog } from "../git/log.ts";
 import type { Change } from "../git/version.ts";
 import { count, shellWord } from "../wording.ts";
 import type { Base } from "./base.ts";
@@ -29,7 +29,7 @@ export async function adviceOnBase(workspace: Workspace, request: AdviceRequest)
   const movedOn = follows.filter(({ oid }, at) => oid !== base && follows.findIndex((tip) => tip.oid === oid) === at);
   if (hasOwnBase && movedOn.length === 0) return [];
 
-  const line = started(firstParentLine(repository, base, head));
+  const line = started(readLog(repository, ["--first-parent", head, `^${base}`]));
   const committed = started(request.committed ?? committedChanges(repository, base, head));
   const [parent, ...merged] = await Promise.all([
     hasOwnBase ? undefined : findParentBranch(workspace, { branch, defaultName, base, line }),

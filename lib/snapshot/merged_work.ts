@@ -1,9 +1,9 @@
 // Finds the first commits of a branch whose work another branch has taken without taking the commits, as a squash or a
 // rebase merge does. The merge base does not move then, so that work is still part of the change.
 
-import { commitsTouching, type GraphCommit } from "../git/commit_graph.ts";
+import { commitsTouching } from "../git/commit_graph.ts";
 import { committedChanges } from "../git/history.ts";
-import { changesOfEach } from "../git/log.ts";
+import { changesOfEach, type Commit, readLog } from "../git/log.ts";
 import { patchIds } from "../git/patch_ids.ts";
 import { type Change, sameVersion } from "../git/version.ts";
 import { LIMITS } from "../limits.ts";
@@ -21,7 +21,7 @@ export interface MergedWorkRequest {
   base: string;
   target: BranchTip;
   /** The branch's first-parent commits since the base, newest first. */
-  line: Promise<GraphCommit[]>;
+  line: Promise<Commit[]>;
   /** What they changed in all. */
   committed: Promise<Change[]>;
 }
@@ -52,14 +52,15 @@ export async function findMergedWork(
 
   const paths = [...new Set(candidates.flatMap(({ changes }) => changes.map(({ path }) => path)))];
   const touching = await commitsTouching(repository, { base, tip: target.oid, paths });
-  const theirs = touching.slice(0, LIMITS.commitsSearchedForMerge);
-  const theirChanges = await changesOfEach(repository, theirs.map((oid) => ({ oid, parents: [] })));
+  if (touching.length === 0) return undefined;
+  const theirs = await readLog(repository, ["--no-walk", ...touching.slice(0, LIMITS.commitsSearchedForMerge)]);
+  const theirChanges = await changesOfEach(repository, theirs);
 
   const versionsThere = new Set([...theirChanges.flat(), ...ofTarget].map(versionKey));
   const exact = candidates.find(({ changes }) => changes.every((change) => versionsThere.has(versionKey(change))));
 
   // Where the target had changed the same files meanwhile, a squash has other blobs, but the same paths and lines.
-  const theirsByPaths = Map.groupBy(theirs, (_, at) => pathsKey(theirChanges[at] ?? []));
+  const theirsByPaths = Map.groupBy(theirs.map(({ oid }) => oid), (_, at) => pathsKey(theirChanges[at] ?? []));
   const alike = candidates.filter(({ commitCount }) => commitCount > (exact?.commitCount ?? 0))
     .map((work) => ({ work, squashes: theirsByPaths.get(pathsKey(work.changes)) ?? [] }))
     .filter(({ squashes }) => squashes.length > 0);
@@ -77,7 +78,7 @@ export async function findMergedWork(
 /** Undoes the commits one by one, and keeps each stage at which only `paths` were changed. Newest first. */
 function workWithin(
   paths: ReadonlySet<string>,
-  { line, steps, committed }: { line: GraphCommit[]; steps: Change[][]; committed: Change[] },
+  { line, steps, committed }: { line: Commit[]; steps: Change[][]; committed: Change[] },
 ): WorkSoFar[] {
   const work = new Map(committed.map((change) => [change.path, change]));
   const stages: WorkSoFar[] = [];

@@ -3,7 +3,7 @@
 // Sharing commits proves nothing, since a backup, a branch made from this one and its own remote copy all do. So a
 // candidate needs a second sign, and must hold no commit that was made on this branch.
 
-import { commitsAbove, type GraphCommit } from "../git/commit_graph.ts";
+import { commitsAbove } from "../git/commit_graph.ts";
 import { listRefs, type Ref } from "../git/history.ts";
 import { type Commit, readLog } from "../git/log.ts";
 import type { Repository } from "../git/repository.ts";
@@ -25,7 +25,7 @@ export interface ParentRequest {
   defaultName: string | undefined;
   base: string;
   /** The branch's first-parent commits since the base, newest first. */
-  line: Promise<GraphCommit[]>;
+  line: Promise<Commit[]>;
 }
 
 export async function findParentBranch(

@@ -101,7 +101,7 @@ inProcessScenario("more branches, commits and files start no more git processes"
   const repo = cloneAfter(box, "");
   const callsWith = async (amount) => {
     repo.sh(`${HELPERS} git switch -qC main origin/main; git switch -qC topic --no-track origin/develop
-      for n in $(seq ${amount}); do git branch -f release/$n origin/develop; add file-$amount$n; done
+      for n in $(seq ${amount}); do git branch -f release/$n origin/develop; add file-$n; done
       edit 3 ours; on_main edit 5 theirs; squash; add mine; : > '${log}'`);
     assert.equal(basesIn(await repo.json(0, "status")).length, 1);
     return repo.read(log).length;

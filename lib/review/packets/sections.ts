@@ -28,15 +28,20 @@ export async function withStoredStarts(
   });
 }
 
+/** Comes before any packet is sent, since a reading would still stand after the fetch, and the file never be shown. */
+export async function refuseMissingContent(context: ReviewContext): Promise<void> {
+  const { missing, overLimit } = await reviewableDiffOf(context);
+  if (missing.length === 0) return;
+  const { unread } = await context.ledger.status();
+  const wanted = missing.filter(({ path }) => unread.has(path) && !overLimit.has(path));
+  if (wanted.length > 0) throw await missingContentFailure(context.workspace, context.live, wanted);
+}
+
 /** Highest risk first. Every file gets a section, even if that only says why it is not shown. */
 export async function sectionsFor(context: ReviewContext, files: readonly UnreadFile[]): Promise<DiffSection[]> {
   if (files.length === 0) return [];
   const whole = await reviewableDiffOf(context);
   const paths = new Set(files.map(({ path }) => path));
-  const missing = whole.missing.filter(({ path }) => paths.has(path));
-  // A reading would still stand after the fetch, and the file would never be shown.
-  if (missing.length > 0) throw await missingContentFailure(context.workspace, context.live, missing);
-
   const changes = new Map(context.live.content.map((change) => [change.path, change]));
   const stagedEdits = stagedEditsOf(context.live.content.filter(({ path }) => paths.has(path)));
   const isEverything = files.length === changes.size - context.generated.paths.size &&
