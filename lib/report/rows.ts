@@ -20,6 +20,11 @@ export interface Row extends
     | "lines"
     | "agents"
     | "feedback_count"
+    | "corrections"
+    | "writers"
+    | "person"
+    | "source"
+    | "outcome"
   > {
   folder: string;
   follow_up: Tally;
@@ -47,9 +52,9 @@ export function readRows(folders: readonly string[], filter: RowFilter, options:
   const replaced = new Set<Row>();
   for (const record of loadRecords(folders, options)) {
     if (!passesFilter(record.meta, filter)) continue;
-    const { id, commit, rebased_to, updated_at } = record.meta;
-    // An amend keeps the id, and a rebase names both commits.
-    const keys = [id, commit, rebased_to ?? commit];
+    const { id, commit, rebased_to, updated_at, outcome } = record.meta;
+    // An amend keeps the id, and a rebase names both commits. Discarded work has no commit of its own.
+    const keys = outcome === "discarded" ? [id] : [id, commit, rebased_to ?? commit];
     const duplicates = keys.flatMap((key) => rowsByKey.get(key) ?? []);
     if (duplicates.some((duplicate) => duplicate.updated_at >= updated_at)) continue;
     const row = rowOf(record);
@@ -88,6 +93,11 @@ function rowOf({ folder, meta, analysis }: StoredRecord): Row {
     lines: meta.lines,
     agents: meta.agents,
     feedback_count: meta.feedback_count,
+    corrections: meta.corrections,
+    writers: meta.writers,
+    person: meta.person,
+    source: meta.source,
+    outcome: meta.outcome,
     folder,
     follow_up: { added: sum(followedUp, ({ added }) => added), removed: sum(followedUp, ({ removed }) => removed) },
     follow_up_commits: meta.follow_ups.map(({ commit }) => commit),

@@ -16,6 +16,7 @@ import { effectsFor } from "../../report/rules/in_force.ts";
 import { parseSince } from "../../report/since.ts";
 import { findThemes, type Theme } from "../../report/themes.ts";
 import { isDefect, problemsOf, totalsOf } from "../../report/totals.ts";
+import { totalCorrections } from "../../track/lines/correction_counts.ts";
 import { allRecordFolders, recordFolders, recordsFolder, repoName } from "../../track/records/record_store.ts";
 import { sweepChains } from "../../track/sweep.ts";
 import { AGENT_FLAG, openAgentClient, userSettings } from "../agents.ts";
@@ -153,8 +154,8 @@ function describeScope(scope: { since?: Date; previous: string; repo?: string; i
   return `${parts.join(", ")}.`;
 }
 
-function asJson({ rows, ...rest }: Report): Omit<Report, "rows"> & { records: Report["rows"] } {
-  return { ...rest, records: rows };
+function asJson({ rows, ...rest }: Report): object {
+  return { corrections: totalCorrections(rows), ...rest, records: rows };
 }
 
 async function render({ env }: Session, report: Report, format: Format): Promise<string> {

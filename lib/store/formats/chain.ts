@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { Count, Oid, RunId, Strings, VersionSchema } from "./content.ts";
+import { WriterSchema } from "./corrected_lines.ts";
 
 /** Whose edits count as review. */
 export const REVIEW_ACTORS = ["hand_edit", "directed", "auto_fix", "unknown"] as const;
@@ -13,7 +14,13 @@ const ActorSchema = v.picklist(ACTORS);
 export type Actor = v.InferOutput<typeof ActorSchema>;
 
 /** `step` is the number of the snapshot that saw the edit. A `to` of null deletes the file. */
-const EditSchema = v.object({ step: Count, actor: ActorSchema, to: v.nullable(VersionSchema) });
+const EditSchema = v.object({
+  step: Count,
+  actor: ActorSchema,
+  to: v.nullable(VersionSchema),
+  /** The agent that made it. With the actor `unknown`, it says that an agent did, though not in which turn. */
+  writer: v.optional(WriterSchema),
+});
 export type Edit = v.InferOutput<typeof EditSchema>;
 
 /** One file's versions since the chain's base, oldest first. */

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { Count, Oid, RunId, Strings } from "./content.ts";
+import { CorrectionCountsSchema, WriterSchema } from "./corrected_lines.ts";
 
 const Time = v.pipe(v.string(), v.isoTimestamp());
 const TallySchema = v.object({ added: Count, removed: Count });
@@ -49,6 +50,20 @@ export const RecordMetaSchema = v.object({
     v.object({ commit: Oid, files: v.array(v.object({ path: v.string(), ...TallySchema.entries })) }),
   ),
   left_out: v.array(v.object({ path: v.string(), reason: v.string() })),
+  /** Null in a record from before corrections were counted. Later commits can change it, and then `updated_at` too. */
+  corrections: v.optional(v.nullable(CorrectionCountsSchema), null),
+  /** The same counts for each agent and model. They add up to `corrections`, but for its `unknown`. */
+  writers: v.optional(v.array(v.object({ ...WriterSchema.entries, corrections: CorrectionCountsSchema })), []),
+  /** The e-mail address of the commit's author, or of the user who threw the work away. Null stands for unknown. */
+  person: v.optional(v.nullable(v.string()), null),
+  /** What it was made from: the hooks' snapshots, commits named to `record`, or an agent's old transcripts. */
+  source: v.optional(v.picklist(["hooks", "commits", "transcripts"]), "hooks"),
+  /**
+   * What became of the work. `open`: the default branch has not taken it yet. `abandoned`: no branch holds it any more.
+   * `discarded`: it was never committed, so `commit` is only what it was written on, and several records may name that.
+   * Null in a record that is not followed.
+   */
+  outcome: v.optional(v.nullable(v.picklist(["open", "merged", "abandoned", "discarded"])), null),
 });
 export type RecordMeta = v.InferOutput<typeof RecordMetaSchema>;
 

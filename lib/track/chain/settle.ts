@@ -45,6 +45,8 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
     histories: taken,
     task,
     feedback,
+    prompts: chain.prompts,
+    source: "hooks",
   });
   const { id } = record.meta;
   open.settled.push(record);

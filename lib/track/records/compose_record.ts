@@ -4,7 +4,7 @@ import type { Commit } from "../../git/log.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
 import type { LeftOut } from "../../git/patch.ts";
 import { commonDir } from "../../git/repository.ts";
-import type { Actor, FileHistory } from "../../store/formats/chain.ts";
+import type { Actor, FileHistory, Prompt } from "../../store/formats/chain.ts";
 import type { RecordMeta } from "../../store/formats/tracked_record.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { measure, type Measurement } from "../lines/measure.ts";
@@ -20,7 +20,7 @@ import {
   writeRecord,
 } from "./record_store.ts";
 
-export interface RecordSource extends Pick<RecordMeta, "root" | "branch" | "base" | "agents"> {
+export interface RecordSource extends Pick<RecordMeta, "root" | "branch" | "base" | "agents" | "source"> {
   home: string;
   commit: Commit;
   /** The record that this one replaces. */
@@ -28,6 +28,8 @@ export interface RecordSource extends Pick<RecordMeta, "root" | "branch" | "base
   histories: readonly FileHistory[];
   task: readonly UserMessage[];
   feedback: readonly UserMessage[];
+  /** All that was typed, each with the last step before it. They give a correction the words that asked for it. */
+  prompts: readonly Pick<Prompt, "text" | "step">[];
 }
 
 const TASK_LENGTH = 8000;
@@ -75,6 +77,11 @@ export async function composeRecord(store: ObjectStore, source: RecordSource): P
     files,
     follow_ups: earlier?.meta.follow_ups ?? [],
     left_out: leftOut,
+    corrections: null,
+    writers: [],
+    person: commit.authorship.replace(/^\d+ /, "") || null,
+    source: source.source,
+    outcome: null,
   };
   // A reworded commit needs no second analysis.
   const keepsAnalysis = earlier && hasSameRework(earlier.meta, meta);

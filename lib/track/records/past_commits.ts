@@ -59,6 +59,8 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
     histories,
     task,
     feedback,
+    prompts: feedback.map(({ text }) => ({ text, step: 1 })),
+    source: "commits",
   });
   for (const other of overlapping) {
     if (other !== replaced) await markSuperseded(other.folder, record.meta.id);
