@@ -13,7 +13,6 @@ import {
   parseAs,
   readAgentFile,
   runAgentProgram,
-  TRY_AGAIN,
   userHome,
 } from "./driver.ts";
 import { MessageText, userLine } from "./transcript_line.ts";
@@ -146,8 +145,8 @@ async function call(request: AgentCall, context: CallContext): Promise<AgentAnsw
     const hint = hintFor(`${envelope.api_error_status} ${reason}`, request, loginAdvice);
     return { ...usage, error: `It failed: ${reason.slice(0, 500)}`, hint };
   }
-  if (envelope.structured_output !== undefined) return { ...usage, reply: envelope.structured_output };
-  return { ...usage, error: `Its reply is invalid: it is prose: ${envelope.result.slice(0, 300)}`, hint: TRY_AGAIN };
+  const { structured_output: structured, result } = envelope;
+  return { ...usage, text: structured === undefined ? result : JSON.stringify(structured) };
 }
 
 function commandLine({ role, schema }: AgentCall, { model, root }: CallContext): string[] {

@@ -94,7 +94,7 @@ export class AgentClient {
   }
 
   /** The role must have an agent. It runs in `root`, which is a checkout or by default the worktree. */
-  async call(call: AgentCall, subject: string, root = this.options.root): Promise<{ reply: unknown } | CallError> {
+  async call(call: AgentCall, subject: string, root = this.options.root): Promise<{ text: string } | CallError> {
     const { env, settings, signal, progress } = this.options;
     if (this.calls.length >= settings.max_calls) {
       return {

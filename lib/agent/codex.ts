@@ -11,7 +11,6 @@ import {
   hintFor,
   mayWrite,
   parseAs,
-  replyFromText,
   runAgentProgram,
 } from "./driver.ts";
 import { lostPrompt } from "./long_prompt.ts";
@@ -108,7 +107,7 @@ async function call(request: AgentCall, context: CallContext): Promise<AgentAnsw
   const tokens = end.usage && end.usage.input_tokens + end.usage.output_tokens;
   if (mayLosePrompt && run.stderr.includes(COMPACTION_SPAN)) return { tokens, ...lostPrompt(request) };
   const message = events.findLast(({ type, item }) => type === "item.completed" && item?.type === "agent_message");
-  return { tokens, ...replyFromText(message?.item?.text ?? "") };
+  return { tokens, text: message?.item?.text ?? "" };
 }
 
 function commandLine({ role }: AgentCall, { root, model }: CallContext): string[] {

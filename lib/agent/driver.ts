@@ -44,8 +44,8 @@ export interface CallError {
   hint: string;
 }
 
-/** `reply` is JSON, but not yet checked against the schema. */
-export type AgentAnswer = CallUsage & ({ reply: unknown } | CallError);
+/** `text` is what the model wrote, which should be JSON. */
+export type AgentAnswer = CallUsage & ({ text: string } | CallError);
 
 /** Makes one headless call to one kind of agent, in a fresh process. */
 export type Driver = (call: AgentCall, context: CallContext) => Promise<AgentAnswer>;
@@ -148,18 +148,4 @@ export function parseAs<S extends v.GenericSchema>(schema: S, text: string): v.I
 /** The last few lines of some output, on one line. */
 function endOf(text: string): string {
   return text.trim().split(/\r?\n/).slice(-3).join(" ").slice(-400);
-}
-
-/** Reads a reply that is JSON and nothing else, bare or in one code fence. Prose around it could contradict it. */
-export function replyFromText(text: string): { reply: unknown } | CallError {
-  const trimmed = text.trim();
-  const fenced = /^```(?:json)?[ \t]*\r?\n([^]*)```$/i.exec(trimmed)?.[1];
-  try {
-    return { reply: JSON.parse(fenced ?? trimmed) };
-  } catch {
-    const error = trimmed
-      ? `Its reply is invalid: it is not JSON: ${trimmed.replace(/\s+/g, " ").slice(0, 300)}`
-      : "Its reply is invalid: it is empty";
-    return { error, hint: TRY_AGAIN };
-  }
 }

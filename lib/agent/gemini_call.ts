@@ -11,7 +11,6 @@ import {
   hintFor,
   mayWrite,
   parseAs,
-  replyFromText,
   runAgentProgram,
 } from "./driver.ts";
 import { isTrustedByUser, removeSession } from "./gemini_files.ts";
@@ -103,7 +102,7 @@ function readAnswer(run: AgentExit, request: AgentCall, isTrusted: boolean): Age
   }
   const wasCompressed = models.some(({ roles }) => "utility_compressor" in roles);
   if (wasCompressed && !mayWrite(request.role)) return { tokens, ...lostPrompt(request) };
-  return { tokens, ...replyFromText(envelope.response) };
+  return { tokens, text: envelope.response };
 }
 
 /** Gemini takes no schema flag, and it replaces `@path` with that file unless a backslash comes first. */

@@ -30,6 +30,7 @@ export interface ReplyToPacket {
   rows: readonly ReplyRow[];
   /** The ids that the evaluator calls resolved. */
   resolved?: readonly string[];
+  incomplete?: true;
 }
 
 /** Throws InvalidReply. */
@@ -225,7 +226,7 @@ class ReadingDraft {
 
   toReading(): Reading {
     const { subject } = this.recording;
-    const { receipt: { reviewer, basis, packet_id, parts, read }, by } = this.reply;
+    const { receipt: { reviewer, basis, packet_id, parts, read }, by, incomplete } = this.reply;
     const { changes, ties: mentions } = settleTies(subject, [...this.#mentions.values()], [...this.#shown]);
     return {
       ...headerOf(this.recording, changes),
@@ -236,6 +237,7 @@ class ReadingDraft {
       packet_id,
       parts,
       read,
+      ...incomplete && { incomplete },
       other_changes: mentions.some(({ answer }) => answer === "reported") ? this.#changesBesides(changes) : null,
       raised: this.#raised,
       mentions,

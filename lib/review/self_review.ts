@@ -1,5 +1,6 @@
 // `packet` and `submit`: an agent that reviews in its own shell takes a packet, and submits its reply.
 
+import { takeReply } from "../agent/ask.ts";
 import { SELF } from "../evidence/evidence.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Failure } from "../failure.ts";
@@ -9,9 +10,9 @@ import { chooseFrom, count, someOf } from "../wording.ts";
 import { openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
 import { noteFixes, noteReply, noteRisks } from "./notes.ts";
 import { emptyOutcome } from "./outcome.ts";
-import { enterReply } from "./packets/enter_reply.ts";
+import { enterReply, keepFindings } from "./packets/enter_reply.ts";
 import { planPackets, type ReviewTask } from "./packets/plan.ts";
-import { parseReviewerReply, refuseInvalid } from "./packets/reply.ts";
+import { parseReviewerReply, refusalOf } from "./packets/reply.ts";
 import { maxRounds, mayBeReviewed, nextLimit, setRoundLimit } from "./rounds.ts";
 
 const RECEIPTS_KEPT = 50;
@@ -83,7 +84,7 @@ function forgetReceipt({ state }: ReviewContext, packetId: string): void {
 }
 
 export interface Submission {
-  reply?: { packetId: string; json: unknown };
+  reply?: { packetId: string; text: string };
   /** Root-relative, where the reply was saved inside the worktree. */
   replyFile?: string;
   fixes: readonly string[];
@@ -93,7 +94,10 @@ export interface Submission {
   check?(context: ReviewContext): void;
 }
 
-/** Records a reply, fixes and risks; or, when any of it is refused, nothing. Returns the context that they went into. */
+/**
+ * Records a reply, fixes and risks, and returns the context that they went into. When any of it is refused, only the
+ * readable findings of an invalid reply are recorded.
+ */
 export async function submit(
   store: EvidenceStore,
   request: SubjectRequest,
@@ -109,14 +113,7 @@ export async function submit(
     if (context.live.id !== receipt.snapshot_id) {
       throw new Failure("stale", "The content changed just now, so nothing was recorded", packetCommand);
     }
-    try {
-      const { rows, residualRisks } = parseReviewerReply(reply.json);
-      await enterReply(context, { receipt, rows, by: SELF });
-      forgetReceipt(context, receipt.packet_id);
-      await noteReply(context, residualRisks);
-    } catch (error) {
-      refuseInvalid(error);
-    }
+    await enterSubmitted(context, receipt, reply.text);
   } else if (!context.state.loop) {
     throw new Failure("usage", "There is no change to record this for", "rereview status");
   }
@@ -124,6 +121,22 @@ export async function submit(
   noteRisks(context, submission.risks);
   await saveContext(context);
   return context;
+}
+
+async function enterSubmitted(context: ReviewContext, receipt: PacketReceipt, text: string): Promise<void> {
+  const taken = await takeReply({
+    role: "reviewer",
+    async read(json) {
+      const { rows, residualRisks } = parseReviewerReply(json);
+      await enterReply(context, { receipt, rows, by: SELF });
+      forgetReceipt(context, receipt.packet_id);
+      await noteReply(context, residualRisks);
+    },
+    keep: (values) => keepFindings(context, { receipt, by: SELF }, values),
+  }, text);
+  if ("reply" in taken) return;
+  if (taken.kept.findings.length > 0) await noteReply(context, []);
+  throw refusalOf(taken);
 }
 
 /** Refuses a packet that is not about this content under these rules. */

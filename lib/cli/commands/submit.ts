@@ -3,7 +3,7 @@
 import { PACKET_PREFIX } from "../../accept/round/questions.ts";
 import { submitAnswer } from "../../accept/round/submit_answer.ts";
 import { AgentClient } from "../../agent/client.ts";
-import { replyFromText } from "../../agent/driver.ts";
+import { readReplyText } from "../../agent/reply_text.ts";
 import { DEFAULT_MODE } from "../../config/mode.ts";
 import { pathInside, realPath } from "../../disk.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
@@ -53,7 +53,7 @@ export default command({
   async run(session, flags) {
     refuseInsideCall(session);
     const { packet: packetId, file, fix: fixes = [], risk: risks = [] } = flags;
-    const reply = packetId && file ? { packetId, json: await readReply(session, file) } : undefined;
+    const reply = packetId && file ? { packetId, text: await readReply(session, file) } : undefined;
     if (!reply && (packetId || file || fixes.length + risks.length === 0)) {
       throw new Failure("usage", "Give --packet and --file together, or --fix or --risk", "rereview packet");
     }
@@ -66,7 +66,8 @@ export default command({
       const acceptance = await acceptanceToWorkOn(ofWorktree);
       const packetCommand = nextHere("rereview packet --accept", flags);
       const result = await submitAnswer(acceptance, shellRequest(session, acceptance, client), {
-        ...reply,
+        packetId: reply.packetId,
+        json: jsonOfAnswer(reply.text),
         packetCommand,
       });
       const verdictCode = await printAcceptanceResult(session, flags, result, client);
@@ -118,7 +119,7 @@ function withPacketsChoices<F extends Values<typeof CONTENT_FLAGS & typeof GATE_
   return { ...flags, ...content, ...gates };
 }
 
-async function readReply(session: Session, file: string): Promise<unknown> {
+async function readReply(session: Session, file: string): Promise<string> {
   const maxBytes = LIMITS.parsedOutputBytes;
   const text = file === "-" || file === "/dev/stdin"
     ? await session.input(maxBytes)
@@ -126,11 +127,18 @@ async function readReply(session: Session, file: string): Promise<unknown> {
   if (text === undefined) {
     throw new Failure("usage", `The reply is over the limit of ${maxBytes / MIB} MiB`, "Shorten it");
   }
-  const parsed = replyFromText(text);
-  if ("reply" in parsed) return parsed.reply;
+  return text;
+}
+
+function jsonOfAnswer(text: string): unknown {
+  const role = (["evaluator", "owner"] as const).find((role) =>
+    text.includes(role === "owner" ? '"dispositions"' : '"criteria"')
+  );
+  const { reply, fault } = readReplyText(text, role ?? "reviewer");
+  if (fault === undefined) return reply;
   throw new Failure(
     "invalid",
-    parsed.error.replace(/^Its/, "The"),
+    `The reply is invalid: ${fault}`,
     "Submit one JSON object that fits the packet's schema",
   );
 }

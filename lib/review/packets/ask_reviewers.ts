@@ -7,7 +7,7 @@ import { someOf } from "../../wording.ts";
 import { type AgentPlace, placeFor } from "../agent_place.ts";
 import { confirmBudget } from "../call_budget.ts";
 import type { ReviewContext } from "../context.ts";
-import { enterReply } from "./enter_reply.ts";
+import { enterReply, keepFindings } from "./enter_reply.ts";
 import { planPackets, type ReviewTask } from "./plan.ts";
 import { reviewerPromptFor } from "./prompt.ts";
 import { type FindingRow, parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "./reply.ts";
@@ -90,6 +90,12 @@ async function sendAll(
           const { rows, residualRisks } = parseReviewerReply(json);
           await enterReply(context, { receipt: task.receipt, rows: await trustedRows(context, rows, sending), by });
           await hooks.afterReply(residualRisks);
+        }),
+      keep: (values) =>
+        inTurn(async () => {
+          const kept = await keepFindings(context, { receipt: task.receipt, by }, values);
+          if (kept.findings.length > 0) await hooks.afterReply([]);
+          return kept;
         }),
     });
 

@@ -98,6 +98,8 @@ const ReadingSchema = v.object({
   parts: Strings,
   /** Their versions are in `changes`. */
   read: v.array(FileReadSchema),
+  /** It holds only the readable findings of a reply that could not be read whole, and vouches for no content. */
+  incomplete: v.optional(v.literal(true)),
   /** The rest of the subject, from which a later fix is measured. Null when nothing was reported, or it is too large. */
   other_changes: v.nullable(v.array(ContentItemSchema)),
   raised: v.array(FindingSchema),
