@@ -77,6 +77,11 @@ export class AgentClient {
     return typeof agent === "string" || agent?.checkout === true;
   }
 
+  /** Whether the agent is known to read files. A command that asks for a checkout does so in order to read it. */
+  hasTools(role: Role): boolean {
+    return this.wantsCheckout(role);
+  }
+
   /** The most diff that a packet for this role may hold, whatever `packet_bytes` allows. */
   maxPacketBytes(role: Role): number {
     return definitionOf(this.agentFor(role))?.maxPacketBytes ?? Infinity;

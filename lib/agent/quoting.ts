@@ -4,7 +4,7 @@
 export function quoter(hash: string): (name: string, text: string) => string {
   const tag = `data-${hash.slice(-10)}`;
   return (name, text) =>
-    `<${tag} name=${JSON.stringify(name)}>\n${text.replaceAll(tag, "data").replace(/\n$/, "")}\n</${tag}>`;
+    `<${tag} name=${JSON.stringify(name)}>\n${text.replaceAll(tag, "(data)").replace(/\n$/, "")}\n</${tag}>`;
 }
 
 export function listing(items: readonly object[]): string {

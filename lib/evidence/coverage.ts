@@ -44,7 +44,7 @@ export function coverageOf(
   const readings = evidence.facts.filter((fact) => fact.kind === "reading").filter((reading) =>
     reading.reviewer === reviewer.id && reading.basis === reviewer.basis && reading.number > policy.readAfter &&
     (reading.target === null) === (subject.target === null) && !evidence.doubted.has(reading.number) &&
-    policy.counts("reviewer", reading.by)
+    !reading.incomplete && policy.counts("reviewer", reading.by)
   );
   const byPath = fileReadingsByPath(readings, inquiry);
 

@@ -49,7 +49,7 @@ export async function preview(store: EvidenceStore, request: ReviewRequest): Pro
       agent: reviewer,
       subject: task.reviewer.id,
       files: task.receipt.read.map(({ path }) => path),
-      prompt_bytes: byteLength(reviewerPromptFor(task)),
+      prompt_bytes: byteLength(reviewerPromptFor(task, { hasTools: client.hasTools("reviewer") })),
     })));
     const forecast = await forecastOverBudget(context, tasks, client);
     if (forecast) warnings.push(forecast);

@@ -3,11 +3,18 @@
 
 import { dirname, resolve } from "pathe";
 import { type LoadedConfig, readRuleFile } from "../config/load.ts";
-import { inspectPath, pathInside, realPath } from "../disk.ts";
+import { inspectPath, isFolder, namesIn, pathInside, realPath } from "../disk.ts";
 import { LIMITS } from "../limits.ts";
 import { readText } from "../store/files.ts";
 
-const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+/** These files and folders are looked for at the root, and in every folder on the way to a changed file. */
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md"];
+const RULE_FOLDERS = [".claude/rules", ".cursor/rules"];
+const RULE_FILE_NAME = /\.mdc?$/i;
+const COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md";
+
+/** Wherever a new file would become a rule. */
+export const RULE_GLOBS = [`**/{${RULE_FOLDERS.join(",")}}/**`, COPILOT_INSTRUCTIONS];
 
 export interface RuleDocument {
   name: string;
@@ -26,7 +33,7 @@ export function readStandards(root: string, { values }: LoadedConfig, paths: rea
   const documents = values.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
   const warnings: string[] = [];
   // A set also visits what is added to it, so the files that an instruction file imports are read in their turn.
-  const instructionPaths = new Set(instructionCandidates(paths));
+  const instructionPaths = new Set(instructionCandidates(root, paths, warnings));
   for (const name of instructionPaths) {
     const real = realPath(`${root}/${name}`);
     if (!real || !inspectPath(real)?.isFile) continue;
@@ -48,15 +55,38 @@ export function readStandards(root: string, { values }: LoadedConfig, paths: rea
   return { documents: documents.filter(isFirstWithItsText), instructionPaths: [...instructionPaths], warnings };
 }
 
-/** At the root, and in every folder on the way to a changed file. */
-function instructionCandidates(paths: readonly string[]): string[] {
+function instructionCandidates(root: string, paths: readonly string[], warnings: string[]): string[] {
   const folders = new Set([""]);
   for (const path of paths) {
     for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
       folders.add(path.slice(0, slash + 1));
     }
   }
-  return [...folders].sort().flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name));
+  const onTheWay = (names: string[]) => [...folders].sort().flatMap((folder) => names.map((name) => folder + name));
+  const ruleFolders = onTheWay(RULE_FOLDERS);
+  // A rule that the change deletes is in no folder any more, but to delete it is to edit the rules.
+  const isInRuleFolder = (path: string) => RULE_FOLDERS.some((folder) => `/${path}`.includes(`/${folder}/`));
+  return [
+    ...onTheWay(INSTRUCTION_FILES),
+    COPILOT_INSTRUCTIONS,
+    ...ruleFilesIn(root, ruleFolders, warnings),
+    ...paths.filter((path) => isInRuleFolder(path) && RULE_FILE_NAME.test(path)),
+  ];
+}
+
+/** At any depth. A folder that several links lead to is read once. */
+function ruleFilesIn(root: string, folders: readonly string[], warnings: string[], seen = new Set<string>()): string[] {
+  return folders.flatMap((folder) => {
+    const real = realPath(`${root}/${folder}`);
+    if (!real || !isFolder(real) || seen.has(real)) return [];
+    seen.add(real);
+    if (!pathInside(root, real)) {
+      warnings.push(`${folder} links to a folder outside the repository, so no reviewer is given its rules`);
+      return [];
+    }
+    const entries = namesIn(real).map((name) => `${folder}/${name}`);
+    return [...entries.filter((path) => RULE_FILE_NAME.test(path)), ...ruleFilesIn(root, entries, warnings, seen)];
+  });
 }
 
 /** Claude Code reads `@docs/style.md` in an instruction file as that file's text. */

@@ -14,7 +14,7 @@ import { confirmedBlocking } from "../verdict/decide.ts";
 import type { AcceptanceContext } from "./context.ts";
 import { evaluatorQuestion } from "./evaluator.ts";
 import { isPending, ownerQuestion } from "./owner.ts";
-import { reviewerQuestion, type RoleQuestion } from "./questions.ts";
+import { readerOf, reviewerQuestion, type RoleQuestion } from "./questions.ts";
 
 export interface Consultation {
   /** The questions that no agent could be asked, and that one can answer from its own shell. */
@@ -32,16 +32,16 @@ export async function consultRoles(
 
   const next = () => nextQuestion(context, round, client.maxPacketBytes("evaluator"));
   for (let question = await next(); question; question = await next()) {
-    const { role, answer } = question;
+    const { role } = question;
     if (!canCall(role)) return { awaited: [question] };
     using place = await placeFor(context.review, client, role);
     const result = await askAgent(client, {
       ...question,
+      ...readerOf(question, client.identity(role) ?? ""),
       subject: `round ${context.acceptance.roundsUsed || 1}`,
       root: place.root,
       // All that these roles say can let work through, so none of it counts if they may have seen other files.
       isOutdated: place.wasDisturbed,
-      read: (reply) => answer(reply, client.identity(role) ?? ""),
     });
     if ("error" in result) return { error: { ...result, error: `The ${role} gave no usable answer. ${result.error}` } };
     context.acceptance.save();

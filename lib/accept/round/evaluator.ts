@@ -9,7 +9,7 @@ import { EVALUATOR, SELF } from "../../evidence/evidence.ts";
 import { findById } from "../../evidence/finding_ids.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
 import { isFromReviewer } from "../../evidence/sources.ts";
-import { enterReply } from "../../review/packets/enter_reply.ts";
+import { enterReply, keepFindings } from "../../review/packets/enter_reply.ts";
 import { parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../../review/packets/reply.ts";
 import { reviewableDiffOf } from "../../review/packets/reviewable_diff.ts";
 import { type AcceptanceRound, type Criterion, type Judgement, RESULTS } from "../../store/formats/acceptance.ts";
@@ -122,7 +122,15 @@ export async function evaluatorQuestion(
     findings,
     target: { files, diff, not_shown: notShown },
   };
-  return { id, role: "evaluator", prompt: blocks.join("\n\n"), schema, packet, answer };
+  return {
+    id,
+    role: "evaluator",
+    prompt: blocks.join("\n\n"),
+    schema,
+    packet,
+    answer,
+    keepFindings: (values, by) => keepFindings(review, { receipt, by }, values),
+  };
 }
 
 async function diffInScope(

@@ -1,10 +1,11 @@
 // What the roles of an acceptance have in common: a question that an agent answers in a call, or through `submit`.
 
+import type { KeptFindings, ReplyReader } from "../../agent/ask.ts";
 import type { AgentCall } from "../../agent/driver.ts";
 import { digestValue } from "../../digest.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
 import { excerptsOf } from "../../evidence/finding_view.ts";
-import { enterReply } from "../../review/packets/enter_reply.ts";
+import { enterReply, keepFindings } from "../../review/packets/enter_reply.ts";
 import type { ReviewTask } from "../../review/packets/plan.ts";
 import { reviewerPromptFor } from "../../review/packets/prompt.ts";
 import { parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../../review/packets/reply.ts";
@@ -18,6 +19,13 @@ export interface RoleQuestion extends AgentCall {
   id: string;
   /** Stores the reply. It throws InvalidReply, and then stores nothing. The caller saves the acceptance. */
   answer(reply: unknown, by: string): Promise<void>;
+  /** Stores the readable findings of a reply that cannot be read whole. */
+  keepFindings?(values: readonly unknown[], by: string): Promise<KeptFindings>;
+}
+
+/** Takes the replies of `by` to this question. */
+export function readerOf({ role, answer, keepFindings }: RoleQuestion, by: string): ReplyReader<void> {
+  return { role, read: (reply) => answer(reply, by), keep: keepFindings && ((values) => keepFindings(values, by)) };
 }
 
 export async function questionId({ content, acceptance }: AcceptanceContext, about: unknown): Promise<string> {
@@ -36,6 +44,7 @@ export async function reviewerQuestion(context: AcceptanceContext, task: ReviewT
     async answer(reply, by) {
       await enterReply(context.review, { receipt, by, rows: parseReviewerReply(reply).rows });
     },
+    keepFindings: (values, by) => keepFindings(context.review, { receipt, by }, values),
   };
 }
 

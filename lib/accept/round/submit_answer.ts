@@ -1,17 +1,19 @@
 // `submit`, for an acceptance: stores a role's answer that an agent gave from its own shell.
 
+import { takeReply } from "../../agent/ask.ts";
 import { SELF } from "../../evidence/evidence.ts";
 import { Failure } from "../../failure.ts";
-import { refuseInvalid } from "../../review/packets/reply.ts";
+import { refusalOf } from "../../review/packets/reply.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { openAcceptanceContext, roundOf } from "./context.ts";
+import { readerOf } from "./questions.ts";
 import { type AcceptanceRequest, type AcceptanceResult, runAcceptance } from "./run_acceptance.ts";
 
 /** Returns how the acceptance stands afterwards. `packetCommand` is the way out of a refusal. */
 export async function submitAnswer(
   acceptance: AcceptanceStore,
   request: AcceptanceRequest,
-  { packetId, json, packetCommand }: { packetId: string; json: unknown; packetCommand: string },
+  { packetId, text, packetCommand }: { packetId: string; text: string; packetCommand: string },
 ): Promise<AcceptanceResult> {
   const context = await openAcceptanceContext(acceptance);
   const round = roundOf(context);
@@ -27,7 +29,8 @@ export async function submitAnswer(
       packetCommand,
     );
   }
-  await question.answer(json, SELF).catch(refuseInvalid);
+  const taken = await takeReply(readerOf(question, SELF), text);
+  if ("fault" in taken) throw refusalOf(taken);
   round.counts = true;
   acceptance.save();
   return await runAcceptance(acceptance, request);

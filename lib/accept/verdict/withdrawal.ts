@@ -63,7 +63,8 @@ export async function asNoteStandsHere(store: EvidenceStore, verdict: Verdict): 
     );
   }
   const { facts, newestLost } = evidence;
-  if (newestLost > 0 && !facts.some(({ kind, number }) => kind === "reading" && number > newestLost)) {
+  const wasReadSince = facts.some((fact) => fact.kind === "reading" && !fact.incomplete && fact.number > newestLost);
+  if (newestLost > 0 && !wasReadSince) {
     return withdrawn(verdict, "This clone's evidence about this content is damaged", "rereview review");
   }
   return verdict;

@@ -3,7 +3,6 @@
 import { PACKET_PREFIX } from "../../accept/round/questions.ts";
 import { submitAnswer } from "../../accept/round/submit_answer.ts";
 import { AgentClient } from "../../agent/client.ts";
-import { readReplyText } from "../../agent/reply_text.ts";
 import { DEFAULT_MODE } from "../../config/mode.ts";
 import { pathInside, realPath } from "../../disk.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
@@ -66,8 +65,7 @@ export default command({
       const acceptance = await acceptanceToWorkOn(ofWorktree);
       const packetCommand = nextHere("rereview packet --accept", flags);
       const result = await submitAnswer(acceptance, shellRequest(session, acceptance, client), {
-        packetId: reply.packetId,
-        json: jsonOfAnswer(reply.text),
+        ...reply,
         packetCommand,
       });
       const verdictCode = await printAcceptanceResult(session, flags, result, client);
@@ -128,17 +126,4 @@ async function readReply(session: Session, file: string): Promise<string> {
     throw new Failure("usage", `The reply is over the limit of ${maxBytes / MIB} MiB`, "Shorten it");
   }
   return text;
-}
-
-function jsonOfAnswer(text: string): unknown {
-  const role = (["evaluator", "owner"] as const).find((role) =>
-    text.includes(role === "owner" ? '"dispositions"' : '"criteria"')
-  );
-  const { reply, fault } = readReplyText(text, role ?? "reviewer");
-  if (fault === undefined) return reply;
-  throw new Failure(
-    "invalid",
-    `The reply is invalid: ${fault}`,
-    "Submit one JSON object that fits the packet's schema",
-  );
 }

@@ -14,6 +14,7 @@ import type { Workspace } from "../../snapshot/workspace.ts";
 import { type BeforeFix, type UnapprovedFix, UnapprovedFixesSchema } from "../../store/formats/review_state.ts";
 import { readMirrored, writeMirrored } from "../../store/mirrored_file.ts";
 import type { ReviewContext } from "../context.ts";
+import { RULE_GLOBS } from "../rule_documents.ts";
 import { heldFixOf } from "./held_fix.ts";
 import { pathsLosingWork } from "./lost_work.ts";
 import { rawDigest } from "./raw_file.ts";
@@ -24,6 +25,7 @@ const ALWAYS_GUARDED = [
   "**/.gitattributes",
   `**/{${AGENT_INSTRUCTION_FILES.join(",")}}`,
   `{${AGENT_REPOSITORY_FOLDERS.join(",")}}/**`,
+  ...RULE_GLOBS,
 ];
 
 export function guardedGlobs({ observation }: ReviewContext): string[] {

@@ -9,6 +9,9 @@ import type { FindingStatus } from "../../evidence/finding_status.ts";
 import { gateOf, needsGateOutput } from "../../evidence/sources.ts";
 import type { GateRunSummary } from "../../gate/run_all.ts";
 import type { ReviewContext } from "../context.ts";
+import { baseDiffFor } from "../packets/base_diff.ts";
+import { type Intent, intentOf, quotedIntent } from "../packets/intent.ts";
+import { numberedDiff } from "../packets/numbered_diff.ts";
 import { type PreviousFinding, previousFindings } from "../packets/packet.ts";
 import { OWN_REVIEWER_PREFIX } from "../reviewers.ts";
 import type { RuleDocument } from "../rule_documents.ts";
@@ -48,12 +51,21 @@ export interface RepairOrder {
 export interface RepairPacket {
   snapshot_id: string;
   findings: (PreviousFinding & { source: string; suggestion: string | null; output?: string })[];
+  intent: Intent;
+  /** The change against the base, for the files concerned, and those of them for which there was no room. */
+  base_diff: string;
+  base_diff_left_out: string[];
   requirements: RuleDocument[];
   /** Paths and globs that only a person may change. */
   needs_consent: string[];
 }
 
-export async function repairPacketFor(context: ReviewContext, order: RepairOrder): Promise<RepairPacket> {
+/** `agentLimit` is the most diff that the agent can take at once. */
+export async function repairPacketFor(
+  context: ReviewContext,
+  order: RepairOrder,
+  agentLimit: number,
+): Promise<RepairPacket> {
   const { live, reviewerSet: { reviewers, ruleSources }, workspace: { repository } } = context;
   const given = order.findings.slice(0, FINDINGS_PER_REPAIR);
   const shown = await previousFindings(context, given);
@@ -67,15 +79,25 @@ export async function repairPacketFor(context: ReviewContext, order: RepairOrder
   });
   const builtIn = reviewers.filter(({ id }) => !id.startsWith(OWN_REVIEWER_PREFIX));
   const documents = new Map(builtIn.flatMap(({ requirements }) => requirements).map((rules) => [rules.name, rules]));
+  const baseDiff = await baseDiffFor(context, {
+    files: [],
+    findingFiles: given.map(({ location }) => location.file),
+    mayShow: (path) => order.isInScope?.(path) ?? true,
+    maxBytes: Math.min(context.observation.config.values.review.packet_bytes, agentLimit),
+  });
   return {
     snapshot_id: live.id,
     findings,
+    intent: await intentOf(context),
+    base_diff: baseDiff.text,
+    base_diff_left_out: baseDiff.leftOut,
     requirements: [...documents.values(), ...order.requirements ?? []],
     needs_consent: [...ruleSources.filter((path) => exists(`${repository.root}/${path}`)), ...guardedGlobs(context)],
   };
 }
 
-export function producerPromptFor({ snapshot_id, findings, requirements, needs_consent }: RepairPacket): string {
+export function producerPromptFor(packet: RepairPacket): string {
+  const { snapshot_id, findings, base_diff, base_diff_left_out, requirements, needs_consent } = packet;
   const quote = quoter(snapshot_id);
   const blocks = [
     producerPrompt.trim(),
@@ -84,6 +106,12 @@ export function producerPromptFor({ snapshot_id, findings, requirements, needs_c
     "# Paths that need a person's consent",
     quote("paths", needs_consent.join("\n")),
   ];
+  const intent = quotedIntent(packet.intent, quote);
+  if (intent.length > 0) blocks.push("# What the author says that the change is for", ...intent);
+  if (base_diff) blocks.push("# The change against the base", quote("diff", numberedDiff(base_diff)));
+  if (base_diff_left_out.length > 0) {
+    blocks.push("# Changed files whose diff is too large to show", quote("paths", base_diff_left_out.join("\n")));
+  }
   if (requirements.length > 0) {
     blocks.push(
       "# Requirements",

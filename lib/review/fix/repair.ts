@@ -73,7 +73,7 @@ export class Repairer {
       const problem = `The ${switched} was switched during the review, so nothing is fixed`;
       throw new Failure("stale", problem, "Run this again");
     }
-    const packet = await repairPacketFor(context, order);
+    const packet = await repairPacketFor(context, order, this.client.maxPacketBytes("producer"));
     const findingIds = order.findings.map(({ id }) => id);
     if (this.client.wantsCheckout("producer")) return await this.#repairInCheckout(context, order, packet);
 

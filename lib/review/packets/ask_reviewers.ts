@@ -81,7 +81,7 @@ async function sendAll(
     askAgent(client, {
       role: "reviewer",
       subject: task.reviewer.id,
-      prompt: reviewerPromptFor(task),
+      prompt: reviewerPromptFor(task, { hasTools: client.hasTools("reviewer") }),
       schema: REVIEWER_REPLY_SCHEMA,
       packet: task.packet,
       root: place.root,

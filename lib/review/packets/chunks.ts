@@ -79,11 +79,13 @@ function splitText(text: string, limit: number): string[] {
   let used = 0;
   let lineNumber = 0;
   for (const line of text.split(/(?<=\n)/)) {
-    for (const piece of line.length > longestPiece ? line.match(pieces) ?? [] : [line]) {
+    for (const [position, piece] of (line.length > longestPiece ? line.match(pieces) ?? [] : [line]).entries()) {
       const size = byteLength(piece);
       if (used + size > limit) {
         parts.push(part);
         part = `${heading}\n@@ continued at line ${lineNumber} @@\n`;
+        // The rest of a long line must still say whether it was added or removed.
+        if (position > 0) part += line.charAt(0);
         used = byteLength(part);
       }
       part += piece;

@@ -10,8 +10,13 @@ import { someOf } from "../../wording.ts";
 import { editedRules, type ReviewContext } from "../context.ts";
 import type { Reviewer } from "../reviewers.ts";
 import type { RuleDocument } from "../rule_documents.ts";
-import { type DiffChunk, mainPath } from "./chunks.ts";
+import { baseDiffFor } from "./base_diff.ts";
+import { byteLength, type DiffChunk, mainPath } from "./chunks.ts";
+import { type Intent, intentOf } from "./intent.ts";
 import { type ReviewableDiff, reviewableDiffOf, slicerOf } from "./reviewable_diff.ts";
+
+/** A vendored folder can have thousands. */
+const GENERATED_FILES_NAMED = 100;
 
 type Described = Pick<FindingStatus, "id" | "severity" | "location" | "problem" | "reason">;
 
@@ -31,10 +36,15 @@ export interface Packet {
     /** What the diff starts from. */
     since: "base" | "last-review";
     diff: string;
+    /** The change against the base, for the files concerned that `diff` shows only in part, or not at all. */
+    base_diff: string;
+    /** Changed files that no reviewer is shown. */
+    generated: string[];
     files: { path: string; status: string; slice: string; risk: string }[];
     /** Reviewed before and unchanged, but in a slice that the diff invalidates. */
     also_invalidated: string[];
   };
+  intent: Intent;
   requirements: RuleDocument[];
   context: string[];
   /** Those that the reviewer is asked about, and then the dismissed ones. */
@@ -52,6 +62,8 @@ export interface PacketParts {
   unread: ReadonlyMap<string, UnreadFile>;
   others: number;
   status: Status;
+  /** The most diff that the packet may hold. */
+  limit: number;
 }
 
 export async function buildPacket(context: ReviewContext, parts: PacketParts): Promise<Packet> {
@@ -76,6 +88,22 @@ export async function buildPacket(context: ReviewContext, parts: PacketParts): P
       (inView.has(file) && (intact || !context.ledger.policy.acceptance));
   });
 
+  const shownWhole = new Set(chunk.paths.filter((path) => parts.unread.get(path)?.buildsOn.length === 0));
+  const baseDiff = await baseDiffFor(context, {
+    files: chunk.paths,
+    findingFiles: asked.map(({ location }) => location.file),
+    mayShow: (path) => reviewer.covers(path) && !shownWhole.has(path),
+    maxBytes: parts.limit - byteLength(chunk.text),
+  });
+  const generated = [...context.generated.paths];
+  const notes = contextNotes(context, parts, diff);
+  if (baseDiff.leftOut.length > 0) {
+    notes.push(`There is no room for the change against the base of ${someOf(baseDiff.leftOut, 30)}.`);
+  }
+  if (generated.length > GENERATED_FILES_NAMED) {
+    notes.push(`${generated.length} generated files have changed, and the first ${GENERATED_FILES_NAMED} are named.`);
+  }
+
   return {
     packet_id: parts.id,
     snapshot_id: live.id,
@@ -84,14 +112,17 @@ export async function buildPacket(context: ReviewContext, parts: PacketParts): P
       kind: state.target === null ? "change" : "artifact",
       since: parts.isUpdate ? "last-review" : "base",
       diff: chunk.text,
+      base_diff: baseDiff.text,
+      generated: generated.slice(0, GENERATED_FILES_NAMED),
       files: chunk.sections.map((section) => {
         const slice = slicer.sliceOf(mainPath(section));
         return { path: mainPath(section), status: section.status, slice, risk: risks.get(slice) ?? "medium" };
       }),
       also_invalidated: alsoInvalidated,
     },
+    intent: await intentOf(context),
     requirements: reviewer.requirements,
-    context: contextNotes(context, parts, diff),
+    context: notes,
     previous_findings: await previousFindings(context, [...asked, ...dismissed]),
   };
 }

@@ -75,6 +75,7 @@ async function planFor(
       unread: unreadByPath,
       others,
       status,
+      limit,
     });
     const receipt: PacketReceipt = {
       packet_id: id,

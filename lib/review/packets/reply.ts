@@ -161,8 +161,3 @@ export function refusalOf({ fault, kept }: RefusedReply): Failure {
     "Submit it again, as one JSON object that fits the packet's schema, with no text around it",
   );
 }
-
-export function refuseInvalid(error: unknown): never {
-  if (!(error instanceof InvalidReply)) throw error;
-  throw refusalOf({ fault: error.message, kept: { findings: [], hasUnreadEntry: false } });
-}
