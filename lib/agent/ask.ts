@@ -44,7 +44,7 @@ export interface Question<T> extends AgentCall, ReplyReader<T> {
 
 export async function askAgent<T>(client: AgentClient, question: Question<T>): Promise<{ reply: T } | CallError> {
   const redactor = new Redactor(client.options.env);
-  const complaintOf = ({ fault }: RefusedReply) => redactor.text(fault).slice(0, COMPLAINT_LENGTH);
+  const complaintOf = ({ fault }: RefusedReply) => redactor.text(fault).slice(0, COMPLAINT_LENGTH).replace(/\.$/, "");
 
   const firstAnswer = await callOnce(client, question);
   if ("error" in firstAnswer) return firstAnswer;
@@ -52,9 +52,12 @@ export async function askAgent<T>(client: AgentClient, question: Question<T>): P
   if ("reply" in first) return first;
 
   const complaint = complaintOf(first);
-  client.options.progress?.(`${question.role} ${question.subject}: its reply is invalid, so it is asked once more`);
   const addition = await requestToMend(question, { complaint, text: firstAnswer.text, kept: first.kept });
-  const secondAnswer = await callOnce(client, { ...question, prompt: `${question.prompt}\n${addition}` });
+  const secondAnswer = await callOnce(client, {
+    ...question,
+    subject: `${question.subject}, after an invalid reply`,
+    prompt: `${question.prompt}\n${addition}`,
+  });
   if ("error" in secondAnswer) {
     return { ...secondAnswer, error: `Its reply is invalid: ${complaint}. Asked again: ${secondAnswer.error}` };
   }

@@ -32,7 +32,8 @@ export interface AgentClientOptions {
   /** `--agent`, which takes every role. */
   named?: AgentChoice;
   signal?: AbortSignal;
-  progress?(text: string): void;
+  /** Told of each call as it starts. Returns the function that is told how it ended. */
+  onCall?(label: string): (ending: string) => void;
   warn?(text: string): void;
   /** Undefined where there is no terminal to ask on. */
   ask?(question: string): boolean;
@@ -100,7 +101,7 @@ export class AgentClient {
 
   /** The role must have an agent. It runs in `root`, which is a checkout or by default the worktree. */
   async call(call: AgentCall, subject: string, root = this.options.root): Promise<{ text: string } | CallError> {
-    const { env, settings, signal, progress } = this.options;
+    const { env, settings, signal, onCall } = this.options;
     if (this.calls.length >= settings.max_calls) {
       return {
         error: `This command has made its ${count(settings.max_calls, "call")} (the setting max_calls)`,
@@ -122,7 +123,7 @@ export class AgentClient {
     const notice = isFirstCall && definitionOf(agent)?.notice?.(env);
     if (notice) this.options.warn?.(notice);
     this.calls.push(record);
-    progress?.(`${call.role} ${subject}: asking ${record.agent}`);
+    const ended = onCall?.(`${call.role} ${subject}: asking ${record.agent}`);
     const startedAt = performance.now();
     const timeoutMs = settings.agent_timeout * 1000;
     const runsInEmptyFolder = !needsRepository(call.role) && this.wantsCheckout(call.role);
@@ -139,7 +140,7 @@ export class AgentClient {
     record.cost_usd = answer.costUsd ?? null;
     record.tokens = answer.tokens ?? null;
     record.error = "error" in answer ? answer.error : null;
-    progress?.(`${call.role} ${subject}: ${record.error ? "failed" : "answered"} after ${describeCost([record])}`);
+    ended?.(`${call.role} ${subject}: ${record.error ? "failed" : "answered"} after ${describeCost([record])}`);
     return answer;
   }
 }

@@ -40,7 +40,7 @@ export function openAgentClient(
     settings: userSettings(session).values,
     named: agent ? parseAgentFlag(agent, Deno.cwd()) : undefined,
     signal,
-    progress: session.progress,
+    onCall: (label) => session.activity.begin(label),
     warn: (text) => session.warn([text]),
     ask: session.ask,
   });

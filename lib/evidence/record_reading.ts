@@ -233,6 +233,7 @@ class ReadingDraft {
       kind: "reading",
       reviewer,
       basis,
+      judged_under: this.recording.policy.reviewers.find((known) => known.basis === basis)?.judgedUnder,
       by,
       packet_id,
       parts,

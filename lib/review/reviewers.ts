@@ -4,6 +4,7 @@ import domainPrompt from "../../adapters/prompts/domain.md" with { type: "text" 
 import genericPrompt from "../../adapters/prompts/generic-review.md" with { type: "text" };
 import specPrompt from "../../adapters/prompts/spec.md" with { type: "text" };
 import standardsPrompt from "../../adapters/prompts/standards.md" with { type: "text" };
+import { definitionsOf } from "../config/definitions.ts";
 import { matchAny, normalisePath, type PathMatcher } from "../config/glob.ts";
 import { CONFIG_FILE, type LoadedConfig, LOCAL_OVERRIDE_FILE, PYTHON_CONFIG_FILE } from "../config/load.ts";
 import { digestValue } from "../digest.ts";
@@ -83,10 +84,15 @@ export async function chooseReviewers(request: ReviewerRequest): Promise<Reviewe
     });
   }
 
+  const textOf = (name: string) => readDocument(`${root}/${name}`, { name, what: "rule file" }).text;
+  const judgedUnder = {
+    definitions: await definitionsOf(config, textOf),
+    local_override: config.provenance.local_override_applied,
+  };
   const reviewers = await Promise.all(chosen.map(async (reviewer) => {
     const texts = [...reviewer.requirements, ...standards].map(({ text }) => text);
     const basis = await digestValue([reviewer.brief, texts, config.hash]);
-    return { ...reviewer, basis: overrides ? basisUnder(overrides.id, basis) : basis };
+    return { ...reviewer, judgedUnder, basis: overrides ? basisUnder(overrides.id, basis) : basis };
   }));
   const ruleSources = [
     CONFIG_FILE,

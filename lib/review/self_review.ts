@@ -6,14 +6,14 @@ import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { Failure } from "../failure.ts";
 import { gateStatuses } from "../gate/gate_status.ts";
 import type { PacketReceipt, ReviewState } from "../store/formats/review_state.ts";
-import { chooseFrom, count, someOf } from "../wording.ts";
+import { chooseFrom, someOf } from "../wording.ts";
 import { openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
 import { noteFixes, noteReply, noteRisks } from "./notes.ts";
 import { emptyOutcome } from "./outcome.ts";
 import { enterReply, keepFindings } from "./packets/enter_reply.ts";
 import { planPackets, type ReviewTask } from "./packets/plan.ts";
 import { parseReviewerReply, refusalOf } from "./packets/reply.ts";
-import { maxRounds, mayBeReviewed, nextLimit, setRoundLimit } from "./rounds.ts";
+import { allRoundsSpent, maxRounds, mayBeReviewed, nextLimit, setRoundLimit } from "./rounds.ts";
 
 const RECEIPTS_KEPT = 50;
 /** A packet's id starts with that of its snapshot. */
@@ -63,7 +63,7 @@ export async function issuePacket(
   }
   if (pending.overBudget) {
     const hint = `Go on, on the record, with: ${packetCommand} --max-rounds ${nextLimit(context)}`;
-    throw new Failure("invalid", `All ${count(maxRounds(context), "round")} are spent`, hint);
+    throw new Failure("invalid", allRoundsSpent(maxRounds(context)), hint);
   }
   const known = context.reviewerSet.reviewers.map(({ id }) => id);
   if (reviewer && !known.includes(reviewer)) {

@@ -11,7 +11,7 @@ const CAPTURES = [
   ["claude", "sigint.json", 0, /It failed/],
   ["claude", "max-budget.json", 1, /budget/i],
   ["claude", "schema-retries-exhausted.json", 1, /structured output after 5 attempts/],
-  ["claude", "success-without-structured-output.json", 0, /invalid: it is prose/],
+  ["claude", "success-without-structured-output.json", 0, /invalid: it is not JSON: Looks fine/],
   ["claude", "structured.json", 0, /invalid: "findings" is missing/],
   ["codex", "401.jsonl", 1, /401 Unauthorized/, /codex login/],
   ["codex", "429.jsonl", 1, /429/, /quota/],

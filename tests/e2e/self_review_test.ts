@@ -29,7 +29,7 @@ scenario("an agent reviews in its own shell, and a stale reply records nothing",
   submit(repo, 2, first);
   assert.equal(repo.write({ "a.js": "c\n" }).review(1).next, "rereview packet");
   const text = repo.expect(0, "packet").stdout;
-  assert.match(text, /What changed since the last review[^]*-b\n\+c[^]*F-001/);
+  assert.match(text, /What changed since the last review[^]*-b\n +1 \+c[^]*F-001/);
   const command = /^Next: (.*)/m.exec(text)[1];
   const result = JSON.parse(repo.sh(`echo '{"findings": [{"id": "F-001", "state": "fixed"}]}' | ${command} --json`));
   assert.deepEqual([result.status, result.self_reviewed, states(result)], ["clean", true, { "F-001": "fixed" }]);

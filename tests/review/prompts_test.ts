@@ -103,7 +103,7 @@ inProcessScenario("the producer and the next reviewer see the old code of the fi
 
 inProcessScenario("a finding outside the change brings the change, as far as there is room", async (box) => {
   const agent = honestAgent(box);
-  const config = JSON.stringify({ version: 1, review: { packet_bytes: 10_000 } });
+  const config = JSON.stringify({ version: 1, gates: [], review: { packet_bytes: 10_000 } });
   const repo = box.repo().write({ "a.js": "oldName\n", "caller.js": "BUG1\n", "rereview.jsonc": config });
   repo.sh("git add -A && git commit -qm Base");
   repo.write({ "a.js": "newName\n", "large.js": lines(2000, (n) => `line${n}`) });

@@ -42,7 +42,7 @@ inProcessScenario("two faulty replies keep their findings, and leave the file un
   const { agent, repo } = reviewedBy(box, HALF_READABLE, HALF_READABLE, EMPTY);
   const failed = await repo.json(4, "review");
   assert.deepEqual([failed.status, problems(failed), agent.calls().length], ["error", ["BUG1"], 2]);
-  assert.notEqual((await repo.run("status")).code, 0);
+  assert.notEqual((await repo.json(0, "status")).review.status, "clean");
   await repo.run("review");
   assert.match(agent.calls()[2].packet.target.diff, /\+BUG2/);
 });

@@ -29,7 +29,7 @@ inProcessScenario("it is clean only once every packet is answered, and the gates
 inProcessScenario("an invalid reply, or one saved in the worktree, is refused with the mend", async (box) => {
   const repo = box.repo().write({ "a.js": "a\n" });
   const packet = await repo.json(0, "packet");
-  assert.match((await submit(repo, 1, packet, { problem: "x" })).error, /findings\.0: "severity" is missing/);
+  assert.match((await submit(repo, 1, packet, { severity: "low" })).error, /findings\.0: "problem" is missing/);
   const inside = await repo.write({ "reply.json": { findings: [] } }).json(
     3,
     "submit",

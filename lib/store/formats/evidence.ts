@@ -1,7 +1,7 @@
 // The facts that make up a repository's evidence. Each is one file, which is written once and never changed.
 
 import * as v from "valibot";
-import { ContentItemSchema, Count, Oid, Strings, VersionSchema } from "./content.ts";
+import { ContentItemSchema, Count, Hashes, Oid, Strings, VersionSchema } from "./content.ts";
 import { DISPOSITIONS, FINDING_SEVERITIES, FindingSchema, LocationSchema, PlaceSchema, TextOrNull } from "./finding.ts";
 
 const VersionOrNull = v.nullable(VersionSchema);
@@ -91,6 +91,8 @@ const ReadingSchema = v.object({
   reviewer: v.string(),
   /** A hash of everything that the reviewer judged by. */
   basis: v.string(),
+  /** The config's part in `basis`, by name. See `definitionsOf`. Without it, the reading cannot meet a base's policy. */
+  judged_under: v.optional(v.object({ definitions: Hashes, local_override: v.boolean() })),
   /** The agent, or `self`. */
   by: v.string(),
   packet_id: v.string(),
