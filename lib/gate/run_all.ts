@@ -80,7 +80,8 @@ export async function runAllGates(
   const chosen = options.ids.length ? withDependencies(options.ids, { all: config.gates, planned }) : planned;
   const leftOut = leftOutGates(config.gates, options.skip);
   using failFast = new FailFast(options.signal);
-  const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices) };
+  const generatedGlobs = config.generated;
+  const context: GateContext = { ...options, workspace, live, slicer: new Slicer(config.slices), generatedGlobs };
   const stoppable: GateContext = { ...context, signal: failFast.signal };
   const mayReuse = options.useCache && !options.finalPass && !options.ciMode;
   const earlierPasses = mayReuse && loop ? loop.gates.filter(({ result }) => result.outcome === "passed") : [];
@@ -115,7 +116,7 @@ export async function runAllGates(
     const command = buildCommandLine(gate, live, workspace.repository.programEnv);
     const reason = leftOut.get(gate.id);
     if (reason) return await withoutVerdict(gate, context, { command, status: "passed", reason });
-    const key = await cacheKey(gate, live, { command, finalPass: options.finalPass });
+    const key = await cacheKey(gate, live, { command, finalPass: options.finalPass, generatedGlobs });
     const blockedBy = gate.depends_on.find((id) => blocksDependants(finished.get(id)));
     if (blockedBy && finished.get(blockedBy)?.key === undefined) return await stopped(gate, command);
     const earlier = earlierPasses.find((memory) => memory.key === key);
