@@ -1,7 +1,7 @@
 // Counts a loop's rounds. A round is one version of the content that a reviewer answered for, or that the producer was
 // given.
 
-import { diffLines } from "../git/line_diff.ts";
+import { diffTextLines } from "../git/line_diff.ts";
 import { changesSince } from "../snapshot/since.ts";
 import type { Round } from "../store/formats/review_state.ts";
 import type { ReviewContext } from "./context.ts";
@@ -80,7 +80,7 @@ export async function beginRound(context: ReviewContext): Promise<Round> {
   const round: Round = { snapshot_id: live.id, fix_lines: [], on_last_fix: false, given_up: [], waved_on: false };
   if (state.rounds.length > 0) {
     const { changes } = await changesSince(workspace.repository, { content: state.round_content }, live);
-    const [diffs = []] = await diffLines(workspace.objects, [changes]);
+    const [diffs = []] = await diffTextLines(workspace.objects, [changes]);
     round.fix_lines = diffs.map(({ path, added }) => [path, added]);
   }
   state.rounds.push(round);
