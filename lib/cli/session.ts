@@ -97,6 +97,8 @@ export class Session {
       this.err.write(`${printable(question)} [y/N] `);
       const typed = new Uint8Array(1024);
       const length = withoutCatching(() => Deno.stdin.readSync(typed)) ?? 0;
+      // Ctrl-D is not echoed, so what follows would start on the question's line.
+      if (length === 0) this.err.write("\n");
       return /^y(es)?$/i.test(new TextDecoder().decode(typed.subarray(0, length)).trim());
     };
   }
