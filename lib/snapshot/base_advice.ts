@@ -1,6 +1,7 @@
 // Warns when a change holds commits that are probably not its own work, and names the `--base` that leaves them out.
 // It never moves the base: a wrong guess would take work out of review.
 
+import { Failure } from "../failure.ts";
 import { committedChanges } from "../git/history.ts";
 import { readLog } from "../git/log.ts";
 import type { Change } from "../git/version.ts";
@@ -33,13 +34,18 @@ export async function adviceOnBase(workspace: Workspace, request: AdviceRequest)
   const committed = started(request.committed ?? committedChanges(repository, base, head));
   const [parent, ...merged] = await Promise.all([
     hasOwnBase ? undefined : findParentBranch(workspace, { branch, defaultName, base, line }),
-    ...movedOn.map((target) => findMergedWork(workspace, { base, target, line, committed })),
+    ...movedOn.map((target) => findMergedWork(workspace, { base, target, line, committed }).catch(unlessGitFailed)),
   ]);
   const [mostMerged] = merged.filter((work) => work !== undefined).sort((a, b) => b.commitCount - a.commitCount);
   const warnings: string[] = [];
   if (mostMerged) warnings.push(describeMergedWork(mostMerged));
   if (parent && parent.commitCount > (mostMerged?.commitCount ?? 0)) warnings.push(describeParent(parent));
   return warnings;
+}
+
+/** A clone made with `--filter=tree:0` may lack the commits' trees, and that must not stop a command that needs none. */
+function unlessGitFailed(error: unknown): undefined {
+  if (!(error instanceof Failure)) throw error;
 }
 
 function describeParent({ name, isTracked, commitCount }: ParentBranch): string {

@@ -108,3 +108,11 @@ inProcessScenario("more branches, commits and files start no more git processes"
   };
   assert.equal(await callsWith(1), await callsWith(8));
 });
+
+inProcessScenario("a clone that lacks the default branch's trees still takes a snapshot", async (box) => {
+  const origin = box.repo({ shared: "1\n" }, "origin");
+  origin.sh(`${HELPERS} git config uploadpack.allowFilter true; git branch topic; add theirs`);
+  const repo = box.clone(origin, "repo", "--filter=tree:0", "-b", "topic");
+  repo.commit({ mine: "1\n" });
+  assert.deepEqual((await repo.snapshot()).must_reload, ["mine"]);
+});
