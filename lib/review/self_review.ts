@@ -13,6 +13,7 @@ import { emptyOutcome } from "./outcome.ts";
 import { enterReply, keepFindings } from "./packets/enter_reply.ts";
 import { planPackets, type ReviewTask } from "./packets/plan.ts";
 import { parseReviewerReply, refusalOf } from "./packets/reply.ts";
+import { refuseMissingContent } from "./packets/sections.ts";
 import { allRoundsSpent, maxRounds, mayBeReviewed, nextLimit, setRoundLimit } from "./rounds.ts";
 
 const RECEIPTS_KEPT = 50;
@@ -37,6 +38,7 @@ export interface Pending {
 export async function pendingPackets(store: EvidenceStore, request: PacketRequest): Promise<Pending> {
   const context = await openContext(store, request);
   if (request.maxRounds) setRoundLimit(context, request.maxRounds);
+  await refuseMissingContent(context);
   const tasks = context.live.content.length > 0 ? await planPackets(context, request.maxPacketBytes) : [];
   const gates = request.target === null ? await gateStatuses(context.observation) : [];
   const failed = gates.filter(({ outcome }) => outcome === "failed" || outcome === "errored").map(({ id }) => id);

@@ -9,6 +9,7 @@ import { isFromReviewer } from "../../evidence/sources.ts";
 import type { Status } from "../../evidence/status.ts";
 import { placeFor } from "../../review/agent_place.ts";
 import { planPackets } from "../../review/packets/plan.ts";
+import { refuseMissingContent } from "../../review/packets/sections.ts";
 import type { AcceptanceRound } from "../../store/formats/acceptance.ts";
 import { confirmedBlocking } from "../verdict/decide.ts";
 import type { AcceptanceContext } from "./context.ts";
@@ -27,6 +28,7 @@ export async function consultRoles(
   round: AcceptanceRound,
   { client, canCall }: { client: AgentClient; canCall(role: RoleQuestion["role"]): boolean },
 ): Promise<Consultation> {
+  await refuseMissingContent(context.review);
   const tasks = await planPackets(context.review);
   if (tasks.length > 0) return { awaited: await Promise.all(tasks.map((task) => reviewerQuestion(context, task))) };
 

@@ -11,6 +11,7 @@ import { enterReply, keepFindings } from "./enter_reply.ts";
 import { planPackets, type ReviewTask } from "./plan.ts";
 import { reviewerPromptFor } from "./prompt.ts";
 import { type FindingRow, parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "./reply.ts";
+import { refuseMissingContent } from "./sections.ts";
 
 const CALLS_AT_ONCE = 4;
 
@@ -25,6 +26,7 @@ export async function askReviewers(
   client: AgentClient,
   hooks: ReviewerHooks,
 ): Promise<CallError[]> {
+  await refuseMissingContent(context);
   const { findings } = await context.ledger.status();
   const tasks = await planPackets(context, client.maxPacketBytes("reviewer"));
   if (tasks.length === 0) return [];
