@@ -103,6 +103,8 @@ Deno.test("a password in a URL is a secret unless it is plainly a sample", () =>
     row("u:p", "db.corp.io"),
     row("user:password123", "db.corp.io"),
     row("user:[secure]", "db.corp.io"),
+    row("x:y@one,x:y", "two"),
+    row("x:y@one,bob:letmein", "two", "secret"),
     row("user:%s", "db.corp.io"),
     row("bob:letmein", "db.example.org"),
     row("bob:letmein", "db.corp.io", "secret"),

@@ -47,8 +47,8 @@ export function isPlaceholder(value: string): boolean {
 }
 
 const LOCAL_HOST = /^(localhost|127\.0\.0\.1|\[::1\])$/;
-/** The names that are reserved for documentation, and a single letter. */
-const SAMPLE_HOST = /(^|\.)example\.(com|org|net)$|\.(example|test|invalid)$|^[a-z]$/i;
+/** The names that are reserved for documentation, and those that people use as such. */
+const SAMPLE_HOST = /(^|\.)example\.(com|org|net)$|\.(example|test|invalid)$|^([a-z]|foo|bar|host(name)?)$/i;
 const SHORTEST_PASSWORD = 4;
 
 export function isPlaceholderPassword(
@@ -58,5 +58,7 @@ export function isPlaceholderPassword(
   // In a URL, a percent sign may encode a real password's punctuation, and people change the host and leave the rest.
   const unencoded = password.replace(/%[\dA-F]{2}/gi, "");
   if (looksRandom(unencoded)) return isPlaceholder(unencoded);
-  return password.length < SHORTEST_PASSWORD || isPlaceholder(password) || SAMPLE_HOST.test(host);
+  // In a URL with several hosts, as in `a:b@one,c:d@two`, the match runs from the first password to the last.
+  const passwords = password.split(/(?:@[^,]*)?,[^:]*:/);
+  return SAMPLE_HOST.test(host) || passwords.every((one) => one.length < SHORTEST_PASSWORD || isPlaceholder(one));
 }

@@ -9,7 +9,7 @@ import { checkAddedLines } from "./added_lines.ts";
 import { conflictMarkers, withinConflicts } from "./conflicts.ts";
 import { type LineCheck, untrackedWhitespace, whitespace } from "./line_checks.ts";
 import { checkPolicy } from "./policy.ts";
-import { secrets, withoutEmptyKeyBlocks } from "./secrets.ts";
+import { secrets, withoutHarmlessKeyBlocks } from "./secrets.ts";
 import { withoutExemptWhitespace } from "./whitespace_exemptions.ts";
 
 export interface BuiltinRun extends Parsed {
@@ -34,7 +34,7 @@ export async function runBuiltin(name: BuiltinName, gate: Gate, context: GateCon
     case "conflict-markers":
       return await checkConflicts(input);
     case "secrets":
-      return await checkAddedLines(secrets, input, withoutEmptyKeyBlocks);
+      return await checkAddedLines(secrets, input, withoutHarmlessKeyBlocks);
     case "whitespace":
       return await checkAddedLines(whitespace, input, withoutExemptWhitespace);
     case "untracked-whitespace":

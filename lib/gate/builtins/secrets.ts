@@ -29,9 +29,9 @@ const LINES_BEFORE_KEY_BODY = 6;
 export const secrets: LineCheck = ({ text }) => {
   const kind = secretKind(text) ?? (KEY_BLOCK_START.test(text) ? "private key" : undefined);
   if (!kind || ALLOWED.test(text)) return undefined;
-  // A key file has no place for a comment.
+  // A PEM file may have any text above the key, and none on its first line.
   const wayOut = kind === "private key"
-    ? "remove it, or dismiss it if only tests use it"
+    ? 'remove it, or put "rereview:allow-secret" on the line above if only tests use it'
     : 'remove it, or put "rereview:allow-secret" on the line if it is not real';
   return { rule: "secret", message: `This looks like a secret (${kind}); ${wayOut}` };
 };
@@ -54,7 +54,7 @@ function isRealUrlPassword({ 0: matched, 1: lead = "", 2: password = "", index, 
 }
 
 /** Code that reads keys, and docs that show where one goes, have the first line of a key and nothing after it. */
-export async function withoutEmptyKeyBlocks(
+export async function withoutHarmlessKeyBlocks(
   found: readonly LineProblem[],
   { workspace }: GateContext,
 ): Promise<Sifted> {
@@ -62,7 +62,9 @@ export async function withoutEmptyKeyBlocks(
   const files = await linesAround(workspace.objects, [...keyStarts]);
   const problems = found.filter((problem) => {
     const lines = keyStarts.has(problem) ? files.get(problem.oid) : undefined;
-    return !lines || holdsKey(lines.slice(problem.line - 1, problem.line + LINES_BEFORE_KEY_BODY).join("\n"));
+    if (!lines) return true;
+    const isAllowed = ALLOWED.test(lines[problem.line - 2] ?? "");
+    return !isAllowed && holdsKey(lines.slice(problem.line - 1, problem.line + LINES_BEFORE_KEY_BODY).join("\n"));
   });
   return { problems, warnings: [] };
 }

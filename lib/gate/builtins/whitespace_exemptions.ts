@@ -8,7 +8,7 @@ import type { GateContext } from "../context.ts";
 import type { LineProblem, Sifted } from "./added_lines.ts";
 import { propertiesOf, readEditorConfigs } from "./editorconfig.ts";
 import { contentOf } from "./content.ts";
-import { outsideInlineSnapshots } from "./inline_snapshots.ts";
+import { outsideStrings } from "./quoted_blanks.ts";
 
 /** For each of our rules, the `.editorconfig` property and the values of git's attribute that switch it off. */
 const SWITCHES: Readonly<Record<string, { property: string; attribute: string[] }>> = {
@@ -19,7 +19,7 @@ const SWITCHES: Readonly<Record<string, { property: string; attribute: string[] 
 
 export async function withoutExemptWhitespace(found: readonly LineProblem[], context: GateContext): Promise<Sifted> {
   const { live, workspace: { objects } } = context;
-  const problems = await outsideInlineSnapshots(await outsideGeneratedFiles(found, context), objects);
+  const problems = await outsideStrings(await outsideGeneratedFiles(found, context), objects);
   if (problems.length === 0) return { problems, warnings: [] };
   const paths = [...new Set(problems.map(({ file }) => file))];
   const [attributes, configs] = await Promise.all([
