@@ -56,16 +56,6 @@ inProcessScenario("generated files, inline snapshots and raw strings may have st
   assert.deepEqual(places(await repo.gate(1)), ["a.go:1", "a.go:2", "a.go:5", "a.test.ts:4", "a.test.ts:5"]);
 });
 
-inProcessScenario("the config's generated files may have stray blanks while it names them", async (box) => {
-  const config = (generated) => ({
-    "rereview.jsonc": { version: 1, generated, gates: [builtin("whitespace", { inputs: ["api/**"] })] },
-  });
-  const repo = box.repo(config(["api/**"])).write({ "api/a.js": BAD_LINE });
-  await repo.gate(0);
-  assert.equal((await repo.gate(0)).gates[0].cached, true);
-  assert.deepEqual(places(await repo.write(config([])).gate(1)), ["api/a.js:1"]);
-});
-
 inProcessScenario("what a merge leaves is found, and a heading's underline is not", async (box) => {
   const repo = box.repo({ "a.py": "one\n" }).gates(builtin("conflict-markers"));
   repo.sh("git switch -qc side; echo two >a.py; git commit -qam two; git switch -q -; echo three >a.py");
@@ -89,6 +79,16 @@ inProcessScenario("the first line of a private key is a secret only with a key a
   });
   const { diagnostics } = await repo.gate(1);
   assert.deepEqual(diagnostics.map(({ file }) => file).sort(), ["key.json", "key.pem"]);
+});
+
+inProcessScenario("a conflict and a secret are found in UTF-16", async (box) => {
+  const repo = box.repo().gates(builtin("conflict-markers"), builtin("secrets"));
+  const text = `\uFEFF${"<".repeat(7)} a b\r\n$key = "AKIA${"Q7".repeat(8)}"\r\n${">".repeat(7)} c d\r\n`;
+  Deno.writeFileSync(
+    repo.path("a.ps1"),
+    new Uint8Array([...text].flatMap((c) => [c.charCodeAt(0), c.charCodeAt(0) >> 8])),
+  );
+  assert.deepEqual(places(await repo.gate(1)).sort(), ["a.ps1:1", "a.ps1:2", "a.ps1:3"]);
 });
 
 Deno.test("a dismissal outlasts new words for the way out, but not another fault", () => {

@@ -1,6 +1,6 @@
 // Puts every line that a change adds to the check of a built-in.
 
-import { diffLines, type FileDiff, type LineVisitor } from "../../git/line_diff.ts";
+import { diffTextLines, type FileDiff, type LineVisitor } from "../../git/line_diff.ts";
 import { type Change, isRegularFile, isUnreadable } from "../../git/version.ts";
 import { changesIn, type LiveChange } from "../../snapshot/live_change.ts";
 import { someOf } from "../../wording.ts";
@@ -42,7 +42,7 @@ export async function checkAddedLines(
       if (!problem || !matches(path)) return;
       problems.push({ ...problem, file: path, oid: to.oid, line: line.number, text: line.text });
     };
-    const [files = []] = await diffLines(workspace.objects, [changes], { visit });
+    const [files = []] = await diffTextLines(workspace.objects, [changes], { visit });
     const sifted = sieve && problems.length > 0 ? await sieve(problems, context) : { problems, warnings: [] };
     return { ...sifted, files: files.filter(({ path }) => matches(path)) };
   };
