@@ -68,6 +68,18 @@ inProcessScenario("a file that stops being text blocks, whatever its name", asyn
   assert.deepEqual(findings.map(({ source, location }) => [source, location.file]), [["coverage", "job.custom"]]);
 });
 
+inProcessScenario("text in LFS blocks until it is fetched, and is then shown in place of its pointer", async (box) => {
+  const agent = honestAgent(box);
+  const repo = withLfsFile(box, "query.sql", "select\nwhere admin\n").write({ "query.sql": "select\nwhere true\n" });
+  const { stderr } = await repo.expect(4, "review");
+  assert.match(stderr, /query\.sql[^]*git lfs fetch --include=query\.sql --exclude= origin \w{12}/);
+  assert.equal(agent.calls().length, 0);
+  fetchIntoLfs(repo, "select\nwhere admin\n");
+  await repo.review(0);
+  assert.match(shown(agent), /is text in Git LFS[^]*-where admin\n\+where true\n/);
+  assert.doesNotMatch(shown(agent), /sha256/);
+});
+
 inProcessScenario("a picture in LFS needs no fetch, and is not called reviewed", async (box) => {
   honestAgent(box);
   const { coverage } = await withLfsFile(box, "logo.png", "old").write({ "logo.png": PNG, "a.js": "a\n" }).review(0);
@@ -92,6 +104,26 @@ inProcessScenario("a gate's line filter goes by the lines of a file in LFS, not 
   });
   repo.write({ "query.sql": numbered(9).replace("line 8", "changed") });
   assert.deepEqual(places(await repo.gate(1)), ["query.sql:8"]);
+});
+
+inProcessScenario("a blobless clone is told what to fetch, and then shows the removed line", async (box) => {
+  const origin = box.repo({ "a.py": "requireAdmin()\nrun()\n", "gone.py": "check()\n" }, "origin");
+  origin.sh("git config uploadpack.allowFilter true; git switch -qc work");
+  origin.commit({ "a.py": "run()\n", "gone.py": null });
+  origin.git("switch", "-q", "main");
+  const repo = box.clone(origin, "clone", "--filter=blob:none", "-b", "work");
+  // With no reviewer, nothing is claimed to be read.
+  assert.equal((await repo.review(0)).status, "gates-passed");
+
+  const agent = honestAgent(box);
+  const missing = () => repo.git("rev-list", "--objects", "--missing=print", "origin/main").match(/^\?/gm)?.length;
+  const { stderr } = await repo.expect(4, "review");
+  assert.match(stderr, /a\.py, gone\.py/);
+  await repo.expect(4, "packet");
+  assert.deepEqual([missing(), agent.calls().length], [2, 0]);
+  repo.sh(/git diff .*/.exec(stderr)[0]);
+  await repo.review(0);
+  assert.match(shown(agent), /-requireAdmin\(\)[^]*-check\(\)/);
 });
 
 inProcessScenario("a verdict lists binary content as not read, and text in any form as read", async (box) => {
