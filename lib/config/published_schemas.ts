@@ -5,6 +5,7 @@ import { AcceptanceSchema, ProfileSchema, VerdictSchema } from "../store/formats
 import { CacheSchema } from "../store/formats/cache.ts";
 import { ChainSchema } from "../store/formats/chain.ts";
 import { FactIndexSchema, FactSchema } from "../store/formats/evidence.ts";
+import { GateErrorSchema } from "../store/formats/gate_error.ts";
 import { DiagnosticSchema } from "../store/formats/gate_result.ts";
 import { LoopSchema } from "../store/formats/loop.ts";
 import { RunRecordSchema, SnapshotSchema } from "../store/formats/pass.ts";
@@ -28,6 +29,7 @@ export const PUBLISHED_SCHEMAS = {
   diagnostic: DiagnosticSchema,
   loop: LoopSchema,
   cache: CacheSchema,
+  "gate-error": GateErrorSchema,
   fact: FactSchema,
   "fact-index": FactIndexSchema,
   ledger: LedgerV1Schema,

@@ -32,6 +32,7 @@ inProcessScenario("init writes gates per package, through the project's own tool
     "packages/core/tsconfig.json": { files: [], references: [] },
     "packages/web/package.json": { name: "web", dependencies: { core: "*" }, scripts: { test: "vitest" } },
     "packages/web/tsconfig.json": {},
+    "packages/web/main.ts": "",
     "api/pyproject.toml": "[tool.mypy]\nstrict = true\n",
     "api/tests/test_a.py": "",
     "tests/fixtures/package.json": { scripts: { test: "not ours" } },
@@ -126,6 +127,8 @@ inProcessScenario(
       "base.json": { compilerOptions: { composite: true } },
       "app/go.mod": "module example.com/app\nrequire example.com/lib v0.0.0\n",
       "lib/go.mod": "module example.com/lib\n",
+      "app/main.go": "package main\n",
+      "lib/lib.go": "package lib\n",
       "bin/deploy": "#!/usr/bin/env bash\n",
     });
     repo.sh("mkdir -p node_modules/.bin; cp ../bin/go node_modules/.bin/tsc");

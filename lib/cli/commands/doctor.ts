@@ -4,7 +4,8 @@ import { resolve } from "pathe";
 import { loadConfig, unmatchedGlobs } from "../../config/load.ts";
 import { AGENT_NAMES } from "../../config/settings.ts";
 import { describeFailure } from "../../failure.ts";
-import { locateProgram } from "../../gate/locate.ts";
+import { lastError } from "../../gate/last_errors.ts";
+import { type GateProgram, locateProgram } from "../../gate/locate.ts";
 import { readSettings } from "../../git/local_config.ts";
 import { commonDir, gitVersion, type Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
@@ -16,7 +17,7 @@ import { checkAgentHooks, checkGitHook, type HookCheck } from "../../install/pro
 import { chainFolder } from "../../track/chain/open_chain.ts";
 import { recordsFolder } from "../../track/records/record_store.ts";
 import { isEnabled } from "../../track/tracking_status.ts";
-import { command } from "../command.ts";
+import { command, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
 import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, STATE_FLAGS } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
@@ -26,7 +27,12 @@ import { configKeys, configName } from "../views/config.ts";
 
 export default command({
   brief: "Check git, the config, the state folder, each gate's program and the hooks",
-  flags: { ...CONFIG_FLAGS, ...STATE_FLAGS, ...OUTPUT_FLAGS },
+  flags: {
+    try: toggle("Also run each gate's command, to see that it works"),
+    ...CONFIG_FLAGS,
+    ...STATE_FLAGS,
+    ...OUTPUT_FLAGS,
+  },
   async run(session, flags) {
     const errors: string[] = [];
     const attempt = <T>(check: Promise<T>): Promise<T | undefined> =>
@@ -41,16 +47,28 @@ export default command({
     const config = repository && await attempt(loadConfig(repository.root, configRequest(flags)));
     const files = repository && await attempt(listFiles(repository));
     const programs = repository && config ? config.values.gates.map((gate) => locateProgram(gate, repository)) : [];
-    errors.push(...programs.flatMap(({ problem }) => problem ?? []));
+    const trial = flags.try && config && state
+      ? await attempt((await import("../gate_trial.ts")).runTrial(session, flags, configRequest(flags)))
+      : undefined;
+    if (trial?.interrupted !== undefined) return trial.interrupted;
+    const gateErrors = await gateProblems(programs, state);
+    errors.push(...gateErrors.values());
+    const triedIds = new Set(trial?.trials.map(({ id }) => id));
+    const shownInTrial = new Set(
+      trial?.trials.flatMap(({ id, outcome }) => outcome === "errored" ? gateErrors.get(id) : []),
+    );
     const hooks = (repository && await attempt(checkHooks(session, repository))) ?? [];
     errors.push(...hooks.flatMap(({ problem }) => problem ?? []));
 
     const warnings = config && files ? [...config.warnings, ...unmatchedGlobs(config, files)] : [];
-    warnings.push(...hooks.flatMap(({ warning }) => warning ?? []));
+    warnings.push(...hooks.flatMap(({ warning }) => warning ?? []), ...trial?.warnings ?? []);
     const homeBytes = session.home ? bytesBelow(session.home) : null;
     const stateBytes = repository && state ? await repositoryStateBytes(repository, state, session.home) : null;
 
     const ok = errors.length === 0;
+    // Only a run that gives a verdict clears an earlier error.
+    const needsRun = flags.try || programs.some(({ id, problem }) => gateErrors.get(id) !== problem);
+    const again = needsRun ? "rereview doctor --try" : "rereview doctor";
     const json = {
       ok,
       errors,
@@ -63,7 +81,8 @@ export default command({
       state_bytes: stateBytes,
       home_bytes: homeBytes,
       ...config && { ...configKeys(config), gates: programs.length, programs },
-      next: (ok ? "rereview review" : "Mend the errors, then run: rereview doctor") + repeatFlags(flags),
+      tried: trial?.trials,
+      next: (ok ? "rereview review" : `Mend the errors, then run: ${again}`) + repeatFlags(flags),
     };
     const found = (label: string, value: string | null | undefined): Line[] =>
       value ? [[["green", "ok     "], `${label}: ${value}`]] : [];
@@ -74,14 +93,29 @@ export default command({
       ...found("size of this repository's state", describeSize(stateBytes)),
       ...found("size of the home", describeSize(homeBytes)),
       ...found("config", config && configName(config)),
-      ...programs.flatMap(({ id, path }) => found(`gate ${id}`, path)),
+      ...programs.flatMap(({ id, path }) => found(`gate ${id}`, gateErrors.has(id) || triedIds.has(id) ? null : path)),
+      ...trial?.lines ?? [],
       ...hooks.flatMap(({ hook, path, fires }) => found(`the ${hook} hook fires`, fires ? path : null)),
-      ...errors.map((error): Line => [["red", "error  "], error]),
+      ...errors.filter((error) => !shownInTrial.has(error)).map((error): Line => [["red", "error  "], error]),
     ];
     session.print(flags, { json, text, pipesJson: true });
     return ok ? EXIT.done : EXIT.problems;
   },
 });
+
+/** By id, what is wrong with each gate whose last run errored or whose program is missing. */
+async function gateProblems(
+  programs: readonly GateProgram[],
+  state: StateFolder | undefined,
+): Promise<Map<string, string>> {
+  const problems = new Map<string, string>();
+  for (const { id, problem } of programs) {
+    const reason = state && await lastError(state, id);
+    if (problem) problems.set(id, problem);
+    else if (reason !== undefined) problems.set(id, `The last run of gate ${id} gave no verdict: ${reason}`);
+  }
+  return problems;
+}
 
 /** The evidence and records of the repository, and the loops and chains of each of its worktrees. */
 async function repositoryStateBytes(

@@ -10,10 +10,12 @@ import { digestText } from "../../digest.ts";
 import { exists, pathInside } from "../../disk.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { register } from "../../install/registry.ts";
-import { count, shellWord } from "../../wording.ts";
+import { count, shellWord, someOf } from "../../wording.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
 import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
+import type { Line } from "../terminal.ts";
+import { detectionLines, detectionWarnings } from "../views/detection.ts";
 import { installMergeChecks, MERGE_CHECK_FLAGS } from "./init_merge_checks.ts";
 
 export default command({
@@ -23,6 +25,7 @@ export default command({
     output: text("FILE", `Where to write, relative to the root (default: ${CONFIG_FILE})`),
     skills: toggle("Also install the skills that teach agents the loop; an existing config is kept"),
     force: toggle("Replace an existing config or, with --skills, edited skills"),
+    try: toggle("Also run each gate's command, to see that it works; an existing config is kept"),
     ...MERGE_CHECK_FLAGS,
     ...REPO_FLAG,
     ...OUTPUT_FLAGS,
@@ -30,44 +33,61 @@ export default command({
   async run(session, flags) {
     const repository = await session.repository(flags.repo);
     const { root } = repository;
-    const kept = (flags.skills || flags.hook || flags.ci) && !flags.adapter && !flags.output
+    const mayKeep = flags.skills || flags.hook || flags.ci || (flags.try && !flags.force);
+    const kept = mayKeep && !flags.adapter && !flags.output
       ? [CONFIG_FILE, PYTHON_CONFIG_FILE].map((name) => `${root}/${name}`).find(exists)
       : undefined;
-    const { adapter, source, output, missing } = kept
-      ? { adapter: null, source: null, output: kept, missing: [] }
+    const { adapter, source, output, detection } = kept
+      ? { adapter: null, source: null, output: kept, detection: undefined }
       : await writeConfig(repository, { ...flags, cwd: Deno.cwd() });
     const skills = flags.skills ? installSkills(root, flags) : undefined;
     if (session.home && skills) await registerSkills(session.home, root, skills.installed);
     const name = pathInside(root, output) ?? output;
-    const review = `rereview review${kept || name === CONFIG_FILE ? "" : ` --config ${shellWord(name)}`}`;
-    const warnings: string[] = [];
-    if (missing.length > 0) {
-      const tools = missing.join(", ");
-      warnings.push(
-        `Left out, because the tool is not installed: ${tools}. Install it, then run: rereview init --force`,
-      );
-    }
+    const config = kept || name === CONFIG_FILE ? undefined : name;
+    const configFlag = config ? ` --config ${shellWord(config)}` : "";
+    const warnings = detection ? detectionWarnings(detection) : [];
     if (skills) warnings.push(...skills.warnings);
     const checks = await installMergeChecks(session, repository, flags);
     warnings.push(...checks.warnings);
+    const commands = detection?.gates.map(({ id }) => id) ?? [];
+    const asks = !flags.try && !flags.json && flags.format !== "json" && session.out.isTerminal && commands.length > 0;
+    const question = `Run ${someOf(commands, 12)} once now, to see that they work? That runs the project's code.`;
+    const trial = flags.try || (asks && session.ask?.(question))
+      ? await (await import("../gate_trial.ts")).runTrial(session, { repo: flags.repo, "cache-dir": undefined }, {
+        path: config,
+        ruleFiles: [],
+        noLocalOverride: false,
+      })
+      : undefined;
+    if (trial?.interrupted !== undefined) return trial.interrupted;
+    warnings.push(...trial?.warnings ?? []);
+    const broken = trial?.trials.filter(({ outcome }) => outcome === "errored").map(({ id }) => id) ?? [];
+    const next = broken.length > 0
+      ? `Mend or remove ${someOf(broken)} in ${name}, then run: rereview doctor --try${configFlag}`
+      : checks.next ?? `Read ${name}, ${suggestAgent(session)}then run: rereview review${configFlag}`;
     const json = {
       adapter,
       source,
       output,
       status: kept ? "kept" : "written",
+      gates: detection?.gates,
+      not_gated: detection?.notGated,
+      unparsed: detection?.unparsed,
+      tried: trial?.trials,
       skills: skills?.installed,
       ...checks.json,
       warnings,
-      next: checks.next ?? `Read ${name}, ${suggestAgent(session)}then run: ${review}`,
+      next,
     };
-    const lines = [kept ? `Kept ${name}` : `Wrote ${name} (${adapter})`];
+    const lines: Line[] = [kept ? `Kept ${name}` : `Wrote ${name} (${adapter})`];
+    if (detection) lines.push(...detectionLines(detection));
     if (skills) {
       const files = count(skills.installed.length, "skill file is", "skill files are");
       lines.push(`${files} in ${AGENT_SKILL_FOLDERS.join(" and ")}`);
     }
-    lines.push(...checks.lines);
+    lines.push(...checks.lines, ...trial?.lines ?? []);
     session.print(flags, { json, text: () => lines, pipesJson: true });
-    return EXIT.done;
+    return broken.length > 0 ? EXIT.problems : EXIT.done;
   },
 });
 

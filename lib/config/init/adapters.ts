@@ -9,6 +9,7 @@ import projectTemplate from "../../../adapters/project-template/gates.jsonc" wit
 import python from "../../../adapters/python/gates.jsonc" with { type: "text" };
 import rust from "../../../adapters/rust/gates.jsonc" with { type: "text" };
 import shell from "../../../adapters/shell/gates.jsonc" with { type: "text" };
+import optionalGates from "./optional_gates.jsonc" with { type: "text" };
 import { exists, isFolder } from "../../disk.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { nodeAt } from "../jsonc_edit.ts";
@@ -59,7 +60,9 @@ export interface GateDraft {
   cwd?: string;
   when_paths?: string[];
   env?: Record<string, string>;
-  parser?: { type: ParserType };
+  parser?: { type: ParserType; pattern?: string };
+  fail_level?: Gate["fail_level"];
+  depends_on?: string[];
   filter_mode?: Gate["filter_mode"];
 }
 
@@ -67,6 +70,11 @@ export interface ConfigDraft {
   modes?: Record<string, unknown>;
   slices?: SliceDraft[];
   gates: GateDraft[];
+}
+
+/** The gates that detection can write for a stack. */
+export function templatesFor(stack: StackName): GateDraft[] {
+  return [STACK_ADAPTERS[stack], optionalGates].flatMap((text) => readDraft(text).gates);
 }
 
 /** Reads a built-in adapter, keeping the comment above each gate. */

@@ -1,42 +1,49 @@
 // Puts a config together from the generic adapter and the gates of the project's stacks.
 
 import { matchAny } from "../glob.ts";
-import {
-  type GateDraft,
-  readDraft,
-  type SliceDraft,
-  STACK_ADAPTERS,
-  type StackName,
-  WHOLE_ADAPTERS,
-} from "./adapters.ts";
+import { readDraft, type SliceDraft, STACK_ADAPTERS, type StackName, WHOLE_ADAPTERS } from "./adapters.ts";
+import { projectCommands } from "./commands/project_commands.ts";
+import { sourceOf } from "./commands/task.ts";
+import { ToolCommands } from "./commands/usage.ts";
+import { type NotGated, notGated } from "./not_gated.ts";
+import { packageGates } from "./package_gates.ts";
 import type { Project } from "./project.ts";
 import { renderConfig } from "./render.ts";
-import type { Package, Tool } from "./stacks/package.ts";
+import { gateId, type Package } from "./stacks/package.ts";
 import { detectPackages } from "./stacks/detect.ts";
 
-/** Root files that decide how every package builds. */
-const SHARED_FILES =
-  /^(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|tsconfig[\w.]*\.json|uv\.lock|go\.work)$/;
-
-export interface Detected {
-  text: string;
-  stacks: string[];
+export interface Detection {
+  /** The gates that run a command, each with the script, target or hook that it is modelled on. */
+  gates: { id: string; follows: string | null }[];
   /** Gates that would suit, but whose tool is not installed. */
   missing: string[];
+  notGated: NotGated[];
+  unparsed: { file: string; problem: string }[];
 }
 
-/** The generic config, plus a gate for each tool that the project uses and has. */
-export function detectConfig(project: Project): Detected {
-  const packages = detectPackages(project);
+/** The generic config, plus a gate for each tool that the project uses and has. It runs none of the project's code. */
+export function detectConfig(project: Project): { text: string; stacks: string[]; detection: Detection } {
+  const all = projectCommands(project);
+  const commands = new ToolCommands(project, all);
+  const packages = detectPackages(project, commands);
   const generic = readDraft(WHOLE_ADAPTERS.generic);
-  const gates = [...generic.gates, ...packages.flatMap((owner) => packageGates(owner, { packages, project }))];
+  const gates = [...generic.gates, ...packageGates(project, packages)];
   const slices = usableSlices([...packageSlices(packages), ...presentSlices(project, generic.slices ?? [])]);
   const stacks: string[] = [...new Set(packages.map(({ stack }) => stack))];
   if (packages.filter(({ folder }) => folder).length > 1) stacks.push("monorepo");
-  const missing = packages.flatMap((owner) =>
-    owner.tools.filter((tool) => !tool.program).map((tool) => gateId(owner, tool))
+  const tools = packages.flatMap(({ folder, tools }) =>
+    tools.map((tool) => ({ ...tool, id: gateId(folder, tool.id) }))
   );
-  return { text: renderConfig({ ...generic, slices, gates }), stacks, missing };
+  const detection = {
+    gates: tools.filter(({ program }) => program).map(({ id, usage }) => {
+      const followed = usage?.commands[0];
+      return { id, follows: followed ? sourceOf(followed) : null };
+    }),
+    missing: tools.filter(({ program }) => !program).map(({ id }) => id),
+    notGated: notGated(packages, { all, toolCalls: commands.all }),
+    unparsed: [...project.unparsed].map(([file, problem]) => ({ file, problem })),
+  };
+  return { text: renderConfig({ ...generic, slices, gates }), stacks, detection };
 }
 
 /** The generic config plus all of one stack's gates, installed or not. */
@@ -44,56 +51,6 @@ export function stackConfig(name: StackName): string {
   const generic = readDraft(WHOLE_ADAPTERS.generic);
   const stack = readDraft(STACK_ADAPTERS[name]);
   return renderConfig({ ...generic, ...stack, gates: [...generic.gates, ...stack.gates] });
-}
-
-interface Surroundings {
-  packages: readonly Package[];
-  project: Project;
-}
-
-function gateId({ folder }: Package, tool: Tool): string {
-  return folder ? `${folder}:${tool.id}` : tool.id;
-}
-
-/** A gate for each of the package's tools that is installed. */
-function packageGates(owner: Package, surroundings: Surroundings): GateDraft[] {
-  const templates = readDraft(STACK_ADAPTERS[owner.stack]).gates;
-  const gates: GateDraft[] = [];
-  for (const tool of owner.tools) {
-    if (!tool.program) continue;
-    const template = templates.find(({ id }) => id === tool.id);
-    if (!template) throw new Error(`the ${owner.stack} adapter has no gate ${tool.id}`);
-    const gate: GateDraft = {
-      ...template,
-      ...tool.settings,
-      id: gateId(owner, tool),
-      argv: [...tool.program, ...(tool.args ?? template.argv.slice(1))],
-      when_paths: template.when_paths?.concat(tool.morePaths ?? []),
-    };
-    if (owner.folder) {
-      gate.cwd = owner.folder;
-      gate.when_paths = pathsFor(template, owner, surroundings);
-    }
-    gates.push(gate);
-  }
-  return gates;
-}
-
-/** A linter gets its package's files. A whole-package check also answers for the packages that it is built on. */
-function pathsFor(template: GateDraft, owner: Package, { packages, project }: Surroundings): string[] {
-  const globs = template.when_paths ?? ["**"];
-  if (template.argv.includes("{files}")) return globs.map((glob) => `${owner.folder}/${glob}`);
-  // The loop also visits what it adds, so the set ends up with indirect dependencies too.
-  const folders = new Set([owner.folder]);
-  for (const folder of folders) {
-    for (const { uses = [] } of packages.filter((other) => other.folder === folder)) {
-      for (const used of uses) folders.add(used);
-    }
-  }
-  return [
-    ...[...folders].flatMap((folder) => globs.map((glob) => `${folder}/${glob}`)),
-    ...project.files.filter((path) => SHARED_FILES.test(path)),
-  ];
 }
 
 /** The deepest comes first, since a file belongs to the first slice that matches. */

@@ -9,10 +9,13 @@ const ITEM_MARGIN = 5;
 const KEYS_MARGIN = 7;
 
 export function renderConfig({ modes = {}, slices = [], gates }: ConfigDraft): string {
-  // Otherwise the config would fail its own deno-fmt gate.
-  const ignoreLine = gates.some(({ id }) => id.endsWith("deno-fmt")) ? "// deno-fmt-ignore-file\n" : "";
-  return `${ignoreLine}// rereview's config. Check it with: rereview validate-config
-{
+  // Otherwise the config would fail the project's own formatter.
+  const ifUsed = (tool: RegExp, comment: string) => gates.some(({ id }) => tool.test(id)) ? `// ${comment}\n` : "";
+  const forFile = ifUsed(/deno-fmt$/, "deno-fmt-ignore-file");
+  const forValue = ifUsed(/biome(-format)?$/, "biome-ignore format: one gate to a line") +
+    ifUsed(/(prettier|oxfmt)$/, "prettier-ignore");
+  return `${forFile}// rereview's config. Check it with: rereview validate-config
+${forValue}{
   "version": 1,
   "modes": {
 ${Object.entries(modes).map(([id, mode]) => `    ${JSON.stringify(id)}: ${inline(mode)}`).join(",\n")}

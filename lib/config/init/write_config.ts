@@ -11,7 +11,7 @@ import { chooseFrom } from "../../wording.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../load.ts";
 import { adapterFileIn, listAdapters, type StackName, WHOLE_ADAPTERS } from "./adapters.ts";
-import { detectConfig, stackConfig } from "./compose.ts";
+import { detectConfig, type Detection, stackConfig } from "./compose.ts";
 import { Project } from "./project.ts";
 
 export interface InitRequest {
@@ -26,8 +26,8 @@ export interface WrittenConfig {
   source: string;
   output: string;
   text: string;
-  /** Gates left out because their tool is not installed. */
-  missing: string[];
+  /** Undefined for a named adapter. */
+  detection?: Detection;
 }
 
 export async function writeConfig(repository: Repository, request: InitRequest): Promise<WrittenConfig> {
@@ -57,8 +57,8 @@ type Chosen = Omit<WrittenConfig, "output">;
 
 async function detect(repository: Repository): Promise<Chosen> {
   const files = await listFiles(repository);
-  const { text, stacks, missing } = detectConfig(new Project(repository.root, files, repository.programEnv));
-  return { adapter: stacks.join("+") || "generic", source: "detected", text, missing };
+  const { text, stacks, detection } = detectConfig(new Project(repository.root, files, repository.programEnv));
+  return { adapter: stacks.join("+") || "generic", source: "detected", text, detection };
 }
 
 /** The adapter's file, if `path` is one or is a folder that holds one. */
@@ -83,5 +83,5 @@ function fromAdapter(adapter: string, { cwd, root }: { cwd: string; root: string
   const text = asPath || named?.source === "filesystem"
     ? readText(source, { what: "adapter", hint: "Run: rereview list-adapters", maxBytes: LIMITS.configBytes })
     : WHOLE_ADAPTERS[adapter as keyof typeof WHOLE_ADAPTERS] ?? stackConfig(adapter as StackName);
-  return { adapter, source, text, missing: [] };
+  return { adapter, source, text };
 }

@@ -1,5 +1,6 @@
 // The list of stacks that `init` detects, in the order in which their gates are written.
 
+import type { ToolCommands } from "../commands/usage.ts";
 import type { Project } from "../project.ts";
 import { denoPackages } from "./deno.ts";
 import { goPackages } from "./go.ts";
@@ -11,6 +12,6 @@ import { shellPackages } from "./shell.ts";
 
 const DETECTORS = [denoPackages, nodePackages, pythonPackages, goPackages, rustPackages, shellPackages];
 
-export function detectPackages(project: Project): Package[] {
-  return DETECTORS.flatMap((detect) => detect(project));
+export function detectPackages(project: Project, commands: ToolCommands): Package[] {
+  return DETECTORS.flatMap((detect) => detect(project, commands));
 }

@@ -1,0 +1,63 @@
+// `--try`, which `init` and `doctor` share: runs the gates, and puts what came of it in words.
+
+import { type Trial, tryGates } from "../gate/try_gates.ts";
+import { observe } from "../snapshot/observe.ts";
+import type { ConfigRequest } from "../store/formats/loop.ts";
+import { count } from "../wording.ts";
+import type { Values } from "./command.ts";
+import { catchInterruption } from "./interruption.ts";
+import type { Session } from "./session.ts";
+import { openWorkspace, type STATE_FLAGS } from "./shared_flags.ts";
+import type { Line } from "./terminal.ts";
+
+export interface TrialReport {
+  trials: Trial[];
+  lines: Line[];
+  warnings: string[];
+  /** The exit code, if a signal stopped the gates. */
+  interrupted: number | undefined;
+}
+
+export async function runTrial(
+  session: Session,
+  flags: Values<typeof STATE_FLAGS>,
+  config: ConfigRequest,
+): Promise<TrialReport> {
+  const workspace = await openWorkspace(session, flags);
+  const observation = await observe(workspace, { config }, { loop: undefined });
+  using interruption = catchInterruption();
+  const { trials, warnings } = await tryGates(workspace, observation, {
+    signal: interruption.signal,
+    onStart({ id }) {
+      session.progress(`trying ${id}`);
+      return () => {};
+    },
+  });
+  for (const { id } of trials.filter((trial) => trial.fails_any_change)) {
+    warnings.push(
+      `The gate ${id} already fails, so it will fail any change that it runs on. Mend that, or dismiss its findings`,
+    );
+  }
+  const interrupted = interruption.exitCode();
+  if (interrupted !== undefined) session.err.lines(["Interrupted: the gates were stopped"]);
+  return { trials, lines: trials.flatMap(trialLines), warnings, interrupted };
+}
+
+function trialLines(trial: Trial): Line[] {
+  const tail = trial.output_tail ? trial.output_tail.split(/\r?\n/) : [];
+  return [titleOf(trial), ...tail.map((line): Line => [["dim", "    | "], line])];
+}
+
+function titleOf({ id, outcome, reason, problems, duration_ms }: Trial): Line {
+  const time = `${(duration_ms / 1000).toFixed(1)} s`;
+  switch (outcome) {
+    case "passed":
+      return [["green", "ok     "], `gate ${id} ran and passed (${time})`];
+    case "found-problems":
+      return [["yellow", "works  "], `gate ${id} ran and found ${count(problems, "problem")} (${time})`];
+    case "errored":
+      return [["red", "error  "], `gate ${id} gave no verdict: ${reason}`];
+    case "not-tried":
+      return [["dim", "-      "], `gate ${id} was not tried: ${reason}`];
+  }
+}
