@@ -46,6 +46,12 @@ Deno.test("a formatter that writes gets a gate that checks, which the config its
   assert.deepEqual(detect({ "package.json": {}, "a.ts": "" }, { local: ["prettier"] }).ids, []);
 });
 
+Deno.test("a hook's pattern limits the kinds of file", () => {
+  const hook = 'pre-commit:\n  jobs:\n    - glob: "*.{ts,css}"\n      run: npx prettier --write {staged_files}\n';
+  const { gates } = detect({ "package.json": {}, "lefthook.yml": hook, "a.ts": "" }, { local: ["prettier"] });
+  assert.deepEqual(gates.prettier.when_paths, ["**/*.{ts,css}"]);
+});
+
 Deno.test("Biome gets a reporter that the installed version has", () => {
   const reporterOf = (version) => {
     const files = { "package.json": {}, "biome.json": {}, "node_modules/@biomejs/biome/package.json": { version } };

@@ -81,7 +81,7 @@ Deno.test("the test script loses the steps that are gates of their own, and no o
 Deno.test("a test script that cannot be taken apart stays whole, and waits for the gates that it repeats", () => {
   for (const [test, repeated] of [["tsc && vitest run", "tsc"], ["eslint . && vitest run src/*.ts; echo", "eslint"]]) {
     const gates = gatesOf({ test });
-    assert.deepEqual([gates.test.line, gates.test.depends_on], ["npm test", [repeated]]);
+    assert.deepEqual([gates.test.argv.slice(0, 2), gates.test.depends_on], [["npm", "test"], [repeated]]);
   }
 });
 

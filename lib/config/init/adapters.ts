@@ -60,7 +60,7 @@ export interface GateDraft {
   cwd?: string;
   when_paths?: string[];
   env?: Record<string, string>;
-  parser?: { type: ParserType; pattern?: string };
+  parser?: { type: ParserType; pattern?: string; message?: string };
   fail_level?: Gate["fail_level"];
   depends_on?: string[];
   filter_mode?: Gate["filter_mode"];

@@ -74,16 +74,28 @@ function withUsage(args: readonly string[], usage: Usage, { project, owner: { fo
 
 /** A linter gets those of its package's files that the project gives it. */
 function filesToCheck(tool: Tool, template: GateDraft, { project, owner: { folder } }: Place): string[] {
-  const kinds = template.when_paths ?? ["**"];
-  const everything = [...kinds.map((glob) => inFolder(folder, glob)), ...tool.morePaths ?? []];
+  const globsIn = (path: string) =>
+    (template.when_paths ?? ["**"]).map((glob) => inFolder(path, withHooksExtensions(glob, path, tool.usage)));
+  const everything = [...globsIn(folder), ...tool.morePaths ?? []];
   const named = (tool.usage?.paths ?? []).flatMap((given) => {
     const path = join(folder, given.replace(/\.{3}$/, "")).replace(/^\.\/?$|\/$/, "");
     if (isGlob(path) || project.has("", path)) return path;
     const scripts = tool.morePaths?.filter((script) => isBelow(script, path)) ?? [];
-    return [...kinds.map((glob) => inFolder(path, glob)), ...scripts];
+    return [...globsIn(path), ...scripts];
   });
   const present = named.filter((glob) => project.files.some(matchAny([glob])));
   return present.length > 0 ? [...new Set(present)] : everything;
+}
+
+/** A hook's pattern may pick fewer kinds of file in `folder` than the glob's `.{a,b}` does. */
+function withHooksExtensions(glob: string, folder: string, usage: Usage | undefined): string {
+  return glob.replace(/\.\{(.*)\}$/, (all, list: string) => {
+    const isPicked = (path: string) =>
+      usage?.commands.some(({ task: { filter } }) => !filter || (filter.includes(path) && !filter.excludes(path)));
+    const picked = list.split(",").filter((extension) => isPicked(inFolder(folder, `new.${extension}`)));
+    if (picked.length === 0) return all;
+    return picked.length === 1 ? `.${picked[0]}` : `.{${picked}}`;
+  });
 }
 
 /** A whole-package check also answers for the packages that it is built on. */

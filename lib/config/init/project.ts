@@ -22,6 +22,8 @@ const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 export class Project {
   readonly #files: ReadonlySet<string>;
   readonly #folders: ReadonlySet<string>;
+  /** Each package asks for the same names. */
+  readonly #byName = new Map<string, readonly string[]>();
   readonly ownFiles: readonly string[];
   /** The files that could not be parsed, each with its first fault. Detection goes on without them. */
   readonly unparsed = new Map<string, string>();
@@ -32,8 +34,11 @@ export class Project {
     this.ownFiles = files.filter((path) => !NOT_OURS.test(path));
   }
 
-  filesNamed(name: RegExp): string[] {
-    return this.ownFiles.filter((path) => name.test(path.slice(path.lastIndexOf("/") + 1))).sort();
+  filesNamed(name: RegExp): readonly string[] {
+    const files = this.#byName.get(String(name)) ??
+      this.ownFiles.filter((path) => name.test(path.slice(path.lastIndexOf("/") + 1))).sort();
+    this.#byName.set(String(name), files);
+    return files;
   }
 
   /** The folders that hold a file whose name matches. */
@@ -58,6 +63,8 @@ export class Project {
   text(folder: string, name: string): string {
     const path = inFolder(folder, name);
     try {
+      // A link may lead to a pipe or a device, which would never end.
+      if (!Deno.statSync(`${this.root}/${path}`).isFile) throw new Error("it is not a regular file");
       return new TextDecoder().decode(Deno.readFileSync(`${this.root}/${path}`)).replaceAll("\r\n", "\n");
     } catch (error) {
       if (this.#files.has(path) && !(error instanceof Deno.errors.NotFound)) this.noteUnparsed(path, reasonOf(error));

@@ -18,8 +18,13 @@ const CONFIGS = {
   oxfmt: /^\.oxfmtrc\.jsonc?$/,
 };
 const NO_WARN_IGNORED = "--no-warn-ignored";
-const GITHUB_ANNOTATION =
-  "::(?P<severity>\\w+) title=(?P<rule>[^,]*),file=(?P<file>.+?),line=(?P<line>\\d+),.*?::(?P<message>.*)";
+/** For a file that is not formatted, Biome's own message only introduces a diff that this reporter leaves out. */
+const BIOME_ANNOTATIONS = {
+  type: "regex-lines",
+  pattern: "::(?P<severity>\\w+) title=(?P<rule>[^,]*),file=(?P<file>.+?),line=(?P<line>\\d+),.*?::" +
+    "(?:Formatter would have printed.*|(?P<message>.*))",
+  message: "This file is not formatted; run biome format --write on it",
+} as const;
 
 export function lintersFor(project: Project, commands: ToolCommands, query: UsageQuery): Tool[] {
   const { folder } = query;
@@ -65,7 +70,7 @@ function biomeTool(project: Project, folder: string, tool: Tool, subcommand: str
     return { ...tool, args: argsWith(), settings: { parser: undefined, filter_mode: undefined } };
   }
   if (isOlderThan(project, folder, ["biome", "2.3"])) {
-    const settings = { parser: { type: "regex-lines", pattern: GITHUB_ANNOTATION } } as const;
+    const settings = { parser: BIOME_ANNOTATIONS };
     return { ...tool, args: argsWith("--reporter=github", "--max-diagnostics=none"), settings };
   }
   return { ...tool, args: argsWith("--reporter=checkstyle", "--max-diagnostics=none") };
