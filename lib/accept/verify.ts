@@ -42,12 +42,12 @@ export async function verify(
 ): Promise<Verification> {
   const { workspace } = evidence;
   const local = new Map(AcceptanceStore.all(evidence).map((acceptance) => [acceptance.state.id, acceptance]));
-  const published = await publishedVerdicts(workspace);
+  const published = await publishedVerdicts(workspace, files);
   // What is known here of an acceptance outranks its notes.
   const verdicts = [
     ...[...local.values()].flatMap((acceptance) => acceptance.verdicts()),
     ...published.verdicts.filter(({ acceptance }) => !local.has(acceptance)),
-  ].sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || b.number - a.number);
+  ].sort(newestFirst);
   const current = await isBehindHead(workspace, commit) ? await currentAcceptance(evidence) : undefined;
 
   const content = new ContentToVerify(files);
@@ -116,6 +116,12 @@ export async function verify(
     next:
       'Take those changes out; or, with "rereview accept amend", widen the scope or move the baseline past them (--base); or run: rereview verify --scope-only',
   };
+}
+
+/** A PASS that `publish` found withdrawn keeps its time and its number, and the withdrawal comes first. */
+function newestFirst(a: Verdict, b: Verdict): number {
+  const isPass = ({ verdict }: Verdict) => Number(verdict === "PASS");
+  return Date.parse(b.at) - Date.parse(a.at) || b.number - a.number || isPass(a) - isPass(b);
 }
 
 /** The branch's charter says nothing of a commit on another branch. */

@@ -1,0 +1,148 @@
+// Computes a change's status from published evidence, under the policy of its base branch.
+
+import { differingDefinitions } from "../../config/definitions.ts";
+import { matchAny } from "../../config/glob.ts";
+import { LOCAL_OVERRIDE_FILE } from "../../config/load.ts";
+import { type Numbered, type Policy, SELF } from "../../evidence/evidence.ts";
+import { historiesOf } from "../../evidence/history.ts";
+import { versionKey } from "../../evidence/locate.ts";
+import { computeStatus, type Status } from "../../evidence/status.ts";
+import { BUILT_IN_REVIEWERS, OWN_REVIEWER_PREFIX } from "../../review/reviewers.ts";
+import type { Subject } from "../../snapshot/subject.ts";
+import type { Fact, Reading } from "../../store/formats/evidence.ts";
+import type { PublishedEvidence } from "../../store/formats/published.ts";
+import { someOf } from "../../wording.ts";
+import { filesReadAsTheyStand } from "./gather_evidence.ts";
+import type { PolicyForChange } from "./merge_policy.ts";
+
+/** Either of the two reads all of a change by the repository's standards. A charter's profile may have only the second. */
+const [STANDARDS_REVIEWER, , GENERIC_REVIEWER] = BUILT_IN_REVIEWERS;
+
+/** The basis of every reading that the policy accepts. Their own differ, as with each spec and each release's prompts. */
+const ACCEPTED_BASIS = "accepted";
+/** The loop of the rulings that were made while this very change was reviewed. */
+const THIS_CHANGE = "this change";
+
+/** Why some evidence does not count, and how to get evidence that does. */
+export interface Refusal {
+  reason: string;
+  next: string;
+}
+
+export interface PublishedStatus {
+  status: Status;
+  /** By path, why the readings of a file as it stands do not count. */
+  refusals: Map<string, Refusal>;
+  /** The files whose every reading that counts was made on another base. */
+  carriedOver: string[];
+}
+
+/** `records` are oldest first. It does no I/O. */
+export function publishedStatus(
+  subject: Subject,
+  records: readonly PublishedEvidence[],
+  merge: PolicyForChange,
+): PublishedStatus {
+  const published = inOneSeries(records);
+  const readings = published.filter((fact) => fact.kind === "reading");
+  const refusals = new Map<string, Refusal>();
+  const readOnThisBase = new Map<string, boolean>();
+  const loops = new Set<string | null>();
+  for (const reading of readings) {
+    for (const { path, builds_on } of filesReadAsTheyStand(subject, reading)) {
+      loops.add(reading.loop);
+      const refusal = refusalOf(reading, merge, builds_on);
+      if (refusal) refusals.set(path, refusal);
+      else readOnThisBase.set(path, readOnThisBase.get(path) || reading.base === subject.base);
+    }
+  }
+
+  const facts = published.map((fact) => underPolicy(fact, merge, loops));
+  const evidence = { facts, doubted: new Set<number>(), newestLost: 0, lastFindingNumber: 0, gates: [] };
+  // Other people's changes to the same lines are in the notes too. A finding that the publisher saw follow a rewrite is
+  // carried by the reading of the rewrite, so here none has to follow one.
+  const places = [...historiesOf(evidence).values()].flatMap(({ mentions, rulings }) => [...mentions, ...rulings]);
+  const onOtherBranches = new Set(places.map(({ place }) => versionKey(place)));
+  const status = computeStatus(subject, { ...evidence, onOtherBranches }, policyOf(merge));
+  const carriedOver = [...readOnThisBase].flatMap(([path, isOnThisBase]) => isOnThisBase ? [] : [path]);
+  return { status, refusals, carriedOver };
+}
+
+/** Each clone numbers its own facts, so they are put in order by time. A fact that was published twice gets one number. */
+function inOneSeries(records: readonly PublishedEvidence[]): Numbered[] {
+  const all = records.flatMap(({ facts }) => facts).filter(({ fact }) => fact.kind !== "gate-run")
+    .sort((a, b) => a.fact.at.localeCompare(b.fact.at) || a.number - b.number);
+  const copies = Map.groupBy(all, ({ number, fact }) => `${fact.at} ${number} ${fact.snapshot_id}`);
+  return [...copies.values()].flatMap((same, position) => same.map(({ fact }) => ({ ...fact, number: position + 1 })));
+}
+
+function policyOf({ config, generated }: PolicyForChange): Policy {
+  const own = config.reviewers.map(({ id, when_paths }) => (
+    { id: OWN_REVIEWER_PREFIX + id, basis: ACCEPTED_BASIS, covers: matchAny(when_paths ?? ["**"]) }
+  ));
+  return {
+    worktree: "",
+    loop: THIS_CHANGE,
+    blockAt: config.review.block_severity,
+    reviewers: [{ id: STANDARDS_REVIEWER, basis: ACCEPTED_BASIS, covers: () => true }, ...own],
+    generated,
+    counts: () => true,
+    readAfter: 0,
+    acceptance: null,
+  };
+}
+
+/** A reading that is refused stands for no file, and its findings count all the same. */
+function underPolicy(fact: Numbered, merge: PolicyForChange, loops: ReadonlySet<Fact["loop"]>): Numbered {
+  if (fact.kind === "reading") {
+    return {
+      ...fact,
+      loop: null,
+      reviewer: fact.reviewer === GENERIC_REVIEWER ? STANDARDS_REVIEWER : fact.reviewer,
+      basis: refusalOf(fact, merge) ? "refused" : ACCEPTED_BASIS,
+      read: fact.read.filter(({ builds_on }) => merge.config.verify.self_review || !builds_on.includes(SELF)),
+    };
+  }
+  if (fact.kind !== "ruling") return fact;
+  const rulings = fact.rulings.filter(({ by, decision }) =>
+    merge.config.verify.self_review || by !== SELF || decision === "confirmed"
+  );
+  return { ...fact, rulings, loop: loops.has(fact.loop) ? THIS_CHANGE : null };
+}
+
+function refusalOf(
+  { by, judged_under: under }: Reading,
+  { config, definitions, acceptable }: PolicyForChange,
+  buildsOn: readonly string[] = [],
+): Refusal | undefined {
+  if (!config.verify.self_review && (by === SELF || buildsOn.includes(SELF))) {
+    return {
+      reason: "It rests on a self-review, and the policy does not set verify.self_review",
+      next: 'Have an agent read it, with "rereview review --no-cache --agent NAME"',
+    };
+  }
+  if (!under) {
+    return {
+      reason: "It was reviewed by an earlier release, which did not record the config",
+      next: 'Run "rereview review --no-cache"',
+    };
+  }
+  if (acceptable.some((policy) => differingDefinitions(policy.definitions, under.definitions).length === 0)) {
+    return undefined;
+  }
+  const differences = differingDefinitions(definitions, under.definitions);
+  return otherDefinitions("reviewed", differences, under.local_override);
+}
+
+export function otherDefinitions(
+  how: "reviewed" | "judged",
+  differences: readonly string[],
+  isLocalOverride: boolean,
+): Refusal {
+  const config = isLocalOverride ? `a local override, ${LOCAL_OVERRIDE_FILE}` : "another config";
+  const first = isLocalOverride ? "Take the override away" : "Merge the base branch in, or rebase on it";
+  const again = how === "reviewed"
+    ? 'run "rereview review"'
+    : 'freeze the config anew with "rereview accept amend --reason WHY", and run "rereview accept review"';
+  return { reason: `It was ${how} under ${config}, in which ${someOf(differences)}`, next: `${first}, ${again}` };
+}
