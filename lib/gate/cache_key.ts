@@ -20,14 +20,14 @@ interface KeyInputs {
   command: CommandLine;
   finalPass: boolean;
   /** The config's `generated`. */
-  generatedGlobs?: readonly string[];
+  generatedGlobs: readonly string[];
 }
 
 /** A hash of everything that a gate's result depends on. While it holds, so does the result. */
 export function cacheKey(
   gate: Gate,
   live: LiveChange,
-  { command, finalPass, generatedGlobs = [] }: KeyInputs,
+  { command, finalPass, generatedGlobs }: KeyInputs,
 ): Promise<string> {
   const isDeclared = inputsOf(gate);
   const passedAsArguments = new Set(command.files);

@@ -19,7 +19,7 @@ export interface GateContext {
   live: LiveChange;
   slicer: Slicer;
   /** The config's `generated`. */
-  generatedGlobs?: readonly string[];
+  generatedGlobs: readonly string[];
   useCache: boolean;
   finalPass: boolean;
   ciMode: boolean;

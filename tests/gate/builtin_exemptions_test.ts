@@ -56,6 +56,16 @@ inProcessScenario("generated files, inline snapshots and raw strings may have st
   assert.deepEqual(places(await repo.gate(1)), ["a.go:1", "a.go:2", "a.go:5", "a.test.ts:4", "a.test.ts:5"]);
 });
 
+inProcessScenario("the config's generated files may have stray blanks while it names them", async (box) => {
+  const config = (generated) => ({
+    "rereview.jsonc": { version: 1, generated, gates: [builtin("whitespace", { inputs: ["api/**"] })] },
+  });
+  const repo = box.repo(config(["api/**"])).write({ "api/a.js": BAD_LINE });
+  await repo.gate(0);
+  assert.equal((await repo.gate(0)).gates[0].cached, true);
+  assert.deepEqual(places(await repo.write(config([])).gate(1)), ["api/a.js:1"]);
+});
+
 inProcessScenario("what a merge leaves is found, and a heading's underline is not", async (box) => {
   const repo = box.repo({ "a.py": "one\n" }).gates(builtin("conflict-markers"));
   repo.sh("git switch -qc side; echo two >a.py; git commit -qam two; git switch -q -; echo three >a.py");

@@ -64,6 +64,16 @@ Deno.test("a value that a parser does not know is never a pass", () => {
   }
 });
 
+Deno.test("mypy's advice on missing imports has no severity, and its other notes do", () => {
+  const advice = "See https://mypy.readthedocs.io/en/stable/running_mypy.html#missing-imports";
+  const { found } = read(
+    "mypy",
+    1,
+    `a.py:1: error: No stubs  [import]\na.py:1: note: ${advice}\na.py:2: note: Defined here`,
+  );
+  assert.deepEqual(found.map(({ severity }) => severity), ["error", "none", "info"]);
+});
+
 Deno.test("a pattern that captures no message takes the parser's", () => {
   const options = { pattern: "(?P<file>[^:]+)(?:: (?P<message>.+))?", message: "Not formatted" };
   const { found } = read("regex-lines", 1, "a.py\nb.py: Too long\n", "", options);
@@ -89,6 +99,8 @@ Deno.test("go vet's findings have a place, and no filter may hide code that does
     const report = vet(`# example.com/m/b\n${prefix}b/b.go:4:9: undefined: missing\n`);
     assert.deepEqual([described(report), report.found[0].fatal], [["b/b.go:4 compile"], true]);
   }
+  const twice = vet("# m\n./a.go:4:9: a new kind of error\n# m\n# [m]\nvet: ./a.go:4:9: a new kind of error\n");
+  assert.deepEqual(described(twice), ["./a.go:4 compile"]);
   assert.match(vet("stat /project/nope: directory not found\n").broken, /directory not found/);
 });
 
@@ -128,3 +140,9 @@ inProcessScenario(
     assert.doesNotMatch(stdout_summary, /open-sesame/);
   },
 );
+
+inProcessScenario("a finding with no file has a location in SARIF", async (box) => {
+  const repo = box.repo().gates({ id: "fails", argv: ["false"] }).write({ "a.txt": "a\n" });
+  const [{ locations }] = (await repo.gate(1, "--format", "sarif")).runs[0].results;
+  assert.equal(locations[0].physicalLocation.artifactLocation.uri, "rereview.jsonc");
+});

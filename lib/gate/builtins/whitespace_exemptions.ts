@@ -40,7 +40,7 @@ export async function withoutExemptWhitespace(found: readonly LineProblem[], con
 /** A new file's own header counts here, though it hides nothing from a reviewer: blanks can smuggle in no code. */
 async function outsideGeneratedFiles(
   problems: readonly LineProblem[],
-  { live, workspace: { objects }, generatedGlobs = [] }: GateContext,
+  { live, workspace: { objects }, generatedGlobs }: GateContext,
 ): Promise<LineProblem[]> {
   const [{ paths }, starts] = await Promise.all([
     generatedFiles(objects, contentOf(live), { globs: generatedGlobs }),

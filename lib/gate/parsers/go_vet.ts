@@ -17,16 +17,23 @@ export const goVet: Parser = {
   // Older versions of Go say 2.
   findingsExitCodes: [1, 2],
   parse({ stdout, stderr, exitCode }) {
-    const found: Reported[] = [];
+    // A package that another imports is both compiled and analysed, and each step prints its errors.
+    const distinct = new Map<string, Reported>();
     const unknown: string[] = [];
     for (const entry of [...entriesOf(stdout), ...entriesOf(stderr)]) {
       const [row = "", ...details] = entry;
       if (row.startsWith("{")) throw new WrongShape("it printed JSON; take -json out");
       if (PROGRESS.test(row) || isWrapperLine(row)) continue;
       const reported = readRow(row);
-      if (reported) found.push({ ...reported, message: [reported.message, ...details].join("\n") });
-      else unknown.push(entry.join("\n"));
+      if (!reported) {
+        unknown.push(entry.join("\n"));
+        continue;
+      }
+      const message = [reported.message, ...details].join("\n");
+      const identity = JSON.stringify([reported.file?.replace(/^\.\//, ""), reported.line, reported.column, message]);
+      if (!distinct.get(identity)?.fatal) distinct.set(identity, { ...reported, message });
     }
+    const found = [...distinct.values()];
     if (found.length === 0) refuseStrayText(linesOf(stdout), PROGRESS);
     const checkedNothing = unknown.find((text) => text.endsWith("matched no packages"));
     const said = exitCode === 0 ? checkedNothing : unknown[0];

@@ -23,6 +23,8 @@ const SOURCE_INDENT = "    ";
 const MARKER = /^ +\^~*(\.{3})?$/;
 const SUMMARY = /^(Found \d+ errors? in |Success: no issues found)/;
 const ERROR_CODE = / {2}\[[\w-]+\]$/;
+/** Advice that mypy gives once a run, under whichever import fails first. It is no fault of that line. */
+const INSTALL_ADVICE = /^(See https:\/\/\S+#missing-imports|Hint: "python\S* -m pip |\(or run "mypy --install-types")/;
 
 export const mypy: Parser = {
   // A syntax error gives 2.
@@ -82,7 +84,8 @@ function fromText(row: string): Reported | undefined {
   const groups = TEXT_ROW.exec(row)?.groups;
   if (!groups) return undefined;
   const [, message = "", rule] = /^(.*?)(?: {2}\[([\w-]+)\])?$/.exec(groups.text ?? "") ?? [];
-  return withSeverity(groups.level, {
+  const isAdvice = groups.level === "note" && INSTALL_ADVICE.test(message);
+  return withSeverity(isAdvice ? "none" : groups.level, {
     file: groups.file?.trimStart(),
     line: position(groups.line),
     column: position(groups.column),
