@@ -15,6 +15,7 @@ import { cacheKey } from "./cache_key.ts";
 import { buildCommandLine, type CommandLine } from "./command_line.ts";
 import type { GateContext } from "./context.ts";
 import { FailFast } from "./fail_fast.ts";
+import { noteLastErrors } from "./last_errors.ts";
 import { gateNamed, leftOutGates } from "./left_out.ts";
 import { type GateRun, runGate, trustWarning } from "./run_gate.ts";
 import { runInOrder } from "./schedule.ts";
@@ -139,6 +140,7 @@ export async function runAllGates(
     return run;
   });
   const runs = attempts.filter((attempt): attempt is KeyedGateRun => attempt.key !== undefined);
+  if (!options.signal?.aborted) await noteLastErrors(workspace.loops.folder, runs);
 
   let drift: Drift = { rewritten: [], putBack: [], created: [] };
   if (hasStartedTool && !options.signal?.aborted) drift = await driftSince(workspace, observation, touches);

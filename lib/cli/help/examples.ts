@@ -79,6 +79,7 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
   mark: [["rereview mark", "Count your edits from here on as review of the agent's work"]],
   init: [
     ["rereview init", "Write rereview.jsonc for this project's tools"],
+    ["rereview init --try", "Also run the gates once, to see that they work"],
     ["rereview init --skills", "Also teach your agent the loop"],
   ],
   setup: [
@@ -90,7 +91,10 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
     ["rereview enable --guard", "Also hold the agent at its stop while a gate fails"],
   ],
   disable: [["rereview disable", "Stop tracking this repository"]],
-  doctor: [["rereview doctor", "Find out why a gate or a hook does not work"]],
+  doctor: [["rereview doctor", "Find out why a gate or a hook does not work"], [
+    "rereview doctor --try",
+    "Also run each gate's command",
+  ]],
   config: [
     ["rereview config", "List every setting, and where it comes from"],
     ["rereview config set agent claude", "Have Claude Code review and fix"],
