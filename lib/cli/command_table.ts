@@ -15,6 +15,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
   "accept amend": () => import("./commands/accept/amend.ts"),
   "accept extend": () => import("./commands/accept/extend.ts"),
   "accept publish": () => import("./commands/accept/publish.ts"),
+  publish: () => import("./commands/publish.ts"),
   verify: () => import("./commands/verify.ts"),
   "rules suggest": () => import("./commands/rules/suggest.ts"),
   "rules adopt": () => import("./commands/rules/adopt.ts"),
