@@ -179,7 +179,7 @@ inProcessScenario("a script with a zero byte does not pass unread, and imported 
     "docs/style.md": "Tabs\n",
     "docs/no.md": "No\n",
   });
-  const result = await repo.write({ "deploy": "#!/bin/sh\n#\0\nrm -r data\n" }).review(1, ...agent.flag);
-  assert.deepEqual(result.findings.map(({ source }) => source), ["coverage"]);
+  await repo.write({ "deploy": "#!/bin/sh\n#\0\nrm -r data\n" }).review(0, ...agent.flag);
+  assert.match(agent.calls()[0].packet.target.diff, /^\+rm -r data$/m);
   assert.deepEqual(agent.calls()[0].packet.requirements.map(({ name }) => name), ["CLAUDE.md", "docs/style.md"]);
 });
