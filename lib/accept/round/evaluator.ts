@@ -10,6 +10,7 @@ import { findById } from "../../evidence/finding_ids.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
 import { isFromReviewer } from "../../evidence/sources.ts";
 import { enterReply, keepFindings } from "../../review/packets/enter_reply.ts";
+import { numberedDiff } from "../../review/packets/numbered_diff.ts";
 import { parseReviewerReply, REVIEWER_REPLY_SCHEMA } from "../../review/packets/reply.ts";
 import { reviewableDiffOf } from "../../review/packets/reviewable_diff.ts";
 import { type AcceptanceRound, type Criterion, type Judgement, RESULTS } from "../../store/formats/acceptance.ts";
@@ -69,7 +70,7 @@ export async function evaluatorQuestion(
   );
   blocks.push("# The findings", quote("findings", listing(findings) || "None"));
   blocks.push(`# The change since ${terms.baseline ?? "the empty repository"}`);
-  blocks.push(quote("files", files.map((path) => JSON.stringify(path)).join("\n")), quote("diff", diff));
+  blocks.push(quote("files", files.map((path) => JSON.stringify(path)).join("\n")), quote("diff", numberedDiff(diff)));
   if (notShown.length > 0) {
     blocks.push("# Changed files that the diff does not show", quote("files", listing(notShown)));
   }
