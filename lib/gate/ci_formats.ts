@@ -29,7 +29,7 @@ export interface CiReport {
   problem: string | undefined;
   warnings: readonly string[];
   /** See `fallbackFileOf`. */
-  fallbackFile?: string;
+  fallbackFile: string;
 }
 
 /** A message, with the place that it is about if it has one. */
@@ -64,7 +64,7 @@ function placeOf({ file, line, column, unplaced }: Message, fallbackFile: string
 
 /** One SARIF run for all gates: code scanning refuses several runs of one tool in a file. */
 export function toSarif(report: CiReport): unknown {
-  const { check: summary, version, snapshotId, problem, warnings, fallbackFile = CONFIG_FILE } = report;
+  const { check: summary, version, snapshotId, problem, warnings, fallbackFile } = report;
   const notifications: object[] = [];
   const notify = (level: string, text: string): void => {
     notifications.push({ level, message: { text } });
@@ -135,7 +135,7 @@ export function toGithubAnnotations(report: CiReport): string[] {
 }
 
 export function toCodeQuality(report: CiReport): Promise<object[]> {
-  return codeQualityReport(annotationsOf(report), report.fallbackFile ?? CONFIG_FILE);
+  return codeQualityReport(annotationsOf(report), report.fallbackFile);
 }
 
 function annotationsOf({ check: summary, problem, warnings }: CiReport): Annotation[] {
