@@ -2,6 +2,7 @@
 
 import github from "../../adapters/ci/github.yml" with { type: "text" };
 import gitlab from "../../adapters/ci/gitlab.yml" with { type: "text" };
+import gitlabPipeline from "../../adapters/ci/gitlab-pipeline.yml" with { type: "text" };
 import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
 import type { Repository } from "../git/repository.ts";
@@ -56,11 +57,8 @@ export async function installCiJob(repository: Repository, system: CiSystem, pro
   } else if (pinned !== commit) {
     warnings.push(`${file} runs another build of rereview. To run this one, set its PROGRAM_COMMIT to ${commit}`);
   }
-  if (system === "gitlab" && pipeline === undefined) {
-    replaceUsersFile(`${root}/${GITLAB_PIPELINE}`, `include:\n  - local: ${file}\n`);
-  } else if (pipeline !== undefined && !pipeline.includes(file)) {
-    warnings.push(`The job does not run until you add "- local: ${file}" under "include:" in ${GITLAB_PIPELINE}`);
-  }
+  if (pipeline !== undefined) warnings.push(...missingFromPipeline(pipeline));
+  else if (system === "gitlab") replaceUsersFile(`${root}/${GITLAB_PIPELINE}`, gitlabPipeline);
   return {
     file,
     status: pinned ? "kept" : "written",
@@ -68,6 +66,21 @@ export async function installCiJob(repository: Repository, system: CiSystem, pro
     push: pushProgramCommand(commit),
     warnings,
   };
+}
+
+/** What the user has to add to a pipeline of their own. */
+function missingFromPipeline(pipeline: string): string[] {
+  const { file } = JOBS.gitlab;
+  const missing: string[] = [];
+  if (!pipeline.includes(file)) {
+    missing.push(`The job does not run until you add "- local: ${file}" under "include:" in ${GITLAB_PIPELINE}`);
+  }
+  if (!/merge_request/i.test(pipeline)) {
+    missing.push(
+      `GitLab judges a merge request by its own pipeline alone, in which your other jobs may not run. To keep them required, add a rule for $CI_PIPELINE_SOURCE == "merge_request_event" under "workflow:" in ${GITLAB_PIPELINE}, beside rules for your other pipelines`,
+    );
+  }
+  return missing;
 }
 
 function readIfThere(root: string, file: string): string | undefined {
