@@ -172,3 +172,10 @@ inProcessScenario("git diff --check HEAD reads the revision's change, or errors 
   const report = await repo.gate(4, "--rev", "HEAD^!");
   assert.deepEqual(outcomes(report), { direct: "failed", script: "errored", base: "failed" });
 });
+
+inProcessScenario("golangci-lint does not share its cache, which holds paths, with a checkout", async (box) => {
+  const gate = sh("lint", 'test "$GOLANGCI_LINT_CACHE" != /shared/cache -a -n "$GOLANGCI_LINT_CACHE"');
+  const repo = mendedOnlyInWorktree(box, [gate]).with({ env: { GOLANGCI_LINT_CACHE: "/shared/cache" } });
+  await repo.gate(0, "--rev", "HEAD^!");
+  await repo.gate(1);
+});

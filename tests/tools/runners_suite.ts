@@ -178,7 +178,7 @@ async function withOldFailureDismissed(box, { gate, path, files, file, text, lin
   // The runners write their caches into node_modules, so only the packages are shared.
   repo.sh(`mkdir node_modules; ln -s '${MODULES}/vitest' '${MODULES}/.bin' node_modules/`);
   await repo.expect(0, "init", "--output", "../detected.json");
-  repo.gates(repo.readJson("../detected.json").gates.find(({ id }) => id === gate));
+  repo.gates({ ...repo.readJson("../detected.json").gates.find(({ id }) => id === gate), depends_on: [] });
 
   const { findings, next } = await repo.write({ "notes.txt": "A change\n" }).json(1, "review");
   assert.deepEqual(findings.map(({ location }) => location), [{ file, line }]);

@@ -180,6 +180,8 @@ export class GateCheckout implements Disposable {
       UV_NO_SYNC: "1",
       pnpm_config_verify_deps_before_run: "false",
       CARGO_TARGET_DIR: `${checkout.folder}/cargo-target`,
+      // A shared cache answers with the paths of whichever folder had the same code first.
+      GOLANGCI_LINT_CACHE: `${checkout.folder}/golangci-lint-cache`,
     };
     const repository = { ...workspace.repository, root: checkout.root, programEnv, location: {} };
     // A gate's run reads only the workspace's plain fields, which this inherits.
