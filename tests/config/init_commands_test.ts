@@ -76,6 +76,11 @@ Deno.test("Go keeps its tags and -race, loses what stops early, and gets golangc
   assert.deepEqual(detect(GO, { path }).ids, ["gofmt", "go-vet", "go-test"]);
 });
 
+Deno.test("gofmt keeps its -s where a target tests its output", () => {
+  const { gates } = detect({ ...GO, Makefile: 'lint:\n\ttest -z "$$(gofmt -s -l .)"\n' }, { path: ["gofmt"] });
+  assert.equal(gates.gofmt.line, "gofmt -l -s {files}");
+});
+
 Deno.test("a Go module with no packages gets no gate, and is listed", () => {
   const files = { "go.mod": "", "tools.go": "//go:build tools\n\npackage tools\n", "a/go.mod": "", "a/a.go": "" };
   const { ids, notGated } = detect(files, { path: ["go", "gofmt"] });

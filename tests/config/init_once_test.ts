@@ -78,6 +78,11 @@ Deno.test("the test script loses the steps that are gates of their own, and no o
   assert.deepEqual(gates.test.depends_on, ["test-size"]);
 });
 
+Deno.test("the scripts that run-s names are steps too", () => {
+  const gates = gatesOf({ "lint:js": "eslint .", unit: "mocha", test: "run-s lint:* unit" });
+  assert.equal(gates.test.line, "npm run unit");
+});
+
 Deno.test("a test script that cannot be taken apart stays whole, and waits for the gates that it repeats", () => {
   for (const [test, repeated] of [["tsc && vitest run", "tsc"], ["eslint . && vitest run src/*.ts; echo", "eslint"]]) {
     const gates = gatesOf({ test });

@@ -36,7 +36,7 @@ inProcessScenario("a try tells old problems from a broken gate, and records no f
   assert.deepEqual((await repo.run("findings", "--json")).json.findings, []);
 });
 
-for (const command of [["doctor", "--try"]]) {
+for (const command of [["gate"], ["review"], ["doctor", "--try"]]) {
   inProcessScenario(
     `after ${command.join(" ")} saw a gate error, doctor says so until it gives a verdict`,
     async (box) => {

@@ -51,7 +51,7 @@ export default command({
     warnings.push(...checks.warnings);
     const commands = detection?.gates.map(({ id }) => id) ?? [];
     const asks = !flags.try && !flags.json && flags.format !== "json" && session.out.isTerminal && commands.length > 0;
-    const question = `Run ${someOf(commands, 12)} once now, to see that they work? That runs the project's code.`;
+    const question = `${name} has gates for ${someOf(commands, 12)}. Try them now, which runs the project's code?`;
     const trial = flags.try || (asks && session.ask?.(question))
       ? await (await import("../gate_trial.ts")).runTrial(session, { repo: flags.repo, "cache-dir": undefined }, {
         path: config,

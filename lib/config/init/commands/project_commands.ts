@@ -85,7 +85,7 @@ function commandsFrom(entry: Task, { project, byFolder }: Surroundings): Project
 }
 
 /** For a program whose arguments are the names of tasks. */
-function runnerOf(program: string): TaskRunner | undefined {
+export function runnerOf(program: string): TaskRunner | undefined {
   if (program === "make" || program === "just") return program;
   return /^(run-[sp]|npm-run-all2?)$/.test(program) ? "npm" : undefined;
 }

@@ -7,6 +7,7 @@ import { type ProjectCommand, UNKNOWN } from "./task.ts";
 export type Call = Pick<ProjectCommand, "folder" | "env" | "launcher" | "words">;
 
 const SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
+const GO_FORMATTER_OUTPUT = /(?:\$\(|`)\s*((?:gofmt|gofumpt|goimports) [^()`]*)[)`]/g;
 const REDIRECTION = /(?<=\s)(\d?>>?&?|&>|<)\s*[^\s;&|"']+/g;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const KEYWORD = /^(if|then|else|elif|do|!|\{|exec|time|env|cross-env)$/;
@@ -26,6 +27,8 @@ export function callsIn(line: string, startFolder: string): Call[] {
     else if (program === "concurrently") calls.push(...concurrentCalls(call));
     else if (program) calls.push(call);
   }
+  // Go's formatters exit with 0, so projects test their output, as in `test -z "$(gofmt -l .)"`.
+  for (const [, inner = ""] of line.matchAll(GO_FORMATTER_OUTPUT)) calls.push(...callsIn(inner, folder));
   return calls;
 }
 

@@ -118,12 +118,12 @@ const SYNTAX: Readonly<Record<string, ToolSyntax>> = {
   clippy: {
     start: /^cargo clippy/,
     kept: "-p= --package= --exclude= --features= -F= --manifest-path= --test= --bin=",
-    dropped: "--message-format= --allow-dirty --allow-staged -q --quiet -v --verbose --color=",
+    dropped: "--all --message-format= --allow-dirty --allow-staged -q --quiet -v --verbose --color=",
   },
   "cargo-test": {
     start: /^cargo test/,
     kept: "-p= --package= --exclude= --features= -F= --manifest-path= --test= --bin=",
-    dropped: "--no-fail-fast -q --quiet -v --verbose --color= --nocapture --no-capture",
+    dropped: "--all --no-fail-fast -q --quiet -v --verbose --color= --nocapture --no-capture",
   },
   shellcheck: { start: /^shellcheck/, kept: "-P= --source-path= --rcfile=", dropped: "-f= --format= --color=" },
 };

@@ -45,6 +45,10 @@ export function lintersFor(project: Project, commands: ToolCommands, query: Usag
   biomeFormat.usage ??= commands.usage("biome", { ...query, accepts: ({ start }) => start[1] !== "lint" });
   if (biomeFormat.usage && !checksFormat) tools.push(biomeTool(project, folder, biomeFormat, "format"));
   const [prettier, oxfmt] = [toolOf("prettier"), toolOf("oxfmt")];
+  // Prettier refuses a file that it is given by name and that a `!` pattern leaves out.
+  if (prettier.usage?.flags.some((flag) => flag.startsWith("!"))) {
+    prettier.usage.flags.push("--no-error-on-unmatched-pattern");
+  }
   tools.push(...[prettier, oxfmt].filter(({ usage }) => usage));
   if (biomeFormat.usage || prettier.usage || oxfmt.usage) return tools;
   // With no command to say what else the project formats, a config stands for its code alone.

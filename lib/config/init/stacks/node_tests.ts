@@ -1,7 +1,8 @@
 // Makes gates of a package's `test` script, without the steps that other gates already run.
 
+import { matchAny } from "../../glob.ts";
 import { scriptsIn } from "../commands/package_json.ts";
-import { runsOtherPackages, scriptCalledBy } from "../commands/project_commands.ts";
+import { runnerOf, runsOtherPackages, scriptCalledBy } from "../commands/project_commands.ts";
 import { type Call, callsIn } from "../commands/shell_line.ts";
 import { UNKNOWN } from "../commands/task.ts";
 import { isGlob, type ToolCommands } from "../commands/usage.ts";
@@ -94,11 +95,11 @@ class TestScript {
     const text = this.#scripts.get(script ?? "") ?? "";
     if (!script || callers.includes(script) || MORE_THAN_STEPS.test(text)) return [step];
     const around = (name: string): Step[] => this.#scripts.has(name) ? [{ text: name, script: name }] : [];
-    const parts = text.split("&&").map((part): Step => {
+    const parts = text.split("&&").flatMap((part): Step[] => {
       const [call, second] = this.#parse(part);
-      const called = call && !second && Object.keys(call.env).length === 0 ? scriptCalledBy(call) : undefined;
-      const isPlainCall = called?.args.length === 0 && this.#scripts.has(called.name);
-      return { text: part.trim(), script: isPlainCall ? called.name : undefined };
+      const isPlain = call && !second && Object.keys(call.env).length === 0 && !scriptCalledBy(call)?.args.length;
+      const names = isPlain ? this.#scriptsCalledBy(call) : [];
+      return names.length > 0 ? names.map((name) => ({ text: name, script: name })) : [{ text: part.trim() }];
     });
     return [...around(`pre${script}`), ...parts, ...around(`post${script}`)]
       .flatMap((part) => this.#ownSteps(part, [...callers, script]));
@@ -113,11 +114,23 @@ class TestScript {
     }
     return this.#parse(text).flatMap((call) => {
       const called = scriptCalledBy(call);
-      if (!called) return call;
-      if (!this.#scripts.has(called.name)) return { ...call, words: [called.name, ...called.args] };
-      const inner = this.#callsOf({ text: "", script: called.name }, seen);
-      return inner.map((found) => ({ ...found, words: [...found.words, ...called.args] }));
+      const names = this.#scriptsCalledBy(call);
+      if (names.length === 0) return called ? { ...call, words: [called.name, ...called.args] } : call;
+      const inner = names.flatMap((name) => this.#callsOf({ text: name, script: name }, seen));
+      return inner.map((found) => ({ ...found, words: [...found.words, ...called?.args ?? []] }));
     });
+  }
+
+  /** The one that a package manager is told to run, or all that `run-s` and its like are. */
+  #scriptsCalledBy(call: Call): string[] {
+    const [program = "", ...patterns] = call.words;
+    const names = [...this.#scripts.keys()];
+    if (runnerOf(program) !== "npm") return names.filter((name) => name === scriptCalledBy(call)?.name);
+    // Their single star stops at a colon, as a glob's does at a slash.
+    const asPath = (name: string) => name.replaceAll(":", "/");
+    const lists = patterns.filter((word) => !word.startsWith("-"))
+      .map((pattern) => names.filter((name) => matchAny([asPath(pattern)])(asPath(name))));
+    return lists.some((list) => list.length === 0) ? [] : lists.flat();
   }
 
   #parse(text: string): Call[] {
