@@ -45,6 +45,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
   "validate-schema": () => import("./commands/validate_schema.ts"),
   completion: () => import("./commands/completion.ts"),
   hook: () => import("./commands/hook.ts"),
+  "pre-push": () => import("./commands/pre_push.ts"),
 };
 
 /** What the first word of a two-word command is about. */
