@@ -14,6 +14,7 @@ export const USAGES: Readonly<Record<string, readonly string[]>> = {
   "validate-schema": ["--schema SCHEMA --file FILE", "--schema SCHEMA --print"],
   completion: ["SHELL"],
   hook: ["SOURCE"],
+  "pre-push": ["REMOTE"],
 };
 
 export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string, purpose: string])[]>> = {
@@ -127,6 +128,7 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
   analyze: [["rereview analyze", "Analyse every record that is pending"]],
   sweep: [["rereview sweep", "Catch up in every tracked worktree"]],
   hook: [["rereview hook commit", "What the post-commit hook runs"]],
+  "pre-push": [["rereview pre-push origin", "What the pre-push hook runs"]],
   "list-adapters": [["rereview list-adapters", "See the names that init --adapter takes"]],
   "validate-config": [["rereview validate-config", "Check rereview.jsonc after an edit"]],
   "validate-schema": [
