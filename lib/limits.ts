@@ -27,6 +27,10 @@ export const LIMITS = {
   trackedUntrackedFiles: 5_000,
   hookInputBytes: 16 * MIB,
   transcriptBytes: 256 * MIB,
+  importedLineBytes: 8 * MIB,
+  importedStringBytes: MIB,
+  importedFileBytes: 4 * MIB,
+  importedPromptLength: 8000,
   promptsPerChain: 500,
   commitsSearchedForMerge: 200,
 } as const;

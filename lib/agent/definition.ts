@@ -6,6 +6,7 @@ import type { JsonObject } from "../config/jsonc.ts";
 import type { Role } from "../config/settings.ts";
 import type { Environment } from "../process/find_program.ts";
 import type { Driver } from "./driver.ts";
+import type { SessionFinder } from "./past/session_events.ts";
 
 export interface AgentDefinition {
   /** Makes one headless call. A failure comes back with advice, such as how to log in. */
@@ -38,6 +39,8 @@ export interface AgentDefinition {
   hooks: HookTraits;
   messages: MessageTraits;
   transcript: TranscriptTraits;
+  /** Loads the reader of the sessions that it has stored, which only `import` needs. */
+  pastSessions?(): Promise<{ default: SessionFinder }>;
 }
 
 /** What decides where an agent keeps the user's own files. */

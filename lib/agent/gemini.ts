@@ -45,4 +45,5 @@ export const gemini: AgentDefinition = {
     mayBeUserLine: /"user"/,
     writingTools: /write_file|replace|run_shell_command/,
   },
+  pastSessions: () => import("./gemini_sessions.ts"),
 };

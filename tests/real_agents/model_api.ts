@@ -5,6 +5,7 @@
 //   { reply }          the final answer, as structured output where the CLI asks for that
 //   { say }            plain text
 //   { write, content } a file, by the CLI's own edit tool
+//   { edit, from, to } one whole line of a file replaced, by the CLI's own edit tool
 //   { shell }          a shell command
 //   { read }           a file, by the CLI's own way of reading one
 //   { tool, args }     any other tool, for Gemini
@@ -20,6 +21,8 @@ function anthropic(step, request) {
     ? ["StructuredOutput", step.reply]
     : step.write
     ? ["Write", { file_path: step.write, content: step.content }]
+    : step.edit
+    ? ["Edit", { file_path: step.edit, old_string: step.from, new_string: step.to }]
     : step.read
     ? ["Read", { file_path: step.read }]
     : step.shell && ["Bash", { command: step.shell }];
@@ -51,12 +54,15 @@ function openai(step) {
   if (step.failure) return frames([{ type: "response.failed", response: { id: newId(), error: step.failure } }]);
   const added = step.content?.replace(/\n$/, "").replace(/^/gm, "+");
   const cmd = step.read ? `cat '${step.read}'` : step.shell;
-  const item = step.write
+  const patch = step.edit
+    ? `*** Update File: ${step.edit}\n@@\n-${step.from}\n${step.to.replace(/^/gm, "+")}`
+    : step.write && `*** Add File: ${step.write}\n${added}`;
+  const item = patch
     ? {
       type: "custom_tool_call",
       call_id: newId(),
       name: "apply_patch",
-      input: `*** Begin Patch\n*** Add File: ${step.write}\n${added}\n*** End Patch`,
+      input: `*** Begin Patch\n${patch}\n*** End Patch`,
     }
     : cmd
     ? { type: "function_call", call_id: newId(), name: "exec_command", arguments: JSON.stringify({ cmd }) }
@@ -78,6 +84,11 @@ function openai(step) {
 function google(step) {
   const call = step.write
     ? { name: "write_file", args: { file_path: step.write, content: step.content } }
+    : step.edit
+    ? {
+      name: "replace",
+      args: { file_path: step.edit, instruction: "Edit", old_string: step.from, new_string: step.to },
+    }
     : step.read
     ? { name: "read_file", args: { file_path: step.read } }
     : step.shell && { name: "run_shell_command", args: { command: step.shell } };
