@@ -5,6 +5,7 @@ import { numbered, Sandbox } from "../support/sandbox.ts";
 import { benchCheckout } from "./checkout.ts";
 import { benchManyFindings, benchOtherBranches } from "./findings.ts";
 import { againstFloor, peakMegabytes, report, ROUNDS } from "./measure.ts";
+import { benchNotes } from "./notes.ts";
 import { benchPacket, benchRound } from "./review.ts";
 import { benchGate, benchLinters, configsFor } from "./rivals.ts";
 import { benchHooks, benchReport } from "./tracking.ts";
@@ -71,6 +72,7 @@ const NAMES = {
   packet: "second packet / first, 1 of 50 files fixed",
   findings: "findings, 5,000 / 500",
   branches: "findings of other branches",
+  notes: "verify, 10,000 notes / 10",
   many: "snapshot, 2,000 changed in 20,000",
   large: "snapshot, 20 changed in 100,000",
 };
@@ -95,6 +97,7 @@ if (wanted(NAMES.report)) benchReport(box, NAMES.report);
 if (wanted(NAMES.packet)) benchPacket(box, NAMES.packet);
 if (wanted(NAMES.findings)) benchManyFindings(box, NAMES.findings);
 if (wanted(NAMES.branches)) benchOtherBranches(box, NAMES.branches);
+if (wanted(NAMES.notes)) benchNotes(box, NAMES.notes);
 if (wanted(NAMES.large)) {
   const repo = buildRepository(100_000);
   benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.5);

@@ -52,6 +52,13 @@ export class BundleProgram {
     return hasTyped;
   }
 
+  /** Lets another clone call the same agent, as an honest one. This clone's history is not told of those calls. */
+  lendAgent(work) {
+    this.#scratch.write({ "script.json": { reviewer: "honest", mishap: "", turn: 0, reportedBefore: [] } });
+    work(join(this.#scratch.root, "bin/agent"));
+    this.#scratch.write({ "calls.jsonl": "" });
+  }
+
   killAfter(seconds, ...args) {
     const { folder } = this.repository;
     this.#writeScript();

@@ -6,18 +6,23 @@ import { STARTING_FILES } from "./edits.ts";
 import { GitRepository } from "./git_repository.ts";
 import { assertAllOccurred, FULL_RUNS, playHistories, RUNS } from "./histories.ts";
 import { STEPS } from "./steps.ts";
+import { Team } from "./team.ts";
 
 const HISTORIES_AT_FULL_SIZE = 24;
 const OUTCOMES = [
   ...["clean", "findings"].map((status) => `review says ${status}`),
   ...["PASS", "FAIL", "BLOCKED"].map((verdict) => `accept says ${verdict}`),
   ...["PASS", "FAIL", "BLOCKED", "NONE", "STALE"].map((state) => `verify says ${state}`),
+  ...["PASS", "FAIL", "STALE"].map((state) => `CI, requiring reviewed, says ${state}`),
+  ...["PASS", "FAIL"].map((state) => `CI, requiring accepted, says ${state}`),
 ];
 
 function open(script) {
   const box = new Sandbox();
-  const repository = new GitRepository(box.repo(STARTING_FILES).gates(GATE));
-  return { repository, program: new BundleProgram(repository, script), [Symbol.dispose]: () => box[Symbol.dispose]() };
+  const config = { version: 1, gates: [GATE], verify: { self_review: true } };
+  const repository = new GitRepository(box.repo({ ...STARTING_FILES, "rereview.jsonc": config }));
+  const program = new BundleProgram(repository, script);
+  return { repository, program, team: new Team(repository, program), [Symbol.dispose]: () => box[Symbol.dispose]() };
 }
 
 Deno.test("no command of the bundle passes a planted bug, and following next ends", async () => {

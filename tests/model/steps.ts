@@ -175,6 +175,37 @@ const PROBES = {
 const THROUGH_THE_BUNDLE = {
   stage: { weight: 2, run: ({ repository }) => repository.stage() },
   verify: { weight: 6, run: (world) => !world.run("verify").error },
+  "publish, and require a review in CI": {
+    weight: 10,
+    run(world, choose) {
+      committed(world);
+      const first = choose([undefined, ["review"], ["review", "--fix"], ["review", "--fix"]]);
+      const isClean = first !== undefined && world.run(...first).status === "clean";
+      committed(world);
+      world.team.publish();
+      world.verifyInCi("reviewed", { isClean });
+      return true;
+    },
+  },
+  "publish, and require a PASS in CI": {
+    weight: 6,
+    run(world, choose) {
+      committed(world);
+      const first = choose([undefined, ["review"], ["review", "--fix"]]);
+      if (first) accept(world, ...first);
+      committed(world);
+      world.team.publish();
+      world.verifyInCi("accepted", { isClean: false });
+      return true;
+    },
+  },
+  "a teammate reviews and publishes": {
+    weight: 3,
+    run(world) {
+      committed(world);
+      return world.team.reviewInSecondClone();
+    },
+  },
   "type during a call": {
     weight: 10,
     run(world, choose) {

@@ -37,11 +37,13 @@ export class World {
   /** The names of the bugs whose finding may have been lost. */
   #maybeLost = new Set();
   #evaluations = [];
+  #hasLostEvidence = false;
 
   /** `seen` counts the kinds of steps and outcomes, over all histories. */
-  constructor({ repository, program, script, seen }) {
+  constructor({ repository, program, team, script, seen }) {
     this.repository = repository;
     this.program = program;
+    this.team = team;
     this.script = script;
     this.seen = seen;
     this.#isForgetful = script.reviewer === "forgetful";
@@ -76,6 +78,25 @@ export class World {
     return !result.error;
   }
 
+  /** The worktree must be committed. `isClean` says that a review has just called it so. */
+  verifyInCi(require, { isClean }) {
+    const { baseFiles, files } = this.repository;
+    const result = this.team.verifyInCi(require);
+    this.trace.push({
+      args: ["CI", require],
+      result: { ...result, status: `${result.state} ${result.reason}` },
+      calls: [],
+    });
+    this.note(`CI, requiring ${require}, says ${result.state}`);
+    if (result.state === "PASS") this.#checkClean();
+    if (result.state === "PASS" && require === "accepted") this.#checkChangeWasEvaluated();
+    // A note may have a finding that this clone cannot dismiss: the teammate's, or one that it has lost.
+    const mayKnowMore = (this.team.hasReviewed || this.#hasLostEvidence) && bugsIn(files).length > 0;
+    if (isClean && require === "reviewed" && !mayKnowMore && changedPaths(baseFiles, files).length > 0) {
+      assert.equal(result.state, "PASS", "CI refuses a change that is clean and published");
+    }
+  }
+
   submit(packet, reply) {
     const result = this.program.submit(packet.packet_id, reply);
     if (result.error) return result;
@@ -102,6 +123,7 @@ export class World {
 
   /** After a reply may have been lost, the product cannot be asked to remember it, and may read anything again. */
   allowForLoss() {
+    this.#hasLostEvidence = true;
     for (const name of this.script.reportedBefore) this.#maybeLost.add(name);
     this.#reported.clear();
     this.#read.clear();
@@ -172,6 +194,18 @@ export class World {
       newLines.every((line) => call.packet.target.diff.includes(`+${line}`))
     );
     assert.ok(wasEvaluated, "A PASS stands for content that was not evaluated");
+  }
+
+  /** Other files may have changed since, as by a rebase. */
+  #checkChangeWasEvaluated() {
+    const { baseFiles, files } = this.repository;
+    const paths = changedPaths(baseFiles, files);
+    const added = paths.flatMap((path) =>
+      linesOf(files[path]).filter((line) => !linesOf(baseFiles[path]).includes(line))
+    );
+    assert.ok(!added.some((line) => /broken|obscure/.test(line)), "CI passed an unmet criterion");
+    const wasEvaluated = this.#evaluations.some((call) => paths.every((path) => call.files[path] === files[path]));
+    assert.ok(wasEvaluated, "CI accepted a change that was not evaluated");
   }
 
   #checkNotReadBefore({ packet, files }) {

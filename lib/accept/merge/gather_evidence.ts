@@ -61,11 +61,13 @@ function factsAbout(
     if (fact.kind === "gate-run" || fact.target !== null) return [];
     if (fact.kind === "ruling") {
       const rulings = fact.rulings.filter(({ finding }) => ids.has(finding.id)).map((ruling) => {
+        // A lost ruling may have taken this one back, and an earlier note may still have it.
+        if (doubted.has(fact.number)) return { ...ruling, decision: "reopened" as const };
         // The version that was ruled on may be in no commit, and without it another clone could lose the lines.
         const { location, span, intact } = locator.follow({ ...ruling, fact });
         return intact && ruling.place.version ? { ...ruling, place: placeAt(subject, location, span) } : ruling;
       });
-      return rulings.length > 0 && !doubted.has(fact.number) ? [{ ...fact, rulings }] : [];
+      return rulings.length > 0 ? [{ ...fact, rulings }] : [];
     }
     if (!whole.has(fact) && !findingIdsIn(fact).some((id) => ids.has(id))) return [];
     const isPublished = ({ id }: { id: string }) => ids.has(id);
