@@ -20,12 +20,16 @@ export async function definitionsOf(
   const writtenGates = Array.isArray(effective.gates) ? effective.gates : [];
   for (const [position, gate] of writtenGates.entries()) parts.set(`the gate ${values.gates[position]?.id}`, gate);
   for (const { id, prompt, when_paths } of values.reviewers) {
-    parts.set(`the reviewer ${id}`, [textOf(normalisePath(prompt)), when_paths]);
+    parts.set(nameOfReviewer(id), [textOf(normalisePath(prompt)), when_paths]);
   }
   for (const path of values.rule_files.map(normalisePath)) parts.set(`the rule file ${path}`, [textOf(path)]);
   for (const { id, text, pattern, paths } of values.rules) parts.set(`the rule ${id}`, [text, pattern, paths]);
   if (values.generated.length > 0) parts.set("the list of generated paths", values.generated.toSorted());
   return Object.fromEntries(await Promise.all([...parts].map(async ([name, part]) => [name, await digestValue(part)])));
+}
+
+export function nameOfReviewer(id: string): string {
+  return `the reviewer ${id}`;
 }
 
 /** How `other` departs from `wanted`, as in "the gate tests differs". */

@@ -128,7 +128,7 @@ inProcessScenario("among many notes, plain verify still finds a PASS, and what t
 
   repo.write({ "../charter.md": repo.read("../charter.md").replace("works", "works well") });
   await repo.expect(0, "accept", "amend", "--charter", "../charter.md", "--reason", "More");
-  await repo.expect(0, "accept", "amend", "--approve", "P-1");
+  await repo.expect(0, "accept", "amend", "--approve");
   await repo.write({ "src/a.js": appended("broken") }).expect(1, "accept", "review");
   await repo.expect(0, "publish");
   await ci(4, "--require", "accepted");

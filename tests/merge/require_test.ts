@@ -111,7 +111,7 @@ inProcessScenario("a change that edits the policy needs trust, and still a revie
   for (const [files, named] of edits) {
     repo.git("reset", "-q", "--hard", "main");
     repo.commit(files);
-    assert.notEqual((await ci((await repo.run("verify", "--trust-change")).code, "--trust-change")).state, "PASS");
+    assert.notEqual((await repo.run("verify", "--trust-change")).code, 0);
     await propose(0, {});
     assert.match((await ci(4)).reason, named);
     assert.match((await ci(0, "--trust-change")).policy_edits.join(), named);
@@ -168,7 +168,7 @@ inProcessScenario("accepted needs a PASS on the whole change, which holds throug
   assert.deepEqual((await ci(3)).files, ["src/a.js"]);
 
   await repo.expect(0, "accept", "amend", "--base", "main", "--reason", "All of it");
-  await repo.expect(0, "accept", "amend", "--approve", "P-1");
+  await repo.expect(0, "accept", "amend", "--approve");
   await repo.expect(0, "accept", "review");
   await repo.expect(0, "publish");
   assert.equal((await ci(0)).charter.revision, 2);
@@ -190,13 +190,16 @@ inProcessScenario("a PASS under easier gates, a narrow scope or beside a FAIL is
   assert.match((await ci(4, ...ACCEPTED)).reason, /judged under a local override.*the gate tests differs/);
 
   repo.write({ [OVERRIDE]: null, "../charter.md": `${charter}\n## Scope\n\n- src\n` });
-  await accept(0, "--force");
+  repo.git("switch", "-qc", "narrow");
+  await accept(0);
   assert.deepEqual((await ci(3, ...ACCEPTED)).files, ["notes.md"]);
 
   repo.write({ "../charter.md": charter.replace("tests", "slow").replace("Work", "Hard") });
-  await accept(1, "--force");
+  repo.git("switch", "-qc", "hard");
+  await accept(1);
   repo.write({ "../charter.md": charter });
-  await accept(0, "--force");
+  repo.git("switch", "-qc", "easy");
+  await accept(0);
   assert.match((await ci(1, ...ACCEPTED)).reason, /Against "Hard"/);
 });
 

@@ -1,6 +1,6 @@
 // Computes a change's status from published evidence, under the policy of its base branch.
 
-import { differingDefinitions } from "../../config/definitions.ts";
+import { type Definitions, differingDefinitions, nameOfReviewer } from "../../config/definitions.ts";
 import { matchAny } from "../../config/glob.ts";
 import { LOCAL_OVERRIDE_FILE } from "../../config/load.ts";
 import { type Numbered, type Policy, SELF } from "../../evidence/evidence.ts";
@@ -13,7 +13,7 @@ import type { Fact, Reading } from "../../store/formats/evidence.ts";
 import type { PublishedEvidence } from "../../store/formats/published.ts";
 import { someOf } from "../../wording.ts";
 import { filesReadAsTheyStand } from "./gather_evidence.ts";
-import type { PolicyForChange } from "./merge_policy.ts";
+import type { MergePolicy, PolicyForChange } from "./merge_policy.ts";
 
 /** Either of the two reads all of a change by the repository's standards. A charter's profile may have only the second. */
 const [STANDARDS_REVIEWER, , GENERIC_REVIEWER] = BUILT_IN_REVIEWERS;
@@ -111,8 +111,8 @@ function underPolicy(fact: Numbered, merge: PolicyForChange, loops: ReadonlySet<
 }
 
 function refusalOf(
-  { by, judged_under: under }: Reading,
-  { config, definitions, acceptable }: PolicyForChange,
+  { by, reviewer, judged_under: under }: Reading,
+  { config, acceptable }: PolicyForChange,
   buildsOn: readonly string[] = [],
 ): Refusal | undefined {
   if (!config.verify.self_review && (by === SELF || buildsOn.includes(SELF))) {
@@ -127,11 +127,19 @@ function refusalOf(
       next: 'Run "rereview review --no-cache"',
     };
   }
-  if (acceptable.some((policy) => differingDefinitions(policy.definitions, under.definitions).length === 0)) {
-    return undefined;
+  const differences = acceptable.map((policy) => differencesFrom(policy, reviewer, under.definitions));
+  if (differences.some(({ length }) => length === 0)) return undefined;
+  return otherDefinitions("reviewed", differences[0] ?? [], under.local_override);
+}
+
+/** A new prompt for one reviewer makes no other read again, so it must not void the others' readings either. */
+function differencesFrom({ config, definitions }: MergePolicy, reviewer: string, recorded: Definitions): string[] {
+  const wanted = { ...definitions };
+  for (const { id } of config.reviewers) {
+    const asRecorded = recorded[nameOfReviewer(id)];
+    if (asRecorded !== undefined && OWN_REVIEWER_PREFIX + id !== reviewer) wanted[nameOfReviewer(id)] = asRecorded;
   }
-  const differences = differingDefinitions(definitions, under.definitions);
-  return otherDefinitions("reviewed", differences, under.local_override);
+  return differingDefinitions(wanted, recorded);
 }
 
 export function otherDefinitions(
@@ -140,9 +148,9 @@ export function otherDefinitions(
   isLocalOverride: boolean,
 ): Refusal {
   const config = isLocalOverride ? `a local override, ${LOCAL_OVERRIDE_FILE}` : "another config";
-  const first = isLocalOverride ? "Take the override away" : "Merge the base branch in, or rebase on it";
+  const first = isLocalOverride ? "Take the override away" : "Bring the branch up to date with its base";
   const again = how === "reviewed"
-    ? 'run "rereview review"'
+    ? 'and run "rereview review"'
     : 'freeze the config anew with "rereview accept amend --reason WHY", and run "rereview accept review"';
   return { reason: `It was ${how} under ${config}, in which ${someOf(differences)}`, next: `${first}, ${again}` };
 }
