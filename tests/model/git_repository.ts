@@ -41,8 +41,12 @@ export class GitRepository {
     return filesUnder(this.folder.root);
   }
 
+  get baseCommit() {
+    return this.folder.git("merge-base", "main", "HEAD");
+  }
+
   get baseFiles() {
-    return this.#filesAt(this.folder.git("merge-base", "main", "HEAD"));
+    return this.#filesAt(this.baseCommit);
   }
 
   revision(branch) {

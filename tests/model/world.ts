@@ -146,6 +146,10 @@ export class World {
     else if (verdict) this.note(`${args[0]} says ${verdict}`);
     for (const { state } of result.findings ?? []) if (state) this.note(`a finding is ${state}`);
 
+    // After a rebase the baseline may follow, but only to where the branch now leaves `main`.
+    if (result.covers && result.covers.baseline === this.repository.baseCommit) {
+      this.#baselines.push(this.repository.baseFiles);
+    }
     if (verdict === "PASS") this.#checkPass();
     if (status === "clean" || (verdict !== "PASS" && /^Now /.test(result.next))) this.#checkClean();
     return result;
