@@ -52,6 +52,7 @@ export class GitSubject {
   readonly #baseEntries: Answers<string, Version>;
   readonly #renames: Answers<Version, string>;
   readonly #lines: Answers<Version, string[]>;
+  readonly #rawLines: Answers<Version, string[]>;
   readonly #hunks: Answers<VersionPair, Hunk[]>;
   readonly #knownPaths: readonly ContentItem[];
 
@@ -65,6 +66,7 @@ export class GitSubject {
     });
     this.#renames = new Answers((gone) => this.#findRenames(gone));
     this.#lines = new Answers((versions) => this.#readLines(versions));
+    this.#rawLines = new Answers((versions) => this.#readLines(versions, { isRaw: true }));
     this.#hunks = new Answers((pairs) => this.#findHunks(pairs));
     this.#knownPaths = around === value ? value.changes : [...value.changes, ...around.changes];
 
@@ -80,6 +82,7 @@ export class GitSubject {
       hasFolder: (path) => this.#baseEntries.get(path, path)?.mode === FOLDER_MODE || holdsFileUnder(around, path),
       renamedTo: (_path, version) => this.#renames.get(version.oid, version),
       lines: (version) => isBlob(version) ? this.#lines.get(version.oid, version) : undefined,
+      rawLines: (version) => isBlob(version) ? this.#rawLines.get(version.oid, version) : undefined,
       hunks: (from, to) => this.#hunks.get(`${keyOf(from)} ${keyOf(to)}`, [from, to]),
     };
   }
@@ -87,7 +90,7 @@ export class GitSubject {
   /** `rule` must have no effects, because it may run several times. */
   async evaluate<T>(rule: (subject: Subject) => T): Promise<T> {
     // Each kind of answer decides which questions of the next kind are worth asking, so one kind is fetched at a time.
-    const kinds = [this.#baseEntries, this.#renames, this.#lines, this.#hunks];
+    const kinds = [this.#baseEntries, this.#renames, this.#lines, this.#rawLines, this.#hunks];
     for (;;) {
       for (const answers of kinds) answers.forgetWanted();
       let result: { value: T } | { error: unknown };
@@ -117,9 +120,9 @@ export class GitSubject {
     return hunksBetween(this.objects, pairs.map(([from, to]) => [contents.comparable(from), contents.comparable(to)]));
   }
 
-  async #readLines(versions: readonly Version[]): Promise<(string[] | undefined)[]> {
+  async #readLines(versions: readonly Version[], { isRaw } = { isRaw: false }): Promise<(string[] | undefined)[]> {
     const contents = await this.#contentsOf(versions);
-    const texts = versions.map((version) => contents.comparable(version));
+    const texts = isRaw ? versions : versions.map((version) => contents.comparable(version));
     const readable = texts.filter((version) => isBlob(version) && contents.get(version)?.kind !== "too-large");
     const blobs = await this.objects.readBlobs(readable.map(({ oid }) => oid));
     return texts.map(({ oid }) => {

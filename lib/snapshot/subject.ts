@@ -20,6 +20,8 @@ export interface Subject {
   renamedTo(path: string, version: Version): string | undefined;
   /** The lines of any version, also an earlier one. Undefined when it is not text, or is no longer stored. */
   lines(version: Version): readonly string[] | undefined;
+  /** The blob's own bytes read as UTF-8, even where `lines` decodes UTF-16, spells out zero bytes or follows LFS. */
+  rawLines(version: Version): readonly string[] | undefined;
   /** The diff between any two versions, in the file's order. Undefined where `lines` would be. */
   hunks(from: Version | null, to: Version | null): readonly Hunk[] | undefined;
 }

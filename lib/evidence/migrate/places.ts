@@ -11,7 +11,7 @@ import { type DraftTie, isSamePlace, tieNewFinding } from "../new_fact.ts";
 type Anchored = Pick<LedgerFindingV1, "location" | "anchor">;
 
 const FOLDER_HASH = "folder";
-/** Version 1 hashed a file together with its byte-order mark, which a subject's lines lack. */
+/** Version 1 hashed a file undecoded, and together with its byte-order mark, which a subject's lines lack. */
 const wholeFileHashes = oncePerFile((lines) => [":", ":\ufeff"].map((start) => hashText(start + lines.join("\n"))));
 
 function spanOf({ anchor }: Anchored): number {
@@ -37,7 +37,8 @@ export function intactLocation(subject: Subject, old: Anchored): Location | unde
   const lines = version ? subject.lines(version) : undefined;
   const [first = ""] = anchor.lines;
   if (first === FOLDER_HASH) return subject.hasFolder(location.file) ? location : undefined;
-  if (lines && wholeFileHashes(lines).includes(first)) return location;
+  const rawLines = version ? subject.rawLines(version) : undefined;
+  if (rawLines && wholeFileHashes(rawLines).includes(first)) return location;
   // A changed file with no lines to read, such as a deleted one, was known by a hash of its version.
   if (subject.changeOf(location.file) && first === hashText(JSON.stringify(version && keyedAsBefore(version)))) {
     return location;
