@@ -9,6 +9,8 @@ export interface HookEvent {
   kind: HookKind;
   agent: string;
   sessionId: string;
+  /** Not every agent names it, nor in every event. */
+  model: string | undefined;
   cwd: string | undefined;
   transcript: string | null;
   /** The same for every message of one turn. Not every agent has one. */
@@ -48,6 +50,7 @@ export function parseHookEvent(agent: string, json: string): HookEvent | undefin
     kind,
     agent,
     sessionId: payload.session_id ?? "",
+    model: typeof payload.model === "string" ? payload.model : undefined,
     cwd: payload.cwd || undefined,
     transcript: payload.transcript_path || null,
     turnId: turnIds.find((id) => typeof id === "string") ?? null,

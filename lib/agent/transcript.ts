@@ -17,6 +17,8 @@ export interface TranscriptPart {
   typed: TypedMessage[];
   /** The agent called a tool that can write files. */
   wrote: boolean;
+  /** The model that answered last. */
+  model?: string;
   /** It ends with the user interrupting the agent. */
   interrupted: boolean;
   /** The byte at which to read on next time. */
@@ -28,6 +30,15 @@ const NEWLINE = 10;
 const TRAITS = ALL_AGENTS.map(({ transcript }) => transcript);
 const UserLine = v.union(TRAITS.flatMap(({ userLines }) => userLines));
 const Stamped = v.object({ timestamp: v.pipe(v.string(), v.isoTimestamp()) });
+
+/** A name in angle brackets marks a message that no model wrote. */
+const WithModel = v.object({ model: v.pipe(v.string(), v.regex(/^[^<]/), v.maxLength(200)) });
+/** Agents name the model at the top of a line, or in its message or payload. */
+const ModelLine = v.union([
+  v.pipe(WithModel, v.transform(({ model }) => model)),
+  v.pipe(v.object({ message: WithModel }), v.transform(({ message }) => message.model)),
+  v.pipe(v.object({ payload: WithModel }), v.transform(({ payload }) => payload.model)),
+]);
 
 const MAY_BE_USER_LINE = new RegExp(TRAITS.map(({ mayBeUserLine }) => mayBeUserLine.source).join("|"));
 const WRITING_TOOLS = TRAITS.map(({ writingTools }) => writingTools.source).join("|");
@@ -50,6 +61,7 @@ export function readTranscript(path: string, offset: number): TranscriptPart {
   return {
     typed: typedMessages(lines),
     interrupted: TRAITS.some((traits) => traits.endsInInterrupt?.(lines)),
+    model: lastModel(lines),
     wrote: lines.some((line) => WRITING_CALL.test(line)),
     offset: endsWhole ? size : start + bytes.lastIndexOf(NEWLINE) + 1,
   };
@@ -76,4 +88,11 @@ function typedMessages(lines: readonly string[]): TypedMessage[] {
     if (text) messages.push({ text, at: parseAs(Stamped, line)?.timestamp });
   }
   return messages;
+}
+
+function lastModel(lines: readonly string[]): string | undefined {
+  for (const line of lines.toReversed()) {
+    const model = line.includes('"model"') && parseAs(ModelLine, line);
+    if (model) return model;
+  }
 }

@@ -8,6 +8,7 @@ import type { Change } from "./version.ts";
 
 /** Keeps the user's settings out of the output. */
 const PLAIN_LOG = ["log", "-z", "--no-show-signature", "--no-notes", "--no-color", "--no-mailmap", "--encoding=UTF-8"];
+const COMMIT_FORMAT = "--format=%H%n%P%n%at %ae%n%ce%n%ct%n%s%n%gs";
 
 export interface Commit {
   oid: string;
@@ -24,13 +25,28 @@ export interface Commit {
 
 /** The commits that `selection` names, newest first. None, if it names nothing. */
 export async function readLog({ git }: Repository, selection: readonly string[]): Promise<Commit[]> {
-  const { code, stdout } = await git.attempt([
-    ...PLAIN_LOG,
-    "--format=%H%n%P%n%at %ae%n%ce%n%ct%n%s%n%gs",
-    ...selection,
-    "--",
-  ]);
-  if (code !== 0) return [];
+  const { code, stdout } = await git.attempt([...PLAIN_LOG, COMMIT_FORMAT, ...selection, "--"]);
+  return code === 0 ? parseCommits(stdout) : [];
+}
+
+/** The commits under any number of `tips`, newest first. A tip that git no longer has is passed over. */
+export async function readLogFrom(
+  { git }: Repository,
+  tips: readonly string[],
+  options: readonly string[],
+): Promise<Commit[]> {
+  const stdin = [...new Set(tips)].map((tip) => `${tip}\n`).join("");
+  const args = [...PLAIN_LOG, COMMIT_FORMAT, ...options, "--ignore-missing", "--stdin", "--"];
+  return parseCommits((await git.run(args, { stdin })).stdout);
+}
+
+/** The commit that each worktree has checked out. */
+export async function worktreeHeads({ git }: Repository): Promise<string[]> {
+  const listed = await git.text(["worktree", "list", "--porcelain"]);
+  return [...listed.matchAll(/^HEAD (?!0+$)(\w+)$/gm)].map(([, oid = ""]) => oid);
+}
+
+function parseCommits(stdout: Uint8Array): Commit[] {
   return splitFields(new TextDecoder().decode(stdout)).map((entry) => {
     const lines = entry.split("\n");
     const [oid = "", parents, authorship = "", committerEmail = "", time, subject = "", action = ""] = lines;

@@ -10,9 +10,11 @@ import { NonEmptyText, oneOf } from "../agent/reply_format.ts";
 import type { Settings } from "../config/settings.ts";
 import { digestValue } from "../digest.ts";
 import { REVIEW_ACTORS } from "../store/formats/chain.ts";
+import type { Correction } from "../store/formats/corrected_lines.ts";
 import { type AnalysedChange, AVOIDABLE_BY, CATEGORIES, type RecordMeta } from "../store/formats/tracked_record.ts";
 import { Redactor } from "../store/redaction.ts";
 import { linesChanged } from "./lines/tallies.ts";
+import { readCorrections } from "./records/correction_files.ts";
 import { followUpFiles, readRecordFiles, withoutBinary } from "./records/record_files.ts";
 import { type StoredRecord, updateRecord } from "./records/record_store.ts";
 
@@ -35,6 +37,11 @@ const AnalystReply = v.object({
 type InputLimits = Pick<Settings["values"], "patch_limit" | "feedback_limit">;
 type ClassifiedChange = Omit<AnalysedChange, "attribution" | "lines">;
 
+interface RecordFacts {
+  meta: RecordMeta;
+  corrections: readonly Correction[];
+}
+
 /** A failed call is returned and noted in the record, which stays pending. */
 export async function analyse(
   record: StoredRecord,
@@ -43,7 +50,8 @@ export async function analyse(
 ): Promise<CallError | undefined> {
   const { meta } = record;
   const redactor = new Redactor(client.options.env);
-  const { texts, truncated } = readAnalystInput(record, limits, redactor);
+  const corrections = readCorrections(record.folder);
+  const { texts, truncated } = readAnalystInput(record, { corrections, limits, redactor });
   const quote = quoter(await digestValue(texts));
   const prompt = [
     analystPrompt.trim(),
@@ -69,11 +77,11 @@ export async function analyse(
       analysis.error = answer.error;
       return;
     }
-    const changes = answer.reply.changes.map((change) => cleanChange(change, meta, redactor));
+    const changes = answer.reply.changes.map((change) => cleanChange(change, { meta, corrections }, redactor));
     analysis.status = "done";
     analysis.error = null;
     analysis.truncated = truncated;
-    analysis.changes = withAttribution(changes, meta);
+    analysis.changes = withAttribution(changes, { meta, corrections });
   });
   if (stored) record.analysis = stored.analysis;
   return "error" in answer ? answer : undefined;
@@ -82,22 +90,23 @@ export async function analyse(
 /** The record's texts by name, redacted and within the limits. `truncated` says which were cut. */
 function readAnalystInput(
   { folder, meta }: StoredRecord,
-  { patch_limit, feedback_limit }: InputLimits,
-  redactor: Redactor,
+  { corrections, limits, redactor }: { corrections: readonly Correction[]; limits: InputLimits; redactor: Redactor },
 ): { texts: Record<string, string>; truncated: string[] } {
+  const { patch_limit, feedback_limit } = limits;
   const texts: Record<string, string> = { task: meta.task };
   const truncated: string[] = [];
   /** Returns how many characters it added. */
-  const add = (name: string, files: readonly string[], limit: number): number => {
-    const text = redactor.text(withoutBinary(readRecordFiles(folder, files)));
+  const add = (name: string, whole: string, limit: number): number => {
+    const text = redactor.text(whole);
     if (text.length > limit) truncated.push(`${name} is cut to its first ${limit} of ${text.length} characters`);
     texts[name] = text.slice(0, limit);
     return Math.min(text.length, limit);
   };
   const followUps = meta.follow_ups.map(({ commit }) => followUpFiles(commit));
-  add("feedback.md", ["feedback.md", ...followUps.map(({ feedback }) => feedback)], feedback_limit);
+  const read = (files: readonly string[]) => withoutBinary(readRecordFiles(folder, files));
+  add("feedback.md", read(["feedback.md", ...followUps.map(({ feedback }) => feedback)]), feedback_limit);
 
-  // What review changed comes first, but each patch takes only a share of the room, to leave some for the next.
+  // The corrected lines come first, but each patch takes only a share of the room, to leave some for the next.
   const patches = [
     { name: "review.patch", files: ["review.patch"], share: 0.7 },
     { name: "follow-up.patch", files: followUps.map(({ patch }) => patch), share: 0.7 },
@@ -105,15 +114,26 @@ function readAnalystInput(
     { name: "hand-edit.patch", files: ["hand-edit.patch"], share: 1 },
   ];
   let room = patch_limit;
-  for (const { name, files, share } of patches) room -= add(name, files, Math.floor(room * share));
+  room -= add("corrections", corrections.map(describeCorrection).join("\n"), Math.floor(room * 0.6));
+  for (const { name, files, share } of patches) room -= add(name, read(files), Math.floor(room * share));
   return { texts, truncated };
 }
 
-function cleanChange(change: ClassifiedChange, meta: RecordMeta, redactor: Redactor): ClassifiedChange {
+function describeCorrection({ path, stage, by, asked, before, after }: Correction): string {
+  const lines = [
+    `## ${path}: ${stage}, ${by}`,
+    ...asked ? [`Asked for with: ${JSON.stringify(asked)}`] : [],
+    ...before.map((line) => `-${line}`),
+    ...after.map((line) => `+${line}`),
+  ];
+  return `${lines.join("\n")}\n`;
+}
+
+function cleanChange(change: ClassifiedChange, facts: RecordFacts, redactor: Redactor): ClassifiedChange {
   const clean = (text: string) => redactor.text(text).slice(0, TEXT_LENGTH);
   return {
     ...change,
-    file: knownPath(change.file, meta) ?? clean(change.file),
+    file: knownPath(change.file, facts) ?? clean(change.file),
     summary: clean(change.summary),
     evidence: clean(change.evidence),
     root_cause: clean(change.root_cause),
@@ -121,16 +141,17 @@ function cleanChange(change: ClassifiedChange, meta: RecordMeta, redactor: Redac
 }
 
 /** Models also name a file by its absolute path, with a line number, or with a patch's `a/` or `b/`. */
-function knownPath(named: string, { files, follow_ups, root }: RecordMeta): string | undefined {
-  const paths = [...files, ...follow_ups.flatMap((followUp) => followUp.files)].map(({ path }) => path);
+function knownPath(named: string, { meta, corrections }: RecordFacts): string | undefined {
+  const { files, follow_ups, root } = meta;
+  const paths = [...files, ...corrections, ...follow_ups.flatMap((followUp) => followUp.files)].map(({ path }) => path);
   const plain = named.replace(`${root}/`, "").replace(/:\d+(-\d+)?$/, "");
   return [named, plain, plain.replace(/^[ab.]\//, "")].find((path) => paths.includes(path));
 }
 
 /** Who made a change, and its size, come from the snapshots. A file's lines are shared evenly among its changes. */
-function withAttribution(changes: readonly ClassifiedChange[], meta: RecordMeta): AnalysedChange[] {
+function withAttribution(changes: readonly ClassifiedChange[], facts: RecordFacts): AnalysedChange[] {
   return changes.map((change) => {
-    const { attribution, total } = reworkOf(change.file, meta);
+    const { attribution, total } = reworkOf(change.file, facts);
     const inSameFile = changes.filter(({ file }) => file === change.file);
     const getsSpareLine = inSameFile.indexOf(change) < total % inSameFile.length;
     const lines = Math.floor(total / inSameFile.length) + (getsSpareLine ? 1 : 0);
@@ -138,7 +159,10 @@ function withAttribution(changes: readonly ClassifiedChange[], meta: RecordMeta)
   });
 }
 
-function reworkOf(path: string, meta: RecordMeta): { attribution: AnalysedChange["attribution"]; total: number } {
+function reworkOf(
+  path: string,
+  { meta, corrections }: RecordFacts,
+): { attribution: AnalysedChange["attribution"]; total: number } {
   const lines = meta.files.find((file) => file.path === path)?.lines;
   const followedUp = meta.follow_ups
     .flatMap(({ files }) => files)
@@ -148,9 +172,15 @@ function reworkOf(path: string, meta: RecordMeta): { attribution: AnalysedChange
     lines && linesChanged(lines[actor]) > 0
   );
   if (followedUp > 0) actors.push("follow_up");
+  // Lines of a later turn, and those that a pushed commit corrects, show in neither of those.
+  const corrected = corrections.filter((correction) => correction.path === path);
+  if (actors.length === 0) actors.push(...new Set(corrected.map(({ by }) => by)));
   const [actor = "unknown"] = actors;
   return {
     attribution: actors.length > 1 ? "mixed" : actor,
-    total: followedUp + (lines ? linesChanged(lines.review) : 0),
+    total: Math.max(
+      followedUp + (lines ? linesChanged(lines.review) : 0),
+      corrected.reduce((sum, { written }) => sum + written.length, 0),
+    ),
   };
 }

@@ -7,14 +7,16 @@ import { changesOfEach, readLog } from "../git/log.ts";
 import { openAnyWorktree, openRepository } from "../git/repository.ts";
 import type { Environment } from "../process/find_program.ts";
 import { withoutScan } from "../snapshot/open_repository.ts";
-import type { ChainOwner } from "../store/formats/chain.ts";
+import type { Chain, ChainOwner } from "../store/formats/chain.ts";
 import { movesWithoutReflog, replayMoves } from "./chain/advance.ts";
 import { chainFolders, chainPath, readChain, readChainOwner, removeChain } from "./chain/chain_file.ts";
 import { changedContent } from "./chain/content.ts";
+import { dropUndoneWork } from "./chain/discard.ts";
 import { OpenChain } from "./chain/open_chain.ts";
 import { deleteSnapshots, snapshotRefOf } from "./chain/snapshot_commits.ts";
 import { catchUp } from "./chain/turns.ts";
-import { hasAgentWork } from "./lines/file_history.ts";
+import { followRecords } from "./follow/follow_records.ts";
+import { hasAgentWork, isUncommitted } from "./lines/file_history.ts";
 import type { StoredRecord } from "./records/record_store.ts";
 import { setAside } from "./stored_file.ts";
 
@@ -47,7 +49,33 @@ export async function sweepChains(request: SweepRequest): Promise<Swept> {
       swept.warnings.push(describeFailure(error));
     }
   }
+  // The end of a session sweeps too, and must not wait for whole branches to be read.
+  if (request.scope !== "stale") swept.settled.push(...await followCommits(request, swept.warnings));
   return swept;
+}
+
+/** Counts what later commits have corrected, and returns the records that this changes. */
+export function followCommits(
+  { home, env, only }: Pick<SweepRequest, "home" | "env" | "only">,
+  warnings: string[],
+): Promise<StoredRecord[]> {
+  let chains: Chain[] | undefined;
+  const isInHand = (commonDir: string, paths: readonly string[]) => {
+    chains ??= chainFolders(home).map(readChain).flatMap((stored) => stored && "value" in stored ? stored.value : []);
+    return chains.some(({ common_dir, tracks }) =>
+      common_dir === commonDir && tracks.some((file) => isUncommitted(file) && paths.includes(file.path))
+    );
+  };
+  return followRecords({ home, env, only, isInHand }, warnings);
+}
+
+/** Settles what was committed, and what was thrown away with no hook to see it. */
+export async function settleChain(open: OpenChain): Promise<void> {
+  const { chain } = open;
+  const hasWork = chain.tracks.some(hasAgentWork) || chain.parked.length > 0;
+  const isQuiet = !chain.fixing && !chain.sessions.some(({ turn, background }) => turn || background);
+  await catchUp(open, { snapshot: hasWork && isQuiet });
+  if (isQuiet) await dropUndoneWork(open, { byHandOnly: false });
 }
 
 async function sweepChain(folder: string, request: SweepRequest, swept: Swept): Promise<void> {
@@ -65,7 +93,7 @@ async function sweepChain(folder: string, request: SweepRequest, swept: Swept): 
     // A hook may have used the chain while this waited for the lock, so its age is read again.
     const drops = isGone || hasExpired();
     if (isGone) await settleRemovedWorktree(open);
-    else await catchUp(open, { snapshot: false });
+    else await settleChain(open);
     swept.settled.push(...open.settled);
     if (!drops) return await open.save({ idle: true });
     await deleteSnapshots(repository, snapshotRefOf(folder));

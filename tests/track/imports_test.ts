@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { CHECKOUT } from "../support/sandbox.ts";
 
-Deno.test("tracking's subfolders import in one direction: chain, then records, then lines", () => {
-  const order = ["chain", "records", "lines"];
+Deno.test("tracking's subfolders import in one direction: chain, follow, records, then lines", () => {
+  const order = ["chain", "follow", "records", "lines"];
   for (const [index, folder] of order.entries()) {
     for (const { name } of Deno.readDirSync(`${CHECKOUT}/lib/track/${folder}`)) {
       const source = Deno.readTextFileSync(`${CHECKOUT}/lib/track/${folder}/${name}`);

@@ -109,6 +109,7 @@ scenario("feedback comes from prompts and transcripts, once, and without secrets
     { type: "user", isMeta: true, message: { content: "Stop hook feedback: more" } },
     { type: "user", origin: { kind: "task-notification" }, message: { content: "done" } },
   ]);
+  await work.do({ "a.txt": "2\n" });
   await work.stop();
   assert.equal(work.repo.sh(`grep -rl ${token} ${work.home} .git || true`), "");
   await work.do(COMMIT_ALL);
@@ -129,6 +130,7 @@ scenario("a discarded attempt, a file that is then ignored and an old stash are 
   await work.do("git clean -qf");
   await work.turn("Another task", { "a.txt": "1\n", "out.log": numbered(100) });
   await work.do("echo '*.log' > .git/info/exclude; git stash pop -q", COMMIT_ALL);
-  const record = await work.onlyRecord();
-  assert.deepEqual([counts(record), record.pass_through], [{ agent: "+1 -0" }, true]);
+  const records = await work.records();
+  const record = records.find(({ outcome }) => outcome !== "discarded");
+  assert.deepEqual([records.length, counts(record), record.pass_through], [2, { agent: "+1 -0" }, true]);
 });

@@ -9,6 +9,7 @@ import { StateFolder } from "../../store/state_folder.ts";
 import { analyse } from "../../track/analysis.ts";
 import { log } from "../../track/log.ts";
 import { allRecordFolders, loadRecord, loadRecords } from "../../track/records/record_store.ts";
+import { followCommits } from "../../track/sweep.ts";
 import { count, someOf } from "../../wording.ts";
 import { AGENT_FLAG, openAgentClient, refuseInsideCall, userSettings } from "../agents.ts";
 import { command, hidden, toggle } from "../command.ts";
@@ -22,7 +23,7 @@ type AnalysedRecord = Analysis & { id: string; folder: string };
 const STATUS_WORDS: Record<Analysis["status"], string> = {
   done: "model-labelled:",
   pending: "still pending",
-  "not-needed": "review changed nothing",
+  "not-needed": "nothing was corrected",
 };
 
 export default command({
@@ -38,6 +39,7 @@ export default command({
       throw new Failure("usage", "The setting no_ai is on", "rereview config unset no_ai");
     }
     const warnings: string[] = [];
+    if (named.length === 0) await followCommits({ home, env: session.env }, warnings);
     const folders = named.length > 0 ? named.map((name) => findRecord(session, name)) : pendingFolders(home, warnings);
     using interruption = catchInterruption();
     const client = openAgentClient(session, { root: home, programEnv: session.env }, {

@@ -1,7 +1,7 @@
 // `rereview settle`: catches up on this worktree's commits that the git hook has missed.
 
 import { summariseRecord } from "../../track/tracking_status.ts";
-import { catchUp } from "../../track/chain/turns.ts";
+import { followCommits, settleChain } from "../../track/sweep.ts";
 import { count } from "../../wording.ts";
 import { command } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
@@ -15,8 +15,11 @@ export default command({
   flags: { ...REPO_FLAG, ...JSON_FLAG },
   async run(session, flags) {
     using open = await openTrackedChain(session, flags.repo);
-    await catchUp(open, { snapshot: false });
+    await settleChain(open);
     await open.save({ idle: true });
+    const warnings: string[] = [];
+    const { home, chain } = open;
+    open.settled.push(...await followCommits({ home, env: session.env, only: chain.common_dir }, warnings));
     analyseDetached(session, open.settled);
     // An amend or a follow-up writes a record again, and only its last state is listed.
     const latest = new Map(open.settled.map((record) => [record.folder, record]));
@@ -25,7 +28,7 @@ export default command({
       records.length > 0 ? `Settled ${count(records.length, "record")}:` : "There is nothing to settle",
       ...records.map(recordLine),
     ];
-    session.print(flags, { json: { records, next: "rereview report" }, text });
+    session.print(flags, { json: { records, warnings, next: "rereview report" }, text });
     return EXIT.done;
   },
 });

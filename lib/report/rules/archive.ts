@@ -3,6 +3,7 @@
 import { matchAny } from "../../config/glob.ts";
 import { isRuleSource, matchingLines } from "../../config/pattern.ts";
 import type { Backtest } from "../../store/formats/proposals.ts";
+import { readCorrections } from "../../track/records/correction_files.ts";
 import { followUpFiles, readRecordFiles } from "../../track/records/record_files.ts";
 import type { Row } from "../rows.ts";
 
@@ -30,26 +31,34 @@ export function patchLines(patch: string): { added: PatchLine[]; removed: PatchL
 }
 
 export interface RecordedLines {
-  /** What the first version added. */
+  /** What the first version added, and the corrected lines of later turns. */
   first: PatchLine[];
-  /** What review and follow-ups took out. */
+  /** The corrected lines. For an old record: all that review and follow-ups took out. */
   removed: PatchLine[];
   /** The new lines that were still there in the end. */
   accepted: PatchLine[];
 }
 
-export function readRecordedLines({ folder, follow_up_commits }: Row): RecordedLines {
+export function readRecordedLines({ folder, follow_up_commits, corrections }: Row): RecordedLines {
   const first = patchLines(readRecordFiles(folder, ["agent.patch"])).added;
   const followUps = follow_up_commits.map((commit) => followUpFiles(commit).patch);
   const review = patchLines(readRecordFiles(folder, ["review.patch", ...followUps]));
+  // Those patches show neither a later turn's lines that were corrected, nor what a pushed commit corrected.
+  const corrected = readCorrections(folder).filter(({ path }) => !isRuleSource(path))
+    .flatMap(({ path, before }) => before.map((text) => ({ path, text })));
+  const notIn = (lines: readonly PatchLine[]) => {
+    const known = new Set(lines.map(({ path, text }) => `${path}\0${text}`));
+    return corrected.filter(({ path, text }) => !known.has(`${path}\0${text}`));
+  };
+  const removed = [...review.removed, ...notIn(review.removed)];
   // Each removal cancels one added line with the same text.
-  const removals = Map.groupBy(review.removed, ({ text }) => text);
+  const removals = Map.groupBy(removed, ({ text }) => text);
   const accepted: PatchLine[] = [];
   for (const line of [...first, ...review.added]) {
     const removal = removals.get(line.text)?.pop();
     if (!removal) accepted.push(line);
   }
-  return { first, removed: review.removed, accepted };
+  return { first: [...first, ...notIn(first)], removed: corrections ? corrected : removed, accepted };
 }
 
 export interface PatternUse {

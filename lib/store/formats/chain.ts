@@ -46,6 +46,8 @@ export type Prompt = v.InferOutput<typeof PromptSchema>;
 const SessionSchema = v.object({
   id: v.string(),
   agent: v.string(),
+  /** The model that it last used, as its hooks or its transcript name it. */
+  model: v.optional(v.string()),
   transcript: v.nullable(v.string()),
   /** How many bytes of the transcript have been read. */
   offset: Count,
@@ -109,6 +111,8 @@ export const ChainSchema = v.object({
   ),
   /** The record that the next one replaces. */
   reopened: v.nullable(RunId),
+  /** The records of the work that was thrown away since the last commit, which `mark` takes back. */
+  discarded: v.optional(v.array(RunId), []),
   /** The latest agent commits. `content` holds a path and a blob for each of their files. */
   recent: v.array(v.object({ record: RunId, commit: Oid, content: Strings })),
 });

@@ -61,7 +61,9 @@ export const WrittenLinesSchema = v.object({
   })),
   /** The newest commits that were seen to hold the work, which outlive a deleted branch. */
   tips: v.array(Oid),
-  /** A digest of the commits that were last followed. While it stays the same, there is nothing new. */
+  /** The last commit of the work on the default branch, once it is there. From then on only a revert counts. */
+  taken_by: v.nullable(Oid),
+  /** A digest of the reverts that touch its files. Work that was taken is followed again only when they change. */
   seen: v.string(),
 });
 export type WrittenLines = v.InferOutput<typeof WrittenLinesSchema>;

@@ -1,7 +1,8 @@
 // Who has been editing since the last snapshot. It follows from the turns that are open, and never from the content.
 
 import type { Actor, Chain, FileHistory } from "../../store/formats/chain.ts";
-import { hasAgentWork } from "../lines/file_history.ts";
+import type { Writer } from "../../store/formats/corrected_lines.ts";
+import { hasAgentWork, isAgentActor } from "../lines/file_history.ts";
 
 /** Work that a commit left behind does not count, or one stray file would make every later task rework. */
 export function hasFirstVersion({ tracks }: Chain): boolean {
@@ -32,4 +33,12 @@ export function currentEditor(chain: Chain): (file: FileHistory) => Actor {
     if (hasBackgroundTask) return "unknown";
     return reviewStarted || carriedAt !== undefined ? "hand_edit" : "before";
   };
+}
+
+/** The agent that is editing, if one surely is. Of two at once, it names only what they have in common. */
+export function currentWriter({ sessions }: Chain): Writer | undefined {
+  const live = sessions.filter(({ turn }) => turn && turn.state !== "overtaken");
+  if (live.length === 0 || !live.every(({ turn }) => turn && isAgentActor(turn.actor))) return undefined;
+  const common = (values: (string | undefined)[]) => new Set(values).size === 1 ? values[0] ?? null : null;
+  return { agent: common(live.map(({ agent }) => agent)), model: common(live.map(({ model }) => model)) };
 }

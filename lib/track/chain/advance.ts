@@ -3,9 +3,11 @@
 import { committedChanges, resolveCommit } from "../../git/history.ts";
 import { readLog, reflogBytes } from "../../git/log.ts";
 import { operationInProgress } from "../../git/operation.ts";
-import { isUncommitted } from "../lines/file_history.ts";
+import { hasAgentWork, isUncommitted } from "../lines/file_history.ts";
 import { captureSnapshot } from "./capture.ts";
+import { captureCommit } from "./commit_hook_edits.ts";
 import { type ChangedContent, changedContent, combineChanges, readWorktreeContent } from "./content.ts";
+import { holdsAgentWork, recordDiscarded } from "./discard.ts";
 import { type HeadMove, movesFromHistory, movesFromReflog } from "./head_moves.ts";
 import { moveBase } from "./move_base.ts";
 import type { OpenChain } from "./open_chain.ts";
@@ -40,10 +42,19 @@ export async function advanceChain(open: OpenChain, { snapshot = true } = {}): P
   await unparkFiles(open, content, { isPresent: true });
   captureSnapshot(open, content);
   await rememberStash(open);
-  if (chain.branch !== repository.branch) chain.tracks = chain.tracks.filter(isUncommitted);
+  if (chain.branch !== repository.branch) await leaveUndoneFiles(open);
   chain.branch = repository.branch;
   chain.reflog_bytes = reflogSize;
   chain.left_out = worktree.leftOut.slice(0, LEFT_OUT_KEPT);
+}
+
+/** What was undone on one branch is no rework on the next, unless some of that work has come along. */
+async function leaveUndoneFiles(open: OpenChain): Promise<void> {
+  const { chain, objects } = open;
+  const undone = chain.tracks.filter((file) => !isUncommitted(file));
+  if (undone.some(hasAgentWork) && await holdsAgentWork(objects, chain.tracks)) return;
+  await recordDiscarded(open, undone);
+  chain.tracks = chain.tracks.filter(isUncommitted);
 }
 
 export async function movesWithoutReflog({ chain, repository, workspace }: OpenChain, to: string): Promise<HeadMove[]> {
@@ -89,7 +100,7 @@ export async function replayMoves(
         expected.unseen = new Set(chain.tracks.map(({ path }) => path).filter((path) => !expected.changes.has(path)));
       }
       await unparkFiles(open, expected, { isPresent: false });
-      captureSnapshot(open, expected);
+      await captureCommit(open, move.to, expected);
       await settleCommit(open, move.to);
     } else {
       await settleMarkedCommits(open);

@@ -2,23 +2,27 @@
 
 import { inspectPath } from "../../disk.ts";
 import { sameVersion, type Version } from "../../git/version.ts";
-import type { Actor, Chain, FileHistory } from "../../store/formats/chain.ts";
+import type { Chain, Edit, FileHistory } from "../../store/formats/chain.ts";
 import { hasAgentWork, hasEdits, historiesByPath, latestVersion } from "../lines/file_history.ts";
-import { currentEditor } from "./actors.ts";
+import { currentEditor, currentWriter } from "./actors.ts";
 import { type ChangedContent, contentKey, versionIn } from "./content.ts";
 import type { OpenChain } from "./open_chain.ts";
 
 /** Returns who made a given new version of a file. */
-export function authorFinder({ chain, inDoubt }: OpenChain): (file: FileHistory, to: Version | null) => Actor {
+export function authorFinder(
+  { chain, inDoubt }: OpenChain,
+): (file: FileHistory, to: Version | null) => Pick<Edit, "actor" | "writer"> {
   const editorOf = currentEditor(chain);
+  const writer = currentWriter(chain);
   const seenBefore = new Set([...chain.recent, chain.stashed].flatMap(({ content }) => content));
   const leftOut = new Set(chain.left_out);
   return (file, to) => {
     // A squash merge, a checkout of one file or an old stash brings in earlier work, which must not count again.
-    if (!hasAgentWork(file) && seenBefore.has(contentKey(file.path, to))) return "before";
+    if (!hasAgentWork(file) && seenBefore.has(contentKey(file.path, to))) return { actor: "before" };
     const editor = editorOf(file);
     const isUncertain = inDoubt.has(file.path) || leftOut.has(file.path);
-    return editor !== "before" && isUncertain ? "unknown" : editor;
+    if (editor !== "before" && isUncertain) return { actor: "unknown" };
+    return writer && editor !== "auto_fix" ? { actor: editor, writer } : { actor: editor };
   };
 }
 
@@ -47,7 +51,7 @@ export function captureSnapshot(open: OpenChain, content: ChangedContent): void 
       open.rewritten = true;
       continue;
     }
-    file.edits.push({ step, actor: authorOf(file, to), to });
+    file.edits.push({ step, ...authorOf(file, to), to });
     chain.step = step;
   }
   if (chain.step === step) noteChangeInOpenTurns(chain);

@@ -80,6 +80,7 @@ export function newChain(repository: Repository): Chain {
     fixing: false,
     last: null,
     reopened: null,
+    discarded: [],
     recent: [],
   };
 }

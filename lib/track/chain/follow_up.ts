@@ -50,7 +50,8 @@ export async function recordFollowUps(
       const others = meta.follow_ups.filter((other) => other.commit !== commit.oid && other.commit !== amended);
       meta.follow_ups = [...others, { commit: commit.oid, files }];
       meta.updated_at = new Date().toISOString();
-      record.analysis = freshAnalysis(meta, analysis.calls);
+      // A record that counts corrections is analysed again once it has followed this commit, and has found some.
+      if (!meta.corrections) record.analysis = freshAnalysis(meta, analysis.calls);
       const names = followUpFiles(commit.oid);
       return { [names.patch]: patch.bytes, [names.feedback]: feedback || undefined };
     });

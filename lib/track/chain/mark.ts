@@ -1,11 +1,13 @@
 // Declares the worktree, as it is, to be the agent's first version. Review starts from there.
 
+import { remove } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { committedChanges, isAncestor, requireCommit } from "../../git/history.ts";
 import { operationInProgress } from "../../git/operation.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Edit } from "../../store/formats/chain.ts";
 import { hasAgentWork, hasEdits, historiesByPath, withoutIdleEdits } from "../lines/file_history.ts";
+import { recordsFolder } from "../records/record_store.ts";
 import { combineChanges, readWorktreeContent } from "./content.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { catchUp } from "./turns.ts";
@@ -28,11 +30,14 @@ export async function markFirstVersion(open: OpenChain, baseRevision: string | u
   const { step } = chain;
   const marked = [...changes.values()].map(({ path, from, to }) => {
     const dirtyBefore = editsBeforeAgent(earlier.get(path)?.edits ?? []);
-    return withoutIdleEdits({ path, base: from, edits: [...dirtyBefore, { step, actor: "agent", to }] });
+    const writer = earlier.get(path)?.edits.findLast((edit) => edit.writer)?.writer;
+    return withoutIdleEdits({ path, base: from, edits: [...dirtyBefore, { step, actor: "agent", writer, to }] });
   });
   chain.tracks = marked.filter(hasEdits);
   chain.base = base;
   chain.reopened = null;
+  // The attempts that were thrown away on the way here were development too.
+  for (const id of chain.discarded.splice(0)) remove(`${await recordsFolder(open.home, chain.common_dir)}/${id}`);
   for (const { turn } of chain.sessions) {
     if (!turn) continue;
     turn.actor = "directed";

@@ -7,6 +7,7 @@ import { hasEdits, historiesByPath, isUncommitted, latestVersion } from "../line
 import { changesSurvive, rebaseHistories } from "../lines/rebase.ts";
 import { recordsFolder, updateRecord } from "../records/record_store.ts";
 import { type ChangedContent, changedContent, versionIn } from "./content.ts";
+import { recordUnlessKept } from "./discard.ts";
 import type { HeadMove } from "./head_moves.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { reopenLastRecord } from "./reopen.ts";
@@ -23,7 +24,6 @@ export async function moveBase(open: OpenChain, move: HeadMove, expected: Change
     changes = await committedChanges(repository, chain.base, move.to.oid);
     kept = await keptByReset(open, changes, expected);
   }
-  if (move.kind === "other") chain.reopened = null;
 
   const files = historiesByPath(chain.tracks);
   for (const { path, from, to } of kept) {
@@ -34,12 +34,17 @@ export async function moveBase(open: OpenChain, move: HeadMove, expected: Change
     const file = files.get(path);
     return file && !sameVersion(file.base, to) ? { file, onto: to } : [];
   });
+  const gone = new Set<string>();
   for (const { file, conflict } of await rebaseHistories(objects, toRebase)) {
     // A hard reset or a forced switch has thrown the work away, and so there is nothing to rework.
     const isGone = sameVersion(versionIn(expected, file), file.base);
     files.set(file.path, isGone ? { ...file, edits: [] } : file);
+    if (isGone) gone.add(file.path);
     if (conflict) open.inDoubt.add(file.path);
   }
+  const lost = toRebase.filter(({ file }) => gone.has(file.path));
+  await recordUnlessKept(open, lost.map(({ file, onto }) => ({ file, now: onto })));
+  if (move.kind === "other") chain.reopened = null;
   chain.tracks = [...files.values()].filter(hasEdits);
   await followRebasedCommits(open, move.to.oid);
   await rebaseLastRecord(open);

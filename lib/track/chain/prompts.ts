@@ -21,8 +21,9 @@ export async function addPromptFromHook(open: OpenChain, session: AgentSession, 
 export async function readTranscripts(open: OpenChain): Promise<void> {
   for (const session of open.chain.sessions) {
     if (!session.transcript) continue;
-    const { typed, wrote, interrupted, offset } = readTranscript(session.transcript, session.offset);
+    const { typed, wrote, interrupted, model, offset } = readTranscript(session.transcript, session.offset);
     session.offset = offset;
+    if (model) session.model = model;
     if (wrote) session.wrote = true;
     if (interrupted && session.turn) session.turn.state = "interrupted";
     // Such an agent's transcript cannot tell a person from a hook.

@@ -43,7 +43,7 @@ export async function rebuildChain(
 async function recentRecords(home: string, { root, common_dir }: Chain): Promise<Chain["recent"]> {
   const folders = recordFolders(await recordsFolder(home, common_dir)).slice(-RECORDS_READ);
   return [...loadRecords(folders)]
-    .filter(({ meta }) => meta.root === root)
+    .filter(({ meta }) => meta.root === root && meta.outcome !== "discarded")
     .map(({ meta }) => ({ record: meta.id, commit: meta.rebased_to ?? meta.commit, content: [] }));
 }
 

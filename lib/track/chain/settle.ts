@@ -1,17 +1,18 @@
 // Settles a commit: what it took of the chain becomes a record, and the rest stays in the chain.
 
 import { committedChanges } from "../../git/history.ts";
-import { diffLines } from "../../git/line_diff.ts";
 import { type Commit, readLog } from "../../git/log.ts";
-import type { ObjectStore } from "../../git/object_store.ts";
-import type { Change } from "../../git/version.ts";
 import type { Chain, FileHistory, Prompt } from "../../store/formats/chain.ts";
 import { hasAgentWork, isAgentActor, isUncommitted, latestVersion } from "../lines/file_history.ts";
+import { weaveHistories } from "../lines/measure.ts";
 import { splitAtCommit, type SplitHistories } from "../lines/split.ts";
+import { Trace } from "../lines/trace.ts";
 import { composeRecord } from "../records/compose_record.ts";
 import { markSuperseded, recordsFolder } from "../records/record_store.ts";
+import { writeRemovals } from "../records/removals.ts";
 import { authorFinder, historiesFor } from "./capture.ts";
 import { changedContent, contentKey, versionIn } from "./content.ts";
+import { holdsAgentWork, recordDiscarded } from "./discard.ts";
 import { recordFollowUps } from "./follow_up.ts";
 import type { OpenChain } from "./open_chain.ts";
 
@@ -26,12 +27,12 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
   const { step, root, branch, base } = chain;
   const committedFiles = historiesFor(chain, committed).map((file) => {
     const to = versionIn(committed, file);
-    return { file, edit: { step, actor: authorOf(file, to), to } };
+    return { file, edit: { step, ...authorOf(file, to), to } };
   });
   const { taken, rest } = await splitAtCommit(objects, committedFiles);
   await recordFollowUps(open, { commit, changes: [...committed.changes.values()] });
   open.rewritten = true;
-  if (!await holdsAgentWork(objects, taken)) return settleWithoutRecord(chain, { taken, rest });
+  if (!await holdsAgentWork(objects, taken)) return await settleWithoutRecord(open, commit, { taken, rest });
 
   const { task, feedback } = promptsFor(chain, taken);
   const record = await composeRecord(objects, {
@@ -44,7 +45,7 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
     id: chain.reopened,
     histories: taken,
     task,
-    feedback,
+    feedback: withoutIdleWords(feedback, taken),
     prompts: chain.prompts,
     source: "hooks",
   });
@@ -55,6 +56,7 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
   chain.tracks = rest.map((file) => ({ ...file, carried: file.carried ?? step }));
   chain.last = { record: id, base, commit: commit.oid, step, tracks: taken };
   chain.reopened = null;
+  chain.discarded = [];
   rememberCommit(chain, { id, commit, taken });
   // What the agent writes after its own commit is the next first version.
   for (const session of chain.sessions) {
@@ -63,10 +65,20 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
   }
 }
 
-function settleWithoutRecord(chain: Chain, { taken, rest }: SplitHistories): void {
+async function settleWithoutRecord(open: OpenChain, commit: Commit, { taken, rest }: SplitHistories): Promise<void> {
+  const { chain, objects, home } = open;
+  // An earlier record must not take an automatic fix of its lines for a correction.
+  const fixed = taken.filter(({ edits }) => edits.some(({ actor }) => actor === "auto_fix"));
+  if (fixed.length > 0 && chain.recent.length > 0) {
+    const trace = new Trace(await weaveHistories(objects, fixed));
+    writeRemovals(await recordsFolder(home, chain.common_dir), { commit, trace, prompts: chain.prompts });
+  }
   // Work that review threw out waits for the commit of the work that it kept.
-  const discarded = rest.some(hasAgentWork) ? taken.filter((file) => !isUncommitted(file)) : [];
-  chain.tracks = [...rest, ...discarded];
+  const undone = taken.filter((file) => !isUncommitted(file));
+  const waits = rest.some(hasAgentWork);
+  if (!waits) await recordDiscarded(open, undone);
+  chain.tracks = waits ? [...rest, ...undone] : rest;
+  chain.discarded = [];
   if (chain.tracks.some(hasAgentWork) || chain.parked.length > 0) return;
   // No work is left that the prompts could be about, unless an open turn is still acting on the last.
   const isTurnOpen = chain.sessions.some(({ turn }) => turn);
@@ -83,24 +95,6 @@ function rememberCommit(
     .map((file) => contentKey(file.path, latestVersion(file)));
   const others = chain.recent.filter(({ record }) => record !== id);
   chain.recent = [...others, { record: id, commit: commit.oid, content }].slice(-RECENT_COMMITS);
-}
-
-/** True if the commit changes a file that the agent worked on, under that name or another. */
-async function holdsAgentWork(objects: ObjectStore, taken: readonly FileHistory[]): Promise<boolean> {
-  const written = taken.filter(hasAgentWork);
-  if (written.length === 0) return false;
-  if (written.some(isUncommitted)) return true;
-  // All of the agent's files are as they were at the base, but a new one may live on under another name.
-  const deletions = written.filter(({ base }) => !base).map(({ path, edits }): Change => ({
-    path,
-    from: edits.findLast(({ to }) => to)?.to ?? null,
-    to: null,
-  }));
-  const additions = taken
-    .filter((file) => !file.base && latestVersion(file))
-    .map((file): Change => ({ path: file.path, from: null, to: latestVersion(file) }));
-  const [paired = []] = await diffLines(objects, [[...deletions, ...additions]]);
-  return paired.some(({ oldPath }) => oldPath !== undefined);
 }
 
 /** Feedback is what was typed once the first version existed. A second commit repeats it only if it holds rework. */
@@ -122,6 +116,13 @@ function promptsFor(
     task: parked.length > 0 ? earlier.slice(-1) : earlier,
     feedback: prompts.filter((prompt) => prompt.step >= feedbackFrom && (isUnused(prompt) || holdsRework)),
   };
+}
+
+/** Words after which nothing was edited, such as "Thanks, commit it", are no feedback. */
+function withoutIdleWords(feedback: readonly Prompt[], taken: readonly FileHistory[]): Prompt[] {
+  const edits = taken.flatMap(({ edits }) => edits).filter(({ actor }) => actor !== "auto_fix");
+  const lastStep = edits.reduce((last, { step }) => Math.max(last, step), 0);
+  return feedback.filter(({ step }) => step < lastStep);
 }
 
 /** After `mark --base`, one record covers several commits, some of which may have had their own. */

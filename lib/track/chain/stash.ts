@@ -4,11 +4,13 @@ import { inspectPath } from "../../disk.ts";
 import { committedChanges } from "../../git/history.ts";
 import { type Commit, readLog } from "../../git/log.ts";
 import { commonDir, type Repository } from "../../git/repository.ts";
+import { lookUpInTree } from "../../git/tree_lookup.ts";
 import { type Change, sameVersion } from "../../git/version.ts";
 import type { FileHistory } from "../../store/formats/chain.ts";
 import { historiesByPath, isUncommitted, latestVersion } from "../lines/file_history.ts";
 import { changesSurvive, rebaseHistories } from "../lines/rebase.ts";
 import { type ChangedContent, contentKey, versionIn } from "./content.ts";
+import { recordUnlessKept } from "./discard.ts";
 import type { OpenChain } from "./open_chain.ts";
 
 const STASHES_REMEMBERED = 5;
@@ -91,5 +93,19 @@ export async function unparkFiles(
     open.rewritten = true;
   }
   chain.tracks = [...active.values()];
-  if (isPresent) chain.parked = chain.parked.filter(({ stash }) => stashes.has(stash));
+  if (isPresent) await forgetDroppedStashes(open, { stashes, content });
+}
+
+async function forgetDroppedStashes(
+  open: OpenChain,
+  { stashes, content }: { stashes: ReadonlySet<string>; content: ChangedContent },
+): Promise<void> {
+  const { chain, repository } = open;
+  const dropped = chain.parked.filter(({ stash }) => !stashes.has(stash)).map(({ track }) => track);
+  chain.parked = chain.parked.filter(({ stash }) => stashes.has(stash));
+  const committed = await lookUpInTree(repository, chain.base, dropped.map(({ path }) => path));
+  await recordUnlessKept(
+    open,
+    dropped.map((file) => ({ file, now: versionIn(content, { ...file, base: committed.get(file.path) ?? null }) })),
+  );
 }

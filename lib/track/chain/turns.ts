@@ -4,10 +4,10 @@ import { definitionOf } from "../../agent/built_in.ts";
 import type { HookEvent } from "../../agent/hook_event.ts";
 import { transcriptSize } from "../../agent/transcript.ts";
 import { inspectPath } from "../../disk.ts";
-import type { Actor, AgentSession, Chain, FileHistory } from "../../store/formats/chain.ts";
-import { hasAgentWork, isUncommitted } from "../lines/file_history.ts";
+import type { Actor, AgentSession, Chain } from "../../store/formats/chain.ts";
 import { hasFirstVersion } from "./actors.ts";
 import { advanceChain } from "./advance.ts";
+import { dropUndoneWork } from "./discard.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { addPromptFromHook, readTranscripts } from "./prompts.ts";
 
@@ -60,7 +60,7 @@ async function notePrompt(open: OpenChain, session: AgentSession, event: HookEve
   if (event.typed) await addPromptFromHook(open, session, event.typed);
   if (event.typed && !isMidTurn) {
     closeTurn(session);
-    dropDiscardedWork(open);
+    await dropUndoneWork(open, { byHandOnly: true });
     session.changed = false;
     session.in_doubt = false;
     session.wrote = false;
@@ -114,7 +114,7 @@ function isSilent({ seen_at, transcript }: AgentSession): boolean {
 }
 
 /** Finds or adds the event's session, and makes it the chain's most recent. */
-function sessionOf(chain: Chain, { sessionId, agent, transcript }: HookEvent): AgentSession {
+function sessionOf(chain: Chain, { sessionId, agent, model, transcript }: HookEvent): AgentSession {
   const known = chain.sessions.find((session) => session.id === sessionId && session.agent === agent);
   const session = known ?? newSession(sessionId, agent);
   if (transcript && transcript !== session.transcript) {
@@ -122,6 +122,7 @@ function sessionOf(chain: Chain, { sessionId, agent, transcript }: HookEvent): A
     // What a resumed session said earlier is about earlier work.
     session.offset = transcriptSize(transcript);
   }
+  if (model) session.model = model;
   session.seen_at = new Date().toISOString();
   chain.sessions = [...chain.sessions.filter((other) => other !== session), session].slice(-SESSIONS_KEPT);
   return session;
@@ -144,19 +145,6 @@ function newSession(id: string, agent: string): AgentSession {
     wrote: false,
     head: null,
   };
-}
-
-/** When a person has thrown all of the agent's work away, the next turn starts afresh, and reworks nothing. */
-function dropDiscardedWork(open: OpenChain): void {
-  const { chain } = open;
-  const written = chain.tracks.filter(hasAgentWork);
-  const isUndoneByHand = (file: FileHistory) => !isUncommitted(file) && file.edits.at(-1)?.actor === "hand_edit";
-  if (written.length === 0 || !written.every(isUndoneByHand)) return;
-  chain.tracks = chain.tracks.filter(isUncommitted).map((file) => ({
-    ...file,
-    edits: file.edits.slice(-1).map((edit) => ({ ...edit, actor: "before" })),
-  }));
-  open.rewritten = true;
 }
 
 function closeTurn(session: AgentSession): void {

@@ -1,7 +1,7 @@
 // Small questions about one file's history: its base version, and the edits that snapshots saw after it.
 
 import { sameVersion, type Version } from "../../git/version.ts";
-import type { Actor, FileHistory } from "../../store/formats/chain.ts";
+import type { Actor, Edit, FileHistory } from "../../store/formats/chain.ts";
 
 /** The base comes first, so the edit at index `n` made the version at `n + 1`. */
 export function versionsOf({ base, edits }: FileHistory): (Version | null)[] {
@@ -21,8 +21,13 @@ export function isAgentActor(actor: Actor): boolean {
   return actor === "agent" || actor === "directed";
 }
 
+/** Also true where two turns overlapped, so that `actor` cannot say which of them made the edit. */
+export function isByAgent({ actor, writer }: Edit): boolean {
+  return isAgentActor(actor) || (actor === "unknown" && writer !== undefined);
+}
+
 export function hasAgentWork({ edits }: FileHistory): boolean {
-  return edits.some(({ actor }) => isAgentActor(actor));
+  return edits.some(isByAgent);
 }
 
 export function hasEdits({ edits }: FileHistory): boolean {

@@ -8,6 +8,7 @@ import { type Actor, type FileHistory, REVIEW_ACTORS, type ReviewActor } from ".
 import type { Lines, RecordMeta, Tally } from "../../store/formats/tracked_record.ts";
 import { latestVersion, versionsOf } from "./file_history.ts";
 import { noLines, sumLines } from "./tallies.ts";
+import { Trace, type WovenFile } from "./trace.ts";
 import { VersionBatch } from "./version_batch.ts";
 import { lineText, NEVER, weaveAll, type WeaveLine } from "./weave.ts";
 
@@ -16,12 +17,9 @@ const FIRST_VERSION_ACTORS: readonly Actor[] = ["before", "agent"];
 export interface Measurement extends Pick<RecordMeta, "lines" | "files"> {
   /** `hand-edit` is the part of `review` that was made by hand. */
   patches: Record<"base" | "agent" | "review" | "hand-edit", Change[]>;
-}
-
-interface WovenFile {
-  file: FileHistory;
-  /** A file has none if it is not text, or if it is all first version. */
-  weave: WeaveLine[] | undefined;
+  /** The files that no program generated, and what became of their lines. */
+  traced: WovenFile[];
+  trace: Trace;
 }
 
 /** `start` adds what was dirty beforehand to `base`, and `byHand` adds only the hand edits to `first`. */
@@ -32,12 +30,22 @@ interface ReviewedLine {
   actor: ReviewActor;
 }
 
-export async function measure(store: ObjectStore, histories: readonly FileHistory[]): Promise<Measurement> {
-  const mixed = histories.filter(({ edits }) => edits.some(({ actor }) => actor !== "agent"));
-  const weaves = await weaveAll(store, mixed.map(versionsOf));
-  const woven = new Map<string, WovenFile>(histories.map((file) => [file.path, { file, weave: undefined }]));
-  for (const [index, file] of mixed.entries()) woven.set(file.path, { file, weave: weaves[index] });
-  const patches = await patchesBetweenStages(store, [...woven.values()]);
+export async function weaveHistories(store: ObjectStore, histories: readonly FileHistory[]): Promise<WovenFile[]> {
+  const weaves = await weaveAll(store, histories.map(versionsOf));
+  return histories.map((file, index) => ({ file, weave: weaves[index] }));
+}
+
+/** `generated` may still be on its way, so that git can work on both at once. */
+export async function measure(
+  store: ObjectStore,
+  histories: readonly FileHistory[],
+  generated: Promise<ReadonlySet<string>> = Promise.resolve(new Set()),
+): Promise<Measurement> {
+  const [files, generatedPaths] = await Promise.all([weaveHistories(store, histories), generated]);
+  const woven = new Map(files.map((entry) => [entry.file.path, entry]));
+  const traced = files.filter(({ file }) => !generatedPaths.has(file.path));
+  const trace = new Trace(traced);
+  const patches = await patchesBetweenStages(store, files);
 
   const [agent = [], review = []] = await diffLines(store, [patches.agent, patches.review]);
   const changes = [...agent, ...review];
@@ -54,10 +62,13 @@ export async function measure(store: ObjectStore, histories: readonly FileHistor
     }
     if (!isReview) continue;
     const names = oldPath === undefined ? [path] : [path, oldPath];
-    shareOutReview(lines, names.flatMap((name) => woven.get(name) ?? []));
+    shareOutReview(lines, names.flatMap((name) => woven.get(name) ?? []), trace);
+    if (generatedPaths.has(path)) countAsAutomatic(lines);
   }
   return {
     patches,
+    traced,
+    trace,
     lines: sumLines(linesByPath.values()),
     files: [...linesByPath].map(([path, lines]) => ({ path, lines })),
   };
@@ -97,15 +108,40 @@ function versionEditedBy({ file, weave }: WovenFile, actors: readonly Actor[], b
   return batch.add(weave.filter(({ addedIn, removedIn }) => isCounted[addedIn] && !isCounted[removedIn]), version);
 }
 
+/** What changes in a generated file between turns is a program's work. */
+function countAsAutomatic({ hand_edit, auto_fix }: Lines): void {
+  for (const side of ["added", "removed"] as const) {
+    auto_fix[side] += hand_edit[side];
+    hand_edit[side] = 0;
+  }
+}
+
 /** Divides `lines.review` among the actors. A line counts for whoever made it differ from the first version. */
-function shareOutReview(lines: Lines, files: readonly WovenFile[]): void {
+function shareOutReview(lines: Lines, files: readonly WovenFile[], trace: Trace): void {
   const added: ReviewedLine[] = [];
   const removed: ReviewedLine[] = [];
   for (const { file, weave = [] } of files) {
     const reviewerOf = (version: number) => REVIEW_ACTORS.find((actor) => actor === file.edits[version - 1]?.actor);
+    const isBlank = (line: WeaveLine) => lineText(line).trim() === "";
+    const changesWords = new Set<number>();
     for (const line of weave) {
-      const adder = reviewerOf(line.addedIn);
-      const remover = reviewerOf(line.removedIn);
+      if (isBlank(line)) continue;
+      if (!trace.reformattedFrom.has(line)) changesWords.add(line.addedIn);
+      if (!trace.reformatted.has(line)) changesWords.add(line.removedIn);
+    }
+    const editorOf = (version: number, isFormatting: boolean) => {
+      const actor = reviewerOf(version);
+      return actor === "hand_edit" && (isFormatting || !changesWords.has(version)) ? "auto_fix" : actor;
+    };
+    // A line that review added stays its author's when it is formatted, and one of the first version is the formatter's.
+    const adderOf = (line: WeaveLine): ReviewActor | undefined => {
+      const source = trace.reformattedFrom.get(line);
+      const actor = editorOf(line.addedIn, source !== undefined);
+      return actor === "auto_fix" && source ? adderOf(source) ?? actor : actor;
+    };
+    for (const line of weave) {
+      const adder = adderOf(line);
+      const remover = editorOf(line.removedIn, trace.reformatted.has(line));
       if (adder && line.removedIn === NEVER) added.push({ text: lineText(line), actor: adder });
       else if (remover && !adder) removed.push({ text: lineText(line), actor: remover });
     }

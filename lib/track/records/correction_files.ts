@@ -1,10 +1,18 @@
-// Reads the corrected lines that a record's folder holds.
+// The files of a record that hold its corrected lines, and the lines that are still followed.
 
 import { exists } from "../../disk.ts";
-import { type Correction, CorrectionListSchema } from "../../store/formats/corrected_lines.ts";
+import { formatJson } from "../../store/files.ts";
+import {
+  type Correction,
+  CorrectionListSchema,
+  type WrittenLines,
+  WrittenLinesSchema,
+} from "../../store/formats/corrected_lines.ts";
+import type { Redactor } from "../../store/redaction.ts";
 import { readOrFindDamage } from "../stored_file.ts";
 
-export const CORRECTIONS_FILE = "corrections.json";
+const CORRECTIONS_FILE = "corrections.json";
+const WRITTEN_FILE = "written.json";
 
 /** None for a record from before they were kept. A damaged file is named in `warnings`. */
 export function readCorrections(folder: string, warnings: string[] = []): Correction[] {
@@ -14,4 +22,29 @@ export function readCorrections(folder: string, warnings: string[] = []): Correc
   if ("value" in stored) return stored.value.corrections;
   warnings.push(stored.damage);
   return [];
+}
+
+export function readWrittenLines(folder: string, warnings: string[]): WrittenLines | undefined {
+  const stored = readOrFindDamage(`${folder}/${WRITTEN_FILE}`, WrittenLinesSchema, "record's written lines");
+  if ("value" in stored) return stored.value;
+  warnings.push(`${stored.damage}. Later commits are not counted for this record`);
+}
+
+/** The contents of both files, by name. A record with no correction has no file for them. */
+export function correctionFiles(
+  { corrections, written }: { corrections: readonly Correction[]; written: WrittenLines },
+  redactor: Redactor,
+): Record<string, string | undefined> {
+  // A secret can span lines, so they are redacted together.
+  const redact = (lines: string[]) => lines.length > 0 ? redactor.text(lines.join("\n")).split("\n") : [];
+  const redacted = corrections.map((correction) => ({
+    ...correction,
+    before: redact(correction.before),
+    after: redact(correction.after),
+    asked: redactor.text(correction.asked),
+  }));
+  return {
+    [CORRECTIONS_FILE]: redacted.length > 0 ? formatJson({ schema: 1, corrections: redacted }) : undefined,
+    [WRITTEN_FILE]: JSON.stringify(written),
+  };
 }

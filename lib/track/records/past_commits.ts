@@ -45,7 +45,9 @@ export async function recordPastCommits(store: ObjectStore, request: PastRequest
   const folders = recordFolders(await recordsFolder(home, commonDir(repository)));
   const covered = new Set((await readLog(repository, [`${base}..${final}`, first, `^${base}`])).map(({ oid }) => oid));
   const overlapping = [
-    ...loadRecords(folders).filter(({ meta }) => covered.has(meta.commit) || covered.has(meta.rebased_to ?? "")),
+    ...loadRecords(folders).filter(({ meta }) =>
+      meta.outcome !== "discarded" && (covered.has(meta.commit) || covered.has(meta.rebased_to ?? ""))
+    ),
   ];
   const replaced = overlapping.find(({ meta }) => meta.commit === final || meta.rebased_to === final);
   const record = await composeRecord(store, {

@@ -79,8 +79,10 @@ export function* loadRecords(folders: readonly string[], options: LoadOptions = 
 }
 
 /** The analysis of a record that no analyst has seen as it now is. `calls` keeps what earlier ones cost. */
-export function freshAnalysis({ reworked, follow_ups }: RecordMeta, calls: Analysis["calls"] = []): Analysis {
-  const status = reworked || follow_ups.length > 0 ? "pending" : "not-needed";
+export function freshAnalysis(meta: RecordMeta, calls: Analysis["calls"] = []): Analysis {
+  const { corrections, reworked, follow_ups } = meta;
+  const wasCorrected = corrections ? corrections.corrected > 0 : reworked || follow_ups.length > 0;
+  const status = wasCorrected ? "pending" : "not-needed";
   return { schema: 1, status, error: null, truncated: [], changes: [], calls };
 }
 
