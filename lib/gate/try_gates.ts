@@ -9,7 +9,6 @@ import { listFiles } from "../git/scan.ts";
 import type { Observation } from "../snapshot/observe.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { gateFolder } from "./command_line.ts";
-import { noteLastErrors } from "./last_errors.ts";
 import { driftWarnings, type GateRunOptions, runAllGates } from "./run_all.ts";
 import { type GateRun, isFailing } from "./run_gate.ts";
 
@@ -62,7 +61,6 @@ export async function tryGates(
       allowUntrusted: true,
     },
   );
-  if (!options.signal?.aborted) await noteLastErrors(workspace.loops.folder, summary.runs);
   const trials = commands.map((gate) => {
     const run = summary.runs.find(({ result }) => result.id === gate.id);
     return run ? trialOf(gate, run) : notTried(gate, untried.get(gate.id));
