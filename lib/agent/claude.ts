@@ -120,6 +120,7 @@ export const claude: AgentDefinition = {
       return /"(text|content)": ?"\[Request interrupted by user/.test(lastMessage);
     },
   },
+  pastSessions: () => import("./claude_sessions.ts"),
 };
 
 async function call(request: AgentCall, context: CallContext): Promise<AgentAnswer> {

@@ -85,6 +85,7 @@ export const codex: AgentDefinition = {
     mayBeUserLine: /UserMessage/,
     writingTools: /apply_patch|exec|exec_command/,
   },
+  pastSessions: () => import("./codex_sessions.ts"),
 };
 
 async function call(request: AgentCall, context: CallContext): Promise<AgentAnswer> {
