@@ -82,6 +82,10 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
   "rules adopt": [["rereview rules adopt R-4e1a7 --dry-run", "See the edit that a proposal would make"]],
   "rules list": [["rereview rules list", "See whether the adopted rules work"]],
   "rules retire": [["rereview rules retire R-4e1a7", "Take a rule out of the config"]],
+  import: [
+    ["rereview import --dry-run", "See what the agents' transcripts of the last 30 days hold"],
+    ["rereview import --since 90d", "Make records of the commits of the last 90 days"],
+  ],
   mark: [["rereview mark", "Count your edits from here on as review of the agent's work"]],
   init: [
     ["rereview init", "Write rereview.jsonc for this project's tools"],

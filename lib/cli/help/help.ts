@@ -29,7 +29,7 @@ const DESCRIBED: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 };
 
 const LISTED: Readonly<Record<string, readonly string[]>> = {
-  "Learn": ["report", "rules", "mark"],
+  "Learn": ["report", "rules", "import", "mark"],
   "Set up": ["init", "setup", "enable", "disable", "doctor", "config", "uninstall", "completion"],
 };
 
