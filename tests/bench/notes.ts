@@ -5,7 +5,7 @@ import { numbered } from "../support/sandbox.ts";
 import { medians, report } from "./measure.ts";
 
 const REF = "refs/notes/rereview";
-const REPLY = { findings: [], criteria: [{ id: "AC-1", result: "met", evidence: "Seen" }] };
+const EVALUATION = { findings: [], criteria: [{ id: "AC-1", result: "met", evidence: "Seen" }] };
 
 /** A fresh clone of a branch that has passed, with `total` notes. */
 function cloneWithNotes(box, author, total) {
@@ -31,7 +31,10 @@ function cloneWithNotes(box, author, total) {
 }
 
 export function benchNotes(box, name) {
-  box.tool("content", `cat > /dev/null; echo '${JSON.stringify(REPLY)}'`);
+  box.tool(
+    "content",
+    `case $(cat) in '{"role":"evaluator'*) echo '${JSON.stringify(EVALUATION)}';; *) echo '{"findings": []}';; esac`,
+  );
   const author = box.repo({ "a.ts": numbered(30), "b.ts": numbered(30) }, "author");
   author.git("switch", "-qc", "work");
   author.commit({ "a.ts": numbered(31), "b.ts": numbered(32) });

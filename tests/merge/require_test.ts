@@ -203,6 +203,20 @@ inProcessScenario("a PASS under easier gates, a narrow scope or beside a FAIL is
   assert.match((await ci(1, ...ACCEPTED)).reason, /Against "Hard"/);
 });
 
+inProcessScenario(
+  "a PASS from an earlier baseline counts, once the files are read from the merge base",
+  async (box) => {
+    const { repo, ci, propose, accept } = pullRequest(box);
+    const first = repo.commit({ "src/a.js": appended("one") });
+    repo.commit({ "src/a.js": appended("one\ntwo") });
+    await accept(0);
+    repo.git("push", "-q", "origin", `${first}:main`);
+    assert.deepEqual((await ci(4, ...ACCEPTED)).files, ["src/a.js"]);
+    await propose(0, {});
+    assert.equal((await ci(0, ...ACCEPTED)).carried_over, false);
+  },
+);
+
 inProcessScenario("the charter's own file may come with the change", async (box) => {
   const { repo, ci } = pullRequest(box);
   repo.commit({ "src/a.js": appended("one"), "charter.md": repo.read("../charter.md") });

@@ -1,7 +1,7 @@
 // Finds the verdict that speaks for a change. Only the change's own files are compared, so a verdict holds through a
 // rebase, a merge or a squash that leaves them as they were.
 
-import { committedChanges, resolveCommit } from "../../git/history.ts";
+import { committedChanges, isAncestor, resolveCommit } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import { sameVersion } from "../../git/version.ts";
 import type { Subject } from "../../snapshot/subject.ts";
@@ -43,13 +43,14 @@ export async function verdictsOnChange(
   for (const [baseline, group] of Map.groupBy(held, ({ covers }) => covers.baseline)) {
     if (baseline && !await resolveCommit(repository, baseline)) continue;
     const atBaseline = new Map((await committedChanges(repository, baseline, mergeBase)).map((c) => [c.path, c.from]));
+    const startsNoLater = !baseline || await isAncestor(repository, baseline, mergeBase);
     for (const verdict of group) {
       const judged = new Map(verdict.covers.changes);
       const others = subject.value.changes.filter(({ path }) => !judged.has(path) && !charters.has(path));
       // A file that it did not see changed was then as in its baseline. If it is not so now, this is other content.
       if (!others.every(({ path, to }) => atBaseline.has(path) && sameVersion(atBaseline.get(path), to))) continue;
       const isCovered = (path: string) =>
-        judged.has(path) && !atBaseline.has(path) && inScope(verdict.covers.scope, path);
+        judged.has(path) && (startsNoLater || !atBaseline.has(path)) && inScope(verdict.covers.scope, path);
       const ownCharter = frozenCharterIn(change, verdict);
       onContent.push({
         verdict,
