@@ -2,12 +2,17 @@
 
 // @ts-types="@types/d3-dsv"
 import { csvFormatRows } from "d3-dsv";
+import { CorrectionCountsSchema } from "../store/formats/corrected_lines.ts";
 import { LINE_KINDS, type Tally } from "../store/formats/tracked_record.ts";
 import type { Row } from "./rows.ts";
+import { passedThrough } from "./totals.ts";
 
 type Value = string | number | boolean | null;
 type Column = [name: string, valueOf: (row: Row) => Value];
 
+const COUNTS = Object.keys(CorrectionCountsSchema.entries) as (keyof typeof CorrectionCountsSchema.entries)[];
+
+/** New columns go at the end, since spreadsheets and scripts refer to the others by position. */
 const COLUMNS: readonly Column[] = [
   ["id", (row) => row.id],
   ["repo", (row) => row.repo],
@@ -15,7 +20,7 @@ const COLUMNS: readonly Column[] = [
   ["committed_at", (row) => row.committed_at],
   ["subject", (row) => row.subject],
   ["agents", (row) => listed(row.agents)],
-  ["pass_through", (row) => row.pass_through],
+  ["pass_through", passedThrough],
   ["feedback_count", (row) => row.feedback_count],
   ...LINE_KINDS.flatMap((kind) => tallyColumns(kind, (row) => row.lines[kind])),
   ...tallyColumns("follow_up", (row) => row.follow_up),
@@ -25,6 +30,11 @@ const COLUMNS: readonly Column[] = [
   ["model_labelled_avoidable_by", (row) => listed(row.changes.map(({ avoidable_by }) => avoidable_by))],
   ["model_labelled_summaries", (row) => listed(row.changes.map(({ summary }) => summary))],
   ["cost_usd", (row) => row.cost_usd],
+  // An old record's cells are empty, and not zero.
+  ...COUNTS.map((name): Column => [`corrections_${name}`, (row) => row.corrections?.[name] ?? null]),
+  ["outcome", (row) => row.outcome],
+  ["models", (row) => listed(row.writers.flatMap(({ model }) => model ?? []))],
+  ["person", (row) => row.person],
 ];
 
 function tallyColumns(name: string, tallyOf: (row: Row) => Tally): Column[] {
@@ -49,7 +59,8 @@ export function csvReport(rows: readonly Row[]): string {
 
 export function jsonlReport(rows: readonly Row[]): string {
   return rows.map((row) => {
+    const { corrections, writers, lines, changes } = row;
     const flat = Object.fromEntries(COLUMNS.map(([name, valueOf]) => [name, valueOf(row)]));
-    return `${JSON.stringify({ ...flat, lines: row.lines, changes: row.changes })}\n`;
+    return `${JSON.stringify({ ...flat, corrections, writers, lines, changes })}\n`;
   }).join("");
 }

@@ -17,6 +17,9 @@ export interface ProblemGroup {
 
 export interface Totals {
   records: number;
+  /** The records of work that was thrown away before any commit. */
+  discarded: number;
+  repositories: number;
   pass_through: number;
   pending: number;
   lines: Lines;
@@ -36,6 +39,12 @@ export interface Problem extends AnalysedChange {
   /** The record's id, and the change's place in it. */
   id: string;
   row: Row;
+}
+
+/** Work that was rejected, or rewritten later, never counts, whatever its record said at the commit. */
+export function passedThrough({ pass_through, corrections, outcome, follow_up }: Row): boolean {
+  if (!pass_through || outcome === "discarded" || outcome === "abandoned") return false;
+  return corrections ? corrections.corrected === 0 : follow_up.removed === 0;
 }
 
 export function isDefect({ category }: AnalysedChange): boolean {
@@ -86,8 +95,8 @@ function mostReworkedFiles(rows: readonly Row[], label: FileLabel): Totals["hot_
 }
 
 export function totalsOf(rows: readonly Row[]): Totals {
-  const hasOneRepo = rows.every(({ repo }) => repo === rows[0]?.repo);
-  const label: FileLabel = (row, path) => hasOneRepo ? path : `${row.repo}: ${path}`;
+  const repositories = new Set(rows.map(({ repo }) => repo)).size;
+  const label: FileLabel = (row, path) => repositories === 1 ? path : `${row.repo}: ${path}`;
   const problems = problemsOf(rows);
   const defects = problems.filter(isDefect);
   const others = problems.filter((problem) => !isDefect(problem));
@@ -99,7 +108,9 @@ export function totalsOf(rows: readonly Row[]): Totals {
   const reworked = lines.review.removed - lines.auto_fix.removed + followUp.removed;
   return {
     records: rows.length,
-    pass_through: rows.filter(({ pass_through }) => pass_through).length,
+    discarded: rows.filter(({ outcome }) => outcome === "discarded").length,
+    repositories,
+    pass_through: rows.filter(passedThrough).length,
     pending: rows.filter(({ analysis }) => analysis === "pending").length,
     lines,
     follow_up: followUp,

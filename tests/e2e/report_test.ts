@@ -61,8 +61,8 @@ scenario("a failed analysis loses nothing, and truncation is stated", async (box
     "analyze",
     id,
   );
-  assert.deepEqual([readAnalysis(repo).status, readAnalysis(repo).calls.length], ["done", 3]);
-  assert.match(readAnalysis(repo).truncated[0], /review\.patch is cut/);
+  assert.deepEqual([readAnalysis(repo).status, readAnalysis(repo).calls.length], ["done", 5]);
+  assert.match(readAnalysis(repo).truncated.join(), /review\.patch is cut/);
   assert.match(agent.calls().at(-1).prompt, /Truncated: review\.patch/);
   repo.expect(2, "analyze", "nonsense");
 });
@@ -81,7 +81,7 @@ scenario("only a default report that succeeded moves the mark, and its numbers c
   assert.deepEqual([report.themes[0].records.length, report.themes[0].lines, report.totals.rework_rate], [2, 6, 0.5]);
   assert.match(
     repo.read(report.path),
-    /model-labelled[^]*\| convention +\| +2 \| +2 \| +6 \|[^]*\\<b\\>Names[^]*b\\\|\\<i\\>\.txt/,
+    /\\<b\\>Names[^]*model-labelled[^]*\| convention +\| +2 \| +2 \| +6 \|[^]*b\\\|\\<i\\>\.txt/,
   );
   assert.deepEqual(repo.json(0, "report").records, []);
 });
@@ -94,7 +94,7 @@ scenario("a damaged record is named and set aside, and tracking works with git a
   });
   for (const name of ["a.txt", "b.txt"]) {
     gitOnly.write({ [name]: "1\n" }).expect(0, "mark");
-    repo.sh(`echo 2 >> ${name}; git add -A; git -c core.hooksPath=/dev/null commit -qm A`);
+    repo.sh(`echo 2 > ${name}; git add -A; git -c core.hooksPath=/dev/null commit -qm A`);
     assert.equal(gitOnly.json(0, "settle").records[0].analysis, "pending");
   }
   gitOnly.expect(0, "sweep");
@@ -113,9 +113,10 @@ scenario("a file is written through a link, and never takes the place of a pipe 
     assert.match(repo.expect(2, "report", "--out", name).stderr, /is not a regular file/);
     assert.match(repo.expect(2, "init", "--force", "--output", name).stderr, /is not a regular file/);
   }
+  writeDemoRecords(`${box.home}/.rereview`, 1);
   repo.expect(0, "report", "--out", "link.md");
   repo.sh("test -p pipe && test -L to-pipe && test -L link.md");
-  assert.match(repo.read("kept.md"), /^# What review changed/);
+  assert.match(repo.read("kept.md"), /^# What was corrected/);
 });
 
 scenario("a generated file does not inherit the byte-order mark of the one that it replaces", (box) => {
@@ -137,6 +138,6 @@ scenario("CSV and JSONL keep text as text, and --from counts a shared record onc
   const rows = here.read("all.jsonl").trimEnd().split("\n").map((line) => JSON.parse(line));
   assert.deepEqual([rows.length, new Set(rows.map(({ commit }) => commit)).size], [6, 6]);
   assert.equal(here.json(0, "report", "--no-ai").records.length, 4);
-  assert.match(here.expect(0, "report", "--format", "csv").stdout, /^id,repo.*cost_usd\n$/);
+  assert.match(here.expect(0, "report", "--format", "csv").stdout, /^id,repo.*cost_usd,corrections_written,.*\n$/);
   here.expect(2, "report", "--from", "nowhere");
 });

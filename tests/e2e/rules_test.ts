@@ -117,7 +117,7 @@ scenario(
     repo.expect(0, "rules", "adopt", id);
     assert.deepEqual([model_labelled, repo.read("CLAUDE.md")], [
       true,
-      `# Notes\n\n- Use \\@logger \\<now> please <!-- rereview ${id} -->\n`,
+      `# Notes\n\n## Rules from rereview\n\n- Use \\@logger \\<now> please <!-- rereview ${id} -->\n`,
     ]);
     repo.review(0, ...agent.flag);
     const { requirements, target } = agent.calls("reviewer").at(-1).packet;

@@ -66,6 +66,13 @@ const SUBJECTS = [
   "Export invoices",
   "Merge guest carts",
 ];
+const WRITERS = [
+  { agent: "claude", model: "model-large" },
+  { agent: "claude", model: "model-large" },
+  { agent: "claude", model: "model-small" },
+  { agent: "codex", model: "model-medium" },
+  { agent: "gemini", model: null },
+];
 const DAY_MS = 24 * 3600_000;
 
 const patch = (file, removed, added) =>
@@ -73,8 +80,11 @@ const patch = (file, removed, added) =>
     [...removed.map((line) => `-${line}\n`), ...added.map((line) => `+${line}\n`)].join("")
   }`;
 
-/** Writes `count` records over twelve weeks, and returns when the logging mistake stops. `dress` may change every text. */
-export function writeDemoRecords(home, count, { root = "/no/such/shop", dress = (text) => text } = {}) {
+/**
+ * Writes `count` records over twelve weeks, and returns when the logging mistake stops. `dress` may change every text.
+ * The first `old` of them are from before corrections were counted.
+ */
+export function writeDemoRecords(home, count, { root = "/no/such/shop", dress = (text) => text, old = 0 } = {}) {
   const start = Date.UTC(2026, 8, 28, 12);
   const halfway = start + 42 * DAY_MS;
   for (let number = 0; number < count; number++) {
@@ -100,7 +110,20 @@ export function writeDemoRecords(home, count, { root = "/no/such/shop", dress = 
       unknown: none,
     };
     const id = `${at.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${commit.slice(0, 12)}`;
+    const stage = roll(10, 4) === 0 ? "before_merge" : "before_commit";
+    const isDiscarded = !problem && number >= old && roll(11, 14) === 0;
+    const written = lines.agent.added + directed.added;
+    const corrections = { written, corrected: 0, before_commit: 0, before_merge: 0, thrown_away: 0, unknown: 0 };
+    corrections.corrected = isDiscarded ? written : Math.min(written, review.removed);
+    corrections[isDiscarded ? "thrown_away" : stage] = corrections.corrected;
+    const { agent, model } = WRITERS[roll(12, WRITERS.length)];
     const meta = {
+      ...number < old ? {} : {
+        corrections,
+        writers: [{ agent, model: model && dress(model), corrections }],
+        person: `dev${number % 3}@example.com`,
+        outcome: isDiscarded ? "discarded" : null,
+      },
       ...{
         schema: 1,
         id,
@@ -117,11 +140,11 @@ export function writeDemoRecords(home, count, { root = "/no/such/shop", dress = 
         subject: dress(SUBJECTS[roll(8, SUBJECTS.length)]),
         committed_at: at,
         updated_at: at,
-        agents: ["claude"],
+        agents: [agent],
         task: "",
       },
       ...{
-        pass_through: !problem,
+        pass_through: !problem && !isDiscarded,
         reworked: !!problem,
         feedback_count: problem ? 1 : 0,
         lines,
@@ -155,6 +178,14 @@ export function writeDemoRecords(home, count, { root = "/no/such/shop", dress = 
       "review.patch": problem ? patch(path, [`  ${wrong}`], [`  ${right}`]) : "",
       "feedback.md": problem ? `## ${at}\n\n${said}\n` : "",
     };
+    if (problem && number >= old) {
+      const numbers = Array.from({ length: corrections.corrected }, (_, line) => line);
+      const run = { path, stage, by: "directed", commit: null, written: numbers, asked: said };
+      files["corrections.json"] = JSON.stringify({
+        schema: 1,
+        corrections: [{ ...run, before: [`  ${wrong}`], after: [`  ${right}`] }],
+      });
+    }
     const folder = `${home}/records/shop-demo/${id}`;
     Deno.mkdirSync(folder, { recursive: true });
     for (const [name, text] of Object.entries(files)) Deno.writeTextFileSync(`${folder}/${name}`, text);

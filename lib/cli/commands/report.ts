@@ -3,40 +3,45 @@
 import { dirname, extname } from "pathe";
 import { totalCost } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
-import { isFolder } from "../../disk.ts";
+import { isFile, isFolder, realPath } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { commonDir } from "../../git/repository.ts";
 import { formatJson, PRIVATE_FOLDER, replaceUsersFile } from "../../store/files.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { markdownReport } from "../../report/markdown_report.ts";
-import { headline, type Report } from "../../report/report.ts";
+import { findRecurring, latestExamples } from "../../report/recurring.ts";
+import type { Report } from "../../report/report.ts";
 import { moveReportMark, readReportMark } from "../../report/report_mark.ts";
-import { readRows } from "../../report/rows.ts";
+import { readRows, type Row } from "../../report/rows.ts";
 import { effectsFor } from "../../report/rules/in_force.ts";
+import { sharesByWriter, timelineOf } from "../../report/shares.ts";
 import { parseSince } from "../../report/since.ts";
 import { findThemes, type Theme } from "../../report/themes.ts";
 import { isDefect, problemsOf, totalsOf } from "../../report/totals.ts";
 import { totalCorrections } from "../../track/lines/correction_counts.ts";
 import { allRecordFolders, recordFolders, recordsFolder, repoName } from "../../track/records/record_store.ts";
 import { sweepChains } from "../../track/sweep.ts";
+import { chooseFrom } from "../../wording.ts";
 import { AGENT_FLAG, openAgentClient, userSettings } from "../agents.ts";
 import { choice, command, repeated, text, toggle } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
 import { JSON_FLAG, refuseBoth } from "../shared_flags.ts";
+import { summaryLines } from "../views/report.ts";
 
 const FORMATS = ["markdown", "html", "csv", "jsonl", "json"] as const;
 type Format = typeof FORMATS[number];
 
 export default command({
-  brief: "Report what review changed in agents' work, and what recurs",
+  brief: "Report what was corrected in agents' work, and what recurs",
   description:
-    "It covers every repository's records since the previous report. With --all, --since, --repo or --from, it leaves that mark where it is.",
+    "It covers every repository's records since the previous report. With --all, --since, --repo, --person or --from, it leaves that mark where it is.",
   flags: {
     all: toggle("Cover every record"),
     since: text("DATE", "Cover the commits from this day on, as in 2026-03-31 or 7d"),
     repo: text("DIR", "Cover only this repository"),
+    person: text("EMAIL", "Cover only this author's work; implies --all"),
     from: repeated("DIR", "Merge in a teammate's rereview home; implies --all"),
     format: choice(FORMATS, "Default: by the name given to --out, or else markdown"),
     out: text("FILE", "Save it here (default: under reports/ in the home)"),
@@ -66,13 +71,14 @@ export default command({
     if (usesAi) analyseDetached(session, settled);
 
     const now = new Date().toISOString();
-    const usesMark = !flags.all && !since && !flags.from;
+    const usesMark = !flags.all && !since && !flags.from && !flags.person;
     const previous = usesMark ? readReportMark(home, warnings) : "";
     const ownFolders = only ? recordFolders(await recordsFolder(home, only)) : allRecordFolders(home);
     const folders = [...ownFolders, ...teammatesFolders];
     const repo = only && repoName(only);
     const updated = usesMark ? { after: previous, until: now } : undefined;
-    const rows = readRows(folders, { repo, since, updated }, { warnings, repairIn: home });
+    const everyonesRows = readRows(folders, { repo, since, updated }, { warnings, repairIn: home });
+    const rows = flags.person ? rowsOfPerson(everyonesRows, flags.person) : everyonesRows;
 
     // CSV and JSON Lines hold only the rows, so they need neither themes nor rules.
     const isData = format === "csv" || format === "jsonl";
@@ -90,9 +96,18 @@ export default command({
       else themes = found;
     }
     if (failure) warnings.push(`There are no themes, because the summarizer failed. ${failure.error}`);
-    const rowsOfAllTime = () => since || previous ? readRows(folders, { repo }) : rows;
+    const rowsOfAllTime = () => since || previous ? readRows(folders, { repo }) : everyonesRows;
+    const empty = rows.length === 0 ? explainEmpty({ hasEarlier: rowsOfAllTime().length > 0, since }) : undefined;
+    const surroundings = { home, env: session.env, cwd: Deno.cwd(), warnings };
+    const recurring = isData ? [] : await findRecurring(rows, themes, surroundings);
     const report: Report = {
-      scope: describeScope({ since, previous, repo, isMerged: flags.from !== undefined }),
+      scope: describeScope({ since, previous, repo, person: flags.person, isMerged: flags.from !== undefined }),
+      empty: empty?.text ?? null,
+      corrections: totalCorrections(rows),
+      recurring,
+      latest_corrections: isData || recurring.length > 0 ? [] : latestExamples(rows, session.env),
+      over_time: timelineOf(rows),
+      by_writer: sharesByWriter(rows),
       rows,
       totals: totalsOf(rows),
       themes,
@@ -105,22 +120,24 @@ export default command({
     const document = await render(session, report, format);
     const path = flags.out ? session.path(flags.out) : defaultPath(home, { now, format });
     if (!flags.out) Deno.mkdirSync(dirname(path), PRIVATE_FOLDER);
-    replaceUsersFile(path, document, 0o600);
+    // An empty table is a true answer for a script, but an empty page would only destroy the one before it.
+    const keepsFile = empty && (format === "html" || format === "markdown") && isFile(realPath(path) ?? path);
+    if (!keepsFile) replaceUsersFile(path, document, 0o600);
     if (usesMark && !only && !failure) moveReportMark(home, now);
 
-    const next = failure ? `${failure.hint}, or run: rereview report --no-ai` : nextAfter(report, previous);
+    const next = failure ? `${failure.hint}, or run: rereview report --no-ai` : empty?.next ?? nextAfter(report);
     if (isData && !flags.out && !flags.json) {
       // The data is all that goes to stdout, so that it can be piped.
       session.warn(warnings);
       session.out.write(document);
-      session.err.lines([nextLine(next)]);
+      session.err.lines([...summaryLines(report), nextLine(next)]);
     } else {
       const text = () => {
-        const shown = format === "markdown" ? document.split("\n") : [headline(report.totals)];
-        return [...shown, `Saved as ${path}`];
+        const shown = format === "markdown" ? document.split("\n") : summaryLines(report);
+        return [...shown, keepsFile ? `${path} is left as it was` : `Saved as ${path}`];
       };
       const printsJson = flags.json || (format === "json" && !flags.out);
-      session.print({ json: printsJson }, { json: { ...asJson(report), path, next }, text });
+      session.print({ json: printsJson }, { json: { ...asJson(report), path, saved: !keepsFile, next }, text });
     }
     return failure ? EXIT.broken : EXIT.done;
   },
@@ -145,17 +162,40 @@ function teammatesRecords(given: string): string[] {
   throw new Failure("usage", `${given} holds no records folder`, "Give --from a copy of a teammate's ~/.rereview");
 }
 
-function describeScope(scope: { since?: Date; previous: string; repo?: string; isMerged: boolean }): string {
+function rowsOfPerson(rows: readonly Row[], given: string): Row[] {
+  const own = rows.filter(({ person }) => person?.toLowerCase() === given.trim().toLowerCase());
+  if (own.length > 0 || rows.length === 0) return own;
+  const people = [...new Set(rows.flatMap(({ person }) => person ?? []))].sort();
+  const hint = people.length > 0 ? chooseFrom(given, people) : "These records name nobody, so leave --person out";
+  throw new Failure("usage", `None of these records is by ${given}`, hint);
+}
+
+function explainEmpty({ hasEarlier, since }: { hasEarlier: boolean; since?: Date }): { text: string; next: string } {
+  if (hasEarlier) {
+    const found = since ? "There are no records in this period." : "Nothing is new since the previous report.";
+    return { text: `${found} For every record, run: rereview report --all`, next: "rereview report --all" };
+  }
+  return {
+    text:
+      "There are no records yet. In a repository, rereview import makes them from the sessions that your agents have already stored, and rereview enable records new work.",
+    next: "rereview import",
+  };
+}
+
+function describeScope(
+  scope: { since?: Date; previous: string; repo?: string; person?: string; isMerged: boolean },
+): string {
   let period = "All records";
   if (scope.since) period = `Commits since ${scope.since.toISOString()}`;
   else if (scope.previous) period = `Records since the previous report, at ${scope.previous}`;
   const parts = [period, `in ${scope.repo || "every repository"}`];
+  if (scope.person) parts.push(`by ${scope.person}`);
   if (scope.isMerged) parts.push("merged with other homes");
   return `${parts.join(", ")}.`;
 }
 
 function asJson({ rows, ...rest }: Report): object {
-  return { corrections: totalCorrections(rows), ...rest, records: rows };
+  return { ...rest, records: rows };
 }
 
 async function render({ env }: Session, report: Report, format: Format): Promise<string> {
@@ -169,8 +209,7 @@ async function render({ env }: Session, report: Report, format: Format): Promise
   return format === "csv" ? csvReport(report.rows) : jsonlReport(report.rows);
 }
 
-function nextAfter({ totals }: Report, previous: string): string {
-  if (totals.pending > 0) return "rereview analyze";
-  if (totals.records === 0) return previous ? "rereview report --all" : "rereview status";
-  return totals.categories.some(({ records }) => records > 1) ? "rereview rules suggest" : "rereview status";
+function nextAfter({ totals, recurring: [first] }: Report): string {
+  if (first) return first.command;
+  return totals.pending > 0 ? "rereview analyze" : "rereview status";
 }

@@ -1,83 +1,72 @@
-// The page's two kinds of chart, drawn with plain elements: rework over time, and lists of bars.
+// The page's building blocks, drawn with plain elements: a card, the corrected share over time, and lists of bars.
 
 /** @jsxRuntime automatic */
 /** @jsxImportSource preact */
 
 // @ts-types="@types/d3-scale"
 import { scaleLinear } from "d3-scale";
-// @ts-types="@types/d3-time"
-import { timeDay, timeMonday, timeMonth, timeYear } from "d3-time";
 import type { ComponentChildren, VNode } from "preact";
-import { linesChanged } from "../../track/lines/tallies.ts";
-import { type Row, sum } from "../rows.ts";
+import { STAGES } from "../../store/formats/corrected_lines.ts";
+import { describeShare, percent, STAGE_NAMES } from "../report.ts";
+import { correctedShare, type Timeline } from "../shares.ts";
 
-const MOST_COLUMNS = 32;
 const LABELS = 4;
-
-export const SOURCES = {
-  hand_edit: "Edited by hand",
-  directed: "Redone on direction",
-  follow_up: "Rewritten by a later commit",
-  unknown: "Unknown",
+const DATE_FORMATS = {
+  day: { day: "numeric", month: "short" },
+  week: { day: "numeric", month: "short" },
+  month: { month: "short", year: "numeric" },
+  year: { year: "numeric" },
 } as const;
-export type Source = keyof typeof SOURCES;
-export const SOURCE_KEYS = Object.keys(SOURCES) as Source[];
 
-export function linesFrom(rows: readonly Row[], source: Source): number {
-  return sum(rows, (row) => linesChanged(source === "follow_up" ? row.follow_up : row.lines[source]));
-}
-
-interface TimeColumn {
-  label: string;
-  /** The lines from each of `SOURCE_KEYS`. */
-  amounts: number[];
-  title: string;
-}
-
-/** Takes the finest unit of time that needs no more than `MOST_COLUMNS`. */
-function timeColumns(rows: readonly Row[]): { unit: string; columns: TimeColumn[] } {
-  const first = new Date(rows[0]?.committed_at ?? 0);
-  const last = new Date(rows.at(-1)?.committed_at ?? 0);
-  const units = [["day", timeDay], ["week", timeMonday], ["month", timeMonth], ["year", timeYear]] as const;
-  const [unit, interval] = units.find(([, interval]) => interval.count(first, last) < MOST_COLUMNS) ?? units[3];
-  const byStart = Map.groupBy(rows, ({ committed_at }) => interval.floor(new Date(committed_at)).getTime());
-  const dates = new Intl.DateTimeFormat(
-    "en",
-    unit === "day" || unit === "week" ? { day: "numeric", month: "short" } : { month: "short", year: "numeric" },
+export function Card({ title, note, children }: { title: string; note?: string; children: ComponentChildren }): VNode {
+  return (
+    <section>
+      <h2>{title}</h2>
+      {note && <p class="quiet">{note}</p>}
+      {children}
+    </section>
   );
-  const columns = interval.range(interval.floor(first), interval.offset(interval.floor(last))).map((start) => {
-    const amounts = SOURCE_KEYS.map((source) => linesFrom(byStart.get(start.getTime()) ?? [], source));
-    const label = dates.format(start);
-    const parts = SOURCE_KEYS.map((source, index) => `${amounts[index]} ${SOURCES[source].toLowerCase()}`);
-    return { label, amounts, title: `${label}: ${parts.join(", ")}` };
-  });
-  return { unit, columns };
 }
 
-/** `rows` come oldest first. */
-export function Timeline({ rows }: { rows: readonly Row[] }): VNode {
-  const { unit, columns } = timeColumns(rows);
-  const height = scaleLinear([0, Math.max(4, ...columns.map(({ amounts }) => sum(amounts, Number)))], [0, 100]).nice(4);
-  const labelEvery = Math.ceil(columns.length / LABELS);
+/** A period with only unknown lines is hatched, so that it cannot be read as one with no correction. */
+export function ShareOverTime({ timeline: { unit, periods } }: { timeline: Timeline }): VNode {
+  const highest = Math.max(0.04, ...periods.map(({ corrections }) => correctedShare(corrections) ?? 0));
+  const height = scaleLinear([0, highest], [0, 100]).nice(4);
+  const dates = new Intl.DateTimeFormat("en", { ...DATE_FORMATS[unit], timeZone: "UTC" });
+  const labelEvery = Math.ceil(periods.length / LABELS);
+  const columns = periods.map(({ start, corrections }) => {
+    const label = dates.format(Date.parse(start));
+    const isUnknown = corrections.written === 0 && corrections.unknown > 0;
+    return { start, label, corrections, isUnknown, title: `${label}: ${describeShare(corrections)}` };
+  });
   return (
     <>
-      <p class="quiet">Lines that review added or removed, for each {unit}</p>
       <div class="plot" role="list">
         {height.ticks(4).map((tick) => (
           <div key={tick} class="gridline" style={{ bottom: `${height(tick)}%` }} aria-hidden="true">
-            <span>{tick.toLocaleString("en", { notation: "compact" })}</span>
+            <span>{percent(tick).replace(".0", "")}</span>
           </div>
         ))}
-        {columns.map(({ label, amounts, title }, position) => (
-          <div key={label} class="stack" role="listitem" title={title} aria-label={title}>
-            {amounts.map((amount, at) =>
-              amount > 0 && <i key={at} class={SOURCE_KEYS[at]} style={{ height: `${height(amount).toFixed(2)}%` }} />
-            )}
+        {columns.map(({ start, label, corrections, isUnknown, title }, position) => (
+          <div key={start} class="stack" role="listitem" title={title} aria-label={title}>
+            {isUnknown && <i class="unknown" style={{ height: "100%" }} />}
+            {STAGES.filter((stage) =>
+              corrections[stage] > 0
+            ).map((stage) => (
+              <i
+                key={stage}
+                class={stage}
+                style={{ height: `${height(corrections[stage] / corrections.written).toFixed(2)}%` }}
+              />
+            ))}
             {position % labelEvery === Math.floor(labelEvery / 2) && <span>{label}</span>}
           </div>
         ))}
       </div>
-      <ul class="legend">{SOURCE_KEYS.map((source) => <li key={source} class={source}>{SOURCES[source]}</li>)}</ul>
+      <ul class="legend">
+        {STAGES.map((stage) => <li key={stage} class={stage}>{STAGE_NAMES[stage]}</li>)}
+        {columns.some(({ isUnknown }) => isUnknown) && <li class="unknown">Unknown</li>}
+      </ul>
     </>
   );
 }
@@ -92,7 +81,7 @@ export interface Bar {
 /** `full` is the value that fills a bar; by default, the largest. */
 export function Bars({ bars, full }: { bars: readonly Bar[]; full?: number }): VNode {
   if (bars.length === 0) return <p>None yet.</p>;
-  const width = scaleLinear([0, full ?? Math.max(1, ...bars.map(({ value }) => value))], [0, 100]);
+  const width = scaleLinear([0, full ?? (Math.max(...bars.map(({ value }) => value)) || 1)], [0, 100]);
   return (
     <ul class="bars">
       {bars.map(({ label, value, note, colour }, position) => (

@@ -5,8 +5,9 @@
 
 import type { VNode } from "preact";
 import type { Redactor } from "../../store/redaction.ts";
-import { formatTally } from "../../track/lines/tallies.ts";
+import { readCorrections } from "../../track/records/correction_files.ts";
 import { followUpFiles, readRecordFiles, withoutBinary } from "../../track/records/record_files.ts";
+import { describeOutcome, STAGE_NAMES, writerName } from "../report.ts";
 import type { Row } from "../rows.ts";
 
 export interface RecordProps {
@@ -16,6 +17,7 @@ export interface RecordProps {
   redactor: Redactor;
 }
 
+const CHANGES_SHOWN = 20;
 const PATCH_HEADER = /^(index \w+\.\.|--- |\+\+\+ )(?=\w+( \d+)?$|"?[ab]\/|\/dev\/null).*\n/gm;
 /** A run of added lines, of removed lines, or of others. Each shares one element, which keeps the page small. */
 const RUN_OF_LINES = /(?:\+[^\n]*\n?)+|(?:-[^\n]*\n?)+|(?:[^+\-\n][^\n]*\n?|\n)+/g;
@@ -32,20 +34,31 @@ function Diff({ text }: { text: string }): VNode {
   return <pre tabIndex={0}>{runs.map(renderRun)}</pre>;
 }
 
+/** The record's corrections, written as a patch. */
+function correctionsPatch(folder: string): string {
+  return readCorrections(folder).map(({ path, stage, before, after }) => {
+    const lines = [...before.map((text) => `-${text}\n`), ...after.map((text) => `+${text}\n`)];
+    return `${STAGE_NAMES[stage]}, in ${path}\n${lines.join("")}`;
+  }).join("");
+}
+
+/** A teammate's synced record has no folder, and so shows only its counts and its analysis. */
 export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
   const followUps = row.follow_up_commits.map(followUpFiles);
-  let isCut = false;
-  const read = (names: readonly string[]) => {
-    const whole = withoutBinary(readRecordFiles(row.folder, names));
+  let isCut = row.changes.length > CHANGES_SHOWN;
+  const { folder } = row;
+  const fitted = (whole: string) => {
     if (whole.length <= room) return redactor.text(whole);
     isCut = true;
     // A cut ends on a whole line, so that it cannot split a secret.
     return redactor.text(whole.slice(0, whole.lastIndexOf("\n", room) + 1));
   };
+  const read = (names: readonly string[]) => folder ? fitted(withoutBinary(readRecordFiles(folder, names))) : "";
   const feedbackFiles = ["feedback.md", ...followUps.map((names) => names.feedback)];
   const feedback = read(feedbackFiles).replace(FEEDBACK_HEADING, "").trim();
   const patches = Object.entries({
-    "What review changed": read(["review.patch"]),
+    "What was corrected": folder ? fitted(correctionsPatch(folder)) : "",
+    "All that changed from the first version to the commit": read(["review.patch"]),
     "The part that was edited by hand": read(["hand-edit.patch"]),
     "What later commits rewrote": read(followUps.map(({ patch }) => patch)),
     "The first version": read(["agent.patch"]),
@@ -53,10 +66,10 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
   const facts = [
     row.committed_at.slice(0, 10),
     row.repo,
-    row.commit.slice(0, 8),
-    `first version ${formatTally(row.lines.agent)}`,
-    row.pass_through ? "passed through" : `review ${formatTally(row.lines.review)}`,
-  ];
+    row.outcome !== "discarded" && row.commit.slice(0, 8),
+    ...row.writers.slice(0, 2).map(writerName),
+    describeOutcome(row),
+  ].filter(Boolean);
   return (
     <details id={row.id}>
       <summary>
@@ -66,7 +79,7 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
             {" "}
           </>
         ))}
-        <small>{facts.join(" · ")}{followUps.length > 0 && ` · follow-up ${formatTally(row.follow_up)}`}</small>
+        <small>{facts.join(" · ")}</small>
       </summary>
       <div>
         {feedback && (
@@ -77,12 +90,15 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
         )}
         {row.changes.length > 0 && <h3>Analysis (model-labelled)</h3>}
         <ul class="entries">
-          {row.changes.map(({ file, category, summary, evidence, root_cause, avoidable_by }, at) => (
+          {row.changes.slice(0, CHANGES_SHOWN).map((
+            { file, category, summary, evidence, root_cause, avoidable_by },
+            at,
+          ) => (
             <li key={at}>
               {summary}
               <p class="quiet">{file} · {category} · avoidable by {avoidable_by}</p>
-              <p class="quiet">Evidence: {evidence}</p>
-              <p class="quiet">Cause: {root_cause}</p>
+              {evidence && <p class="quiet">Evidence: {evidence}</p>}
+              {root_cause && <p class="quiet">Cause: {root_cause}</p>}
             </li>
           ))}
         </ul>
@@ -92,6 +108,7 @@ export function RecordDetails({ row, room, redactor }: RecordProps): VNode {
             <Diff text={text} />
           </>
         ))}
+        {!folder && <p class="quiet">Synced from a teammate, so it holds no source and no feedback.</p>}
         {isCut && <p class="quiet">Cut to fit this page. The rest is in the record {row.id}.</p>}
       </div>
     </details>

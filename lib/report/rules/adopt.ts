@@ -12,6 +12,13 @@ import { Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { readText } from "../../store/files.ts";
 import type { Proposal } from "../../store/formats/proposals.ts";
+import {
+  importsSharedFile,
+  instructionFilesInUse,
+  markerOf,
+  withoutRuleLine,
+  withRuleLine,
+} from "./instruction_files.ts";
 
 interface FileToEdit {
   /** The path is absolute, with links resolved. */
@@ -40,18 +47,15 @@ function readForEdit(root: string, named: string): FileToEdit {
   };
 }
 
-function markerOf(id: string): string {
-  return `<!-- rereview ${id} -->`;
-}
-
 /** One of them is often a link to another, and is then listed once. */
-function instructionFiles(root: string): FileToEdit[] {
-  const paths = AGENT_INSTRUCTION_FILES.map((name) => `${root}/${name}`).filter(exists);
-  const files = paths.map((path) => readForEdit(root, path));
+function distinctFiles<File extends FileToEdit>(files: readonly File[]): File[] {
   return [...new Map(files.map((file) => [file.path, file])).values()];
 }
 
-export function ruleFrom({ id, remedy, pattern, paths, category }: Proposal, kind: Rule["kind"]): Rule {
+export function ruleFrom(
+  { id, remedy, pattern, paths, category }: Pick<Proposal, "id" | "remedy" | "pattern" | "paths" | "category">,
+  kind: Rule["kind"],
+): Rule {
   if (kind === "pattern" && !pattern) throw new Failure("usage", `${id} has no pattern`, `rereview rules adopt ${id}`);
   const text = kind === "test" ? `A change that touches this needs a test for it: ${remedy}` : remedy;
   return {
@@ -65,10 +69,10 @@ export function ruleFrom({ id, remedy, pattern, paths, category }: Proposal, kin
   };
 }
 
-/** The edits that adopt `rule`. `newFile` is the instruction file to make, if there is none. */
+/** The edits that adopt `rule`. `agents` are known to work in the repository, whatever its files show. */
 export function adoptionEdits(
   rule: Rule,
-  { root, config, newFile }: { root: string; config: LoadedConfig; newFile: string },
+  { root, config, agents }: { root: string; config: LoadedConfig; agents: readonly unknown[] },
 ): FileEdit[] {
   const file = readForEdit(root, config.path ?? `${root}/${CONFIG_FILE}`);
   const text = file.before ?? genericConfig;
@@ -77,39 +81,22 @@ export function adoptionEdits(
     : appendTo(text, [], { key: "rules", value: [rule] });
   const checked = validateConfig(new JsoncDocument(file.path, after).value);
   if ("error" in checked) {
-    throw new Failure(
-      "usage",
-      `${rule.id} would not be a valid rule: it ${checked.error.problem}`,
-      "rereview rules suggest",
-    );
+    throw new Failure("usage", `${rule.id} would not be a valid rule: it ${checked.error.problem}`, checked.error.hint);
   }
   const configEdit = { ...file, after };
   if (rule.kind !== "instruction" && rule.kind !== "test") return [configEdit];
-  return [...instructionEdits(rule, { root, newFile }), configEdit];
+  return [...instructionEdits(rule, root, agents), configEdit];
 }
 
-function instructionEdits(rule: Rule, { root, newFile }: { root: string; newFile: string }): FileEdit[] {
-  // In these files `@path` pulls in a file, and `<` can open a comment.
-  const escaped = rule.text.replace(/(?<=^|\s)@/g, "\\@").replaceAll("<", "\\<");
-  const marker = markerOf(rule.id);
-  const needsLine = ({ before = "" }: FileToEdit) => {
-    const importsAgentsFile = /^@(\.\/)?AGENTS\.md\s*$/m.test(before) && exists(`${root}/AGENTS.md`);
-    return !importsAgentsFile && !before.includes(marker);
-  };
-  const present = instructionFiles(root);
-  const targets = present.length > 0 ? present.filter(needsLine) : [readForEdit(root, `${root}/${newFile}`)];
-  return targets.map((file) => ({ ...file, after: appendRuleLine(file.before ?? "", `- ${escaped} ${marker}`) }));
-}
-
-/** A blank line sets the rule off from the user's text, but not from an earlier rule. */
-function appendRuleLine(text: string, line: string): string {
-  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
-  if (text === "") return line + lineEnd;
-  const endsInRuleOrBlankLine = /(-->|\n)\r?\n$/.test(text);
-  let gap = "";
-  if (!text.endsWith("\n")) gap += lineEnd;
-  if (!endsInRuleOrBlankLine) gap += lineEnd;
-  return text + gap + line + lineEnd;
+function instructionEdits(rule: Rule, root: string, agents: readonly unknown[]): FileEdit[] {
+  const names = instructionFilesInUse(root, agents);
+  const files = names.flatMap((name) => {
+    const file = readForEdit(root, `${root}/${name}`);
+    const text = file.before ?? "";
+    if (importsSharedFile(name, text, names) || text.includes(markerOf(rule.id))) return [];
+    return [{ ...file, after: withRuleLine(text, rule) }];
+  });
+  return distinctFiles(files);
 }
 
 export function retirementEdits(id: string, { root, config }: { root: string; config: LoadedConfig }): FileEdit[] {
@@ -120,17 +107,12 @@ export function retirementEdits(id: string, { root, config }: { root: string; co
     throw new Failure("usage", `${id} comes from the local override, and not from ${path}`, "Remove it there by hand");
   }
   const edits: FileEdit[] = [];
-  for (const file of instructionFiles(root)) {
-    if (file.before?.includes(markerOf(id))) edits.push({ ...file, after: removeRuleLine(file.before, markerOf(id)) });
+  const present = AGENT_INSTRUCTION_FILES.map((name) => `${root}/${name}`).filter(exists);
+  for (const file of distinctFiles(present.map((path) => readForEdit(root, path)))) {
+    if (file.before?.includes(markerOf(id))) edits.push({ ...file, after: withoutRuleLine(file.before, id) });
   }
   edits.push({ path, before, after: cutOut(before, rules.length > 1 ? ["rules", index] : ["rules"]) });
   return edits;
-}
-
-function removeRuleLine(text: string, marker: string): string {
-  const kept = text.split(/(?<=\n)/).filter((line) => !line.includes(marker)).join("");
-  // At the end of the file, the blank line that `appendRuleLine` added goes too.
-  return text.trimEnd().endsWith(marker) ? kept.replace(/(\r?\n)\r?\n$/, "$1") : kept;
 }
 
 /** The lines that differ, as in a diff. Each edit touches one place, so it is enough to trim both ends. */

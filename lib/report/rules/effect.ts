@@ -22,10 +22,19 @@ export interface RuleEffect extends Rule {
   /** What an occurrence is, in words. It is the same on both sides. */
   counted: string;
   claim: "too early to tell" | "less often" | "more often" | "no clear change" | "cannot be measured";
+  /** For a pattern, which teammates' synced records hold no source for: everyone's commits, by the rule's category. */
+  team?: Pick<RuleEffect, "before" | "after" | "counted" | "claim">;
 }
 
 /** `rows` are all of the repository's records. Those that passed through count, or a rule that works would not show. */
 export function effectOf(rule: Rule, rows: readonly Row[], warnings: string[]): RuleEffect {
+  const effect = measure(rule, rows, warnings);
+  if (!rule.pattern || !rule.category || rows.every(({ folder }) => folder)) return effect;
+  const { before, after, counted, claim } = measure({ ...rule, pattern: undefined }, rows, warnings);
+  return { ...effect, team: { before, after, counted, claim } };
+}
+
+function measure(rule: Rule, rows: readonly Row[], warnings: string[]): RuleEffect {
   const before: Period = { commits: 0, occurrences: 0 };
   const after: Period = { commits: 0, occurrences: 0 };
   const found = findOccurrences(rule, rows, warnings);
@@ -51,12 +60,13 @@ function findOccurrences(
   warnings: string[],
 ): { counted: string; commits: { row: Row; occurs: boolean }[] } | undefined {
   if (pattern) {
-    const matches = patternMatches({ pattern, paths }, rows);
+    const withSource = rows.filter(({ folder }) => folder);
+    const matches = patternMatches({ pattern, paths }, withSource);
     if (!matches) {
       warnings.push(`${id} cannot be measured: ${TOO_SLOW}`);
       return undefined;
     }
-    const commits = rows.map((row, index) => ({ row, occurs: matches[index]?.first ?? false }));
+    const commits = withSource.map((row, index) => ({ row, occurs: matches[index]?.first ?? false }));
     return { counted: "first versions that match the pattern", commits };
   }
   if (!category) return undefined;

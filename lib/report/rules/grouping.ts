@@ -51,7 +51,7 @@ const RulesReply = v.object({
 /** `removed` samples the lines that review took out of the file, so that the model can write a pattern for them. */
 function describeForModel(occurrence: Occurrence, redactor: Redactor): { record: string; [key: string]: unknown } {
   const { id, record, file, category, summary, root_cause, avoidable_by, row } = occurrence;
-  const removedLines = row && readRecordedLines(row).removed.filter(({ path }) => path === file);
+  const removedLines = row?.folder ? readRecordedLines(row).removed.filter(({ path }) => path === file) : undefined;
   const removed = removedLines?.slice(0, LINES_SHOWN).map(({ text }) => redactor.text(text).trim().slice(0, 160));
   return { id, record, file, category, summary, root_cause, avoidable_by, removed };
 }

@@ -4,6 +4,7 @@
 import { extname } from "pathe";
 import { patternProblem, TOO_SLOW } from "../../config/pattern.ts";
 import type { Backtest } from "../../store/formats/proposals.ts";
+import { count } from "../../wording.ts";
 import type { Row } from "../rows.ts";
 import { commonest } from "../totals.ts";
 import { backtest, type PatchLine, type PatternUse, readRecordedLines } from "./archive.ts";
@@ -11,11 +12,22 @@ import type { Occurrence } from "./occurrences.ts";
 
 const CANDIDATES_TRIED = 3;
 const OCCURRENCES_READ = 50;
+const RECORDS_TRIED = 1000;
 /** A name, perhaps with dots in it, and the bracket that makes it a call. */
 const TOKEN = /[A-Za-z_$][\w$]*(?:\.[A-Za-z_$][\w$]*)*\(?/g;
 
 export interface TestedPattern extends PatternUse {
   backtest: Backtest;
+}
+
+/** Tries it on the latest records that hold source, which a teammate's synced ones do not. Undefined if too slow. */
+export function backtestOnRecords(use: PatternUse, rows: readonly Row[]): Backtest | undefined {
+  return backtest(use, rows.filter(({ folder }) => folder).slice(-RECORDS_TRIED));
+}
+
+export function describeBacktest({ records, first_versions_caught, fires_on_accepted }: Backtest): string {
+  const caught = `${first_versions_caught} of the latest ${count(records, "first version")}`;
+  return `would have caught ${caught}, and fires on ${count(fires_on_accepted, "accepted commit")}`;
 }
 
 export function testModelsPattern(
@@ -24,31 +36,38 @@ export function testModelsPattern(
 ): TestedPattern | { rejected: string } {
   const problem = patternProblem(use.pattern);
   if (problem) return { rejected: `its pattern ${problem}` };
-  const result = backtest(use, rows);
+  const result = backtestOnRecords(use, rows);
   if (!result) return { rejected: TOO_SLOW };
   // Findings of the loop have no first version, so a pattern for them alone has nothing to catch.
-  if (result.first_versions_caught === 0 && members.some(({ row }) => row)) {
+  if (result.first_versions_caught === 0 && members.some(({ row }) => row?.folder)) {
     return { rejected: "its pattern would have caught nothing" };
   }
   return { ...use, backtest: result };
 }
 
 export function derivePattern(members: readonly Occurrence[], rows: readonly Row[]): TestedPattern | undefined {
-  const paths = globsFor(members);
   for (const token of tokensThatReviewRemoves(members).slice(0, CANDIDATES_TRIED)) {
-    const use = { pattern: patternFor(token), paths };
-    const result = backtest(use, rows);
-    if (!result) continue;
-    // Nobody has judged a derived pattern, so it must catch several first versions and fire on few commits.
-    const { first_versions_caught: caught, fires_on_accepted: falseAlarms } = result;
-    if (caught >= 2 && falseAlarms * 4 <= caught) return { ...use, backtest: result };
+    const tested = patternThatHolds(token, { members, rows });
+    if (tested) return tested;
   }
   return undefined;
 }
 
+/** Nobody has judged a derived pattern, so it must catch several first versions and fire on few commits. */
+export function patternThatHolds(
+  token: string,
+  { members, rows }: { members: readonly Occurrence[]; rows: readonly Row[] },
+): TestedPattern | undefined {
+  const use = { pattern: patternFor(token), paths: globsFor(members) };
+  const result = backtestOnRecords(use, rows);
+  if (!result) return undefined;
+  const { first_versions_caught: caught, fires_on_accepted: falseAlarms } = result;
+  return caught >= 2 && falseAlarms * 4 <= caught ? { ...use, backtest: result } : undefined;
+}
+
 /** The calls and names that review took out of most of these commits altogether, the most promising first. */
 function tokensThatReviewRemoves(members: readonly Occurrence[]): string[] {
-  const recorded = members.filter(({ row }) => row).slice(-OCCURRENCES_READ);
+  const recorded = members.filter(({ row }) => row?.folder).slice(-OCCURRENCES_READ);
   const byRow = Map.groupBy(recorded, ({ row }) => row);
   const commitsByToken = new Map<string, number>();
   for (const [row, occurrences] of byRow) {
@@ -71,7 +90,7 @@ function tokensThatReviewRemoves(members: readonly Occurrence[]): string[] {
     .map(({ token }) => token);
 }
 
-function tokensIn(lines: readonly PatchLine[]): Set<string> {
+export function tokensIn(lines: readonly PatchLine[]): Set<string> {
   return new Set(lines.flatMap(({ text }) => text.slice(0, 1000).match(TOKEN) ?? []));
 }
 
@@ -92,5 +111,5 @@ function patternFor(token: string): string {
 function globsFor(members: readonly Occurrence[]): string[] | undefined {
   const extensions = [...new Set(members.map(({ file }) => extname(file)))];
   if (!extensions.every((extension) => /^\.\w+$/.test(extension))) return undefined;
-  return extensions.map((extension) => `**/*${extension}`);
+  return extensions.sort().map((extension) => `**/*${extension}`);
 }

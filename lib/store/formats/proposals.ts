@@ -34,8 +34,15 @@ const ProposalSchema = v.object({
   backtest: v.nullable(BacktestSchema),
   /** A model grouped and worded it. */
   model_labelled: v.boolean(),
+  /** The ids of its latest problems, by which it is known again in other words. */
+  problems: v.optional(Strings, []),
 });
 export type Proposal = v.InferOutput<typeof ProposalSchema>;
 
-/** What `rules suggest` has proposed for one repository. */
-export const ProposalsSchema = v.object({ schema: v.literal(1), proposals: v.array(ProposalSchema) });
+/** What `rules suggest` and reports have proposed for one repository, and what the user has dismissed. */
+export const ProposalsSchema = v.object({
+  schema: v.literal(1),
+  proposals: v.array(ProposalSchema),
+  dismissed: v.optional(v.array(ProposalSchema), []),
+});
+export type StoredProposals = v.InferOutput<typeof ProposalsSchema>;

@@ -1,12 +1,16 @@
 // What the `rules` commands share: reading a repository's records, and applying and showing edits.
 
 import { pathInside, remove } from "../../../disk.ts";
+import { Failure } from "../../../failure.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
 import { editUsersFile } from "../../../store/files.ts";
 import { readRows, type Row } from "../../../report/rows.ts";
 import { describeEdit, type FileEdit } from "../../../report/rules/adopt.ts";
+import { readProposals } from "../../../report/rules/suggest.ts";
+import type { Proposal } from "../../../store/formats/proposals.ts";
 import { recordFolders, recordsFolder } from "../../../track/records/record_store.ts";
 import { sweepChains } from "../../../track/sweep.ts";
+import { userSettings } from "../../agents.ts";
 import { toggle, type Values } from "../../command.ts";
 import { EXIT, type Session } from "../../session.ts";
 import { JSON_FLAG, REPO_FLAG } from "../../shared_flags.ts";
@@ -23,18 +27,46 @@ export async function rowsOf(session: Session, repository: Repository): Promise<
   return { rows: readRows(folders, {}, { warnings, repairIn: home }), warnings };
 }
 
-/** `done` is what to say once the edits are made, and `again` is the command that makes them after a dry run. */
+/** The user's own agent, and those that wrote the repository's records. */
+export function agentsInUse(session: Session, rows: readonly Row[]): unknown[] {
+  return [userSettings(session).values.agent, ...new Set(rows.flatMap(({ agents }) => agents))];
+}
+
+export async function proposalNamed(
+  session: Session,
+  repository: Repository,
+  { id, verb }: { id: string; verb: string },
+): Promise<Proposal> {
+  const proposals = await readProposals(session.requireHome(), commonDir(repository));
+  const proposal = proposals.find((other) => other.id.toLowerCase() === id.toLowerCase());
+  if (proposal) return proposal;
+  const problem = id ? `There is no proposal ${id}` : `${verb} takes a proposal's id`;
+  throw new Failure("usage", problem, "rereview rules suggest");
+}
+
+interface EditPlan {
+  root: string;
+  edits: readonly FileEdit[];
+  /** What to say once the edits are made. */
+  done: string;
+  /** The command that makes them after a dry run. */
+  again: string;
+  /** What to print before the edits. */
+  lead?: { json: object; lines: Line[] };
+}
+
 export function applyEdits(
   session: Session,
   flags: Values<typeof EDIT_FLAGS>,
-  { root, edits, done, again }: { root: string; edits: readonly FileEdit[]; done: string; again: string },
+  { root, edits, done, again, lead }: EditPlan,
 ): number {
   const isDry = flags["dry-run"];
   if (!isDry) edits.forEach(writeEdit);
   const shown = edits.map((edit) => ({ file: pathInside(root, edit.path) ?? edit.path, diff: describeEdit(edit) }));
-  const text = (): Line[] => [...shown.flatMap(diffLines), isDry ? "Nothing was changed" : done];
+  const text = (): Line[] => [...lead?.lines ?? [], ...shown.flatMap(diffLines), isDry ? "Nothing was changed" : done];
   session.print(flags, {
     json: {
+      ...lead?.json,
       applied: !isDry,
       edits: shown,
       next: isDry ? again : "Commit the edit, and later run: rereview rules list",

@@ -27,12 +27,19 @@ export default command({
     }));
     const text = (): Line[] => [
       `${count(rules.length, "rule is", "rules are")} adopted`,
-      ...rules.flatMap(({ id, kind, text, before, after, counted, claim, stopped_by_gate }): Line[] => [
+      ...rules.flatMap(({ id, kind, text, before, after, counted, claim, team, stopped_by_gate }): Line[] => [
         "",
         [["bold", id], ["dim", `  ${kind}  `], text],
         `    Counting ${counted}: before, ${describePeriod(before)}; after, ${describePeriod(after)}`,
         ...kind === "pattern" ? [`    Its gate has stopped ${count(stopped_by_gate, "line")} in this repository`] : [],
         ["    ", [claim === "less often" ? "green" : "yellow", claim]],
+        ...team
+          ? [
+            `    In the team, counting ${team.counted}: before, ${describePeriod(team.before)}; after, ${
+              describePeriod(team.after)
+            }; ${team.claim}`,
+          ]
+          : [],
       ]),
     ];
     session.print(flags, {

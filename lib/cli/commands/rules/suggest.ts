@@ -7,10 +7,12 @@ import { commonDir } from "../../../git/repository.ts";
 import type { Proposal } from "../../../store/formats/proposals.ts";
 import { groupByMeaning, groupPlainly } from "../../../report/rules/grouping.ts";
 import { occurrencesIn } from "../../../report/rules/occurrences.ts";
-import { propose, storeProposals } from "../../../report/rules/suggest.ts";
+import { describeBacktest } from "../../../report/rules/patterns.ts";
+import { earlierProposals, propose, storeProposals } from "../../../report/rules/suggest.ts";
+import { groupByRemovedCall } from "../../../report/rules/unanalysed.ts";
 import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { pastFindings } from "../../../evidence/past_findings.ts";
-import { count } from "../../../wording.ts";
+import { count, someOf } from "../../../wording.ts";
 import { AGENT_FLAG, openAgentClient, userSettings } from "../../agents.ts";
 import { command, positive, toggle } from "../../command.ts";
 import { catchInterruption } from "../../interruption.ts";
@@ -19,6 +21,7 @@ import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
 import type { Line } from "../../terminal.ts";
 import { rowsOf } from "./common.ts";
 
+const PROPOSALS_SHOWN = 15;
 const REMEDIES = {
   pattern: "A pattern gate",
   instruction: "A line for the agent's instructions",
@@ -57,26 +60,33 @@ export default command({
         `${groups.hint}, or run: rereview rules suggest --no-ai`,
       );
     }
-    const proposals = await propose(groups, { rows, adopted, minCount, warnings });
-    await storeProposals(session.requireHome(), commonDir(repository), proposals);
+    const home = session.requireHome();
+    const earlier = await earlierProposals(home, commonDir(repository));
+    const unanalysed = groupByRemovedCall(rows);
+    const options = { rows, adopted, earlier, minCount, most: PROPOSALS_SHOWN, warnings };
+    const proposals = (await propose([...groups, ...unanalysed], options)).map(({ proposal }) => proposal);
+    await storeProposals(home, commonDir(repository), proposals);
+    const problems = occurrences.length + unanalysed.flatMap(({ members }) => members).length;
+    const dismissed = earlier.dismissed.map(({ id }) => id);
 
     const pending = rows.filter(({ analysis }) => analysis === "pending").length;
     if (pending > 0) {
       warnings.push(
-        `${count(pending, "record awaits", "records await")} analysis, and so cannot count yet. Run: rereview analyze`,
+        `${
+          count(pending, "record awaits", "records await")
+        } analysis. Until then, only a call that keeps being taken out is found there. Run: rereview analyze`,
       );
     }
-    const next = proposals[0]
-      ? `rereview rules adopt ${proposals[0].id}`
-      : pending > 0
-      ? "rereview analyze"
-      : "rereview report";
+    let next = pending > 0 ? "rereview analyze" : "rereview report";
+    if (proposals[0]) next = `rereview rules adopt ${proposals[0].id}`;
+    else if (rows.length === 0) next = "rereview import, or for a rule that you already know: rereview rules add TEXT";
     const text = (): Line[] => [
-      `${count(proposals.length, "proposal")}, from ${count(occurrences.length, "problem")}`,
+      `${count(proposals.length, "proposal")}, from ${count(problems, "problem")}`,
+      ...dismissed.length > 0 ? [`Dismissed, and left out: ${someOf(dismissed)}`] : [],
       ...proposals.flatMap(proposalLines),
       "",
     ];
-    session.print(flags, { json: { proposals, calls: client.calls, warnings, next }, text });
+    session.print(flags, { json: { proposals, dismissed, calls: client.calls, warnings, next }, text });
     return EXIT.done;
   },
 });
@@ -92,13 +102,7 @@ function proposalLines(proposal: Proposal): Line[] {
       }`,
     ]],
     `    ${REMEDIES[kind]}${paths?.length ? `, for ${paths.join(", ")}` : ""}: ${remedy}`,
-    ...backtest
-      ? [
-        `    ${pattern} would have caught ${backtest.first_versions_caught} of ${
-          count(backtest.records, "first version")
-        }, and fires on ${count(backtest.fires_on_accepted, "accepted commit")}`,
-      ]
-      : [],
+    ...backtest ? [`    ${pattern} ${describeBacktest(backtest)}`] : [],
     ...examples.map((
       { record, folder, file, summary },
     ): Line => [`    - ${file}: ${summary.slice(0, 100)}  `, ["dim", folder ?? record]]),
