@@ -28,6 +28,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
   diff: () => import("./commands/diff.ts"),
   gate: () => import("./commands/gate.ts"),
   inspect: () => import("./commands/inspect.ts"),
+  sync: () => import("./commands/sync.ts"),
   import: () => import("./commands/import.ts"),
   mark: () => import("./commands/mark.ts"),
   record: () => import("./commands/record.ts"),

@@ -82,6 +82,11 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
   "rules adopt": [["rereview rules adopt R-4e1a7 --dry-run", "See the edit that a proposal would make"]],
   "rules list": [["rereview rules list", "See whether the adopted rules work"]],
   "rules retire": [["rereview rules retire R-4e1a7", "Take a rule out of the config"]],
+  sync: [
+    ["rereview sync", "Fetch teammates' records, for reports and rules"],
+    ["rereview sync --share --dry-run", "Show exactly what sharing would push"],
+    ["rereview sync --share", "Also push your own, now and at every later sync"],
+  ],
   import: [
     ["rereview import --dry-run", "See what the agents' transcripts of the last 30 days hold"],
     ["rereview import --since 90d", "Make records of the commits of the last 90 days"],

@@ -29,7 +29,7 @@ const DESCRIBED: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 };
 
 const LISTED: Readonly<Record<string, readonly string[]>> = {
-  "Learn": ["report", "rules", "import", "mark"],
+  "Learn": ["report", "rules", "sync", "import", "mark"],
   "Set up": ["init", "setup", "enable", "disable", "doctor", "config", "uninstall", "completion"],
 };
 

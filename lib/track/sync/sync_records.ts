@@ -1,0 +1,93 @@
+// `rereview sync`: fetches teammates' records, and pushes this clone's if the user has agreed to that.
+
+import { toHex } from "../../digest.ts";
+import { Failure } from "../../failure.ts";
+import { commonDir, type Repository } from "../../git/repository.ts";
+import { TEAM_REFS, TeamRemote } from "../../git/team_refs.ts";
+import type { Share, SharedRecord, SyncState } from "../../store/formats/shared_record.ts";
+import { chooseFrom } from "../../wording.ts";
+import { type Fetched, fetchRecords } from "./fetch_records.ts";
+import { recordsText } from "./outgoing.ts";
+import type { TeamFolder } from "./team_folder.ts";
+
+export interface SyncRequest {
+  remote?: string;
+  /** Undefined keeps what the user last chose for that remote. */
+  share?: boolean;
+}
+
+export interface SyncPlan {
+  remote: string;
+  shares: boolean;
+  /** What is remembered of sharing with that remote. */
+  earlier: Share | undefined;
+}
+
+/** It reads nothing from the remote, and writes nothing. */
+export async function planSync(repository: Repository, folder: TeamFolder, request: SyncRequest): Promise<SyncPlan> {
+  const state = folder.readState();
+  const remotes = (await repository.git.text(["remote"])).split("\n").filter(Boolean);
+  if (remotes.length === 0) {
+    throw new Failure("usage", "There is no remote to sync through", "Add the team's with: git remote add origin URL");
+  }
+  const usual = [state?.remote, "origin"].find((name) => name && remotes.includes(name));
+  const remote = request.remote ?? usual ?? (remotes.length === 1 ? remotes[0] : undefined);
+  if (!remote) throw new Failure("usage", "There are several remotes", `Give --remote one of: ${remotes.join(", ")}`);
+  if (!remotes.includes(remote)) {
+    throw new Failure("usage", `There is no remote ${remote}`, chooseFrom(remote, remotes));
+  }
+  const earlier = state?.shares.find((share) => share.remote === remote);
+  return { remote, shares: request.share ?? earlier !== undefined, earlier };
+}
+
+export interface Synced {
+  fetched: Fetched;
+  /** This clone's ref, if it shares. */
+  ref: string | null;
+  /** Its records were taken off the remote. */
+  withdrawn: boolean;
+}
+
+/** The caller holds the folder's lock, from before it made the plan. */
+export async function syncRecords(
+  repository: Repository,
+  folder: TeamFolder,
+  { plan, outgoing, warnings }: { plan: SyncPlan; outgoing: readonly SharedRecord[]; warnings: string[] },
+): Promise<Synced> {
+  const remote = await TeamRemote.open(repository, plan.remote);
+  const others = await remote.list();
+  let own = plan.earlier;
+  let pushed = own && others.get(own.name);
+  // A copy of this home on another machine would have the same name, and its records must not be overwritten.
+  if (own && pushed && !own.commits.includes(pushed)) {
+    warnings.push(
+      `Someone else has written to this clone's ${TEAM_REFS}/${own.name}, which now counts as a teammate's`,
+    );
+    own = pushed = undefined;
+  }
+  if (own) others.delete(own.name);
+
+  const { shares = [], fetched: known = [] } = folder.readState() ?? {};
+  const { root, head } = repository;
+  const place = { root, common_dir: commonDir(repository), head, remote: plan.remote };
+  const state: SyncState = { schema: 1, ...place, shares, fetched: known };
+  const remember = (share?: Share) => {
+    state.shares = [...shares.filter(({ remote }) => remote !== plan.remote), ...share ? [share] : []];
+    folder.writeState(state);
+  };
+  // Fetching comes first, and is kept, for a user who may read the remote but not write to it.
+  const fetched = await fetchRecords(remote, folder, { others, state, warnings });
+  folder.writeState(state);
+
+  if (!plan.shares) {
+    if (own && pushed) await remote.push(own.name, { from: pushed, to: null });
+    remember();
+    return { fetched, ref: null, withdrawn: pushed !== undefined };
+  }
+  const name = own?.name ?? toHex(crypto.getRandomValues(new Uint8Array(8)));
+  const commit = await remote.commit(recordsText(outgoing), pushed);
+  // This is stored before the push, so that a kill in between leaves a ref that is still known as this clone's.
+  remember({ remote: plan.remote, name, commits: [...new Set([commit, pushed ?? commit])] });
+  if (commit !== pushed) await remote.push(name, { from: pushed, to: commit });
+  return { fetched, ref: `${TEAM_REFS}/${name}`, withdrawn: false };
+}
