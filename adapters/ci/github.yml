@@ -57,7 +57,7 @@ jobs:
           mkdir -p "$tools/bin"
           git cat-file blob "$PROGRAM_COMMIT:rereview.mjs" > "$tools/rereview.mjs"
           cd "$tools"
-          npm install --silent --no-audit --prefix . deno@2.9.6
+          npm install --loglevel=error --no-audit --prefix . deno@2.9.6
           cat > bin/rereview <<END
           #!/bin/sh
           exec "$tools/node_modules/.bin/deno" run --no-config @PERMISSIONS@ "$tools/rereview.mjs" "\$@"

@@ -3,7 +3,7 @@
 rereview:
   stage: test
   needs: []
-  # Any image will do that has git, npm and what the gates need.
+  # Any image will do that has git, npm, ssh-keygen and what the gates need.
   image: node:22
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
@@ -41,7 +41,7 @@ rereview:
         # Install rereview outside the checkout, where no file of the merge request can configure npm.
         tools=$(mktemp -d)
         git cat-file blob "$PROGRAM_COMMIT:rereview.mjs" > "$tools/rereview.mjs"
-        (cd "$tools" && npm install --silent --no-audit --prefix . deno@2.9.6)
+        (cd "$tools" && npm install --loglevel=error --no-audit --prefix . deno@2.9.6)
         rereview() {
           "$tools/node_modules/.bin/deno" run --no-config @PERMISSIONS@ "$tools/rereview.mjs" "$@"
         }
