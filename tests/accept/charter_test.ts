@@ -231,3 +231,14 @@ Deno.test("whatever surrounds it, a list item under the heading is judged, warne
     { numRuns: 2000, seed: 1 },
   );
 });
+
+Deno.test("what may be meant as criteria beside or below the heading gets a warning", () => {
+  for (
+    const text of [
+      "## Acceptance criteria\n- a\n### Notes\nIt must be quick.",
+      "## Acceptance criteria\n- a\n## Additional criteria\n- b",
+      "## Requirements\n- b\n## Acceptance criteria\n- a",
+      "Acceptance criteria:\n- a\n\nConstraints:\n- b",
+    ]
+  ) assert.equal(parse(text).warnings.length, 1, text);
+});

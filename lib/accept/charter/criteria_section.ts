@@ -12,6 +12,8 @@ export const OWN_ID = /^[[(`*_|\s]*AC[- _]?(\d+(?:\.\d+)*[a-z]?)\b[\])`*_]*\s*[:
 const CRITERIA_TITLE = /\bacceptance[ -]criteri(a|on)\b/;
 /** The lists under these titles ask nothing of the work. */
 const ASKS_NOTHING = /^(notes?|goals?|non-goals|independence|(in[ -]|out[ -]of[ -]|implementation )?scope)$/;
+/** The lists under these titles may well be meant as criteria. */
+const ASKS_SOMETHING = /criteri|requirement|definition of done|edge case|\bmust\b/;
 
 export interface CriteriaSection {
   /** The text of each criterion, as it was written. Undefined when the charter has no such heading. */
@@ -30,13 +32,14 @@ export function readCriteriaSection(
   const warn = (line: number, problem: string): number => warnings.push(atLine(context, line, problem));
   let heading: Section | undefined;
   let aside: Section | undefined;
-  let endedLabel: Section | undefined;
   for (const [position, section] of sections.entries()) {
     if (aside && (section.level <= aside.level || aside.level === LABEL_LEVEL)) aside = undefined;
+    let mayBeMeantAsCriteria = ASKS_SOMETHING.test(section.title);
     if (CRITERIA_TITLE.test(section.title) && !(heading && isUnder(section, heading))) {
       heading = withGroupsUnder(section, sections[position + 1]);
     } else if (heading && !isUnder(section, heading)) {
-      if (heading.level === LABEL_LEVEL && !KNOWN_TITLE.test(section.title)) endedLabel = section;
+      // A label has no level, so nothing tells whether the next title is under it or after it.
+      if (heading.level === LABEL_LEVEL && !ASKS_NOTHING.test(section.title)) mayBeMeantAsCriteria = true;
       heading = undefined;
     }
     const listed = section.blocks.filter(({ kind }) => kind === "item");
@@ -48,9 +51,12 @@ export function readCriteriaSection(
     } else if (!heading || aside || ASKS_NOTHING.test(section.title)) {
       if (heading) aside ??= section;
       others.push(section);
-      if ((heading || section === endedLabel) && listed.length > 0) {
+      if ((heading || mayBeMeantAsCriteria) && listed.length > 0) {
         warn(section.line, `${count(listed.length, "item")} under ${quoted(section.written)} will not be judged`);
       }
+      // The scope and the independence are read elsewhere.
+      const prose = heading && !/scope|independence/.test(section.title) ? section.blocks : [];
+      for (const { kind, line, text } of prose) if (kind === "text") warn(line, noCriterion(text));
     } else if (OWN_ID.test(section.written)) {
       items.push(plainText([section.written, ...linesOf(section, ["item", "text", "code"])].join(" ")));
     } else {
