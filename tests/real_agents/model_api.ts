@@ -8,7 +8,7 @@
 //   { edit, from, to } one whole line of a file replaced, by the CLI's own edit tool
 //   { shell }          a shell command
 //   { read }           a file, by the CLI's own way of reading one
-//   { tool, args }     any other tool, for Gemini
+//   { tool, args }     any other tool, for Claude Code and Gemini
 //   { status, error }  an HTTP error, with `error` as the fields of its body
 //   { failure }        a response that fails while it streams, for Codex
 // With `inputTokens`, a step says that the conversation has grown to that size.
@@ -19,6 +19,8 @@ const newId = () => `id_${crypto.randomUUID().replaceAll("-", "")}`;
 function anthropic(step, request) {
   const tool = step.reply
     ? ["StructuredOutput", step.reply]
+    : step.tool
+    ? [step.tool, step.args]
     : step.write
     ? ["Write", { file_path: step.write, content: step.content }]
     : step.edit

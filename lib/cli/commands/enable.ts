@@ -67,6 +67,7 @@ export default command({
       agent: agent ? agentName(agent) : null,
       agent_set: chosen !== undefined,
       warnings,
+      import_earlier_work: `rereview import${flags.repo ? ` --repo ${shellWord(flags.repo)}` : ""}`,
       next: hooked.length > 0 ? "Work and commit as usual, then run: rereview report" : "rereview setup",
     };
     const lines = [`Tracking is on in ${opened.repository.root}`];
@@ -80,6 +81,7 @@ export default command({
         `Set agent to ${json.agent}. It gets your patches and feedback to analyse, and your changes to review; "rereview config set no_ai true" stops the analysis`,
       );
     }
+    lines.push(`To learn from the work that agents have already done here, run: ${json.import_earlier_work}`);
     session.print(flags, { json, text: () => lines });
     return EXIT.done;
   },

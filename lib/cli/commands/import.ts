@@ -114,6 +114,7 @@ function leftOutLines(edits: EditCounts): Line[] {
     [edits.already_recorded, "already recorded"],
     [edits.in_no_commit, "in no commit"],
     [edits.not_rebuilt, "could not be rebuilt"],
+    [edits.no_agent_work, "undone or rereview's own"],
     [edits.refused, "refused or failed"],
   ];
   const parts = reasons.filter(([amount]) => amount > 0).map(([amount, reason]) => `${amount} ${reason}`);

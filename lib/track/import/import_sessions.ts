@@ -37,6 +37,8 @@ export interface EditCounts {
   in_no_commit: number;
   /** A commit took them, but their text could not be worked out. Their lines count as unknown. */
   not_rebuilt: number;
+  /** They left no agent's work in their commit: rereview's own calls made them, or they undid each other. */
+  no_agent_work: number;
   refused: number;
 }
 
@@ -83,7 +85,14 @@ async function importWith(joining: Joining, request: ImportRequest & { target: s
   const commits = await joinAll(edits, changes, joining);
   const standing = new Set([...changes.values()].flat().map(({ commit }) => commit.oid));
 
-  const counts: EditCounts = { imported: 0, already_recorded: 0, in_no_commit: 0, not_rebuilt: 0, refused };
+  const counts: EditCounts = {
+    imported: 0,
+    already_recorded: 0,
+    in_no_commit: 0,
+    not_rebuilt: 0,
+    no_agent_work: 0,
+    refused,
+  };
   const inPeriod = edits.filter((edit) => {
     const commit = commits.get(edit);
     return (commit ? committedBy(commit) : edit.at) >= since.getTime();
@@ -102,8 +111,8 @@ async function importWith(joining: Joining, request: ImportRequest & { target: s
     }
     const { record, leftOut } = await recordCommit(commit, taken, { ...joining, home: request.target });
     if (record) records.push(record);
-    counts.imported += record ? taken.length - leftOut : 0;
-    counts.not_rebuilt += record ? leftOut : taken.length;
+    counts[record ? "imported" : "no_agent_work"] += taken.length - leftOut;
+    counts.not_rebuilt += leftOut;
   }
 
   const sessions = Object.fromEntries([...folders.keys()].map((agent) => [agent, 0]));
