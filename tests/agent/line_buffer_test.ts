@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { CUT, LineBuffer } from "../../lib/agent/past/line_buffer.ts";
 import { LIMITS } from "../../lib/limits.ts";
 

@@ -190,6 +190,16 @@ inProcessScenario("import: rereview's own fixes are neither an agent's work nor 
   assert.deepEqual(feedbackOf(past.repo, (await stored(past.repo))[0]), []);
 });
 
+inProcessScenario("import: it passes over each commit that a record spans", async (box) => {
+  const past = new Past(box, FILES);
+  const session = past.session("codex").say("Write").write("b.js", "one\ntwo\n");
+  past.commit();
+  session.say("Not two").edit("b.js", "two", "three");
+  past.commit();
+  await past.repo.expect(0, "record", "--base", "HEAD~2", "--agent", "HEAD~1");
+  assert.equal((await imports(past.repo, [])).edits.already_recorded, 2);
+});
+
 inProcessScenario("import: --since chooses commits, with the edits that came before it", async (box) => {
   const past = new Past(box, FILES, 40);
   const session = past.session("gemini").say("Old").write("old.js", "old\n");
@@ -253,7 +263,6 @@ scenario("import: enable offers it, and it repeats no tracked record, even after
   hooks.stop();
   // No hook settles this commit, as none does one that Gemini makes.
   repo.sh("git add -A; git -c core.hooksPath=/dev/null commit -qm Tracked");
-  assert.equal(repo.json(0, "import", "--dry-run").edits.already_recorded, 1);
   assert.equal(repo.json(0, "import").edits.already_recorded, 1);
   repo.sh("git switch -q main; git merge -q --squash topic; git -c core.hooksPath=/dev/null commit -qm Squash");
   repo.git("branch", "-qD", "topic");

@@ -1,11 +1,9 @@
-// Lists the commits that may have taken an agent's edits, and knows which work has its record already.
+// Lists the commits that may have taken an agent's edits.
 
 import { changesOfEach, type Commit, readLog } from "../../git/log.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Change } from "../../git/version.ts";
 import type { Worktree } from "../../git/worktrees.ts";
-import type { RecordMeta } from "../../store/formats/tracked_record.ts";
-import type { PastEdit } from "./collect.ts";
 
 const COMMITS_AT_ONCE = 500;
 
@@ -27,18 +25,28 @@ export function authorOf({ authorship }: Commit): string {
   return authorship.replace(/^\d+ /, "").toLowerCase();
 }
 
-/** For each of `paths`, its changes on any branch, in the order in which they were authored. */
-export async function changesByPath(
+/** The commits of every branch and worktree, in the order in which they were authored. */
+export async function commitsSince(
   repository: Repository,
-  { worktrees, since, paths }: { worktrees: readonly Worktree[]; since: Date; paths: ReadonlySet<string> },
-): Promise<Map<string, CommittedChange[]>> {
-  if (paths.size === 0) return new Map();
+  { worktrees, since }: { worktrees: readonly Worktree[]; since: Date },
+): Promise<Commit[]> {
   const heads = worktrees.flatMap(({ head }) => head ?? []);
   const from = `--max-age=${Math.max(0, Math.floor(since.getTime() / 1000))}`;
-  const logged = await readLog(repository, ["--date-order", "--reverse", from, "--branches", "--remotes", ...heads]);
+  const selection = ["--date-order", "--reverse", from, "--branches", "--remotes", "--ignore-missing", ...heads];
+  const logged = await readLog(repository, selection);
+  // `readLog` gives nothing for a history that git cannot read, and every edit would seem to be in no commit.
+  if (logged.length === 0) await repository.git.run(["rev-list", "--quiet", ...selection, "--"]);
   // The commit at which a shallow clone ends seems to add every file.
-  const commits = logged.filter(({ parents }) => parents.length > 0 || !repository.shallow)
+  return logged.filter(({ parents }) => parents.length > 0 || !repository.shallow)
     .sort((a, b) => authoredBy(a) - authoredBy(b));
+}
+
+/** For each of `paths`, what these commits did to it, in their order. */
+export async function changesByPath(
+  repository: Repository,
+  commits: readonly Commit[],
+  paths: ReadonlySet<string>,
+): Promise<Map<string, CommittedChange[]>> {
   const changes: CommittedChange[] = [];
   for (let start = 0; start < commits.length; start += COMMITS_AT_ONCE) {
     const some = commits.slice(start, start + COMMITS_AT_ONCE);
@@ -50,37 +58,4 @@ export async function changesByPath(
     }
   }
   return Map.groupBy(changes, ({ path }) => path);
-}
-
-export class RecordedWork {
-  readonly #commits = new Set<string>();
-  /** For each file of a worktree: when each record that holds it was committed. */
-  readonly #times = new Map<string, { at: number; commits: (string | null)[] }[]>();
-
-  constructor(records: Iterable<{ meta: RecordMeta }>) {
-    for (const { meta } of records) {
-      if (meta.outcome === "discarded") continue;
-      const commits = [meta.commit, meta.rebased_to];
-      for (const commit of commits) {
-        if (commit) this.#commits.add(commit);
-      }
-      for (const { path } of meta.files) {
-        const times = this.#times.get(`${meta.root}/${path}`) ?? [];
-        times.push({ at: Date.parse(meta.committed_at) + 999, commits });
-        this.#times.set(`${meta.root}/${path}`, times);
-      }
-    }
-  }
-
-  /**
-   * `commit` is the one that took the edit, if any did. An amend, a rebase or a squash may have put it in the place of
-   * a recorded commit, so a record of the same file between the two counts as well, unless its commit still `stands`.
-   */
-  holds(edit: PastEdit, commit: Commit | undefined, stands: (oid: string) => boolean): boolean {
-    if (commit && this.#commits.has(commit.oid)) return true;
-    const until = commit ? committedBy(commit) : Infinity;
-    return (this.#times.get(`${edit.root}/${edit.path}`) ?? []).some(({ at, commits }) =>
-      at >= edit.at && at <= until && !(commit && commits.some((oid) => oid && stands(oid)))
-    );
-  }
 }

@@ -13,8 +13,9 @@ import { loadRecords, recordFolders, recordsFolder, type StoredRecord } from "..
 import { collect, type PastEdit, type Unread } from "./collect.ts";
 import { historiesOf } from "./histories.ts";
 import { DAY_MS, DAYS_TO_COMMIT, type Joining, joinToCommits } from "./join.ts";
-import { changesByPath, committedBy, type CommittedChange, RecordedWork } from "./candidate_commits.ts";
+import { changesByPath, commitsSince, committedBy, type CommittedChange } from "./candidate_commits.ts";
 import { Places, resolved } from "./places.ts";
+import { RecordedWork } from "./recorded_work.ts";
 import { Spool } from "./spool.ts";
 import { type Turn, turnsOf } from "./turns.ts";
 
@@ -79,11 +80,10 @@ async function importWith(joining: Joining, request: ImportRequest & { target: s
 
   const warnings: string[] = [];
   const stored = recordFolders(await recordsFolder(home, commonDir(repository)));
-  const recorded = new RecordedWork(loadRecords(stored, { warnings }));
-  const paths = new Set(edits.map(({ path }) => path));
-  const changes = await changesByPath(repository, { worktrees, since: editsSince, paths });
+  const onBranches = edits.length > 0 ? await commitsSince(repository, { worktrees, since: editsSince }) : [];
+  const recorded = await RecordedWork.read(repository, loadRecords(stored, { warnings }), onBranches);
+  const changes = await changesByPath(repository, onBranches, new Set(edits.map(({ path }) => path)));
   const commits = await joinAll(edits, changes, joining);
-  const standing = new Set([...changes.values()].flat().map(({ commit }) => commit.oid));
 
   const counts: EditCounts = {
     imported: 0,
@@ -99,7 +99,7 @@ async function importWith(joining: Joining, request: ImportRequest & { target: s
   });
   const fresh = Map.groupBy(inPeriod, (edit) => {
     const commit = commits.get(edit);
-    if (recorded.holds(edit, commit, (oid) => standing.has(oid))) return "already_recorded";
+    if (recorded.holds(edit, commit)) return "already_recorded";
     // A merge's change is that of the commits which it brings.
     return commit && commit.parents.length < 2 ? commit : "in_no_commit";
   });

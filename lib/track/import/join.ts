@@ -50,17 +50,18 @@ export async function joinToCommits(
   if (!first || candidates.length === 0) return joined;
 
   const onDisk = linesOnDisk(`${first.root}/${first.path}`);
-  const removedAt = new Map<string, number>();
+  const removers = new Map<string, PastEdit>();
   let ofNextEdit: Commit | undefined;
   for (const edit of edits.toReversed()) {
     const content = joining.spool.get(edit.content);
     const { added, removed } = linesChangedBy(content);
     const lines: EditLines = {
-      added: new Map([...added].map((key) => [key, removedAt.get(key) ?? Infinity])),
+      added: new Map([...added].map((key) => [key, removers.get(key)?.at ?? Infinity])),
       removed,
       isWholeFile: content.before === undefined && !content.hunks && !content.replaced,
     };
-    for (const key of removed) removedAt.set(key, edit.at);
+    const overwriters = [...added].flatMap((key) => removers.get(key) ?? []);
+    for (const key of removed) removers.set(key, edit);
 
     const possible = candidates.filter(({ commit }) => committedBy(commit) >= edit.at);
     const usersNext = possible.find(({ commit, isUsers }) =>
@@ -72,9 +73,14 @@ export async function joinToCommits(
     // A host may squash the user's work under another address, so others' commits count when none of theirs does.
     const byLines = possible.find((candidate) => candidate.isUsers && (holdsMost(candidate) || holdsSome(candidate))) ??
       possible.find(holdsMost);
-    const isUncommitted = !lines.isWholeFile && added.size > 0 && added.intersection(onDisk).size * 2 > added.size;
-    const byTime = isUncommitted ? undefined : earlier(usersNext?.commit, ofNextEdit);
-    ofNextEdit = byLines?.commit ?? byTime;
+    const isMost = (amount: number) => !lines.isWholeFile && amount * 2 > added.size;
+    const [overwriter] = overwriters;
+    if (byLines) ofNextEdit = byLines.commit;
+    // Its lines were in no commit until a later edit replaced them, so the two go together.
+    else if (overwriter && isMost(overwriters.length)) ofNextEdit = joined.get(overwriter);
+    // It is still waiting in the worktree.
+    else if (isMost(added.intersection(onDisk).size)) ofNextEdit = undefined;
+    else ofNextEdit = earlier(usersNext?.commit, ofNextEdit);
     if (ofNextEdit) joined.set(edit, ofNextEdit);
   }
   return joined;
@@ -114,7 +120,8 @@ async function readCandidates(
 function linesOnDisk(path: string): Set<string> {
   try {
     if (!isFile(path) || Deno.statSync(path).size > LIMITS.importedFileBytes) return new Set();
-    return linesChangedBetween(null, Deno.readTextFileSync(path)).added;
+    const text = Deno.readTextFileSync(path);
+    return linesChangedBetween(null, text.includes("\0") ? null : text).added;
   } catch (error) {
     if (error instanceof Deno.errors.PermissionDenied) return new Set();
     throw error;
