@@ -40,7 +40,7 @@ export interface AgentDefinition {
   messages: MessageTraits;
   transcript: TranscriptTraits;
   /** Loads the reader of the sessions that it has stored, which only `import` needs. */
-  pastSessions?(): Promise<{ default: SessionFinder }>;
+  pastSessions(): Promise<{ default: SessionFinder }>;
 }
 
 /** What decides where an agent keeps the user's own files. */

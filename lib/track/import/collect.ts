@@ -65,8 +65,7 @@ export interface Collecting {
 export async function collect(request: Collecting): Promise<Collected> {
   const collector = new Collector(request);
   for (const [agent, folder] of request.folders) {
-    const findSessions = (await AGENTS[agent].pastSessions?.())?.default;
-    if (!findSessions) continue;
+    const { default: findSessions } = await AGENTS[agent].pastSessions();
     for (const session of findSessions({ folder, since: request.since })) await collector.read(agent, session);
   }
   return collector.finish();
