@@ -27,7 +27,7 @@ export const LIMITS = {
   trackedUntrackedFiles: 5_000,
   hookInputBytes: 16 * MIB,
   transcriptBytes: 256 * MIB,
-  importedLineBytes: 8 * MIB,
+  importedLineBytes: 4 * MIB,
   importedStringBytes: MIB,
   importedFileBytes: 4 * MIB,
   importedPromptLength: 8000,

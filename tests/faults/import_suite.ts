@@ -56,7 +56,7 @@ withGigabyte("lines of 1 to 200 MB", "codex", (session) => {
 });
 
 withGigabyte("long lines of short strings", "codex", (session) => {
-  const lines = [1, 1.9, 7, 40].map((size) => JSON.stringify(output(Array(size * 50_000).fill({ text: "a line €" }))));
+  const lines = [1, 2, 3.5, 40].map((size) => JSON.stringify(output(Array(size * 50_000).fill({ text: "a line €" }))));
   fill(session, () => lines);
 }, ({ unread }) => assert.match(unread.lines[0].why, /over \d+ MiB/));
 

@@ -2,6 +2,7 @@
 
 import { isFolder, namesIn } from "../../disk.ts";
 import { LIMITS, MIB } from "../../limits.ts";
+import { expectGarbage } from "../../process/garbage.ts";
 import { LineBuffer } from "./line_buffer.ts";
 import { type PastSession, type SessionEvent, UNKNOWN_SHAPE } from "./session_events.ts";
 
@@ -69,6 +70,7 @@ async function* eventsIn(path: string, read: LineReader): AsyncGenerator<Session
 function eventsOfLine(text: string | undefined, line: number, read: LineReader): SessionEvent[] {
   if (text === undefined) return [{ kind: "unread", why: `of over ${LIMITS.importedLineBytes / MIB} MiB`, line }];
   if (!/\S/.test(text)) return [];
+  expectGarbage(text.length);
   let value: unknown;
   try {
     value = JSON.parse(text);

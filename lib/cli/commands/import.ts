@@ -45,9 +45,11 @@ export default command({
     // A commit that the hooks saw must get their record, which knows more.
     const warnings = await settle();
     const userEmail = repository.programEnv.GIT_AUTHOR_EMAIL ?? (await readSettings(repository)).get("user.email");
+    const ended = session.activity.begin("Reading the agents' transcripts");
     const imported = await importSessions(repository, { home, folders, since, userEmail, isDryRun });
     // This time it follows the new records through later commits.
     if (imported.records.length > 0) warnings.push(...await settle());
+    ended();
     const records = isDryRun ? imported.records : [...loadRecords(imported.records.map(({ folder }) => folder))];
 
     const { sessions, edits, unread } = imported;

@@ -1,5 +1,7 @@
 // Keeps the texts of prompts and edits on the disk until they are needed, so that memory does not grow with them.
 
+import { expectGarbage } from "../../process/garbage.ts";
+
 /** Where one value lies in the spool. */
 export interface Spooled<T> {
   at: number;
@@ -27,6 +29,7 @@ export class Spool implements Disposable {
   }
 
   get<T>({ at, length }: Spooled<T>): T {
+    expectGarbage(length);
     const bytes = new Uint8Array(length);
     this.#file.seekSync(at, Deno.SeekMode.Start);
     for (let done = 0; done < length;) {
