@@ -20,6 +20,8 @@ export interface HookEvent {
   /** The turn goes on: a stop hook held it, or its context was compacted. */
   continued: boolean;
   background: boolean;
+  /** The session runs in a folder above this repository, and may have nothing to do with it. */
+  fromAbove?: boolean;
 }
 
 const Text = v.nullish(v.string());

@@ -12,6 +12,8 @@ import { Redactor } from "../store/redaction.ts";
 import type { OpenRepository } from "../snapshot/open_repository.ts";
 import { chainFolder, OpenChain } from "../track/chain/open_chain.ts";
 import { PROBE } from "../install/launcher.ts";
+import { trackedRepositoriesBelow } from "../install/repositories_below.ts";
+import { installStagedNote, lacksStagedNote } from "../install/staged_note_hook.ts";
 import { log } from "../track/log.ts";
 import type { StoredRecord } from "../track/records/record_store.ts";
 import { isEnabled } from "../track/tracking_status.ts";
@@ -44,6 +46,29 @@ async function handleAgentEvent(session: Session, home: string, agent: string): 
   const left = await repositoryLeftBehind(session, event, here?.repository.root);
   if (left) await track(session, { home, opened: left, event: { ...event, kind: "halt" } });
   if (here) await track(session, { home, opened: here, event });
+  const isAtTrackedRoot = here && isEnabled(await here.settings) &&
+    realPath(projectFolder(session, event) || here.repository.root) === here.repository.root;
+  if (!isAtTrackedRoot) await trackFromAbove(session, { home, event, currentRoot: here?.repository.root });
+}
+
+function projectFolder(session: Session, event: HookEvent): string | undefined {
+  const variable = definitionOf(event.agent)?.hooks.projectFolderVariable;
+  return variable && session.env[variable];
+}
+
+/** A session that was started above some tracked repositories may edit any of them, and is no person there. */
+async function trackFromAbove(
+  session: Session,
+  { home, event, currentRoot }: { home: string; event: HookEvent; currentRoot: string | undefined },
+): Promise<void> {
+  const start = projectFolder(session, event) || event.cwd;
+  if (!start) return;
+  // The guard is for the repository that the agent is in, so here a stop only ends the turn.
+  const kind = event.kind === "stop" || event.kind === "end" ? "halt" : event.kind;
+  for (const root of trackedRepositoriesBelow(home, start).filter((root) => root !== currentRoot)) {
+    const opened = await session.openRepository(root).catch(unlessOutsideGit);
+    if (opened) await track(session, { home, opened, event: { ...event, kind, fromAbove: true } });
+  }
 }
 
 /** The repository in which an ending turn may have begun, if the agent has changed to a folder outside it. */
@@ -53,8 +78,7 @@ async function repositoryLeftBehind(
   currentRoot: string | undefined,
 ): Promise<OpenRepository | undefined> {
   if (event.kind === "prompt" || event.kind === "start") return undefined;
-  const variable = definitionOf(event.agent)?.hooks.projectFolderVariable;
-  const project = variable && session.env[variable];
+  const project = projectFolder(session, event);
   if (!project || !isFolder(project) || realPath(project) === currentRoot) return undefined;
   const opened = await session.openRepository(project).catch(unlessOutsideGit);
   return opened?.repository.root === currentRoot ? undefined : opened;
@@ -82,6 +106,7 @@ async function track(
     await open.save();
     settled.push(...open.settled);
   }
+  if (event?.kind === "prompt" && lacksStagedNote(opened.repository)) await installStagedNote(home, opened.repository);
   if (event?.kind === "end") {
     const [{ sweepChains }, { userSettings }] = await Promise.all([import("../track/sweep.ts"), import("./agents.ts")]);
     const swept = await sweepChains({ home, env, scope: "stale", staleDays: userSettings(session).values.stale_days });

@@ -8,6 +8,7 @@ import { FactIndexSchema, FactSchema } from "../store/formats/evidence.ts";
 import { GateErrorSchema } from "../store/formats/gate_error.ts";
 import { DiagnosticSchema } from "../store/formats/gate_result.ts";
 import { LoopSchema } from "../store/formats/loop.ts";
+import { CorrectionListSchema, RemovalsSchema, WrittenLinesSchema } from "../store/formats/corrected_lines.ts";
 import { RunRecordSchema, SnapshotSchema } from "../store/formats/pass.ts";
 import { ProposalsSchema } from "../store/formats/proposals.ts";
 import {
@@ -43,6 +44,9 @@ export const PUBLISHED_SCHEMAS = {
   verdict: VerdictSchema,
   chain: ChainSchema,
   "record-meta": RecordMetaSchema,
+  "record-corrections": CorrectionListSchema,
+  "record-written-lines": WrittenLinesSchema,
+  "commit-removals": RemovalsSchema,
   analysis: AnalysisSchema,
   "report-mark": ReportMarkSchema,
   installs: InstallsSchema,

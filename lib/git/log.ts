@@ -40,6 +40,10 @@ export async function readLogFrom(
   return parseCommits((await git.run(args, { stdin })).stdout);
 }
 
+export async function readMessage({ git }: Repository, oid: string): Promise<string> {
+  return (await git.text([...PLAIN_LOG, "--format=%B", "-1", oid, "--"])).replace(/\0$/, "");
+}
+
 /** The commit that each worktree has checked out. */
 export async function worktreeHeads({ git }: Repository): Promise<string[]> {
   const listed = await git.text(["worktree", "list", "--porcelain"]);

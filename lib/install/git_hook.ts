@@ -102,6 +102,12 @@ export async function installGitHook(home: string, place: HookPlace, addition = 
   return true;
 }
 
+/** Whether there is a hook that can take our line where it is. */
+export function isPlainScript(place: HookPlace): boolean {
+  const info = inspectPath(place.script);
+  return info !== undefined && canTakeLine(place, info, textOf(place.script));
+}
+
 /** Whether the user's hook is a plain shell script that gets run. */
 function canTakeLine({ entry, script }: HookPlace, info: Deno.FileInfo, text: string): boolean {
   const isExecutable = Deno.build.os === "windows" || ((info.mode ?? 0) & 0o100) !== 0;

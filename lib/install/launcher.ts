@@ -41,5 +41,9 @@ export function agentCommand(home: string, agent: AgentName): string {
   // Where hooks follow the agent's `cd`, they may run outside the project in which the turn began.
   const variable = AGENTS[agent].hooks.projectFolderVariable;
   const orInProject = variable ? ` || ${IF_ENABLED.replace("git", `git -C "$${variable}"`)}` : "";
-  return `${IF_ENABLED}${orInProject} && sh ${shellWord(launcherPath(home))} ${agent} 2>/dev/null || cat >/dev/null`;
+  // The list of installs holds the path of each tracked repository, so it shows whether one lies below this folder.
+  const orBelow = ` || grep -qsF "\\"$PWD/" ${shellWord(`${home}/installed.json`)}`;
+  return `${IF_ENABLED}${orInProject}${orBelow} && sh ${
+    shellWord(launcherPath(home))
+  } ${agent} 2>/dev/null || cat >/dev/null`;
 }

@@ -14,6 +14,7 @@ import { launcherPath } from "./launcher.ts";
 import { removePushHook } from "./push_hook.ts";
 import { readInstalled, unregister } from "./registry.ts";
 import { disableRepository } from "./repository.ts";
+import { NOTE_STAGED } from "./staged_note_hook.ts";
 
 /** The home may be a folder that holds other things too, so only these are ever deleted. */
 const PURGED = ["records", "reports", "loops", "logs", "rules", "config.json", "installed.json", "hook.sh", "lock"];
@@ -71,6 +72,9 @@ async function removeEntry(home: string, { kind, path }: Installed, env: Environ
       return [];
     case "git-hook":
       await removeGitHook(home, path);
+      return [];
+    case "pre-commit":
+      await removeGitHook(home, path, NOTE_STAGED);
       return [];
     case "pre-push":
       await removePushHook(home, path);

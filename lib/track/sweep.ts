@@ -30,6 +30,8 @@ export interface SweepRequest {
   scope: "settle" | "sweep" | "stale";
   /** The shared git folder of the one repository to go through. */
   only?: string;
+  /** Leave the records' later commits for another time. */
+  chainsOnly?: boolean;
 }
 
 export interface Swept {
@@ -50,7 +52,9 @@ export async function sweepChains(request: SweepRequest): Promise<Swept> {
     }
   }
   // The end of a session sweeps too, and must not wait for whole branches to be read.
-  if (request.scope !== "stale") swept.settled.push(...await followCommits(request, swept.warnings));
+  if (request.scope !== "stale" && !request.chainsOnly) {
+    swept.settled.push(...await followCommits(request, swept.warnings));
+  }
   return swept;
 }
 

@@ -20,6 +20,8 @@ const EditSchema = v.object({
   to: v.nullable(VersionSchema),
   /** The agent that made it. With the actor `unknown`, it says that an agent did, though not in which turn. */
   writer: v.optional(WriterSchema),
+  /** A commit hook made it, so all of it counts as formatting. */
+  by_hook: v.optional(v.literal(true)),
 });
 export type Edit = v.InferOutput<typeof EditSchema>;
 
@@ -38,6 +40,8 @@ const PromptSchema = v.object({
   at: v.string(),
   /** The last snapshot before it was typed. */
   step: Count,
+  /** The session in which it was typed. */
+  session: v.optional(v.string()),
   /** The record that has taken it. */
   record: v.optional(RunId),
 });

@@ -22,19 +22,22 @@ export async function captureCommit(open: OpenChain, commit: Commit, content: Ch
     const change = content.changes.get(path);
     return !content.unseen.has(path) && (!change || sameVersion(change.to, to));
   });
-  if (byHook.length > 0) {
-    const known = historiesByPath(chain.tracks);
-    const changes = new Map(content.changes);
-    for (const { path, from: staged, to } of byHook) {
-      const { from } = changes.get(path) ?? { from: known.get(path)?.base ?? to };
-      changes.set(path, { path, from, to: staged });
-    }
-    captureSnapshot(open, { ...content, changes });
+  if (byHook.length === 0) return captureSnapshot(open, content);
+
+  const known = historiesByPath(chain.tracks);
+  const changes = new Map(content.changes);
+  for (const { path, from: staged, to } of byHook) {
+    const { from } = changes.get(path) ?? { from: known.get(path)?.base ?? to };
+    changes.set(path, { path, from, to: staged });
   }
-  const wasFixing = chain.fixing;
-  chain.fixing ||= byHook.length > 0;
+  captureSnapshot(open, { ...content, changes });
+  const stagedStep = chain.step;
   captureSnapshot(open, content);
-  chain.fixing = wasFixing;
+  for (const file of chain.tracks) {
+    file.edits = file.edits.map((edit) =>
+      edit.step > stagedStep ? { step: edit.step, actor: "auto_fix", to: edit.to, by_hook: true } : edit
+    );
+  }
 }
 
 async function changesByHook(repository: Repository, commit: Commit): Promise<Change[]> {

@@ -1,7 +1,7 @@
 // Collects what the user typed, from hooks and from transcripts, once each and without secrets.
 
 import { definitionOf } from "../../agent/built_in.ts";
-import { readTranscript } from "../../agent/transcript.ts";
+import { readTranscript, type TypedMessage } from "../../agent/transcript.ts";
 import { digestText } from "../../digest.ts";
 import type { AgentSession } from "../../store/formats/chain.ts";
 import { Redactor } from "../../store/redaction.ts";
@@ -14,7 +14,7 @@ export async function addPromptFromHook(open: OpenChain, session: AgentSession, 
   // The prompt may have reached the transcript first, and must not count twice.
   if (session.heard.at(-1) === transcriptMark(hash)) open.chain.prompts.pop();
   remember(session, hash);
-  addPrompt(open, { text, at: undefined });
+  addPrompt(open, session, { text, at: undefined });
 }
 
 /** No hook fires for an interrupt, or for what is typed while rejecting a tool call, so only transcripts show them. */
@@ -32,7 +32,7 @@ export async function readTranscripts(open: OpenChain): Promise<void> {
       const hash = await hashOf(message.text);
       if (session.heard.includes(hash)) continue;
       remember(session, transcriptMark(hash));
-      addPrompt(open, message);
+      addPrompt(open, session, message);
     }
   }
 }
@@ -49,10 +49,11 @@ function remember(session: AgentSession, hash: string): void {
   session.heard = [...session.heard, hash].slice(-HASHES_KEPT);
 }
 
-function addPrompt({ chain, repository }: OpenChain, { text, at }: { text: string; at: string | undefined }): void {
+function addPrompt({ chain, repository }: OpenChain, session: AgentSession, { text, at }: TypedMessage): void {
   chain.prompts.push({
     text: new Redactor(repository.programEnv).text(text),
     at: at ?? new Date().toISOString(),
     step: chain.step,
+    session: session.id,
   });
 }

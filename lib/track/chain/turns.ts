@@ -34,7 +34,12 @@ export async function noteEvent(open: OpenChain, event: HookEvent): Promise<Agen
   await catchUp(open);
   const wasCompacted = event.kind === "start" && event.continued;
   if (wasCompacted) return session;
-  if (session.turn) {
+  if (event.fromAbove && !session.changed) {
+    // Those words were about some other repository.
+    const since = session.turn?.step ?? chain.step;
+    chain.prompts = chain.prompts.filter((prompt) => prompt.session !== session.id || prompt.step < since);
+  }
+  if (session.turn && (session.changed || !event.fromAbove)) {
     for (const { turn } of chain.sessions) {
       if (turn) turn.state ??= "overtaken";
     }

@@ -8,7 +8,7 @@ import type { RecordMeta } from "../../store/formats/tracked_record.ts";
 import type { WeaveLine } from "../lines/weave.ts";
 import { type CommitRemovals, hashOfLine } from "../records/removals.ts";
 import type { CommitGraph } from "./commit_graph.ts";
-import { isCopy, isSameWork, OverlapFinder } from "./copies.ts";
+import { CopyFinder, isSameWork, type Overlap } from "./copies.ts";
 import { carryLines, type HeldLines, type Loss, type Weaves } from "./held_lines.ts";
 import { defaultRefsFor, findLanding, firstOnDefault } from "./landing.ts";
 
@@ -41,7 +41,7 @@ export class RecordFollower {
   readonly #ownCommits = new Set<string>();
   readonly #corrections = new Map<string, Correction[]>();
   readonly #graph: CommitGraph;
-  readonly #overlaps: OverlapFinder;
+  readonly #copies: CopyFinder;
   #holders: Set<string>;
 
   constructor(
@@ -50,7 +50,7 @@ export class RecordFollower {
   ) {
     const { oid } = record.commit;
     this.#graph = around.graph;
-    this.#overlaps = new OverlapFinder(around.weaves);
+    this.#copies = new CopyFinder(around.graph, around.weaves, record.commit);
     this.#held.set(oid, new Map(record.written.files.map((file) => [file.path, file])));
     this.#starts.set(oid, undefined);
     this.#ownCommits.add(oid);
@@ -88,7 +88,6 @@ export class RecordFollower {
     const graph = this.#graph;
     const { commit: own, branch } = this.record;
     const onDefault = new Set(defaultRefsFor(graph, branch).flatMap((ref) => graph.firstParents(ref)));
-    const made = graph.changesOf(own).filter(({ path, from }) => !from && this.#held.get(own.oid)?.has(path));
     let landed = firstOnDefault(graph, { branch, holders: this.#holders });
     for (const [index, commit] of later.entries()) {
       // What the branch did up to the landing has been seen, and what comes after it is no copy.
@@ -99,20 +98,19 @@ export class RecordFollower {
         this.#holders.has(oid) && (at < index || committedAt === commit.committedAt)
       );
       await this.#carryThrough(before);
-      const changes = graph.changesOf(commit);
       const isSame = isSameWork(commit, own);
       const best = await this.#closestTo(commit, isSame ? [...before.toReversed(), own] : [own, ...before]);
-      const evidence = best && {
-        ...best,
-        isSameWork: isSame,
+      if (!best) continue;
+      const { source, overlap } = best;
+      const candidate = {
+        commit,
+        overlap,
         isOnDefaultBranch: onDefault.has(commit),
         isHeld: this.#heldTips().length > 0,
-        makesSameFiles: made.length > 0 &&
-          made.every(({ path }) => changes.some((change) => change.path === path && !change.from)),
-        tookLaterWork: this.around.squashed.get(commit.oid)?.has(own.oid) ?? false,
       };
-      if (!evidence || !isCopy(evidence)) continue;
-      this.#starts.set(commit.oid, evidence.source);
+      const tookLaterWork = this.around.squashed.get(commit.oid)?.has(own.oid);
+      if (!tookLaterWork && !await this.#copies.isCopy(candidate)) continue;
+      this.#starts.set(commit.oid, source);
       this.#holders = graph.descendants(this.#starts.keys());
       if (isSame) this.#ownCommits.add(commit.oid);
       else if (onDefault.has(commit) && !this.around.squashed.has(commit.oid)) {
@@ -125,15 +123,15 @@ export class RecordFollower {
   /** Of `sources`, the last that has most of its lines in `commit`. Undefined if `commit` touches no file of theirs. */
   async #closestTo(commit: Commit, sources: readonly Commit[]) {
     const changes = this.#graph.changesOf(commit);
-    let best: { source: Commit; found: number; share: number } | undefined;
+    let best: { source: Commit; overlap: Overlap } | undefined;
     const tried = new Set<HeldLines>();
     for (const source of sources.toReversed()) {
       const held = this.#held.get(source.oid);
       if (!held || tried.has(held)) continue;
       tried.add(held);
       if (!changes.some(({ path }) => held.has(path))) continue;
-      const overlap = await this.#overlaps.overlap(held, changes);
-      if (!best || overlap.share > best.share) best = { source, ...overlap };
+      const overlap = await this.#copies.overlap(held, commit);
+      if (!best || overlap.share > best.overlap.share) best = { source, overlap };
     }
     return best;
   }

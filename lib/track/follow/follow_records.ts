@@ -13,7 +13,7 @@ import type { Correction, WrittenLines } from "../../store/formats/corrected_lin
 import { Redactor } from "../../store/redaction.ts";
 import { StateFolder } from "../../store/state_folder.ts";
 import { shownLines } from "../lines/trace.ts";
-import { correctionFiles, readCorrections, readWrittenLines } from "../records/correction_files.ts";
+import { correctionFiles, hasWrittenLines, readCorrections, readWrittenLines } from "../records/correction_files.ts";
 import { readRemovals } from "../records/removals.ts";
 import { freshAnalysis, loadRecords, recordFolders, type StoredRecord, updateRecord } from "../records/record_store.ts";
 import { trackingConfig } from "../records/tracking_config.ts";
@@ -63,7 +63,7 @@ function isFollowed({ meta: { outcome, corrections } }: StoredRecord): boolean {
 /** An id starts with its commit's day, so the older records need not be opened. */
 function recentFolders(repoFolder: string): string[] {
   const dayOf = (folder: string) => Date.parse(basename(folder).replace(/^(\d{4})(\d\d)(\d\d)-.*/, "$1-$2-$3")) / 1000;
-  const folders = recordFolders(repoFolder).filter((folder) => isFile(`${folder}/written.json`));
+  const folders = recordFolders(repoFolder).filter(hasWrittenLines);
   const newest = Math.min(Date.now() / 1000, folders.reduce((most, folder) => Math.max(most, dayOf(folder) || 0), 0));
   return folders.filter((folder) => dayOf(folder) >= newest - FOLLOWED_DAYS * DAY_SECONDS);
 }
@@ -180,15 +180,22 @@ async function storeFollowed(
     redactor: Redactor;
   },
 ): Promise<StoredRecord | undefined> {
-  const stored = readCorrections(record.folder);
+  const damage: string[] = [];
+  const stored = readCorrections(record.folder, damage);
+  // Without the earlier corrections, new counts would be too low.
+  if (damage.length > 0) return undefined;
   const counted = new Set<number>();
   const corrections = [...stored.filter((correction) => !isOfDroppedBranch(correction)), ...found].flatMap((one) => {
     const fresh = [...new Set(one.written)].filter((number) => !counted.has(number));
     for (const number of fresh) counted.add(number);
     return fresh.length > 0 ? { ...one, written: fresh } : [];
   });
+  // No merge came, so what the branch's later commits corrected was thrown away with the rest.
+  const staged = corrections.map((one): Correction =>
+    outcome === "abandoned" && one.stage === "before_merge" ? { ...one, stage: "thrown_away" } : one
+  );
   const counts = countCorrections(
-    { writers: record.meta.writers, written, corrections },
+    { writers: record.meta.writers, written, corrections: staged },
     record.meta.corrections?.unknown ?? 0,
   );
   const hasNewCounts = JSON.stringify(counts.corrections) !== countsOf(record);

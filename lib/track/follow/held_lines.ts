@@ -3,7 +3,7 @@
 import type { ObjectStore } from "../../git/object_store.ts";
 import { type Change, sameVersion, type Version } from "../../git/version.ts";
 import type { Correction, WrittenLines } from "../../store/formats/corrected_lines.ts";
-import { type ChangedLine, lostRuns, matchByPlace, matchEdit } from "../lines/match_edit.ts";
+import { type ChangedLine, hasWords, keyOf, lostRuns, matchEdit, matchReworded } from "../lines/match_edit.ts";
 import { beforeAndAfter } from "../lines/trace.ts";
 import { linesOfVersion, weaveAll, type WeaveLine } from "../lines/weave.ts";
 
@@ -91,6 +91,9 @@ export async function carryLines(
     }
   }
 
+  const uses = Map.groupBy([...numbers.values()].flat(), (number) => number);
+  const isSplit = (number: number) => (uses.get(number)?.length ?? 0) > 1;
+
   const { files, sources } = matchEdit(edits);
   const losses: Loss[] = [];
   for (const { file: { path, to }, hunks } of files.filter(({ file }) => held.has(file.path))) {
@@ -98,13 +101,16 @@ export async function carryLines(
     const isUndone = !hasMoved && (!to || sameVersion(to, held.get(path)?.base));
     for (const hunk of hunks) {
       const automatic = new Set(hunk.removed.filter(({ line, match }) => !match && isAutomatic(path, line)));
-      matchByPlace({ removed: [...automatic], added: hunk.added }, sources);
+      matchReworded({ removed: [...automatic], added: hunk.added }, sources);
       const isLost = (removed: ChangedLine) => numbers.has(removed.line) && !automatic.has(removed);
+      // A diff cannot tell one statement's closing bracket from the next one's.
+      const writtenIn = (removed: ChangedLine) =>
+        (numbers.get(removed.line) ?? []).filter((number) => hasWords(keyOf(removed)) || !isSplit(number));
       for (const run of lostRuns(hunk)) {
         const lost = run.filter(isLost);
         const lines = lost.map(({ line }) => line);
-        const written = lines.flatMap((line) => numbers.get(line) ?? []);
-        if (lost.length > 0) losses.push({ path, written, lines, isUndone, ...beforeAndAfter(lost, hunk) });
+        const written = lost.flatMap(writtenIn);
+        if (written.length > 0) losses.push({ path, written, lines, isUndone, ...beforeAndAfter(lost, hunk) });
       }
     }
   }

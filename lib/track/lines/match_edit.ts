@@ -77,14 +77,42 @@ export function lostRuns({ removed }: EditHunk): ChangedLine[][] {
   return runs.filter((run) => run.some((line) => keyOf(line) !== ""));
 }
 
-/** Takes what is new in a hunk for a rewording of what is lost, as a formatter's or a fixer's lines are. */
-export function matchByPlace({ removed, added }: EditHunk, sources: Sources): void {
+/**
+ * Takes what is new in a hunk for a rewording of what is lost, as a formatter's or a fixer's lines are. Each line goes
+ * with the line of the other side that shares its rarest words.
+ */
+export function matchReworded({ removed, added }: EditHunk, sources: Sources): void {
   const [lost = [], gained = []] = [removed, added].map((lines) => lines.filter((line) => !line.match && keyOf(line)));
-  const pairs = Math.max(lost.length, gained.length);
-  for (let pair = 0; pair < pairs; pair++) {
-    const [from, to] = [lost, gained].map((lines) => lines[Math.floor(pair * lines.length / pairs)]);
-    if (from && to) link(from, to, { match: "replaced", sources });
+  if (lost.length === 0 || gained.length === 0) return;
+  for (const [to, from] of closestLines(gained, lost)) link(from, to, { match: "replaced", sources });
+  for (const [from, to] of closestLines(lost, gained)) {
+    if (!from.match) link(from, to, { match: "replaced", sources });
   }
+}
+
+/** A line that shares no word goes with the line before it, or where both sides are as long, with its opposite. */
+function closestLines(lines: readonly ChangedLine[], others: readonly ChangedLine[]): [ChangedLine, ChangedLine][] {
+  const wordsOf = ({ side, at }: ChangedLine) => new Set(side.keyAt(at).whole.match(/[\p{L}\p{N}_]+/gu));
+  const places = Map.groupBy(
+    others.flatMap((other, at) => [...wordsOf(other)].map((word) => ({ word, at }))),
+    ({ word }) => word,
+  );
+  let closest = 0;
+  return lines.flatMap((line, index) => {
+    const expected = lines.length === others.length ? index : closest;
+    const scores = new Map([[expected, 0]]);
+    for (const word of wordsOf(line)) {
+      const found = places.get(word) ?? [];
+      if (found.length > CANDIDATES_TRIED) continue;
+      for (const { at } of found) scores.set(at, (scores.get(at) ?? 0) + 1 / found.length);
+    }
+    const ranked = [...scores].sort(([a, aScore], [b, bScore]) =>
+      bScore - aScore || Math.abs(a - expected) - Math.abs(b - expected)
+    );
+    closest = ranked[0]?.[0] ?? expected;
+    const other = others[closest];
+    return other ? [[line, other]] : [];
+  });
 }
 
 function hunksOf({ path, weave, version }: FileEdit): EditHunk[] {

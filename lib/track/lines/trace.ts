@@ -4,7 +4,7 @@ import { sameVersion } from "../../git/version.ts";
 import type { Edit, FileHistory } from "../../store/formats/chain.ts";
 import type { Correction, Stage } from "../../store/formats/corrected_lines.ts";
 import { isByAgent, versionsOf } from "./file_history.ts";
-import { type ChangedLine, type EditHunk, hasWords, keyOf, lostRuns, matchByPlace, matchEdit } from "./match_edit.ts";
+import { type ChangedLine, type EditHunk, hasWords, keyOf, lostRuns, matchEdit, matchReworded } from "./match_edit.ts";
 import { lineText, type WeaveLine } from "./weave.ts";
 
 /** How much of a correction is kept to be shown. */
@@ -57,6 +57,8 @@ export class Trace {
   /** How many lines were added by nobody knows whom. */
   unknown = 0;
   readonly #origins = new Map<WeaveLine, WeaveLine[]>();
+  /** The origins that a formatter has spread over several lines. */
+  readonly #split = new Set<WeaveLine>();
   /** The lost lines by file and key, for an edit that takes a change back. */
   readonly #lost = new Map<string, WeaveLine[]>();
 
@@ -74,7 +76,7 @@ export class Trace {
       if (edit.actor !== "auto_fix") continue;
       for (const hunk of hunks) {
         for (const { line } of hunk.removed.filter(({ match }) => !match)) this.#noteRemoval(line, { path, edit });
-        matchByPlace(hunk, sources);
+        matchReworded(hunk, sources);
       }
     }
     const added = new Set(files.flatMap(({ hunks }) => hunks).flatMap(({ added }) => added.map(({ line }) => line)));
@@ -83,12 +85,15 @@ export class Trace {
       return { line, origins: [...new Set(forms.flatMap((form) => this.originsOf(form)))] };
     });
     for (const { line, origins } of inherited) this.#origins.set(line, origins);
+    for (const [origin, heirs] of Map.groupBy(inherited.flatMap(({ origins }) => origins), (origin) => origin)) {
+      if (heirs.length > 1) this.#split.add(origin);
+    }
 
     for (const { file, hunks } of files) {
       const isRestored = versionsOf(file.file).slice(0, file.version).some((old) => sameVersion(old, file.edit.to));
       for (const line of hunks.flatMap(({ added }) => added)) {
         const [source] = sources.get(line.line) ?? [];
-        if (line.match === "reformatted" && source) this.reformattedFrom.set(line.line, source);
+        if (source && (line.match === "reformatted" || file.edit.by_hook)) this.reformattedFrom.set(line.line, source);
         if (!line.match && !this.#takeBack(line, file, isRestored)) this.#add(line.line, file.edit);
       }
       this.#remove(file, hunks);
@@ -135,6 +140,8 @@ export class Trace {
           if (!this.#lost.get(key)?.push(lost.line)) this.#lost.set(key, [lost.line]);
           this.#noteRemoval(lost.line, { path, edit });
           for (const origin of this.originsOf(lost.line)) {
+            // A diff cannot tell one statement's closing bracket from the next one's.
+            if (this.#split.has(origin) && !hasWords(keyOf(lost))) continue;
             if (this.written.has(origin) && !this.corrected.has(origin)) this.corrected.set(origin, correction);
           }
         }

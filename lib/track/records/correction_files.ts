@@ -9,7 +9,7 @@ import {
   WrittenLinesSchema,
 } from "../../store/formats/corrected_lines.ts";
 import type { Redactor } from "../../store/redaction.ts";
-import { readOrFindDamage } from "../stored_file.ts";
+import { readOrFindDamage, setAside } from "../stored_file.ts";
 
 const CORRECTIONS_FILE = "corrections.json";
 const WRITTEN_FILE = "written.json";
@@ -24,10 +24,18 @@ export function readCorrections(folder: string, warnings: string[] = []): Correc
   return [];
 }
 
+export function hasWrittenLines(folder: string): boolean {
+  return exists(`${folder}/${WRITTEN_FILE}`);
+}
+
+/** A damaged file is set aside. */
 export function readWrittenLines(folder: string, warnings: string[]): WrittenLines | undefined {
-  const stored = readOrFindDamage(`${folder}/${WRITTEN_FILE}`, WrittenLinesSchema, "record's written lines");
+  const path = `${folder}/${WRITTEN_FILE}`;
+  const stored = readOrFindDamage(path, WrittenLinesSchema, "record's written lines");
   if ("value" in stored) return stored.value;
-  warnings.push(`${stored.damage}. Later commits are not counted for this record`);
+  warnings.push(
+    `${stored.damage}. It is set aside as ${setAside(path)}, and later commits do not count for its record`,
+  );
 }
 
 /** The contents of both files, by name. A record with no correction has no file for them. */
