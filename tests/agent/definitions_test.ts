@@ -8,7 +8,8 @@ import { agentCommand } from "../../lib/install/launcher.ts";
 
 Deno.test("a hook's command keeps its exact text, since Codex trusts a hook by its text", () => {
   const flag = "config --bool --get rereview.enabled true >/dev/null 2>&1";
-  const launch = (agent) => `|| grep -qsF "\\"$PWD/" /h/installed.json && sh /h/hook.sh ${agent} 2>/dev/null || cat >/dev/null`;
+  const launch = (agent) =>
+    `|| grep -qsF "\\"$PWD/" /h/installed.json && sh /h/hook.sh ${agent} 2>/dev/null || cat >/dev/null`;
   assert.equal(agentCommand("/h", "claude"), `git ${flag} || git -C "$CLAUDE_PROJECT_DIR" ${flag} ${launch("claude")}`);
   assert.equal(agentCommand("/h", "codex"), `git ${flag} ${launch("codex")}`);
   assert.equal(agentCommand("/h", "gemini"), `git ${flag} ${launch("gemini")}`);

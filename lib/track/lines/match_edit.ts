@@ -55,6 +55,7 @@ export function matchEdit<File extends FileEdit>(edits: readonly File[]): Matche
   }
   for (const { hunks } of files) matchReformatted(hunks, sources);
   matchMoved(all, sources);
+  for (const { hunks } of files) matchStrayBrackets(hunks, sources);
   return { files, sources };
 }
 
@@ -265,4 +266,15 @@ function equalRun(old: ChangedLine, now: ChangedLine): [ChangedLine, ChangedLine
     }
   }
   return run;
+}
+
+/** Among many changed lines a diff pairs brackets at random, and leaves one removed here and its like added there. */
+function matchStrayBrackets(hunks: readonly EditHunk[], sources: Sources): void {
+  const strays = hunks.flatMap(lostRuns).filter((run) => !run.some((line) => hasWords(keyOf(line)))).flat();
+  if (strays.length === 0) return;
+  const byKey = new Candidates(hunks.flatMap(({ added }) => added), keyOf);
+  for (const old of strays) {
+    const same = byKey.with(keyOf(old)).next().value;
+    if (same) link(old, same, { match: "reformatted", sources });
+  }
 }
