@@ -3,19 +3,31 @@
 
 import { isJsonObject } from "../config/jsonc.ts";
 
+type Entry = [key: string, value: unknown];
+
 const VERDICT_KEY =
-  /verdict|result|status|decision|outcome|conclusion|recommendation|approv|accept|pass|lgtm|success|correctness|complete|ready|merge|^(ok|clean|valid|event|state|action|reviewed)$/i;
+  /verdict|result|status|decision|outcome|conclusion|recommendation|approv|accept|pass|lgtm|success|correctness|complete|ready|merge|^(is.?)?(ok|safe|secure|correct|clean|valid|event|state|action|reviewed)$/i;
 const TROUBLE_KEY =
-  /error|fail|block|reject|refus|issue|problem|finding|bug|defect|vulnerab|concern|truncat|incomplete|skipped|severity|changes?.?request|request.*changes?|needs/i;
+  /error|fail|block|reject|refus|issue|problem|finding|bug|defect|vulnerab|concern|truncat|incomplete|skipped|severity|changes?.?request|request.*changes?|needs|unsafe|insecure|incorrect|violation|^(critical|high|major|medium)(.?count)?$/i;
+/** These say who answered, and to what. */
+const LABEL_KEY = /(^|_)(id|model|agent|reviewer|role|version|schema|type|confidence|timestamp)$|^\$schema$/i;
 /** Such as `files_reviewed`. */
 const WHAT_WAS_READ_KEY =
   /^((files?|paths?|requirements).?)?(reviewed|checked|read)(.?(files?|paths?|requirements))?$/i;
 
 const APPROVAL =
-  /^(true|yes|ok(ay)?|pass(ed)?|approved?|accept(ed)?|clean|lgtm|success(ful)?|complete(d)?|done|(looks )?good( to me)?|(patch is )?correct|merge|ship( it)?)\.?$/i;
-const NOTHING = /^(|0|false|no|none|null|n\/?a|-|no (errors?|findings|issues|problems)( found)?)\.?$/i;
-const OBJECTION_IN_WORDS =
-  /\b(can ?not|can't|could ?not|couldn't|unable to|failed to|did not|didn't) (\w+ )?(read|review|access|open|see the)|\b(do not|don't|should not|not safe to) (be )?merge|\brequest(ing|ed)? changes|\bchanges requested|\bmust be fixed/i;
+  /^(true|yes|ok(ay)?|pass(ed)?|approved?|accept(ed)?|clean|lgtm|success(ful)?|complete(d)?|done|fine|reviewed|(looks )?good( to me)?|(patch is )?correct|merge|ship( it)?)[.!]?$/i;
+const NOTHING = /^(|0|false|no|none|nothing|null|n\/?a|-|no (errors?|findings|issues|problems)( found)?)\.?$/i;
+const APPROVING_PHRASE =
+  /\b(lgtm|all good|(looks?|seems?|is|are) (good|fine|correct|sound|clean|safe|ok(ay)?|met|fixed|resolved)|nothing (\w+ )?(to (report|flag|fix)|found|wrong)|found nothing|(no|0|zero|without) (\w+ ){0,2}(findings?|issues?|problems?|bugs?|defects?|concerns?|errors?|regressions?)( or \w+)?)\b/gi;
+/** Words of doubt or of a defect, and a place in the code. */
+const RESERVATION =
+  /\b(but|however|(al)?though|except|apart|aside|besides|unless|other(wise)?|overall|mostly|only|still|no|not|never|cannot|unable|without|should|must|needs?|wrong|incorrect|miss(es|ing)|lacks?|broken?|breaks?|bugs?|fail\w*|crash\w*|leak\w*|unsafe|insecure|inject\w*|vulnerab\w*|issues?|problems?|defects?|regress\w*|lines? \d+)\b|n['’]t\b|\w:\d/i;
+const REFUSAL =
+  /\b(do not|don't|should not|not safe to) (be )?merge|\brequest(ing|ed)? changes|\bchanges requested|\bmust be fixed|^(reject|block|fail)(ed)?$/i;
+/** A reviewer may lack the rest of the repository, but never the change itself. */
+const CHANGE_UNREAD =
+  /\b(can ?not|can't|could ?not|couldn't|unable to|failed to|did not|didn't) (\w+ )?(read|review|access|open|see) (anything|(the|this) (diff|patch|packet|changes?)\b(?!'))|\bnothing was (read|reviewed)|\b(diff|patch|packet) (is|was) (empty|missing|unreadable|truncated|cut)/i;
 
 /** For a value by which a model says that it has nothing to say, such as null or "none". */
 export function saysNothing(value: unknown): boolean {
@@ -24,18 +36,40 @@ export function saysNothing(value: unknown): boolean {
 }
 
 /** The first of `extras`, at any depth, that speaks against an empty list of findings, as a clause that quotes it. */
-export function objectionIn(extras: readonly [string, unknown][]): string | undefined {
-  for (const [key, value] of extras) {
-    if (isJsonObject(value)) {
-      const inner = objectionIn(Object.entries(value));
-      if (inner) return inner;
-    } else if (Array.isArray(value)) {
+export function objectionIn(extras: readonly Entry[]): string | undefined {
+  const entries = leavesOf(extras);
+  const isApproved = entries.some(approves);
+  for (const [key, value] of entries) {
+    if (Array.isArray(value)) {
       const namesWhatWasRead = WHAT_WAS_READ_KEY.test(key) && value.every((item) => typeof item === "string");
       if (value.length > 0 && !namesWhatWasRead) return `has a second list, ${JSON.stringify(key)}`;
-    } else if (isObjection(key, value)) {
-      return `says ${JSON.stringify(key)}: ${JSON.stringify(value)}`;
+    } else if (isObjection(key, value, isApproved)) {
+      return quoted([key, value]);
     }
   }
+}
+
+/** The first of `extras` that turns the change down in so many words. */
+export function refusalIn(extras: readonly Entry[]): string | undefined {
+  return firstSaying(REFUSAL, extras);
+}
+
+/** The first of `entries` by which the model admits that it has not read the change. */
+export function unreadChangeIn(entries: readonly Entry[]): string | undefined {
+  return firstSaying(CHANGE_UNREAD, entries);
+}
+
+function firstSaying(words: RegExp, entries: readonly Entry[]): string | undefined {
+  const found = leavesOf(entries).find(([, value]) => words.test(wordsOf(value)));
+  return found && quoted(found);
+}
+
+function leavesOf(entries: readonly Entry[]): Entry[] {
+  return entries.flatMap(([key, value]) => isJsonObject(value) ? leavesOf(Object.entries(value)) : [[key, value]]);
+}
+
+function quoted([key, value]: Entry): string {
+  return `says ${JSON.stringify(key)}: ${JSON.stringify(value)}`;
 }
 
 /** Whether a list that was not asked for goes by a name such as `blockers`. */
@@ -43,15 +77,24 @@ export function listsTrouble(key: string, value: unknown): boolean {
   return Array.isArray(value) && value.length > 0 && TROUBLE_KEY.test(key);
 }
 
-/** A verdict must be a known word of approval, so that a word which is not understood is no pass. */
-function isObjection(key: string, value: unknown): boolean {
+function approves([key, value]: Entry): boolean {
+  const words = wordsOf(value);
+  return VERDICT_KEY.test(key) ? APPROVAL.test(words) : words.search(APPROVING_PHRASE) >= 0;
+}
+
+/**
+ * What is not understood is no pass. So a verdict must be a known word of approval. A sentence can describe a defect in
+ * any words, so it stands only in a reply that approves, and only if it holds nothing back.
+ */
+function isObjection(key: string, value: unknown, isApproved: boolean): boolean {
   if (value === null || value === "") return false;
   const words = wordsOf(value);
   if (TROUBLE_KEY.test(key)) return !saysNothing(value);
   if (VERDICT_KEY.test(key)) {
     return !APPROVAL.test(words) && !/^no (findings|issues|problems)( found)?\.?$/i.test(words);
   }
-  return OBJECTION_IN_WORDS.test(words);
+  if (typeof value !== "string" || LABEL_KEY.test(key) || APPROVAL.test(words) || saysNothing(value)) return false;
+  return !isApproved || REFUSAL.test(words) || RESERVATION.test(words.replace(APPROVING_PHRASE, ""));
 }
 
 function wordsOf(value: unknown): string {

@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from "../config/jsonc.ts";
 import type { Role } from "../config/settings.ts";
 import { parseAs } from "./driver.ts";
 import { findJson, type JsonInText } from "./json_in_text.ts";
-import { listsTrouble, objectionIn } from "./objections.ts";
+import { listsTrouble, objectionIn, refusalIn, unreadChangeIn } from "./objections.ts";
 
 /** The keys that each role is asked for. Every reply has the first. */
 const KEYS: Record<Role, readonly [string, ...string[]]> = {
@@ -56,7 +56,12 @@ export function readReplyText(text: string, role: Role, doubt?: string): ReplyTe
   const [secondList] = extras.find(([key, value]) => holdsFinding(value) || listsTrouble(key, value)) ?? [];
   if (secondList) return withFault(`it has findings under ${JSON.stringify(secondList)}, and not under "findings"`);
   if (reportsFindings(role) && KEY_OF_A_FINDING.test(prose)) return withFault("a part of it is not valid JSON");
-  if (!reportsNothing(reply, role)) return withFault(undefined);
+  const unread = role === "reviewer" && unreadChangeIn([...extras, ["residual_risks", reply.residual_risks]]);
+  if (unread) return withFault(`it is no review of the whole change, since it ${unread}`);
+  if (!reportsNothing(reply, role)) {
+    const refusal = v.is(OnlyLowFindings, reply) ? refusalIn(extras) : undefined;
+    return withFault(refusal && `it reports only findings of low severity, but ${refusal}`);
+  }
 
   const otherJson = found.filter((json) => !candidates.includes(json)).map(({ value }) => JSON.stringify(value));
   const otherText = [prose.replace(FENCE, ""), ...otherJson].join(" ").trim();
@@ -133,6 +138,12 @@ function asList(findings: unknown): unknown[] | undefined {
 }
 
 const SaysFixed = v.object({ state: v.pipe(v.string(), v.regex(/^\s*(fixed|resolved)\s*$/i)) });
+const OnlyLowFindings = v.object({
+  findings: v.pipe(
+    v.array(v.union([SaysFixed, v.object({ severity: v.pipe(v.string(), v.regex(/^\s*(low|minor|nit|info)/i)) })])),
+    v.nonEmpty(),
+  ),
+});
 const FallsShort = v.object({ result: v.pipe(v.string(), v.regex(/^\s*(unmet|unknown)\s*$/i)) });
 
 /** Whether the reply would let the work through. To call earlier findings fixed is to report nothing. */
