@@ -5,7 +5,7 @@ import { exists } from "../disk.ts";
 import type { Git, GitOptions } from "./git.ts";
 import { filesMatching } from "./history.ts";
 import { joinFields, splitFields } from "./names.ts";
-import { borrowing, type ObjectStore } from "./object_store.ts";
+import type { ObjectStore } from "./object_store.ts";
 import type { Repository } from "./repository.ts";
 import { type IndexEntry, ScratchIndex } from "./scratch_index.ts";
 import { lookUpInTree } from "./tree_lookup.ts";
@@ -70,8 +70,7 @@ export async function readContentAttributes(
   const entries: IndexEntry[] = [...files].filter(([, version]) => isRegularFile(version));
   return await store.withScratch(async (path) => {
     // Uncommitted versions are in the private store alone.
-    const bothStores = { GIT_OBJECT_DIRECTORY: store.objectsDir, ...borrowing(repository.objectsDir) };
-    const index = new ScratchIndex(path, repository.git, bothStores);
+    const index = new ScratchIndex(path, repository.git, store.allObjects);
     await index.put(entries);
     return await checkAttr(repository.git, query, { flags: ["--cached"], options: index.options });
   });

@@ -81,8 +81,13 @@ export class ObjectStore {
 
   /** Sees the repository's objects too, and the borrowed ones. */
   get reader(): Git {
+    return this.#git({ ...this.#env, ...this.allObjects });
+  }
+
+  /** The environment in which any git process sees what the reader does. */
+  get allObjects(): Record<string, string> {
     const others = [...this.#ownDirs.slice(1), this.repository.objectsDir, ...this.#borrowed.keys()];
-    return this.#git({ ...this.#env, ...borrowing(...others) });
+    return { GIT_OBJECT_DIRECTORY: this.objectsDir, ...borrowing(...others) };
   }
 
   #git(env: Environment): Git {

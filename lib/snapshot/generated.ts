@@ -8,7 +8,7 @@ import { readBlobStarts } from "../git/blob_starts.ts";
 import type { ObjectStore } from "../git/object_store.ts";
 import { type Change, isRegularFile } from "../git/version.ts";
 import { someOf } from "../wording.ts";
-import { hasGeneratedHeader, HEADER_BYTES } from "./generated_header.ts";
+import { hasGeneratedHeader, HEADER_BYTES, isTemplate } from "./generated_header.ts";
 
 /** By name, and not by ending: `*.lock` would also match files that people write. */
 const LOCK_FILES = new Set([
@@ -82,7 +82,7 @@ async function pathsWithAttribute(objects: ObjectStore, content: Content, paths:
 /** The base must have the header, or a change could write its own. A file that loses it is a person's from then on. */
 async function pathsWithHeader(objects: ObjectStore, changes: readonly Change[]): Promise<Set<string>> {
   const edited = changes.flatMap(({ path, from, to }) => {
-    if (!from || !isRegularFile(from) || (to && !isRegularFile(to))) return [];
+    if (!from || !isRegularFile(from) || (to && !isRegularFile(to)) || isTemplate(path)) return [];
     return [{ path, before: from.oid, after: (to ?? from).oid }];
   });
   const startsBefore = await readBlobStarts(objects, edited.map(({ before }) => before), HEADER_BYTES);
