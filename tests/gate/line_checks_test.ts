@@ -71,6 +71,8 @@ Deno.test("a secret is found by its shape and never quoted, and a placeholder is
     ["a.sh", `export DEPLOY_TOKEN=${random}`, "secret"],
     ["a.js", `const key = "${awsKey}"; // rereview:allow-secret`],
     ["a.js", `const password = "example-${random}";`],
+    ...[..."$*%<{"].map((sign) => ["a.js", `const password = "k9${sign}Xq${random}";`, "secret"]),
+    ...["${ID}", "-$id", "{id}", "<id>", "%s", "****"].map((field) => ["a.js", `password = "${random}${field}";`]),
     ["a.js", 'const password = "user_password_field";'],
     ["a.js", "const token = process.env.TOKEN;"],
   ]);
@@ -111,6 +113,8 @@ Deno.test("a password in a URL is a secret unless it is plainly a sample", () =>
     row("bob:letmein", "example.org.corp.io", "secret"),
     row("bob:k8Jd2Lq9Zx", "db.example.org", "secret"),
     row("bob:k8Jd%402Lq9Zx", "db.corp.io", "secret"),
+    row("bob:k8$Jd2Lq9Zx", "db.corp.io", "secret"),
+    row("bob:$DB_PASSWORD", "db.corp.io"),
     row("bob:Sup3rS3cr3t", "db.corp.io", "secret"),
   ]);
 });

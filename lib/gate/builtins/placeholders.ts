@@ -26,7 +26,9 @@ function isPhrase(token: string): boolean {
     parts.every((part) => /^([a-z]{1,15}\d{0,3}|[A-Z]{1,15}|[A-Z][a-z]{1,14}|\d{1,4})$/.test(part));
 }
 
-const STAND_IN = /[$<{%*]|^\[.*\]$|example|changeme|placeholder|dummy|fake|redacted|your[_-]|xxxx|^test/i;
+/** A variable, a format's field or a mask. One such sign amid other characters is a strong password's punctuation. */
+const TO_BE_FILLED_IN = /^[$<{%*]|\$[{(]|[\W_]\$\w|\$[A-Z_]{3,}\b|<.*>|\{.*\}|%[sdv]\b|%\(|%\w+%|\*\*/;
+const STAND_IN = /^\[.*\]$|example|changeme|placeholder|dummy|fake|redacted|your[_-]|xxxx|^test/i;
 const STOCK_WORDS = /^(my|top|very|s(u|oo)per|secret|pass(word|wd)?|pwd|foo|bar|baz|[_.-])+(1|123\d*)?$/i;
 const LETTER_FOR_DIGIT: Readonly<Record<string, string>> = { 0: "o", 3: "e", 4: "a", 5: "s" };
 
@@ -43,7 +45,7 @@ export function looksRandom(value: string): boolean {
 
 /** For a value that only its name marks as a secret, so that less is needed to clear it. */
 export function isPlaceholder(value: string): boolean {
-  return STAND_IN.test(value) || isStockPassword(value) || isPlaceholderToken(value);
+  return TO_BE_FILLED_IN.test(value) || STAND_IN.test(value) || isStockPassword(value) || isPlaceholderToken(value);
 }
 
 const LOCAL_HOST = /^(localhost|127\.0\.0\.1|\[::1\])$/;
