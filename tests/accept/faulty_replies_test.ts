@@ -29,3 +29,17 @@ inProcessScenario("a finding in the evaluator's faulty reply outlasts a flawless
   const { verdict, findings } = await accept(1, "review");
   assert.deepEqual([verdict, findings.map(({ problem }) => problem)], ["FAIL", ["A gap"]]);
 });
+
+inProcessScenario("criteria that are all met beside a defect in a summary block", async (box) => {
+  const summary = "Leap days come out a day late.";
+  const { accept } = await withEvaluator(box, ({ criteria }) => ({ criteria, summary }));
+  assert.equal((await accept(4, "review")).verdict, "BLOCKED");
+});
+
+inProcessScenario("an evaluator that may have no tools is not told to read the repository", async (box) => {
+  const { accept, agent } = await withEvaluator(box, (reply) => reply);
+  await accept(0, "review");
+  const [{ prompt }] = agent.calls("evaluator");
+  assert.match(prompt, /It may be all that you have/);
+  assert.doesNotMatch(prompt, /read the repository|\{\{/i);
+});

@@ -32,7 +32,9 @@ export async function consultRoles(
   const tasks = await planPackets(context.review);
   if (tasks.length > 0) return { awaited: await Promise.all(tasks.map((task) => reviewerQuestion(context, task))) };
 
-  const next = () => nextQuestion(context, round, client.maxPacketBytes("evaluator"));
+  // A question that is not sent waits for an agent in its own shell.
+  const hasTools = (role: RoleQuestion["role"]) => !canCall(role) || client.hasTools(role);
+  const next = () => nextQuestion(context, round, { agentLimit: client.maxPacketBytes("evaluator"), hasTools });
   for (let question = await next(); question; question = await next()) {
     const { role } = question;
     if (!canCall(role)) return { awaited: [question] };
@@ -54,16 +56,16 @@ export async function consultRoles(
 async function nextQuestion(
   context: AcceptanceContext,
   round: AcceptanceRound,
-  agentLimit: number,
+  { agentLimit, hasTools }: { agentLimit: number; hasTools(role: RoleQuestion["role"]): boolean },
 ): Promise<RoleQuestion | undefined> {
   const { evidence, status } = await context.review.ledger.read();
   const findings = status.findings.filter(({ disposition }) => disposition);
-  if (findings.some(isPending)) return await ownerQuestion(context, findings);
+  if (findings.some(isPending)) return await ownerQuestion(context, findings, { hasTools: hasTools("owner") });
   // No evaluator could resolve a finding on the very content that it was reported on.
   if (confirmedBlocking(status).some(({ isReportedHere }) => isReportedHere)) return undefined;
   const standing = hasEvaluation(round, evidence, status) ? round.evaluation : null;
   if (standing?.criteria.length === context.acceptance.terms.criteria.length) return undefined;
-  return await evaluatorQuestion(context, findings, { round, standing, agentLimit });
+  return await evaluatorQuestion(context, findings, { round, standing, agentLimit, hasTools: hasTools("evaluator") });
 }
 
 /** An evaluation counts only with its reading, and only if the evaluator had its chance to resolve each finding. */

@@ -27,19 +27,23 @@ const EvaluatorReply = v.object({
   findings: v.nullish(v.array(v.unknown()), []),
 });
 
+const WITH_TOOLS = "Read the repository for the rest.";
+const WITHOUT_TOOLS = "It may be all that you have: a criterion that rests on what you cannot see is `unknown`.";
+
 interface EvaluatorRequest {
   /** The answer becomes its evaluation. */
   round: AcceptanceRound;
   /** An evaluation from before a rebase. The criteria that it holds are not asked about again. */
   standing: AcceptanceRound["evaluation"];
   agentLimit: number;
+  hasTools: boolean;
 }
 
 /** `all` are the findings that have a disposition. */
 export async function evaluatorQuestion(
   context: AcceptanceContext,
   all: readonly FindingStatus[],
-  { round, standing, agentLimit }: EvaluatorRequest,
+  { round, standing, agentLimit, hasTools }: EvaluatorRequest,
 ): Promise<RoleQuestion> {
   const { acceptance, review, content, covers } = context;
   const { terms } = acceptance;
@@ -54,7 +58,7 @@ export async function evaluatorQuestion(
   const findings = await describeFindings(context, unresolved);
 
   const quote = quoter(content);
-  const blocks = [evaluatorPrompt.trim()];
+  const blocks = [evaluatorPrompt.replace("{{reading}}", hasTools ? WITH_TOOLS : WITHOUT_TOOLS).trim()];
   blocks.push("# The charter", quote("charter", terms.text));
   const criteriaTitle = kept.length > 0 ? "# The criteria to judge. The others have been judged" : "# Its criteria";
   blocks.push(criteriaTitle, quote("criteria", listing(asked)));
@@ -143,7 +147,7 @@ async function diffInScope(
   const whole = patches.filter(({ paths }) => paths.some((path) => work.has(path))).map(({ text }) => text).join("");
   const limit = Math.min(review.observation.config.values.review.packet_bytes, agentLimit);
   if (whole.length <= limit) return { diff: whole, isCut: false };
-  return { diff: `${whole.slice(0, limit)}\n# Cut here. Read the other files in the repository.\n`, isCut: true };
+  return { diff: `${whole.slice(0, limit)}\n# Cut here. The rest of the change is not shown.\n`, isCut: true };
 }
 
 /** One for each criterion that was asked about. Throws InvalidReply. */

@@ -29,7 +29,11 @@ export function isPending({ disposition }: FindingStatus): boolean {
 }
 
 /** `all` are the findings that have a disposition, or await one. */
-export async function ownerQuestion(context: AcceptanceContext, all: readonly FindingStatus[]): Promise<RoleQuestion> {
+export async function ownerQuestion(
+  context: AcceptanceContext,
+  all: readonly FindingStatus[],
+  { hasTools }: { hasTools: boolean },
+): Promise<RoleQuestion> {
   const { acceptance: { terms }, review, content } = context;
   const pending = all.filter(isPending);
   const id = await questionId(context, pending.map(({ id }) => id));
@@ -38,7 +42,7 @@ export async function ownerQuestion(context: AcceptanceContext, all: readonly Fi
 
   const quote = quoter(content);
   const blocks = [
-    ownerPrompt.trim(),
+    ownerPrompt.replace("{{source}}", hasTools ? "the repository" : "what you are given").trim(),
     "# The charter",
     quote("charter", `${terms.text}\n\nThe paths in scope: ${describeScope(terms.scope)}`),
     "# To decide",
