@@ -17,7 +17,7 @@ import type { GateContext } from "./context.ts";
 import { FailFast } from "./fail_fast.ts";
 import { noteLastErrors } from "./last_errors.ts";
 import { gateNamed, leftOutGates } from "./left_out.ts";
-import { type GateRun, runGate, trustWarning } from "./run_gate.ts";
+import { type GateRun, isRefused, runGate, trustWarning } from "./run_gate.ts";
 import { runInOrder } from "./schedule.ts";
 import { TouchLog } from "./touch_log.ts";
 
@@ -123,7 +123,7 @@ export async function runAllGates(
     const earlier = earlierPasses.find((memory) => memory.key === key);
     if (earlier && !blockedBy && !withoutInputs.includes(gate)) return { ...reusedRun(earlier, gate, context), key };
     const willRun = !blockedBy && command.batches.length > 0 && !options.suppressions?.waived.has(gate.id);
-    if (!willRun) return { ...await runGate(gate, context, { command, blockedBy }), key };
+    if (!willRun || isRefused(gate, context)) return { ...await runGate(gate, context, { command, blockedBy }), key };
     if (failFast.hasStopped && !builtinOf(gate)) return await stopped(gate, command);
 
     const ended = options.onStart?.(gate);

@@ -48,7 +48,7 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
   const isBuiltin = builtinOf(gate) !== undefined;
   const trusted = isBuiltin || gate.trusted;
   const allowedInCi = isBuiltin || gate.allow_in_ci;
-  const refused = context.ciMode && !(trusted && allowedInCi);
+  const refused = isRefused(gate, context);
   const waiver = context.suppressions?.waived.get(gate.id);
   const skip = refused ? undefined : whySkipped(options, waiver);
 
@@ -113,6 +113,10 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
   else if (filtered.length > 0 && !isBuiltin && !parsesTests(gate)) result.hint = FILTER_HINT;
   if (parsesTests(gate)) result.excused_tests = excused.length;
   return { gate, result, diagnostics: withinLimit(open, gate), filtered, excused, skip: skip?.cause };
+}
+
+export function isRefused(gate: Gate, { ciMode }: GateContext): boolean {
+  return ciMode && !builtinOf(gate) && !(gate.trusted && gate.allow_in_ci);
 }
 
 export function describeExcused(tests: number): string {

@@ -124,7 +124,9 @@ export async function conclude(facts: RoundFacts): Promise<Outcome> {
   const exception = generated > 0 ? `, but for ${count(generated, "generated file")},` : "";
   const subject = `${diff.binary.length > 0 ? "the text in " : ""}${target ?? "the change"}${exception}`;
   if (context.ledger.leavesGatesOut) {
-    const reason = `All of ${subject} was reviewed, and no blocking finding is open, but ${describeLeftOut(context)}`;
+    const reason = `All of ${subject} was reviewed, and nothing that was checked blocks it, but ${
+      describeLeftOut(context)
+    }`;
     return { status: "partial", reason, next: `To have the gates checked too, run: ${commands.withGates}` };
   }
   return {

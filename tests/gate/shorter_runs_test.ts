@@ -53,7 +53,8 @@ inProcessScenario("--skip gives partial, takes dependants along, and closes no f
     lint: "passed",
   }]);
   for (const flags of [["--skip", "build"], ["--no-gates"]]) {
-    const { status, next } = await repo.review(0, ...flags);
+    const { status, reason, next } = await repo.review(0, ...flags);
+    assert.match(reason, /nothing that was checked blocks it, but/);
     assert.equal(status, "partial");
     assert.match(next, /run: rereview review$/);
     assert.deepEqual((await repo.json(0, "status")).review.blocking_findings, ["F-001"]);
@@ -61,6 +62,14 @@ inProcessScenario("--skip gives partial, takes dependants along, and closes no f
   assert.equal(agent.calls().length, 1);
   assert.equal((await repo.review(1)).status, "findings");
   assert.match((await repo.expect(2, "review", "--skip", "biuld")).stderr, /Unknown gate "biuld"[^]*build/);
+});
+
+inProcessScenario("a gate that CI mode refuses is never said to be running", async (box) => {
+  const allowed = shell("allowed", "true", { trusted: true, allow_in_ci: true });
+  const repo = box.repo().gates(LINT, allowed).write({ "a.js": "good\n" });
+  const { stdout, stderr } = await repo.expect(4, "gate", "--ci-mode");
+  assert.deepEqual(stderr.match(/\w+(?=: running)/g), ["allowed"]);
+  assert.deepEqual(outcomes(JSON.parse(stdout)), { lint: "errored", allowed: "passed" });
 });
 
 inProcessScenario("a skipped gate has still to pass, with an agent or without", async (box) => {
