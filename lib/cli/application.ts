@@ -36,7 +36,7 @@ export async function runApplication(given: readonly string[], session: Session)
     }
   }
 
-  const call = await parseArguments(named ? lastOfEachFlag(args, named) : args, commands, {
+  const call = await parseArguments(named ? lastOfEachFlag(withBareValues(args, named), named) : args, commands, {
     out: session.out,
     helpCommand: named ? `rereview ${name} --help` : "rereview --help",
   });
@@ -119,6 +119,19 @@ function flagValues({ flags }: Command, parsed: Record<string, unknown>): Record
     if (value !== undefined) values[name] = value;
   }
   return values;
+}
+
+/** The parser has no flag whose value is optional. Like any switch, such a flag can be set to true or false. */
+function withBareValues(args: readonly string[], { flags }: Command): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.flatMap((word, at) => {
+    const [, name = "", given] = /^--([\w-]+)(?:=(true|false))?$/.exec(word) ?? [];
+    const { bare, values } = flags[name]?.parameter ?? { bare: undefined, values: undefined };
+    if (at > end || !bare) return [word];
+    if (given === "false") return [];
+    const valueFollows = !given && Array.isArray(values) && values.includes(args[at + 1]);
+    return [valueFollows ? word : `--${name}=${bare}`];
+  });
 }
 
 /** A flag that is given twice keeps its last value, as it does in review-fix-loop. */

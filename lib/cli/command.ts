@@ -49,6 +49,11 @@ export function choice<const T extends string>(values: readonly T[], brief: stri
   return { parameter: { kind: "enum", values, optional: true, brief } };
 }
 
+/** A switch that can also be given one of `values`. Alone, it has the first. */
+export function toggleOrChoice<const T extends string>(values: readonly T[], brief: string): Flag<T | undefined> {
+  return { parameter: { ...choice(values, brief).parameter, bare: values[0] } };
+}
+
 export function positive(brief: string): Flag<number | undefined> {
   const parse = (given: string): number => {
     if (/^[1-9]\d{0,8}$/.test(given)) return Number(given);

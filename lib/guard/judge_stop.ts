@@ -14,7 +14,7 @@ import { runReviewGates } from "../review/run_gates.ts";
 import { asLatestPass } from "../snapshot/follow.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import { count, someOf } from "../wording.ts";
-import { approvalOf, guardStatus, NEEDS_APPROVAL, storedApproval } from "./approval.ts";
+import { guardScope, guardStatus, isApproved, needsApproval } from "./approval.ts";
 
 const FINDINGS_NAMED = 3;
 const PROBLEM_LENGTH = 160;
@@ -27,7 +27,7 @@ export async function judgeStop(
 ): Promise<StopDecision> {
   const { repository } = workspace;
   const settings = await workspace.settings;
-  if (await guardStatus(repository.root, settings) !== "on") return { letGo: NEEDS_APPROVAL };
+  if (await guardStatus(repository.root, settings) !== "on") return { letGo: needsApproval(settings) };
   const evidence = await openEvidence(workspace);
   using _lock = await lockReviews(workspace);
   const { mode } = asLatestPass({ config: USUAL_CONFIG }, workspace.loops.readLoop());
@@ -36,12 +36,18 @@ export async function judgeStop(
   const startedAt = isTurnBaseBehind ? turnBase : undefined;
   const context = await openContext(evidence, { config: USUAL_CONFIG, mode, startedAt, target: null });
   // This is the very config that would run, so none can be swapped in after the check.
-  if (await approvalOf(context.observation.config) !== storedApproval(settings)) return { letGo: NEEDS_APPROVAL };
-  if (context.live.content.length === 0) return { passed: true };
+  if (!await isApproved(context.observation.config, settings)) return { letGo: needsApproval(settings) };
+  if (context.live.content.length === 0) {
+    const hasMoved = turnBase !== repository.head;
+    return hasMoved
+      ? { letGo: "HEAD moved in this turn, and nothing differs from its base any more" }
+      : { passed: true };
+  }
+  const isForGates = guardScope(settings) === "gates";
 
   const { status: lastReview } = (await reviewStatus(evidence, context.observation)).review;
   if (lastReview === "clean") return { passed: true };
-  if (lastReview === "error" || lastReview === "limit" || lastReview === "stalled") {
+  if (!isForGates && (lastReview === "error" || lastReview === "limit" || lastReview === "stalled")) {
     return { letGo: `The review of this content ended as ${lastReview}, which only a person can mend` };
   }
 
@@ -50,11 +56,12 @@ export async function judgeStop(
   const broken = gates.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
   if (broken) return { letGo: `The gate ${broken.id} gave no verdict: ${broken.reason}` };
   const status = await context.ledger.status();
-  if (status.blocking.length > 0) return { hold: holdFor(status.blocking) };
+  const blocking = isForGates ? status.blocking.filter(gateOf) : status.blocking;
+  if (blocking.length > 0) return { hold: holdFor(blocking) };
   if (gates.rewritten.length > 0) {
     return { hold: `${GUARD_MARK} Files changed while the gates ran, so they do not count. Run \`rereview gate\`.` };
   }
-  if (status.isClean || (!hasReviewer && status.reviewedBy.length === 0)) return { passed: true };
+  if (isForGates || status.isClean || (!hasReviewer && status.reviewedBy.length === 0)) return { passed: true };
   return {
     hold: `${GUARD_MARK} The content has changed since the last review. Run \`rereview review\`, and do what it says.`,
   };

@@ -8,11 +8,11 @@ import { scenario } from "../support/sandbox.ts";
 import { bugHunter, scriptedAgent } from "../support/scripted_agent.ts";
 import { AgentSession, counts, feedbackOf, records } from "../support/tracking.ts";
 
-function guarded(box) {
+function guarded(box, flag = "--guard") {
   // Without this, `enable` would name an agent, and the guard would then ask for a review.
   box.env.REREVIEW_NO_AI = "true";
   const repo = box.repo().gates({ id: "tests", argv: ["sh", "-c", "echo ran >> ../runs; ! grep -q broken a.js"] });
-  assert.match(repo.write({ "../runs": "" }).expect(0, "enable", "--guard").stdout, /grep -q broken/);
+  assert.match(repo.write({ "../runs": "" }).expect(0, "enable", flag).stdout, /grep -q broken/);
   return repo;
 }
 
@@ -22,6 +22,15 @@ async function held(session, more) {
   if (printed) assert.deepEqual(Object.keys(JSON.parse(printed)), ["decision", "reason"]);
   return printed && JSON.parse(printed).reason;
 }
+
+/** What the user is shown at a stop that is not held. */
+async function toldAtStop(session) {
+  const reply = JSON.parse(await session.send(session.stopEvent));
+  assert.deepEqual(Object.keys(reply), ["systemMessage"]);
+  return reply.systemMessage;
+}
+
+const guardLog = (repo) => repo.sh("cat ~/.rereview/logs/guard.log 2>/dev/null || true");
 
 for (const agent of ["claude", "gemini"]) {
   scenario(`${agent}: the guard holds until the fix, which is neither feedback nor directed rework`, async (box) => {
@@ -94,7 +103,10 @@ scenario("it runs only a config that was approved, and lets go when a gate's too
     "a.js": "broken\n",
     "rereview.jsonc": { version: 1, gates: [{ id: "new", argv: ["sh", "-c", "echo ran >> ../runs; false"] }] },
   });
-  assert.deepEqual([await held(session), repo.read("../runs"), await guardStatus()], ["", "", "unapproved"]);
+  assert.match(await toldAtStop(session), /config has changed.*rereview enable --guard$/);
+  assert.deepEqual([repo.read("../runs"), await guardStatus()], ["", "unapproved"]);
+  assert.match(guardLog(repo), /config has changed/);
+  assert.match(await toldAtStop(await session.prompt("Only explain")), /config has changed/);
   assert.equal(repo.json(0, "enable").guard, "unapproved");
   assert.match(repo.json(1, "doctor").errors[0], /enable --guard/);
   repo.expect(0, "enable", "--guard");
@@ -137,3 +149,43 @@ scenario(
     assert.equal(await held(writer), "");
   },
 );
+
+scenario("--guard=gates holds for a gate, and never for a review or a reviewer's finding", async (box) => {
+  const repo = inProcess(guarded(box, "--guard=gates"));
+  box.env.REREVIEW_AGENT = scriptedAgent(box, bugHunter).path;
+  const session = await new InProcessSession(repo).prompt("Write");
+  repo.write({ "a.js": "BUG\n" });
+  assert.equal(await held(session), "");
+  await repo.review(1);
+  await session.prompt("More");
+  repo.write({ "a.js": "BUG\nbroken\n" });
+  assert.match(await held(session), /gate tests fails.*`rereview gate`/);
+  repo.write({ "a.js": "BUG\nmended\n" });
+  assert.deepEqual([await held(session, { stop_hook_active: true }), guardLog(repo)], ["", ""]);
+
+  repo.write({ "rereview.jsonc": { version: 1, gates: [] } });
+  assert.match(await toldAtStop(session), /rereview enable --guard=gates$/);
+  const scopeAfter = async (...flags) => (await repo.json(0, "enable", ...flags)).guard_scope;
+  assert.equal(await scopeAfter("--guard", "gates"), "gates");
+  assert.equal(await scopeAfter(), "gates");
+  assert.equal(await scopeAfter("--guard", "--repo", "."), "all");
+  assert.equal(await scopeAfter("--no-guard"), null);
+  assert.match((await repo.expect(2, "enable", "--guard=gate")).stderr, /gates/);
+});
+
+scenario("it logs each way in which it lets unchecked work go", async (box) => {
+  const repo = guarded(box);
+  const session = new InProcessSession(repo);
+  const lastLogged = async (work, more) => {
+    await session.prompt("Write");
+    repo.sh(work);
+    assert.equal(await held(session, more), "");
+    return guardLog(repo).trim().split("\n").at(-1);
+  };
+  const running = { background_tasks: [{ status: "running" }] };
+  assert.match(await lastLogged("echo broken >a.js", running), /repo, session session-1: A background task/);
+  const push = "git init -q --bare ../origin.git; git remote add origin ../origin.git; git push -qu origin HEAD";
+  assert.match(await lastLogged(`echo broken too >a.js; git add -A; git commit -qm Work; ${push}`), /HEAD moved/);
+  const unwritable = "rm -rf ~/.rereview/loops; touch ~/.rereview/loops";
+  assert.match(await lastLogged(`echo broken again >a.js; ${unwritable}`), /loops/);
+});

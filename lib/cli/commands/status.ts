@@ -5,7 +5,7 @@ import { canonicalJson } from "../../digest.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
 import { type GateStatus, gateStatuses } from "../../gate/gate_status.ts";
 import type { Repository } from "../../git/repository.ts";
-import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
+import { guardScope, guardStatus, needsApproval } from "../../guard/approval.ts";
 import { READ_THE_CHANGE, stepAfterGates, stepWithNoChange } from "../../review/next_step.ts";
 import { type ReviewStatus, reviewStatus } from "../../review/review_status.ts";
 import { extentOf, warningsOf } from "../../snapshot/describe.ts";
@@ -49,7 +49,7 @@ export default command({
     const settings = await workspace.settings;
     const tracking = await trackingStatus(repository, { home: session.home, enabled: isEnabled(settings), warnings });
     const guard = await guardStatus(repository.root, settings);
-    if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
+    if (guard === "unapproved") warnings.push(needsApproval(settings));
 
     const nextWithoutReview = async () =>
       fresh || loop?.implicit ? await nextForGates(workspace, live, gates) : "rereview snapshot";
@@ -73,6 +73,7 @@ export default command({
       acceptance: acceptance?.summary ?? null,
       tracking,
       guard,
+      guard_scope: guardScope(settings),
       warnings: [...new Set([...warningsOf(observation), ...warnings, ...evidence.warnings])],
       next,
     };

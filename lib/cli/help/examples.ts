@@ -80,6 +80,11 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
     ["rereview rules suggest --no-ai --min-count 3", "Only for what occurred three times, and with no model call"],
   ],
   "rules adopt": [["rereview rules adopt R-4e1a7 --dry-run", "See the edit that a proposal would make"]],
+  "rules add": [
+    ['rereview rules add "Use the logger"', "Adopt an instruction for your agents"],
+    ["rereview rules add 'No print calls' --pattern 'print\\(' --paths 'src/**'", "Adopt a gate, after a backtest"],
+  ],
+  "rules dismiss": [["rereview rules dismiss R-4e1a7", "Stop proposing this rule"]],
   "rules list": [["rereview rules list", "See whether the adopted rules work"]],
   "rules retire": [["rereview rules retire R-4e1a7", "Take a rule out of the config"]],
   sync: [
@@ -103,7 +108,8 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
   ],
   enable: [
     ["rereview enable", "Track this repository"],
-    ["rereview enable --guard", "Also hold the agent at its stop while a gate fails"],
+    ["rereview enable --guard", "Also hold the agent at its stop until its work is checked"],
+    ["rereview enable --guard=gates", "Hold it for gates alone, and ask for no review"],
   ],
   disable: [["rereview disable", "Stop tracking this repository"]],
   doctor: [["rereview doctor", "Find out why a gate or a hook does not work"], [

@@ -98,8 +98,9 @@ function usualUsage({ positional }: Command): string {
 }
 
 function flagRow(name: string, { parameter }: Flag<unknown>): Row {
-  const { kind, brief, placeholder, values, variadic } = parameter;
+  const { kind, brief, placeholder, values, variadic, bare } = parameter;
   if (kind === "boolean") return [`--${name}`, `${brief}`];
+  if (bare && Array.isArray(values)) return [`--${name}[=${values.slice(1).join("|")}]`, `${brief}`];
   if (kind === "enum" && Array.isArray(values)) {
     return [`--${name} ${name.toUpperCase()}`, `One of ${values.join(", ")}. ${brief}`];
   }
