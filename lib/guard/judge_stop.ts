@@ -38,10 +38,7 @@ export async function judgeStop(
   // This is the very config that would run, so none can be swapped in after the check.
   if (!await isApproved(context.observation.config, settings)) return { letGo: needsApproval(settings) };
   if (context.live.content.length === 0) {
-    const hasMoved = turnBase !== repository.head;
-    return hasMoved
-      ? { letGo: "HEAD moved in this turn, and nothing differs from its base any more" }
-      : { passed: true };
+    return { letGo: "The turn's work is not checked out any more: it was undone, stashed or left on another branch" };
   }
   const isForGates = guardScope(settings) === "gates";
 

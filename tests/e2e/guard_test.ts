@@ -168,7 +168,7 @@ scenario("--guard=gates holds for a gate, and never for a review or a reviewer's
   const scopeAfter = async (...flags) => (await repo.json(0, "enable", ...flags)).guard_scope;
   assert.equal(await scopeAfter("--guard", "gates"), "gates");
   assert.equal(await scopeAfter(), "gates");
-  assert.equal(await scopeAfter("--guard", "--repo", "."), "all");
+  assert.equal(await scopeAfter("--guard", "--repo", repo.root), "all");
   assert.equal(await scopeAfter("--no-guard"), null);
   assert.match((await repo.expect(2, "enable", "--guard=gate")).stderr, /gates/);
 });
@@ -184,8 +184,8 @@ scenario("it logs each way in which it lets unchecked work go", async (box) => {
   };
   const running = { background_tasks: [{ status: "running" }] };
   assert.match(await lastLogged("echo broken >a.js", running), /repo, session session-1: A background task/);
-  const push = "git init -q --bare ../origin.git; git remote add origin ../origin.git; git push -qu origin HEAD";
-  assert.match(await lastLogged(`echo broken too >a.js; git add -A; git commit -qm Work; ${push}`), /HEAD moved/);
+  const aside = "git switch -qc side; echo broken too >a.js; git add -A; git commit -qm Work; git switch -q -";
+  assert.match(await lastLogged(aside), /left on another branch/);
   const unwritable = "rm -rf ~/.rereview/loops; touch ~/.rereview/loops";
   assert.match(await lastLogged(`echo broken again >a.js; ${unwritable}`), /loops/);
 });

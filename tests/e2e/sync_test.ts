@@ -40,7 +40,7 @@ function putOnRemote(origin, ref, text, name = "records.jsonl") {
 }
 
 async function analyse(repo, summary) {
-  const { records } = await reportOf(repo, "--repo", ".");
+  const { records } = await reportOf(repo, "--repo", repo.root);
   for (const { folder, reworked_files: [[file]] } of records.filter(({ folder }) => folder)) {
     const texts = { summary, evidence: "secret source 1", root_cause: "a private prompt" };
     const change = { file, category: "convention", avoidable_by: "claude_md", attribution: "hand_edit", lines: 2 };
@@ -93,7 +93,7 @@ inProcessScenario("sharing is remembered for one remote, and --no-share takes th
   assert.equal((await bob.json(0, "report")).records.length, 0);
   assert.deepEqual((await bob.json(0, "sync")).fetched, { clones: 1, records: 2, new: 1 });
   assert.equal((await bob.json(0, "report")).records.length, 1);
-  assert.deepEqual(await totalsOf(bob, "--repo", "."), [20, 2]);
+  assert.deepEqual(await totalsOf(bob, "--repo", bob.root), [20, 2]);
 
   const fork = box.clone(origin, "fork.git", "--bare");
   ann.git("remote", "add", "fork", fork.root);
@@ -119,7 +119,7 @@ inProcessScenario("people who share at once lose nothing, and the rules then cov
 
   for (const reader of [member("shallow", "--depth=1"), ann]) {
     await reader.expect(0, "sync");
-    assert.deepEqual(await totalsOf(reader, "--repo", "."), [30, 3]);
+    assert.deepEqual(await totalsOf(reader, "--repo", reader.root), [30, 3]);
     const [proposal] = (await reader.json(0, "rules", "suggest")).proposals;
     assert.equal(proposal.count, 3);
     await reader.expect(0, "rules", "adopt", proposal.id);
@@ -235,18 +235,18 @@ inProcessScenario("a repository is known by its history, whatever its folder is 
   // Holding another project's commits does not make it this one.
   ann.git("fetch", "-q", namesake.root, "HEAD");
   const from = ["--from", `${box.folder}/homes/other-name`];
-  assert.deepEqual(await totalsOf(ann, "--repo", ".", ...from), [20, 2]);
+  assert.deepEqual(await totalsOf(ann, "--repo", ann.root, ...from), [20, 2]);
   assert.deepEqual((await reportOf(ann, ...from)).records.map(({ repo }) => repo).sort(), ["shop", "shop", "shop (2)"]);
 
   ann.sh("echo more >>b.js; git commit -qam More; git push -q");
   const shallow = member("shallow", "--depth=1");
-  const cut = await reportOf(shallow, "--repo", ".", ...from);
+  const cut = await reportOf(shallow, "--repo", shallow.root, ...from);
   assert.deepEqual([cut.records, /git fetch --unshallow/.test(cut.warnings[0])], [[], true]);
   shallow.git("fetch", "-q", "--unshallow");
-  assert.deepEqual(await totalsOf(shallow, "--repo", ".", ...from), [10, 1]);
+  assert.deepEqual(await totalsOf(shallow, "--repo", shallow.root, ...from), [10, 1]);
 
   Deno.renameSync(bob.root, `${box.folder}/moved`);
-  assert.deepEqual(await totalsOf(inHomeOf(box.at("moved"), bob), "--repo", "."), [10, 1]);
+  assert.deepEqual(await totalsOf(inHomeOf(box.at("moved"), bob), "--repo", `${box.folder}/moved`), [10, 1]);
 });
 
 Deno.test("a summary loses what it repeats of prompts and source, and keeps its names", () => {
