@@ -26,7 +26,10 @@ export interface Row extends
     | "source"
     | "outcome"
   > {
+  /** Empty for a synced record, of which this machine has no patches and no feedback. */
   folder: string;
+  /** When `sync` fetched this version of it. Null for any other record. */
+  synced_at: string | null;
   follow_up: Tally;
   follow_up_commits: string[];
   /** The lines that review changed in each file, follow-ups included. */
@@ -37,40 +40,50 @@ export interface Row extends
   cost_usd: number | null;
 }
 
-export interface RowFilter {
+/** Oldest first. */
+export function readRows(folders: readonly string[], period: Period, options: LoadOptions = {}): Row[] {
+  return rowsInPeriod(oldestFirst(newestOfEach(Array.from(loadRecords(folders, options), rowOf))), period);
+}
+
+export interface Period {
   /** Only records that were committed at or after this. */
   since?: Date;
-  /** Only records that were written or changed in this span of time. */
+  /** Only records that were written, changed or fetched in this span of time. */
   updated?: { after: string; until: string };
-  /** Only the records of this repository. It goes by name, since a teammate's clone lies elsewhere. */
-  repo?: string;
 }
 
-/** Oldest first. A commit that two folders hold, as teammates' homes may, counts once, by its latest record. */
-export function readRows(folders: readonly string[], filter: RowFilter, options: LoadOptions = {}): Row[] {
+export function rowsInPeriod(rows: readonly Row[], { since, updated }: Period): Row[] {
+  return rows.filter(({ committed_at, updated_at, synced_at }) => {
+    // A commit's time is in whole seconds.
+    if (since && Date.parse(committed_at) < Math.floor(since.getTime() / 1000) * 1000) return false;
+    const knownSince = synced_at ?? updated_at;
+    return !updated || (knownSince > updated.after && knownSince <= updated.until);
+  });
+}
+
+/** An amend keeps the id, and a rebase names both commits. Discarded work has no commit of its own. */
+export function keysOf({ id, commit, rebased_to, outcome }: Row): string[] {
+  return outcome === "discarded" ? [id] : [id, commit, rebased_to ?? commit];
+}
+
+/** A commit that has two records, as in two teammates' homes, counts once, by its latest. */
+export function newestOfEach(rows: readonly Row[]): Row[] {
   const rowsByKey = new Map<string, Row>();
-  const replaced = new Set<Row>();
-  for (const record of loadRecords(folders, options)) {
-    if (!passesFilter(record.meta, filter)) continue;
-    const { id, commit, rebased_to, updated_at, outcome } = record.meta;
-    // An amend keeps the id, and a rebase names both commits. Discarded work has no commit of its own.
-    const keys = outcome === "discarded" ? [id] : [id, commit, rebased_to ?? commit];
+  const kept = new Set<Row>();
+  for (const row of rows) {
+    const keys = keysOf(row);
     const duplicates = keys.flatMap((key) => rowsByKey.get(key) ?? []);
-    if (duplicates.some((duplicate) => duplicate.updated_at >= updated_at)) continue;
-    const row = rowOf(record);
-    for (const duplicate of duplicates) replaced.add(duplicate);
+    if (duplicates.some((duplicate) => duplicate.updated_at >= row.updated_at)) continue;
+    for (const duplicate of duplicates) kept.delete(duplicate);
     for (const key of keys) rowsByKey.set(key, row);
+    kept.add(row);
   }
-  const rows = [...new Set(rowsByKey.values())].filter((row) => !replaced.has(row));
-  const sortKey = (row: Row) => row.committed_at + row.updated_at;
-  return rows.sort((a, b) => sortKey(a) < sortKey(b) ? -1 : 1);
+  return [...kept];
 }
 
-function passesFilter(meta: RecordMeta, { since, updated, repo }: RowFilter): boolean {
-  // A commit's time is in whole seconds.
-  if (since && Date.parse(meta.committed_at) < Math.floor(since.getTime() / 1000) * 1000) return false;
-  if (updated && (meta.updated_at <= updated.after || meta.updated_at > updated.until)) return false;
-  return repo === undefined || meta.repo === repo;
+export function oldestFirst(rows: readonly Row[]): Row[] {
+  const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
+  return rows.toSorted((a, b) => compare(a.committed_at, b.committed_at) || compare(a.updated_at, b.updated_at));
 }
 
 function rowOf({ folder, meta, analysis }: StoredRecord): Row {
@@ -99,6 +112,7 @@ function rowOf({ folder, meta, analysis }: StoredRecord): Row {
     source: meta.source,
     outcome: meta.outcome,
     folder,
+    synced_at: null,
     follow_up: { added: sum(followedUp, ({ added }) => added), removed: sum(followedUp, ({ removed }) => removed) },
     follow_up_commits: meta.follow_ups.map(({ commit }) => commit),
     updated_at: meta.updated_at,

@@ -12,14 +12,15 @@ import { markdownReport } from "../../report/markdown_report.ts";
 import { findRecurring, latestExamples } from "../../report/recurring.ts";
 import type { Report } from "../../report/report.ts";
 import { moveReportMark, readReportMark } from "../../report/report_mark.ts";
-import { readRows, type Row } from "../../report/rows.ts";
+import { type Row, rowsInPeriod } from "../../report/rows.ts";
 import { effectsFor } from "../../report/rules/in_force.ts";
 import { sharesByWriter, timelineOf } from "../../report/shares.ts";
 import { parseSince } from "../../report/since.ts";
+import { readTeamRows } from "../../report/team_rows.ts";
 import { findThemes, type Theme } from "../../report/themes.ts";
 import { isDefect, problemsOf, totalsOf } from "../../report/totals.ts";
 import { totalCorrections } from "../../track/lines/correction_counts.ts";
-import { allRecordFolders, recordFolders, recordsFolder, repoName } from "../../track/records/record_store.ts";
+import { allRecordFolders } from "../../track/records/record_store.ts";
 import { sweepChains } from "../../track/sweep.ts";
 import { chooseFrom } from "../../wording.ts";
 import { AGENT_FLAG, openAgentClient, userSettings } from "../agents.ts";
@@ -57,8 +58,8 @@ export default command({
     }
     const format = flags.format ?? formatOfName(flags.out);
     const since = flags.since ? parseSince(flags.since) : undefined;
-    const teammatesFolders = (flags.from ?? []).flatMap((folder) => teammatesRecords(session.path(folder)));
-    const only = flags.repo ? commonDir(await session.repository(flags.repo)) : undefined;
+    const from = (flags.from ?? []).flatMap((folder) => teammatesRecords(session.path(folder)));
+    const only = flags.repo ? await session.repository(flags.repo) : undefined;
     const settings = userSettings(session).values;
     const usesAi = !flags["no-ai"] && !settings.no_ai;
     const { settled, warnings } = await sweepChains({
@@ -66,18 +67,16 @@ export default command({
       env: session.env,
       staleDays: settings.stale_days,
       scope: "settle",
-      only,
+      only: only && commonDir(only),
     });
     if (usesAi) analyseDetached(session, settled);
 
     const now = new Date().toISOString();
     const usesMark = !flags.all && !since && !flags.from && !flags.person;
     const previous = usesMark ? readReportMark(home, warnings) : "";
-    const ownFolders = only ? recordFolders(await recordsFolder(home, only)) : allRecordFolders(home);
-    const folders = [...ownFolders, ...teammatesFolders];
-    const repo = only && repoName(only);
+    const { rows: allRows, repo } = await readTeamRows({ home, env: session.env, only, from, warnings });
     const updated = usesMark ? { after: previous, until: now } : undefined;
-    const everyonesRows = readRows(folders, { repo, since, updated }, { warnings, repairIn: home });
+    const everyonesRows = rowsInPeriod(allRows, { since, updated });
     const rows = flags.person ? rowsOfPerson(everyonesRows, flags.person) : everyonesRows;
 
     // CSV and JSON Lines hold only the rows, so they need neither themes nor rules.
@@ -96,8 +95,7 @@ export default command({
       else themes = found;
     }
     if (failure) warnings.push(`There are no themes, because the summarizer failed. ${failure.error}`);
-    const rowsOfAllTime = () => since || previous ? readRows(folders, { repo }) : everyonesRows;
-    const empty = rows.length === 0 ? explainEmpty({ hasEarlier: rowsOfAllTime().length > 0, since }) : undefined;
+    const empty = rows.length === 0 ? explainEmpty({ hasEarlier: allRows.length > 0, since }) : undefined;
     const surroundings = { home, env: session.env, cwd: Deno.cwd(), warnings };
     const recurring = isData ? [] : await findRecurring(rows, themes, surroundings);
     const report: Report = {
@@ -111,7 +109,7 @@ export default command({
       rows,
       totals: totalsOf(rows),
       themes,
-      rules: isData ? [] : await effectsFor(rows, rowsOfAllTime, warnings),
+      rules: isData ? [] : await effectsFor(rows, () => allRows, warnings),
       own_calls: client.calls.length,
       own_cost_usd: totalCost(client.calls),
       warnings,

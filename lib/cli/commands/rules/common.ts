@@ -4,11 +4,11 @@ import { pathInside, remove } from "../../../disk.ts";
 import { Failure } from "../../../failure.ts";
 import { commonDir, type Repository } from "../../../git/repository.ts";
 import { editUsersFile } from "../../../store/files.ts";
-import { readRows, type Row } from "../../../report/rows.ts";
+import type { Row } from "../../../report/rows.ts";
 import { describeEdit, type FileEdit } from "../../../report/rules/adopt.ts";
 import { readProposals } from "../../../report/rules/suggest.ts";
 import type { Proposal } from "../../../store/formats/proposals.ts";
-import { recordFolders, recordsFolder } from "../../../track/records/record_store.ts";
+import { readTeamRows } from "../../../report/team_rows.ts";
 import { sweepChains } from "../../../track/sweep.ts";
 import { userSettings } from "../../agents.ts";
 import { toggle, type Values } from "../../command.ts";
@@ -18,13 +18,13 @@ import type { Line } from "../../terminal.ts";
 
 export const EDIT_FLAGS = { "dry-run": toggle("Show the edit, and change nothing"), ...REPO_FLAG, ...JSON_FLAG };
 
-/** All of this repository's records, once its commits are settled. */
+/** All of this repository's records, the team's too, once its commits are settled. */
 export async function rowsOf(session: Session, repository: Repository): Promise<{ rows: Row[]; warnings: string[] }> {
   const home = session.requireHome();
   const only = commonDir(repository);
   const { warnings } = await sweepChains({ home, env: session.env, staleDays: Infinity, scope: "settle", only });
-  const folders = recordFolders(await recordsFolder(home, only));
-  return { rows: readRows(folders, {}, { warnings, repairIn: home }), warnings };
+  const { rows } = await readTeamRows({ home, env: session.env, only: repository, warnings });
+  return { rows, warnings };
 }
 
 /** The user's own agent, and those that wrote the repository's records. */
