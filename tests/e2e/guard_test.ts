@@ -163,6 +163,6 @@ scenario("it logs each way in which it lets unchecked work go", async (box) => {
   assert.match(await lastLogged("echo broken >a.js", running), /repo, session session-1: A background task/);
   const aside = "git switch -qc side; echo broken too >a.js; git add -A; git commit -qm Work; git switch -q -";
   assert.match(await lastLogged(aside), /left on another branch/);
-  const unwritable = "rm -rf ~/.rereview/loops; touch ~/.rereview/loops";
-  assert.match(await lastLogged(`echo broken again >a.js; ${unwritable}`), /loops/);
+  box.env.REREVIEW_GUARD_HOLDS = "many";
+  assert.match(await lastLogged("echo broken again >a.js"), /guard_holds/i);
 });
