@@ -10,6 +10,7 @@ import { type CommandLine, gateEnvironment, gateFolder } from "./command_line.ts
 import type { GateContext } from "./context.ts";
 import { REDACTION_WINDOW } from "./output_summary.ts";
 import type { Parsed, Reported } from "./parsers/parser.ts";
+import { ignoreNewMypyCache, withVirtualEnvironment } from "./python_setup.ts";
 import type { Report, ReportFile } from "./report_file.ts";
 
 /** The exit codes that stand for "there was none", as review-fix-loop numbers them. */
@@ -68,7 +69,9 @@ async function executeCommand(gate: Gate, command: CommandLine, context: GateCon
   const cwd = `${repository.root}/${gateFolder(gate)}`;
   if (command.problem) return notRun(NO_EXIT_CODE.notStarted, command.problem);
   if (!isFolder(cwd)) return notRun(NO_EXIT_CODE.notStarted, `its cwd, ${gate.cwd}, is not a folder`);
-  const env = { ...gateEnvironment(gate, repository), PWD: cwd.replace(/(.)\/$/, "$1") };
+  const PWD = cwd.replace(/(.)\/$/, "$1");
+  const env = withVirtualEnvironment(gate, cwd, { ...gateEnvironment(gate, repository), PWD });
+  using _cache = ignoreNewMypyCache(cwd);
   const deadline = performance.now() + gate.timeout_seconds * 1000;
   const outputCap = gate.parser.type === "exit-code" ? UNPARSED_OUTPUT_BYTES : LIMITS.parsedOutputBytes;
   const total = notRun(0);
