@@ -122,12 +122,19 @@ function lacksBase(what: string, { remote = "origin", defaultName }: Branches): 
   );
 }
 
-export function describeBase({ commit, source, ref }: Base): string {
+export function describeBase(base: Base): string {
+  const { commit, source, ref } = base;
   if (source === "target") return `nothing: all of ${ref} is under review`;
   if (source === "parent") return commit ? `${commit.slice(0, 12)} (its parent)` : "the empty tree";
   if (!commit) return "the empty tree (the loop began before the first commit)";
-  let origin = `merge base with ${ref}`;
+  let origin = `merge base with ${branchOfBase(base)}`;
   if (source === "head") origin = "HEAD at pass 1";
   else if (source === "requested") origin = `from ${ref}`;
   return `${commit.slice(0, 12)} (${origin})`;
+}
+
+/** Where the local and the remote copy of the branch differ, the merge base may be with either. */
+function branchOfBase({ commit, ref, follows = [] }: Base): string | null {
+  if (new Set(follows.map(({ oid }) => oid)).size < 2) return ref;
+  return follows.find(({ oid }) => oid === commit)?.name ?? follows.map(({ name }) => name).join(" or ");
 }

@@ -134,3 +134,14 @@ inProcessScenario("--base HEAD moves on once clean content is committed", async 
   const next = await repo.write({ "b.txt": "two\n" }).snapshot("--base", "HEAD");
   assert.deepEqual([next.pass, next.must_reload], [1, ["b.txt"]]);
 });
+
+inProcessScenario("the base is described by the copy of the default branch that it lies on", async (box) => {
+  const { repo } = withOrigin(box);
+  const described = async () => (await repo.snapshot()).base_description;
+  repo.commit({ unpushed: "1\n" });
+  repo.git("switch", "-qc", "feature");
+  repo.commit({ mine: "1\n" });
+  assert.match(await described(), /\(merge base with main\)$/);
+  repo.sh("git switch -q main; git commit -q --allow-empty -m Later; git switch -q feature");
+  assert.match(await described(), /\(merge base with origin\/main or main\)$/);
+});
