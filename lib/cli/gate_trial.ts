@@ -3,12 +3,13 @@
 import { type Trial, tryGates } from "../gate/try_gates.ts";
 import { observe } from "../snapshot/observe.ts";
 import type { ConfigRequest } from "../store/formats/loop.ts";
-import { count } from "../wording.ts";
+import { count, someOf } from "../wording.ts";
 import type { Values } from "./command.ts";
 import { catchInterruption } from "./interruption.ts";
 import type { Session } from "./session.ts";
 import { openWorkspace, type STATE_FLAGS } from "./shared_flags.ts";
 import type { Line } from "./terminal.ts";
+import { seconds } from "./views/gates.ts";
 
 export interface TrialReport {
   trials: Trial[];
@@ -29,13 +30,22 @@ export async function runTrial(
   const { trials, warnings } = await tryGates(workspace, observation, {
     signal: interruption.signal,
     onStart({ id }) {
-      session.progress(`trying ${id}`);
-      return () => {};
+      const end = session.activity.begin(`gate ${id}: running`);
+      return ({ result }) => {
+        end(interruption.signal.aborted ? undefined : `gate ${id}: ended after ${seconds(result.duration_ms)}`);
+      };
     },
   });
   for (const { id } of trials.filter((trial) => trial.fails_any_change)) {
     warnings.push(
       `The gate ${id} already fails, so it will fail any change that it runs on. Mend that, or dismiss its findings`,
+    );
+  }
+  for (const { id, fails_changes_to: files } of trials.filter((trial) => trial.fails_changes_to.length > 0)) {
+    warnings.push(
+      `The gate ${id} already fails on ${
+        someOf(files)
+      }, so it will fail any change there. Mend that in a commit of its own`,
     );
   }
   const interrupted = interruption.exitCode();
@@ -49,7 +59,7 @@ function trialLines(trial: Trial): Line[] {
 }
 
 function titleOf({ id, outcome, reason, problems, duration_ms }: Trial): Line {
-  const time = `${(duration_ms / 1000).toFixed(1)} s`;
+  const time = seconds(duration_ms);
   switch (outcome) {
     case "passed":
       return [["green", "ok     "], `gate ${id} ran and passed (${time})`];

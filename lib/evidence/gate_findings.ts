@@ -88,7 +88,7 @@ export function gateReportOf(gateId: string, diagnostic: Diagnostic, failsGate: 
     severity: failsGate ? severityIfFailing : "low",
     location: { file, line: line || null },
     problem: message,
-    reason: `The gate ${gateId} reports it${rule && rule !== "exit-code" ? ` as ${rule}` : ""}`,
+    reason: `The gate ${gateId} reports it${rule && rule !== "exit-code" && rule !== gateId ? ` as ${rule}` : ""}`,
     rule,
     fails_gate: failsGate,
     test,

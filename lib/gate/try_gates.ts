@@ -25,6 +25,8 @@ export interface Trial {
   problems: number;
   /** Those problems would fail a change that has nothing to do with them. */
   fails_any_change: boolean;
+  /** Of the files that were tried, those whose problems would fail any change to them. */
+  fails_changes_to: string[];
   duration_ms: number;
   output_tail: string;
 }
@@ -79,20 +81,32 @@ function sampleFor(gate: Gate, { root, files }: { root: string; files: readonly 
 
 function trialOf(gate: Gate, { result, diagnostics }: GateRun): Trial {
   const { id, reason, duration_ms, output_tail } = result;
-  const tried = { id, reason, problems: 0, fails_any_change: false, duration_ms, output_tail };
+  const tried = { id, reason, problems: 0, fails_any_change: false, fails_changes_to: [], duration_ms, output_tail };
   if (result.outcome === "errored") return { ...tried, outcome: "errored" };
   const problems = diagnostics.filter((found) => isFailing({ ...found, blocking: true }, { ...gate, blocking: true }));
   if (problems.length === 0) return { ...tried, outcome: "passed", output_tail: "" };
   const seesOldProblems = gate.filter_mode === "nofilter" && !gate.argv.includes("{files}");
+  const seesWholeFiles = !seesOldProblems && (gate.filter_mode === "nofilter" || gate.filter_mode === "file");
+  const files = new Set(problems.flatMap(({ file }) => file ?? []));
   return {
     ...tried,
     outcome: "found-problems",
     problems: problems.length,
     fails_any_change: gate.blocking && seesOldProblems,
+    fails_changes_to: gate.blocking && seesWholeFiles ? [...files] : [],
     output_tail: gate.parser.type === "exit-code" ? output_tail : "",
   };
 }
 
 function notTried({ id }: Gate, reason = "it was interrupted"): Trial {
-  return { id, outcome: "not-tried", reason, problems: 0, fails_any_change: false, duration_ms: 0, output_tail: "" };
+  return {
+    id,
+    outcome: "not-tried",
+    reason,
+    problems: 0,
+    fails_any_change: false,
+    fails_changes_to: [],
+    duration_ms: 0,
+    output_tail: "",
+  };
 }

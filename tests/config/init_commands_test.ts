@@ -175,3 +175,12 @@ Deno.test("each pattern reads its tool's output as one finding in the file", () 
     assert.match(String(found.map(({ file }) => file)), /^a\.(js|py|go)$/, id);
   }
 });
+
+Deno.test("gofmt lets the base's layout stand only where the project does not run it", () => {
+  const gofmtOf = (files) => {
+    const { line, filter_mode } = detect({ ...GO, ...files }, { path: ["gofmt"] }).gates.gofmt;
+    return [line, filter_mode];
+  };
+  assert.deepEqual(gofmtOf({}), ["gofmt -d {files}", "new"]);
+  assert.deepEqual(gofmtOf({ Makefile: "lint:\n\tgofmt -l .\n" }), ["gofmt -l {files}", undefined]);
+});

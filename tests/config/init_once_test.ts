@@ -114,3 +114,8 @@ Deno.test("nested Go modules share one gofmt", () => {
   const { ids } = detect({ "go.mod": "", "a.go": "", "b/go.mod": "", "b/b.go": "" }, { path: ["go", "gofmt"] });
   assert.deepEqual(ids, ["gofmt", "go-vet", "go-test", "b:go-vet", "b:go-test"]);
 });
+
+Deno.test("a root with tests of its own waits for the packages' tests, which its runner may find too", () => {
+  const { gates } = detect({ ...workspace({ test: "vitest run" }), "test/all.test.ts": "" }, TOOLS);
+  assert.deepEqual(gates.test.depends_on, ["packages/a:test", "packages/b:test"]);
+});

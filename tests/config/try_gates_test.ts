@@ -56,3 +56,29 @@ for (const command of [["gate"], ["review"], ["doctor", "--try"]]) {
     },
   );
 }
+
+inProcessScenario("a try names the files whose old problems would fail a change to them", async (box) => {
+  const parser = { type: "regex-lines", pattern: "(?P<file>.+)", message: "Not formatted" };
+  const formatter = (id, more) => ({ id, argv: ["sh", "-c", "echo old.txt; false", "{files}"], parser, ...more });
+  const gates = [
+    formatter("whole"),
+    formatter("file", { filter_mode: "file" }),
+    formatter("new", { filter_mode: "new" }),
+  ];
+  const repo = box.repo({ "rereview.jsonc": { version: 1, gates }, "old.txt": "" });
+  const { stdout, stderr } = await repo.expect(0, "doctor", "--try", "--json");
+  const { tried, warnings } = JSON.parse(stdout);
+  assert.deepEqual(tried.map(({ fails_changes_to }) => fails_changes_to), [["old.txt"], ["old.txt"], []]);
+  assert.match(warnings.join("\n"), /gate whole already fails on old\.txt, so it will fail any change there/);
+  assert.match(stderr, /gate whole: running\ngate whole: ended after/);
+});
+
+inProcessScenario("init says when a package's dependencies are not installed", async (box) => {
+  box.tool("npm", "true");
+  const manifest = { scripts: { test: "ava" }, devDependencies: { ava: "*" } };
+  const repo = box.repo({ "package.json": manifest, ".gitignore": "node_modules\n" });
+  const { warnings } = await repo.json(0, "init");
+  assert.match(warnings.join(), /No dependencies are installed, so test may not run\. Run npm install/);
+  repo.write({ "node_modules/ava/package.json": {} });
+  assert.deepEqual((await repo.json(0, "init", "--force")).warnings, []);
+});

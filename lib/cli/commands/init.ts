@@ -62,8 +62,9 @@ export default command({
     if (trial?.interrupted !== undefined) return trial.interrupted;
     warnings.push(...trial?.warnings ?? []);
     const broken = trial?.trials.filter(({ outcome }) => outcome === "errored").map(({ id }) => id) ?? [];
+    const tryAgain = `rereview doctor --try${configFlag}`;
     const next = broken.length > 0
-      ? `Mend or remove ${someOf(broken)} in ${name}, then run: rereview doctor --try${configFlag}`
+      ? `Install what is missing, or mend or remove ${someOf(broken)} in ${name}; then run: ${tryAgain}`
       : checks.next ?? `Read ${name}, ${suggestAgent(session)}then run: rereview review${configFlag}`;
     const json = {
       adapter,

@@ -16,13 +16,17 @@ export function detectionLines({ gates, notGated }: Detection): Line[] {
   return lines;
 }
 
-export function detectionWarnings({ missing, unparsed }: Detection): string[] {
+export function detectionWarnings({ missing, awaitInstall, unparsed }: Detection): string[] {
   const again = "then run: rereview init --force";
   const warnings = unparsed.map(({ file, problem }) =>
     `Could not parse ${file}, so gates may be missing: ${problem}. Mend it, ${again}`
   );
   if (missing.length > 0) {
     warnings.push(`Left out, because the tool is not installed: ${missing.join(", ")}. Install it, ${again}`);
+  }
+  for (const [command, gates] of Map.groupBy(awaitInstall, ({ command }) => command)) {
+    const ids = someOf(gates.map(({ id }) => id));
+    warnings.push(`No dependencies are installed, so ${ids} may not run. Run ${command}, ${again}`);
   }
   return warnings;
 }

@@ -77,7 +77,7 @@ export function findingsPreview(run: GateRun): Line[] {
   return needsOutput(run) ? [...lines, ...tailLines(run.result)] : lines;
 }
 
-function seconds(ms: number): string {
+export function seconds(ms: number): string {
   return `${(ms / 1000).toFixed(1)} s`;
 }
 

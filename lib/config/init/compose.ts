@@ -17,6 +17,8 @@ export interface Detection {
   gates: { id: string; follows: string | null }[];
   /** Gates that would suit, but whose tool is not installed. */
   missing: string[];
+  /** Gates that were written for a package whose dependencies are not installed, and the command that installs them. */
+  awaitInstall: { id: string; command: string }[];
   notGated: NotGated[];
   unparsed: { file: string; problem: string }[];
 }
@@ -40,6 +42,9 @@ export function detectConfig(project: Project): { text: string; stacks: string[]
       return { id, follows: followed ? sourceOf(followed) : null };
     }),
     missing: tools.filter(({ program }) => !program).map(({ id }) => id),
+    awaitInstall: packages.flatMap(({ folder, tools, installWith: command }) =>
+      command ? tools.filter(({ program }) => program).map(({ id }) => ({ id: gateId(folder, id), command })) : []
+    ),
     notGated: notGated(packages, { all, toolCalls: commands.all }),
     unparsed: [...project.unparsed].map(([file, problem]) => ({ file, problem })),
   };

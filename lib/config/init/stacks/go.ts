@@ -55,11 +55,18 @@ function toolsFor(project: Project, commands: ToolCommands, query: UsageQuery): 
   const tools = STRICTER_FORMATTERS.map(toolOf).filter(({ usage }) => usage);
   const [first, second] = tools;
   if (first && second) second.after = [gateId(folder, first.id)];
-  if (!tools.some(({ program }) => program)) tools.push(toolOf("gofmt"));
+  if (!tools.some(({ program }) => program)) tools.push(withOldLayoutAllowed(toolOf("gofmt")));
   tools.push({ id: "go-vet", program: go, usage: commands.usage("go-vet", query) });
   const linter = toolOf("golangci-lint");
   const configFolders = project.foldersWith(GOLANGCI_CONFIG);
   if (linter.usage || ancestry(folder).some((above) => configFolders.includes(above))) tools.push(linter);
   tools.push({ id: "go-test", program: go, usage: commands.usage("go-test", { ...query, accepts: runsAllTests }) });
   return tools;
+}
+
+/** A project that never runs gofmt may have files that an older Go formatted, and an edit to those should pass. */
+function withOldLayoutAllowed(gofmt: Tool): Tool {
+  if (gofmt.usage) return gofmt;
+  const comment = "Lines that gofmt would change, but for those that the base has too.";
+  return { ...gofmt, args: ["-d", "{files}"], settings: { comment, filter_mode: "new" } };
 }

@@ -3,6 +3,7 @@
 import { isJsonObject, type JsonObject } from "../../jsonc.ts";
 import type { ToolCommands } from "../commands/usage.ts";
 import type { Project } from "../project.ts";
+import { hasInstall, packageManager } from "./node_install.ts";
 import { lintEachFileOnce, lintersFor, SOURCE_FILE } from "./node_linters.ts";
 import { addTestTools } from "./node_tests.ts";
 import type { Package } from "./package.ts";
@@ -16,7 +17,9 @@ export function nodePackages(project: Project, commands: ToolCommands): Package[
     const query = { folder, packageFolders, reads: SOURCE_FILE };
     const tools = [...lintersFor(project, commands, query), ...typeCheckerFor(project, commands, query)];
     const uses = dependenciesOf(manifest).flatMap((name) => folderByName.get(name) || []);
-    return { stack: "node", folder, tools, uses };
+    const lacksInstall = dependenciesOf(manifest).length > 0 && !hasInstall(project, folder);
+    const installWith = lacksInstall ? `${packageManager(project, folder)} install` : undefined;
+    return { stack: "node", folder, tools, uses, installWith };
   });
   addTestTools(project, commands, packages);
   lintEachFileOnce(project, packages);

@@ -1,6 +1,7 @@
 // What a Node package has installed, read from its files.
 
-import { ancestry, type Project } from "../project.ts";
+import { exists } from "../../../disk.ts";
+import { ancestry, inFolder, type Project } from "../project.ts";
 
 const PACKAGE_MANAGERS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 const PACKAGE_NAMES: Readonly<Record<string, string>> = { tsc: "typescript", biome: "@biomejs/biome" };
@@ -10,6 +11,11 @@ export function localProgram(project: Project, folder: string, name: string): st
   const path = project.installed(folder, ["node_modules/.bin"], name);
   if (path) return [path];
   return project.text("", ".pnp.cjs").includes(`"${PACKAGE_NAMES[name] ?? name}"`) ? ["yarn", name] : undefined;
+}
+
+export function hasInstall(project: Project, folder: string): boolean {
+  const places = ancestry(folder).map((above) => inFolder(above, "node_modules"));
+  return [...places, ".pnp.cjs"].some((path) => exists(`${project.root}/${path}`));
 }
 
 /** False when the installed version is not known. */

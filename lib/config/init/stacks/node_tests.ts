@@ -31,7 +31,10 @@ export function addTestTools(project: Project, commands: ToolCommands, packages:
     const inner = toolsInside(owner, "test", packages);
     const tool = owner.tools.find(({ id }) => id === "test");
     // A runner at the top finds the inner packages' tests too.
-    if (tool?.settings?.parser && inner.length > 0 && !hasOwn(project, owner, { inner, files: TEST_FILE })) {
+    if (!tool?.settings?.parser || inner.length === 0) continue;
+    if (hasOwn(project, owner, { inner, files: TEST_FILE })) {
+      tool.after = [...tool.after ?? [], ...inner.map((nested) => gateId(nested.owner.folder, "test"))];
+    } else {
       removeTool({ owner, tool });
     }
   }

@@ -28,6 +28,8 @@ export interface Package {
   tools: Tool[];
   /** The folders of the repository's other packages that it is built on. */
   uses?: string[];
+  /** The command that installs its dependencies, where it has some and none is installed. */
+  installWith?: string;
   /** Why it has no tools, where none could work. */
   whyNoGates?: string;
 }
