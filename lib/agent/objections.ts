@@ -1,6 +1,7 @@
 // Reads the keys that a reply was not asked for. No word of a model's makes a pass, but one that speaks against an empty
 // list makes that list worthless.
 
+import * as v from "valibot";
 import { isJsonObject } from "../config/jsonc.ts";
 
 type Entry = [key: string, value: unknown];
@@ -16,7 +17,7 @@ const WHAT_WAS_READ_KEY =
   /^((files?|paths?|requirements).?)?(reviewed|checked|read)(.?(files?|paths?|requirements))?$/i;
 
 const APPROVAL =
-  /^(true|yes|ok(ay)?|pass(ed)?|approved?|accept(ed)?|clean|lgtm|success(ful)?|complete(d)?|done|fine|reviewed|(looks )?good( to me)?|(patch is )?correct|merge|ship( it)?)[.!]?$/i;
+  /^(true|yes|ok(ay)?|pass(ed)?|approved?|accept(ed)?|clean|lgtm|success(ful)?|complete(d)?|done|fine|reviewed|repaired|fixed|(looks )?good( to me)?|(patch is )?correct|merge|ship( it)?)[.!]?$/i;
 const NOTHING = /^(|0|false|no|none|nothing|null|n\/?a|-|no (errors?|findings|issues|problems)( found)?)\.?$/i;
 const APPROVING_PHRASE =
   /\b(lgtm|all good|(looks?|seems?|is|are) (good|fine|correct|sound|clean|safe|ok(ay)?|met|fixed|resolved)|nothing (\w+ )?(to (report|flag|fix)|found|wrong)|found nothing|(no|0|zero|without) (\w+ ){0,2}(findings?|issues?|problems?|bugs?|defects?|concerns?|errors?|regressions?)( or \w+)?)\b/gi;
@@ -28,6 +29,8 @@ const REFUSAL =
 /** A reviewer may lack the rest of the repository, but never the change itself. */
 const CHANGE_UNREAD =
   /\b(can ?not|can't|could ?not|couldn't|unable to|failed to|did not|didn't) (\w+ )?(read|review|access|open|see) (anything|(the|this) (diff|patch|packet|changes?)\b(?!'))|\bnothing was (read|reviewed)|\b(diff|patch|packet) (is|was) (empty|missing|unreadable|truncated|cut)/i;
+
+const MetCriterion = v.object({ result: v.pipe(v.string(), v.regex(/^\s*met\s*$/i)) });
 
 /** For a value by which a model says that it has nothing to say, such as null or "none". */
 export function saysNothing(value: unknown): boolean {
@@ -42,7 +45,9 @@ export function objectionIn(extras: readonly Entry[]): string | undefined {
   for (const [key, value] of entries) {
     if (Array.isArray(value)) {
       const namesWhatWasRead = WHAT_WAS_READ_KEY.test(key) && value.every((item) => typeof item === "string");
-      if (value.length > 0 && !namesWhatWasRead) return `has a second list, ${JSON.stringify(key)}`;
+      if (value.length > 0 && !namesWhatWasRead && !isForAnotherRole(key, value)) {
+        return `has a second list, ${JSON.stringify(key)}`;
+      }
     } else if (isObjection(key, value, isApproved)) {
       return quoted([key, value]);
     }
@@ -75,6 +80,12 @@ function quoted([key, value]: Entry): string {
 /** Whether a list that was not asked for goes by a name such as `blockers`. */
 export function listsTrouble(key: string, value: unknown): boolean {
   return Array.isArray(value) && value.length > 0 && TROUBLE_KEY.test(key);
+}
+
+/** A user's own command may give one reply for every role. */
+function isForAnotherRole(key: string, list: readonly unknown[]): boolean {
+  if (key === "criteria") return list.every((row) => v.is(MetCriterion, row));
+  return key === "resolved" || key === "dispositions";
 }
 
 function approves([key, value]: Entry): boolean {

@@ -72,6 +72,12 @@ const WHOLE = {
   "an empty list with counts of zero": [emptyWith({ counts: { critical: 0, high: 0 }, safe: true })],
   "an empty list with a risk": [emptyWith({ residual_risks: ["I could not read the callers of parse"] })],
   "a request for changes beside its cause": [json({ findings: [bug], verdict: "request_changes" }), BUG1],
+  "one reply for every role": [emptyWith({
+    criteria: [{ id: "AC-1", result: "met", evidence: "Seen" }],
+    resolved: ["F-001"],
+    dispositions: [{ id: "F-001", disposition: "confirmed", reason: "Seen" }],
+    summary: "Repaired",
+  })],
   "an empty list with what was read": [emptyWith({ files_reviewed: ["a.py"] })],
 };
 
@@ -106,6 +112,7 @@ const REFUSED = {
     /drops the table/,
     "low a.py:11 BUG1",
   ],
+  "an unmet criterion": [emptyWith({ criteria: [{ id: "AC-1", result: "unmet" }] }), /second list/],
   "an error": [emptyWith({ error: "The diff is cut" }), /could not review: The diff is cut/],
   "a second list of words": [emptyWith({ notes: ["Line 11 is wrong"] }), /second list/],
   "a second list of findings": [emptyWith({ issues: [bug] }), /under "issues"/, BUG1],
