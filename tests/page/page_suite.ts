@@ -16,11 +16,11 @@ const FLAGS = [
   "--disable-sync",
 ];
 
-function pageTest(name, { count, dress = (text) => text }, body) {
+function pageTest(name, { count, old, dress = (text) => text }, body) {
   Deno.test({ name, sanitizeOps: false, sanitizeResources: false }, async () => {
     using box = new Sandbox();
     const repo = box.repo();
-    const adopted_at = writeDemoRecords(`${box.home}/.rereview`, count, { root: repo.root, dress });
+    const adopted_at = writeDemoRecords(`${box.home}/.rereview`, count, { root: repo.root, dress, old });
     const rules = [
       {
         id: "R-4f1c2",
@@ -79,18 +79,42 @@ pageTest("markup in every field stays text", { count: 70, dress: (text) => text 
     ),
     [false, 0, 2, 70],
   );
-  for (const place of ["summary", "pre ins", "pre del", "pre span", ".entries strong", ".bars li"]) {
+  for (
+    const place of [
+      "summary",
+      "pre ins",
+      "pre del",
+      "pre span",
+      ".entries strong",
+      ".bars li",
+      ".recurring h3",
+      ".pair del",
+      ".pair ins",
+      "figcaption",
+      ".command",
+    ]
+  ) {
     assert.ok((await textsOf(page, place)).some((text) => text.includes(MARKUP)), place);
   }
   await page.setViewport({ width: 360, height: 740 });
   assert.equal(await isWiderThanTheScreen(page), false);
 });
 
-pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120 }, async (page) => {
+pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120, old: 8 }, async (page) => {
   const folder = Deno.env.get("SCREENSHOTS");
   const shoot = (name, options) => folder && page.screenshot({ path: `${folder}/${name}.png`, ...options });
   assert.deepEqual(await textsOf(page, ".entries > li > .tag"), ["less often", "too early to tell"]);
-  await shoot("report", { clip: { x: 0, y: 0, width: 1100, height: 1590 } });
+  assert.deepEqual((await textsOf(page, "h2")).slice(0, 4), [
+    "What to do",
+    "Corrected over time",
+    "By stage",
+    "By agent and model",
+  ]);
+  assert.match(
+    (await textsOf(page, ".recurring > li"))[0],
+    /^17 timesRounds money.*Beforereturn total.*Afterreturn Math\.round.*This loses cents.*rereview rules adopt R-/,
+  );
+  await shoot("report", { clip: { x: 0, y: 0, width: 1100, height: 1400 } });
   await page.keyboard.press("Tab");
   await page.keyboard.type("loses cents");
   await page.keyboard.press("Tab");
@@ -104,6 +128,17 @@ pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120
   await page.setViewport({ width: 360, height: 740 });
   assert.equal(await isWiderThanTheScreen(page), false);
   await shoot("phone", { clip: { x: 0, y: 0, width: 360, height: 1500 } });
+});
+
+pageTest("one record shows its correction, on a phone too", { count: 1 }, async (page) => {
+  assert.deepEqual(await textsOf(page, ".headline"), ["Agents wrote 94 lines, and 3 were corrected: 3.2%."]);
+  assert.deepEqual(await textsOf(page, ".pair pre"), ["return total * 1.2;", "return Math.round(cents * 1.2);"]);
+  await page.setViewport({ width: 360, height: 740 });
+  assert.equal(await isWiderThanTheScreen(page), false);
+});
+
+pageTest("a page with no record offers import", { count: 0 }, async (page) => {
+  assert.match((await textsOf(page, ".headline"))[0], /rereview import/);
 });
 
 pageTest("10,000 records stay out of the document until they are asked for", { count: 10_000 }, async (page) => {
