@@ -47,6 +47,11 @@ export function passedThrough({ pass_through, corrections, outcome, follow_up }:
   return corrections ? corrections.corrected === 0 : follow_up.removed === 0;
 }
 
+/** A teammate's synced record can be analysed only on their machine. */
+export function awaitsAnalysis({ analysis, folder }: Row): boolean {
+  return analysis === "pending" && folder !== "";
+}
+
 export function isDefect({ category }: AnalysedChange): boolean {
   return category !== "churn" && category !== "new-scope";
 }
@@ -111,7 +116,7 @@ export function totalsOf(rows: readonly Row[]): Totals {
     discarded: rows.filter(({ outcome }) => outcome === "discarded").length,
     repositories,
     pass_through: rows.filter(passedThrough).length,
-    pending: rows.filter(({ analysis }) => analysis === "pending").length,
+    pending: rows.filter(awaitsAnalysis).length,
     lines,
     follow_up: followUp,
     rework_rate: lines.agent.added > 0 ? reworked / lines.agent.added : null,

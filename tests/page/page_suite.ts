@@ -112,7 +112,7 @@ pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120
   ]);
   assert.match(
     (await textsOf(page, ".recurring > li"))[0],
-    /^17 timesRounds money.*Beforereturn total.*Afterreturn Math\.round.*This loses cents.*rereview rules adopt R-/,
+    /^19 timesAdds an options.*Before.*options = \{\}.*Afterfunction add\(item\).*Drop the options.*rereview rules adopt R-/,
   );
   await shoot("report", { clip: { x: 0, y: 0, width: 1100, height: 1400 } });
   await page.keyboard.press("Tab");

@@ -2,6 +2,7 @@
 // taken out. So a user with no model, or with freshly imported records, still gets rules.
 
 import type { Row } from "../rows.ts";
+import { awaitsAnalysis } from "../totals.ts";
 import { type PatchLine, readRecordedLines } from "./archive.ts";
 import type { Grouping } from "./grouping.ts";
 import type { Occurrence } from "./occurrences.ts";
@@ -13,7 +14,7 @@ const CALLS_TRIED = 5;
 export function groupByRemovedCall(rows: readonly Row[]): Grouping[] {
   // Work that was thrown away whole loses all of its calls, and says nothing against any one of them.
   const hasEdits = ({ corrections }: Row) => !corrections || corrections.corrected > corrections.thrown_away;
-  const unread = rows.filter((row) => row.analysis === "pending" && row.folder && hasEdits(row)).slice(-RECORDS_READ);
+  const unread = rows.filter((row) => awaitsAnalysis(row) && hasEdits(row)).slice(-RECORDS_READ);
   const byCall = [...Map.groupBy(unread.flatMap(removedCalls), ({ kinship }) => kinship)]
     .filter(([, members]) => members.length > 1)
     .sort(([, a], [, b]) => b.length - a.length);

@@ -10,6 +10,7 @@ import { occurrencesIn } from "../../../report/rules/occurrences.ts";
 import { describeBacktest } from "../../../report/rules/patterns.ts";
 import { earlierProposals, propose, storeProposals } from "../../../report/rules/suggest.ts";
 import { groupByRemovedCall } from "../../../report/rules/unanalysed.ts";
+import { awaitsAnalysis } from "../../../report/totals.ts";
 import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { pastFindings } from "../../../evidence/past_findings.ts";
 import { count, someOf } from "../../../wording.ts";
@@ -69,7 +70,7 @@ export default command({
     const problems = occurrences.length + unanalysed.flatMap(({ members }) => members).length;
     const dismissed = earlier.dismissed.map(({ id }) => id);
 
-    const pending = rows.filter(({ analysis }) => analysis === "pending").length;
+    const pending = rows.filter(awaitsAnalysis).length;
     if (pending > 0) {
       warnings.push(
         `${
