@@ -13,7 +13,14 @@ import type { Row } from "./rows.ts";
 import { type Example, exampleFrom, shortened } from "./rules/examples.ts";
 import { type Grouping, groupPlainly } from "./rules/grouping.ts";
 import { type Occurrence, occurrencesIn } from "./rules/occurrences.ts";
-import { earlierProposals, NO_PROPOSALS, propose, type Proposed, storeProposals } from "./rules/suggest.ts";
+import {
+  earlierProposals,
+  NO_PROPOSALS,
+  propose,
+  type Proposed,
+  REMEDY_LENGTH,
+  storeProposals,
+} from "./rules/suggest.ts";
 import { groupByRemovedCall } from "./rules/unanalysed.ts";
 import type { Theme } from "./themes.ts";
 import { commonest } from "./totals.ts";
@@ -71,7 +78,8 @@ export async function findRecurring(
     const isByCategory = !group.model_labelled && !group.pattern;
     return {
       ...{ id, repo, kind, remedy, pattern, paths, backtest, count, lines },
-      title: isByCategory ? shortened(summary, 160) : proposal.title,
+      // The summary becomes the rule's text, so the title shows as much of it as the rule will hold.
+      title: isByCategory ? shortened(summary, REMEDY_LENGTH) : proposal.title,
       group: isByCategory ? proposal.title : null,
       model_labelled: isByCategory || group.model_labelled,
       example: exampleOf(group.members, { summary, pattern, redactor }),

@@ -108,7 +108,7 @@ export function writerName({ agent, model }: Writer): string {
 }
 
 export function describeRecurrence(item: Recurring, { showsRepo }: { showsRepo: boolean }): string {
-  const basis = item.group ? `Counting all ${item.group}` : "Counting records";
+  const basis = item.group ? `Counting all that is classed as ${item.group}` : "Counting records";
   const sentence = item.model_labelled ? `${basis} (model-labelled)` : `${basis}, from their corrected lines`;
   return showsRepo ? `${item.repo} · ${sentence}` : sentence;
 }

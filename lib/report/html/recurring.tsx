@@ -62,7 +62,7 @@ export function WhatToDo({ report }: { report: Report }): VNode {
   return (
     <Card
       title="What to do"
-      note="The corrections that recur most. To silence one, write dismiss in place of adopt."
+      note="The corrections that recur most, each with the command that adopts its rule"
     >
       <ol class="entries recurring">
         {recurring.map((item) => <Entry key={item.repo + item.id} item={item} showsRepo={totals.repositories > 1} />)}

@@ -20,7 +20,7 @@ const PROBLEMS_KEPT = 100;
 const PROPOSALS_KEPT = 200;
 const EXAMPLES = 5;
 const TITLE_LENGTH = 120;
-const REMEDY_LENGTH = 400;
+export const REMEDY_LENGTH = 400;
 
 export interface SuggestOptions {
   rows: readonly Row[];
