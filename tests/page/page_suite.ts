@@ -114,7 +114,7 @@ pageTest("it works by keyboard, in light and dark, and on a phone", { count: 120
     (await textsOf(page, ".recurring > li"))[0],
     /^19 timesAdds an options.*Before.*options = \{\}.*Afterfunction add\(item\).*Drop the options.*rereview rules adopt R-/,
   );
-  await shoot("report", { clip: { x: 0, y: 0, width: 1100, height: 1690 } });
+  await shoot("report", { clip: { x: 0, y: 0, width: 1100, height: 1668 } });
   await page.keyboard.press("Tab");
   await page.keyboard.type("loses cents");
   await page.keyboard.press("Tab");
