@@ -1,6 +1,9 @@
 // Tells whether commits that were named elsewhere belong to a clone's history.
 
+import type { Git } from "./git.ts";
 import type { Repository } from "./repository.ts";
+
+const FIRST_COMMITS = ["--first-parent", "--max-parents=0"];
 
 /**
  * Those of the lists that have a commit in this clone's history. Holding a commit is not enough, since a subtree or a
@@ -10,25 +13,25 @@ export async function inHistory<T extends { commits: readonly string[] }>(
   { git, shallow, head }: Repository,
   lists: readonly T[],
 ): Promise<T[]> {
-  const linesOf = (commits: readonly string[]) => commits.map((commit) => `${commit}\n`).join("");
   const named = lists.flatMap(({ commits }) => commits);
   if (named.length === 0) return [];
-  const found = await git.text(["cat-file", "--batch-check=%(objecttype) %(objectname)"], { stdin: linesOf(named) });
-  const held = new Set(found.match(/(?<=^commit )\w+$/gm));
+  // With --missing, a partial clone does not ask its remote for each commit that it lacks.
+  const held = await listCommits(git, named, ["--no-walk", "--ignore-missing", "--missing=allow-any"]);
   const candidates = lists.filter(({ commits }) => commits.some((commit) => held.has(commit)));
   if (shallow || candidates.length === 0) return candidates;
 
-  const firstCommits = async (starts: readonly string[], ...flags: string[]) => {
-    const args = ["rev-list", "--first-parent", "--max-parents=0", ...flags, "--stdin"];
-    // An unreachable commit may have lost its ancestors, and then tells nothing.
-    const { stdout } = await git.attempt(args, { stdin: linesOf(starts) });
-    return new Set(new TextDecoder().decode(stdout).match(/\w+/g));
-  };
-  const own = await firstCommits(head ? [head] : [], "--branches");
+  const own = await listCommits(git, head ? [head] : [], [...FIRST_COMMITS, "--branches"]);
   const related: T[] = [];
   for (const list of candidates) {
-    const theirs = await firstCommits(list.commits.filter((commit) => held.has(commit)));
+    const theirs = await listCommits(git, list.commits.filter((commit) => held.has(commit)), FIRST_COMMITS);
     if (!own.isDisjointFrom(theirs)) related.push(list);
   }
   return related;
+}
+
+/** Git fails on an unreachable commit that has lost its ancestors, which then tells nothing. */
+async function listCommits(git: Git, starts: readonly string[], flags: readonly string[]): Promise<Set<string>> {
+  const stdin = starts.map((commit) => `${commit}\n`).join("");
+  const { stdout } = await git.attempt(["rev-list", ...flags, "--stdin"], { stdin });
+  return new Set(new TextDecoder().decode(stdout).match(/\w+/g));
 }

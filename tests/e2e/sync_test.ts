@@ -98,7 +98,11 @@ inProcessScenario("sharing is remembered for one remote, and --no-share takes th
   const fork = box.clone(origin, "fork.git", "--bare");
   ann.git("remote", "add", "fork", fork.root);
   assert.equal((await ann.json(0, "sync", "--remote", "fork")).sharing, false);
+  const url = ann.git("remote", "get-url", "origin");
+  ann.git("remote", "set-url", "origin", fork.root);
+  assert.match((await ann.json(0, "sync", "--remote", "origin")).warnings[0], /another URL/);
   assert.deepEqual(refsOf(fork), []);
+  ann.git("remote", "set-url", "origin", url);
   assert.equal((await ann.json(0, "sync", "--no-share", "--remote", "origin")).withdrawn, true);
   await ann.expect(0, "sync");
   await bob.expect(0, "sync");

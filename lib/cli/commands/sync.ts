@@ -35,8 +35,8 @@ export default command({
     const folder = await TeamFolder.of(session.requireHome(), commonDir(repository));
     using _lock = flags["dry-run"] ? undefined : await folder.lock();
     const share = flags.share || flags["no-share"] ? flags.share : undefined;
-    const plan = await planSync(repository, folder, { remote: flags.remote, share });
     const warnings: string[] = [];
+    const plan = await planSync(repository, folder, { remote: flags.remote, share, warnings });
     const outgoing = plan.shares ? await ownRecords(session, repository, warnings) : [];
     const { remote, shares: sharing } = plan;
 
@@ -44,7 +44,7 @@ export default command({
       const words = ["rereview sync"];
       if (share !== undefined) words.push(share ? "--share" : "--no-share");
       if (flags.remote) words.push("--remote", shellWord(remote));
-      const next = sharing || plan.earlier ? words.join(" ") : `${words.join(" ")} --share --dry-run`;
+      const next = sharing || plan.withdraws ? words.join(" ") : `${words.join(" ")} --share --dry-run`;
       const json = { remote, sharing, dry_run: true, shared: outgoing.length, records: outgoing, warnings, next };
       session.print(flags, { json, text: () => dryRunLines(plan, outgoing) });
       return EXIT.done;
@@ -69,8 +69,8 @@ async function ownRecords(session: Session, repository: Repository, warnings: st
   return outgoingRecords(rows, { redactor: new Redactor(session.env), warnings });
 }
 
-function dryRunLines({ remote, shares, earlier }: SyncPlan, outgoing: readonly SharedRecord[]): string[] {
-  if (!shares && earlier) return [`This clone's records would be taken off ${remote}`];
+function dryRunLines({ remote, shares, withdraws, earlier }: SyncPlan, outgoing: readonly SharedRecord[]): string[] {
+  if (withdraws && earlier) return [`This clone's records would be taken off ${remote}`];
   if (!shares) return [`Nothing would leave, since this clone does not share with ${remote}`];
   return [
     ...recordsText(outgoing).split("\n").slice(0, -1),

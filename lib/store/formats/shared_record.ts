@@ -112,6 +112,8 @@ const CloneName = v.pipe(v.string(), v.regex(CLONE_NAME));
 
 const ShareSchema = v.object({
   remote: v.string(),
+  /** A digest of the URLs that the user agreed to. A name can come to stand for another server. */
+  address: v.string(),
   name: CloneName,
   /** The commit that was last pushed, and the one before it, in case that push did not get through. */
   commits: v.array(Oid),

@@ -26,7 +26,7 @@ export function outgoingRecords(
   records: readonly OwnRecord[],
   { redactor, warnings }: { redactor: Redactor; warnings: string[] },
 ): SharedRecord[] {
-  const clean = (text: string) => redactor.text(text).slice(0, SHARED_LIMITS.textLength);
+  const clean = (text: string) => fitted(redactor.text(text));
   return records.flatMap((record) => {
     const mostReworked = record.reworked_files.toSorted(([, a], [, b]) => b - a).slice(0, SHARED_LIMITS.items);
     const parsed = v.safeParse(SharedRecordSchema, {
@@ -35,7 +35,7 @@ export function outgoingRecords(
       agents: record.agents.map(clean),
       writers: record.writers.map((writer) => ({ ...writer, model: writer.model && clean(writer.model) })),
       reworked_files: mostReworked.filter(([path]) => staysInRepository(path)).map(([path, n]) => [clean(path), n]),
-      changes: outgoingChanges(record, clean),
+      changes: outgoingChanges(record, redactor),
     }, { abortEarly: true });
     if (parsed.success) return [parsed.output];
     warnings.push(`The record ${record.id} is not shared: ${describeIssue(parsed.issues[0])}`);
@@ -44,7 +44,7 @@ export function outgoingRecords(
 }
 
 /** A model wrote these from the prompts and the patches, and may have quoted either. */
-function outgoingChanges({ folder, changes }: OwnRecord, clean: (text: string) => string): SharedRecord["changes"] {
+function outgoingChanges({ folder, changes }: OwnRecord, redactor: Redactor): SharedRecord["changes"] {
   if (changes.length === 0) return [];
   const { meta } = loadRecord(folder);
   const corrections = readCorrections(folder);
@@ -56,12 +56,19 @@ function outgoingChanges({ folder, changes }: OwnRecord, clean: (text: string) =
   const files = [...meta.files, ...corrections, ...meta.follow_ups.flatMap(({ files }) => files)];
   const paths = new Set(files.map(({ path }) => path).filter(staysInRepository));
   const kept = changes.slice(0, SHARED_LIMITS.items);
-  const summaries = withoutQuotations(kept.map(({ summary }) => withoutLocalPaths(summary, meta.root)), privateText);
+  const summaries = withoutQuotations(
+    kept.map(({ summary }) => withoutLocalPaths(redactor.text(summary), meta.root)),
+    privateText,
+  );
   return kept.map((change, index) => ({
     ...change,
-    file: paths.has(change.file) ? clean(change.file) : "",
-    summary: clean(summaries[index] ?? ""),
+    file: paths.has(change.file) ? fitted(redactor.text(change.file)) : "",
+    summary: fitted(summaries[index] ?? ""),
   }));
+}
+
+function fitted(text: string): string {
+  return text.slice(0, SHARED_LIMITS.textLength);
 }
 
 /** The text of `records.jsonl`. */

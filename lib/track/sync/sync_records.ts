@@ -1,6 +1,6 @@
 // `rereview sync`: fetches teammates' records, and pushes this clone's if the user has agreed to that.
 
-import { toHex } from "../../digest.ts";
+import { digestText, toHex } from "../../digest.ts";
 import { Failure } from "../../failure.ts";
 import { commonDir, type Repository } from "../../git/repository.ts";
 import { TEAM_REFS, TeamRemote } from "../../git/team_refs.ts";
@@ -14,11 +14,14 @@ export interface SyncRequest {
   remote?: string;
   /** Undefined keeps what the user last chose for that remote. */
   share?: boolean;
+  warnings: string[];
 }
 
 export interface SyncPlan {
   remote: string;
+  address: string;
   shares: boolean;
+  withdraws: boolean;
   /** What is remembered of sharing with that remote. */
   earlier: Share | undefined;
 }
@@ -37,7 +40,14 @@ export async function planSync(repository: Repository, folder: TeamFolder, reque
     throw new Failure("usage", `There is no remote ${remote}`, chooseFrom(remote, remotes));
   }
   const earlier = state?.shares.find((share) => share.remote === remote);
-  return { remote, shares: request.share ?? earlier !== undefined, earlier };
+  const address = await digestText(await repository.git.text(["remote", "get-url", "--push", "--all", "--", remote]));
+  const shares = request.share ?? earlier?.address === address;
+  if (earlier && !shares && request.share === undefined) {
+    request.warnings.push(
+      `${remote} has another URL than when you agreed to share, so nothing is pushed. To go on, run: rereview sync --share`,
+    );
+  }
+  return { remote, address, shares, withdraws: request.share === false, earlier };
 }
 
 export interface Synced {
@@ -79,15 +89,16 @@ export async function syncRecords(
   const fetched = await fetchRecords(remote, folder, { others, state, warnings });
   folder.writeState(state);
 
-  if (!plan.shares) {
+  if (plan.withdraws) {
     if (own && pushed) await remote.push(own.name, { from: pushed, to: null });
     remember();
     return { fetched, ref: null, withdrawn: pushed !== undefined };
   }
+  if (!plan.shares) return { fetched, ref: null, withdrawn: false };
   const name = own?.name ?? toHex(crypto.getRandomValues(new Uint8Array(8)));
   const commit = await remote.commit(recordsText(outgoing), pushed);
   // This is stored before the push, so that a kill in between leaves a ref that is still known as this clone's.
-  remember({ remote: plan.remote, name, commits: [...new Set([commit, pushed ?? commit])] });
+  remember({ remote: plan.remote, address: plan.address, name, commits: [...new Set([commit, pushed ?? commit])] });
   if (commit !== pushed) await remote.push(name, { from: pushed, to: commit });
   return { fetched, ref: `${TEAM_REFS}/${name}`, withdrawn: false };
 }
