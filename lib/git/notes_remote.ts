@@ -1,9 +1,10 @@
 // Exchanges the notes with a remote. Many people push the one ref, so each push comes after a fetch and a merge.
 
 import { Failure } from "../failure.ts";
-import { gitFailure, type GitOptions } from "./git.ts";
+import { gitFailure } from "./git.ts";
 import { listRefs } from "./history.ts";
 import { NOTES_REF } from "./notes.ts";
+import { asTheUser, FETCH_FLAGS, PUSH_FLAGS } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 
 const PUSH_ATTEMPTS = 8;
@@ -27,7 +28,7 @@ export async function pushNotes(
 ): Promise<void> {
   const { git } = repository;
   const source = await git.answer(["config", "--get", `remote.${remote}.pushurl`]) ?? remote;
-  const args = ["push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+  const args = ["push", ...PUSH_FLAGS];
   let refusal: { at: string | undefined; stderr: string } | undefined;
   for (let attempt = 1; attempt <= PUSH_ATTEMPTS; attempt++) {
     const theirs = await mergeRemoteNotes(repository, source);
@@ -49,16 +50,8 @@ export async function pushNotes(
 async function mergeRemoteNotes(repository: Repository, source: string): Promise<string | undefined> {
   const { git } = repository;
   const scratch = `refs/rereview-fetched/${crypto.randomUUID()}`;
-  const flags = [
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-recurse-submodules",
-    "--no-auto-gc",
-    "--refmap=",
-  ];
   // With a glob, a remote that has no notes yet is no error.
-  const args = ["fetch", ...flags, "--", source, `+${NOTES_REF}*:${scratch}/notes*`];
+  const args = ["fetch", ...FETCH_FLAGS, "--", source, `+${NOTES_REF}*:${scratch}/notes*`];
   const { code, stderr } = await git.attempt(args, asTheUser(repository));
   const fetched = await listRefs(repository, [scratch]);
   try {
@@ -74,11 +67,6 @@ async function mergeRemoteNotes(repository: Repository, source: string): Promise
     const stdin = fetched.map(({ name }) => `delete ${name}\n`).join("");
     if (stdin) await git.run(["update-ref", "--stdin"], { stdin, takesLock: true });
   }
-}
-
-/** Other calls of git may never ask for a password. These may, as the user's own push would. */
-function asTheUser({ programEnv }: Repository): GitOptions {
-  return { env: { GIT_TERMINAL_PROMPT: programEnv.GIT_TERMINAL_PROMPT ?? "1" } };
 }
 
 function notPushed(args: readonly string[], stderr: string): Failure {

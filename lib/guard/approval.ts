@@ -11,8 +11,6 @@ type GitSettings = ReadonlyMap<string, string>;
 
 const GATES_PREFIX = "gates:";
 
-export const NEEDS_APPROVAL = needsApproval(new Map());
-
 /** Its command keeps the scope that the user chose. */
 export function needsApproval(gitSettings: GitSettings): string {
   const flag = guardScope(gitSettings) === "gates" ? "--guard=gates" : "--guard";
@@ -27,7 +25,7 @@ async function approvalOf({ effective }: LoadedConfig, scope: GuardScope): Promi
 /** What `enable --guard` stores in the git config, where no checkout can put it, and the commands that it approves. */
 export async function approveConfig(
   root: string,
-  scope: GuardScope = "all",
+  scope: GuardScope,
 ): Promise<{ approval: string; config: LoadedConfig }> {
   const config = await loadConfig(root);
   return { approval: await approvalOf(config, scope), config };

@@ -8,6 +8,7 @@ import { againstFloor, peakMegabytes, report, ROUNDS } from "./measure.ts";
 import { benchNotes } from "./notes.ts";
 import { benchPacket, benchRound } from "./review.ts";
 import { benchGate, benchLinters, configsFor } from "./rivals.ts";
+import { benchSynced } from "./synced.ts";
 import { benchHooks, benchReport } from "./tracking.ts";
 
 const wanted = (name) => name.includes(Deno.args[1] ?? "");
@@ -69,6 +70,7 @@ const NAMES = {
   hook: "hook, 20 changed in 20,000, 10,000 records",
   linters: "three linters",
   report: "report, 10,000 records / 1,000",
+  synced: "report, 100,000 synced records / 10,000",
   packet: "second packet / first, 1 of 50 files fixed",
   findings: "findings, 5,000 / 500",
   branches: "findings of other branches",
@@ -94,6 +96,7 @@ if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters
   if (wanted(NAMES.linters)) benchLinters(repo, NAMES.linters);
 }
 if (wanted(NAMES.report)) benchReport(box, NAMES.report);
+if (wanted(NAMES.synced)) benchSynced(box, NAMES.synced);
 if (wanted(NAMES.packet)) benchPacket(box, NAMES.packet);
 if (wanted(NAMES.findings)) benchManyFindings(box, NAMES.findings);
 if (wanted(NAMES.branches)) benchOtherBranches(box, NAMES.branches);

@@ -150,6 +150,29 @@ scenario(
   },
 );
 
+scenario("--guard=gates holds for a gate, and never for a review or a reviewer's finding", async (box) => {
+  const repo = inProcess(guarded(box, "--guard=gates"));
+  box.env.REREVIEW_AGENT = scriptedAgent(box, bugHunter).path;
+  const session = await new InProcessSession(repo).prompt("Write");
+  repo.write({ "a.js": "BUG\n" });
+  assert.equal(await held(session), "");
+  await repo.review(1);
+  await session.prompt("More");
+  repo.write({ "a.js": "BUG\nbroken\n" });
+  assert.match(await held(session), /gate tests fails.*`rereview gate`/);
+  repo.write({ "a.js": "BUG\nmended\n" });
+  assert.deepEqual([await held(session, { stop_hook_active: true }), guardLog(repo)], ["", ""]);
+
+  repo.write({ "rereview.jsonc": { version: 1, gates: [] } });
+  assert.match(await toldAtStop(session), /rereview enable --guard=gates$/);
+  const scopeAfter = async (...flags) => (await repo.json(0, "enable", ...flags)).guard_scope;
+  assert.equal(await scopeAfter("--guard", "gates"), "gates");
+  assert.equal(await scopeAfter(), "gates");
+  assert.equal(await scopeAfter("--guard", "--repo", repo.root), "all");
+  assert.equal(await scopeAfter("--no-guard"), null);
+  assert.match((await repo.expect(2, "enable", "--guard=gate")).stderr, /gates/);
+});
+
 scenario("it logs each way in which it lets unchecked work go", async (box) => {
   const repo = guarded(box);
   const session = new InProcessSession(repo);

@@ -12,7 +12,7 @@ import { listFiles } from "../../git/scan.ts";
 import { MIB } from "../../limits.ts";
 import { bytesBelow } from "../../store/size.ts";
 import { openStateFolder, type StateFolder, worktreeKey } from "../../store/state_folder.ts";
-import { guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
+import { guardStatus, needsApproval } from "../../guard/approval.ts";
 import { checkAgentHooks, checkGitHook, type HookCheck } from "../../install/probe.ts";
 import { chainFolder } from "../../track/chain/open_chain.ts";
 import { recordsFolder } from "../../track/records/record_store.ts";
@@ -153,7 +153,7 @@ async function checkHooks(session: Session, repository: Repository): Promise<Hoo
   if (hooked.length === 0) git.warning ??= "No agent has the hooks, so no first version is seen. Run: rereview setup";
   const checks = [git, ...hooked];
   if (await guardStatus(repository.root, settings) === "unapproved") {
-    checks.push({ hook: "guard", path: repository.root, fires: false, problem: NEEDS_APPROVAL });
+    checks.push({ hook: "guard", path: repository.root, fires: false, problem: needsApproval(settings) });
   }
   return checks;
 }

@@ -6,13 +6,13 @@ import { builtinOf, type Gate } from "../../config/schema.ts";
 import { type AgentChoice, parseAgentFlag, storeSetting } from "../../config/settings.ts";
 import { findProgram } from "../../process/find_program.ts";
 import { Redactor } from "../../store/redaction.ts";
-import { approveConfig, guardStatus, NEEDS_APPROVAL } from "../../guard/approval.ts";
+import { approveConfig, GUARD_SCOPES, guardScope, guardStatus, needsApproval } from "../../guard/approval.ts";
 import { writeLauncher } from "../../install/launcher.ts";
 import { readInstalled } from "../../install/registry.ts";
 import { enableRepository } from "../../install/repository.ts";
 import { shellWord } from "../../wording.ts";
 import { refuseInsideCall, userSettings } from "../agents.ts";
-import { command, suggesting, text, toggle } from "../command.ts";
+import { command, suggesting, text, toggle, toggleOrChoice } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT, type Session } from "../session.ts";
 import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
@@ -26,8 +26,9 @@ export default command({
       AGENT_NAMES,
       text("NAME", "Store this as the setting agent (default, if that is unset: the one that setup was run for)"),
     ),
-    guard: toggle(
-      "Hold the agent at its stop while gates fail or findings are open, and approve the gate config for that",
+    guard: toggleOrChoice(
+      GUARD_SCOPES,
+      "Hold the agent at its stop while gates fail or findings are open, or for gates alone, and approve the gate config for that",
     ),
     "no-guard": toggle("Switch the guard off"),
     ...REPO_FLAG,
@@ -44,7 +45,7 @@ export default command({
     else if (!settings.agent && !settings.no_ai) chosen = likeliestAgent(session, home, hooked);
 
     refuseBoth(flags, "guard", "no-guard");
-    const approved = flags.guard ? await approveConfig(opened.repository.root) : undefined;
+    const approved = flags.guard ? await approveConfig(opened.repository.root, flags.guard) : undefined;
     let guard: string;
     if (flags.guard) guard = "on";
     else if (flags["no-guard"]) guard = "off";
@@ -55,7 +56,7 @@ export default command({
     const { hook, warnings } = await enableRepository(home, opened, {
       guard: flags["no-guard"] ? "" : approved?.approval,
     });
-    if (guard === "unapproved") warnings.push(NEEDS_APPROVAL);
+    if (guard === "unapproved") warnings.push(needsApproval(await opened.settings));
     if (chosen) await storeSetting(home, "agent", chosen);
 
     const agent = chosen ?? settings.agent;
@@ -63,6 +64,7 @@ export default command({
       enabled: true,
       hook,
       guard,
+      guard_scope: guard === "off" ? null : flags.guard ?? guardScope(await opened.settings),
       approved_commands: commands,
       agent: agent ? agentName(agent) : null,
       agent_set: chosen !== undefined,
@@ -73,7 +75,8 @@ export default command({
     const lines = [`Tracking is on in ${opened.repository.root}`];
     if (hook) lines.push(`Commits are settled by ${hook}`);
     if (approved) {
-      lines.push(`The guard is on, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`);
+      const state = flags.guard === "gates" ? "on for gates alone" : "on";
+      lines.push(`The guard is ${state}, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`);
       lines.push(...commands.map((line) => `    ${line}`));
     }
     if (chosen) {

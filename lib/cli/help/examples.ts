@@ -111,6 +111,7 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
   enable: [
     ["rereview enable", "Track this repository"],
     ["rereview enable --guard", "Also hold the agent at its stop until its work is checked"],
+    ["rereview enable --guard=gates", "Hold it for gates alone, and ask for no review"],
   ],
   disable: [["rereview disable", "Stop tracking this repository"]],
   doctor: [["rereview doctor", "Find out why a gate or a hook does not work"], [
