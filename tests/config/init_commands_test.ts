@@ -184,3 +184,43 @@ Deno.test("gofmt lets the base's layout stand only where the project does not ru
   assert.deepEqual(gofmtOf({}), ["gofmt -d {files}", "new"]);
   assert.deepEqual(gofmtOf({ Makefile: "lint:\n\tgofmt -l .\n" }), ["gofmt -l {files}", undefined]);
 });
+
+Deno.test("a command that picks a few rules, or checks nothing, does not stand for its tool", () => {
+  const withMakefile = (Makefile) => detect({ ...PYTHON, Makefile }, { path: ["ruff", "pytest"] });
+  const plain = withMakefile("lint:\n\truff check .\ntest:\n\tpytest\n").gates;
+  for (const first of ["ruff check --select I .", "ruff check --select=I .", "ruff --version"]) {
+    assert.equal(withMakefile(`lint:\n\t${first}\n\truff check .\n`).gates.ruff.line, plain.ruff.line, first);
+  }
+  assert.equal(withMakefile("format:\n\truff check --select I --fix .\n").gates.ruff.line, plain.ruff.line);
+  const collecting = withMakefile("test:\n\tpytest --collect-only\n\tpytest\n");
+  assert.deepEqual([collecting.gates.pytest.line, collecting.notGated], [plain.pytest.line, []]);
+
+  assert.match(withMakefile("lint:\n\truff check --select E,F .\n").gates.ruff.line, /--select E,F/);
+  assert.match(withMakefile("lint:\n\truff check --select ALL .\nfix:\n\truff check --fix .\n").gates.ruff.line, /ALL/);
+});
+
+Deno.test("a test script that cannot fail gets no gate, and is listed", () => {
+  const withScript = (test) => detect({ "package.json": { scripts: { test } } }, { path: ["npm"] });
+  for (
+    const test of ["echo 'none; yet'", "true", "echo a && exit 0", "node t.js || true", "ava || echo no", "ava; exit 0"]
+  ) {
+    const { ids, notGated } = withScript(test);
+    assert.deepEqual([ids, notGated], [[], [{
+      file: "package.json",
+      name: "test",
+      command: test,
+      reason: "it cannot fail",
+    }]]);
+  }
+  for (
+    const test of [
+      "echo a && ava",
+      "ava && echo done",
+      "rm -r a || true && ava",
+      "ava || exit 1; echo done",
+      "echo a | node t.js",
+    ]
+  ) {
+    assert.deepEqual(withScript(test).ids, ["test"], test);
+  }
+});

@@ -84,7 +84,7 @@ Deno.test("the scripts that run-s names are steps too", () => {
 });
 
 Deno.test("a test script that cannot be taken apart stays whole, and waits for the gates that it repeats", () => {
-  for (const [test, repeated] of [["tsc && vitest run", "tsc"], ["eslint . && vitest run src/*.ts; echo", "eslint"]]) {
+  for (const [test, repeated] of [["tsc && vitest run", "tsc"], ["echo; eslint . && vitest run src/*.ts", "eslint"]]) {
     const gates = gatesOf({ test });
     assert.deepEqual([gates.test.argv.slice(0, 2), gates.test.depends_on], [["npm", "test"], [repeated]]);
   }

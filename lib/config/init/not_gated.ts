@@ -2,6 +2,7 @@
 
 import { runsOtherPackages } from "./commands/project_commands.ts";
 import { isNamedAsCheck, type ProjectCommand } from "./commands/task.ts";
+import { givesNoVerdict } from "./commands/tool_syntax.ts";
 import type { ToolCommand } from "./commands/usage.ts";
 import { inFolder, isBelow } from "./project.ts";
 import type { Package } from "./stacks/package.ts";
@@ -29,6 +30,9 @@ export function notGated(
     const text = words.join(" ");
     const isCheck = task.runner === "hook" || (entry === task.name && isNamedAsCheck(entry));
     if (!isCheck || NO_CHECK.test(text) || BUILT_IN_HOOKS.test(text) || runsOtherPackages(command)) return [];
+    const isListedWhole = task.runner === "npm" && entry === "test" &&
+      packages.some(({ folder, testThatCannotFail }) => testThatCannotFail && folder === command.folder);
+    if (givesNoVerdict(words) || isListedWhole) return [];
     const isForAuthors = task.runner !== "hook" && /watch|fix|update|write/.test(task.name);
     if (isForAuthors || runsInGate.some((other) => other.task === task)) return [];
     const reason = whyNone(command, toolCalls.find((call) => call.words === words), packages);
@@ -37,7 +41,13 @@ export function notGated(
   const unusable = packages.flatMap(({ folder, whyNoGates: reason }) =>
     reason ? { file: inFolder(folder, "go.mod"), name: folder || ".", command: "go vet, go test", reason } : []
   );
-  return [...new Map([...found, ...unusable].map((check) => [`${check.file} ${check.command}`, check])).values()];
+  const alwaysPassing = packages.flatMap(({ folder, testThatCannotFail: command }) =>
+    command ? { file: inFolder(folder, "package.json"), name: "test", command, reason: "it cannot fail" } : []
+  );
+  return [
+    ...new Map([...found, ...unusable, ...alwaysPassing].map((check) => [`${check.file} ${check.command}`, check]))
+      .values(),
+  ];
 }
 
 function isInTestGate({ task, entry, folder }: ProjectCommand, packages: readonly Package[]): boolean {

@@ -16,6 +16,12 @@ interface ToolSyntax {
 
 const WRITING_FLAGS = "--fix --write --unsafe-fixes --fix-only --apply --apply-unsafe --watch -w";
 
+/** With one of these, a tool lists, prints or tidies, and gives no verdict. */
+const NO_VERDICT_FLAGS = ("--version --help --collect-only --co --no-run --print-config --show-settings --show-files " +
+  "--init --showConfig --clean --dry --noCheck").split(" ");
+/** These put a few rules or tests in the place of all. */
+const NARROWING_FLAGS = "--select= --only= -k= -run= --enable-only= --disable-all";
+
 const BIOME = {
   kept: "--config-path=",
   dropped: "--unsafe --reporter= --max-diagnostics= --colors= --staged --changed --since= --verbose " +
@@ -140,8 +146,18 @@ export interface ToolCall {
   writes: boolean;
 }
 
-/** Undefined for a tool that has no gate. `isPath` tells whether a word names some of the project's files. */
+export function givesNoVerdict(words: readonly string[]): boolean {
+  return words.some((word) => NO_VERDICT_FLAGS.includes(word));
+}
+
+export function narrows(flags: readonly string[]): boolean {
+  const names = NARROWING_FLAGS.replaceAll("=", "").split(" ");
+  return flags.some((flag) => names.includes(flag.replace(/=.*/, ""))) && !/--select[ =]ALL\b/.test(flags.join(" "));
+}
+
+/** Undefined for a tool that has no gate, or a call that checks nothing. `isPath` tells whether a word names some of the project's files. */
 export function readToolCall(words: readonly string[], isPath: (word: string) => boolean): ToolCall | undefined {
+  if (givesNoVerdict(words)) return undefined;
   const text = words.join(" ");
   for (const [tool, syntax] of Object.entries(SYNTAX)) {
     const start = syntax.start.exec(text)?.[0].split(" ");
@@ -149,7 +165,9 @@ export function readToolCall(words: readonly string[], isPath: (word: string) =>
     const args = words.slice(start.length);
     const hasOneOf = (flags: string) => args.some((word) => flags.split(" ").includes(word));
     const writes = hasOneOf(WRITING_FLAGS) || (syntax.checksWith !== undefined && !hasOneOf(syntax.checksWith));
-    return { tool, start, writes, ...sortArguments(args, syntax, isPath) };
+    // In a command that writes, such flags say what to fix, and not what to check.
+    const dropped = writes && narrows(args) ? `${syntax.dropped} ${NARROWING_FLAGS}` : syntax.dropped;
+    return { tool, start, writes, ...sortArguments(args, { ...syntax, dropped }, isPath) };
   }
 }
 

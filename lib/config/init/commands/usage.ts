@@ -5,7 +5,7 @@ import { pathInside } from "../../../disk.ts";
 import { expandBraces, matchAny } from "../../glob.ts";
 import { ancestry, inFolder, type Project } from "../project.ts";
 import { isNamedAsCheck, type ProjectCommand } from "./task.ts";
-import { readToolCall, type ToolCall } from "./tool_syntax.ts";
+import { narrows, readToolCall, type ToolCall } from "./tool_syntax.ts";
 
 export type ToolCommand = ProjectCommand & ToolCall;
 
@@ -128,9 +128,10 @@ function isHook({ task }: ProjectCommand): boolean {
   return task.runner === "hook";
 }
 
-/** Lower is better: a command that only checks, then the strictest, then one whose task is named as a check. */
+/** Lower is better: a command with all rules, then one that only checks, then the strictest, then one whose task is named as a check. */
 function rankOf(command: ToolCommand): number {
   const drawbacks = [
+    narrows(command.flags),
     command.writes,
     warningLimit(command.flags) !== 0 && !command.flags.includes("--strict"),
     isHook(command),

@@ -10,7 +10,7 @@ import { ancestry, type Project } from "../project.ts";
 import { hasOwn, removeTool, toolsInside } from "./nesting.ts";
 import { localProgram, packageManager } from "./node_install.ts";
 import { gateId, type Package, type Tool } from "./package.ts";
-import { reportingFor } from "./test_script.ts";
+import { cannotFail, reportingFor } from "./test_script.ts";
 
 /** With any of these, the steps of a script cannot be run one by one. */
 const MORE_THAN_STEPS = /[;|<>`]|(?<!&)&(?!&)|\$[({\w]|(^|\s)(cd|export)\s/;
@@ -57,6 +57,10 @@ class TestScript {
   tools(): Tool[] {
     const script = this.#scripts.get("test");
     if (!script || script.includes("no test specified")) return [];
+    if (cannotFail(script) && !this.#scripts.has("pretest") && !this.#scripts.has("posttest")) {
+      this.owner.testThatCannotFail = script;
+      return [];
+    }
     const steps = this.#ownSteps({ text: script, script: "test" }, []);
     const tools = steps.map((step) => this.#toolFor(step));
     const after = this.#repeatedGates(steps);

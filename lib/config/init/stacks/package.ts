@@ -30,6 +30,8 @@ export interface Package {
   uses?: string[];
   /** The command that installs its dependencies, where it has some and none is installed. */
   installWith?: string;
+  /** Its `test` script, where that got no gate because it always succeeds. */
+  testThatCannotFail?: string;
   /** Why it has no tools, where none could work. */
   whyNoGates?: string;
 }

@@ -12,6 +12,17 @@ const IN_THE_WAY = /[;|&<>`#]|\$\(|\s--(\s|$)|--(outputFile|json|junit-path|test
 const NODE_REPORTERS = "--test-reporter=spec --test-reporter-destination=stdout " +
   '--test-reporter={node_reporter} --test-reporter-destination="{report}"';
 
+const ONLY_PRINTS = /^\s*(echo|printf|true|:|exit 0)(\s|$)/;
+const IGNORES_FAILURE = /(\|\||;)\s*(true|:|exit 0|echo(\s[^;&|]*)?)[\s;]*$/;
+
+/** True for a script that only prints, or whose last step succeeds whatever came before. */
+export function cannotFail(script: string): boolean {
+  const unquoted = script.replace(/"[^"]*"|'[^']*'/g, "");
+  // Either of these may end the script before its last step.
+  if (/\bexit(?! 0)|\bset -\w*e/.test(unquoted)) return false;
+  return IGNORES_FAILURE.test(unquoted) || unquoted.split(/&&|\|\|?|;/).every((step) => ONLY_PRINTS.test(step));
+}
+
 /** Undefined where the script is not one known runner, perhaps after steps that must pass first. */
 export function reportingFor(script: string): TestReporting | undefined {
   const steps = script.split("&&").map((step) => step.trim());
