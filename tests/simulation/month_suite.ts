@@ -1,6 +1,7 @@
 // A team's month of pull requests, whose report must match the simulation's own account of every line.
 
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
 import { scenario } from "../support/sandbox.ts";
 import { Task } from "./task.ts";
 import { buildTeam, Clock } from "./team.ts";
@@ -9,6 +10,7 @@ import { Random, Truth } from "./truth.ts";
 const FIRST_SEED = Number(Deno.env.get("SEED") ?? 1);
 const RUNS = Number(Deno.env.get("RUNS") ?? 1);
 const DAYS = Number(Deno.env.get("DAYS") ?? 30);
+const KEEP = Deno.env.get("KEEP");
 const DAY_SECONDS = 24 * 3600;
 
 function liveMonth(box, seed) {
@@ -45,41 +47,42 @@ function countsIn(records) {
   return counts;
 }
 
+/** The counts of each task that differ from the truth, which show where to look. */
+function mismatchesOf(person, records, truth) {
+  const branchOf = ({ folder }) => person.repo.readJson(`${folder}/meta.json`).branch;
+  return [...Map.groupBy(records, branchOf)].flatMap(([branch, ofTask]) => {
+    const expected = truth.counts(({ writer, task }) => writer === person && task.branch === branch);
+    const found = countsIn(ofTask);
+    const outcomes = ofTask.map(({ outcome }) => outcome);
+    return isDeepStrictEqual(found, expected)
+      ? []
+      : JSON.stringify([person.name, branch, outcomes, { found, expected }]);
+  });
+}
+
 for (let seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
   scenario(`the report on a team's month matches the truth of every line, with the seed ${seed}`, (box) => {
     const { people, truth, events } = liveMonth(box, seed);
     const reportOf = ({ repo }) => repo.json(0, "report", "--all", "--no-ai");
-    const records = [];
-    for (const person of people) {
-      const own = reportOf(person);
-      assert.deepEqual([own.warnings, person.home.sh("cat .rereview/logs/hooks.log")], [[], ""]);
-      for (
-        const [task, ofTask] of Map.groupBy(
-          own.records,
-          ({ folder }) => person.repo.readJson(`${folder}/meta.json`).branch,
-        )
-      ) {
-        const expected = truth.counts((line) => line.writer === person && line.task.branch === task);
-        assert.deepEqual(
-          countsIn(ofTask),
-          expected,
-          `${person.name}, ${task}: ${JSON.stringify([countsIn(ofTask), expected])}`,
-        );
-      }
-      records.push(...own.records);
-    }
+    const mismatches = people.flatMap((person) => mismatchesOf(person, reportOf(person).records, truth));
+    if (KEEP) box.at(".").must(["cp", "-a", ".", `${KEEP}/${seed}`]);
+    assert.deepEqual(mismatches, []);
 
-    const counts = countsIn(records);
-    const unknown = records.reduce((sum, { corrections }) => sum + corrections.unknown, 0);
+    for (const { repo, home } of people) {
+      repo.expect(0, "sync", "--share");
+      assert.equal(home.read(".rereview/logs/hooks.log"), "");
+    }
+    const [reader] = people;
+    reader.repo.expect(0, "sync");
+    const { corrections: { unknown, ...counts }, records, warnings } = reportOf(reader);
     console.log(JSON.stringify({ ...counts, unknown }), JSON.stringify(Object.fromEntries(events)));
-    assert.deepEqual(counts, truth.counts());
+    assert.deepEqual([counts, warnings], [truth.counts(), []]);
     assert.ok(unknown < 0.05 * counts.written, `${unknown} lines are unknown`);
     for (const person of people) {
       const expected = truth.counts(({ writer }) => writer === person);
       assert.deepEqual(countsIn(records.filter((record) => record.person === person.email)), expected);
-      const writers = records.flatMap(({ writers }) => writers);
       const isTheirs = ({ agent, model }) => agent === person.agent && model === person.model;
-      assert.deepEqual(countsIn(writers.filter(isTheirs)), expected);
+      assert.deepEqual(countsIn(records.flatMap(({ writers }) => writers).filter(isTheirs)), expected);
     }
   });
 }

@@ -22,7 +22,7 @@ export class Task {
     if (random.chance(0.2)) {
       this.note("thrown away");
       author.sh("git checkout -q .; git clean -qfd");
-      this.truth.undo(this);
+      this.truth.discard(this);
       if (random.chance(0.4)) return this.#leave(author);
       this.#develop();
     }
@@ -42,7 +42,7 @@ export class Task {
     if (!["squash", "merge"].includes(ending) || !random.chance(0.2)) return;
     this.note("revert");
     this.host.sh(`git revert --no-edit ${ending === "merge" ? "-m 1" : ""} ${merged}; git push -q`);
-    this.truth.undo(this);
+    this.truth.revert(this);
   }
 
   #edit(person, change) {
@@ -80,6 +80,11 @@ export class Task {
     });
   }
 
+  #turn(person, ...turn) {
+    person.turn(...turn);
+    this.truth.snapshot(this);
+  }
+
   #session(name = "one") {
     const fromAbove = this.random.chance(0.15);
     if (fromAbove) this.note("session in the folder above");
@@ -90,10 +95,12 @@ export class Task {
     const { random, author } = this;
     const session = this.#session();
     const write = (count) => () => this.#add(author, { writer: author, count });
-    author.turn(session, `Build task ${this.number}`, write(random.between(6, 14)));
-    if (random.chance(0.3)) author.turn(this.#session("two"), "Add the rest", write(random.between(3, 8)));
+    this.#turn(author, session, `Build task ${this.number}`, write(random.between(6, 14)));
+    if (random.chance(0.3)) this.#turn(author, this.#session("two"), "Add the rest", write(random.between(3, 8)));
     if (random.chance(0.3)) this.#add(author, { writer: undefined, count: random.between(1, 5) });
-    if (random.chance(0.5)) author.turn(session, "No, not like that", () => this.#correct(author, { writer: author }));
+    if (random.chance(0.5)) {
+      this.#turn(author, session, "No, not like that", () => this.#correct(author, { writer: author }));
+    }
     if (random.chance(0.4)) this.#correct(author, { writer: undefined });
     if (random.chance(0.25)) {
       this.note("quotes changed by hand");
@@ -103,14 +110,14 @@ export class Task {
       this.note("lock file");
       const lockFile = `locks/${this.number}/package-lock.json`;
       const install = () => author.sh(`mkdir -p locks/${this.number}; seq 200 >>${lockFile}`);
-      if (random.chance(0.5)) author.turn(session, "Install it", install);
+      if (random.chance(0.5)) this.#turn(author, session, "Install it", install);
       else install();
     }
   }
 
   #commitAndPush(person) {
     const commit = () => person.sh(`git add -A; git commit -qm 'Task ${this.number}, part ${++this.#commits}'`);
-    if (this.random.chance(0.4)) person.turn(this.#session(), "Thanks, commit it", commit);
+    if (this.random.chance(0.4)) this.#turn(person, this.#session(), "Thanks, commit it", commit);
     else commit();
     this.truth.commit(this);
     person.sh(`git push -qfu origin ${this.branch}`);
@@ -126,7 +133,8 @@ export class Task {
       person.sh("git rebase -q origin/main");
     }
     if (random.chance(0.5)) this.#correct(person, { writer: undefined });
-    else person.turn(this.#session("review"), "The review wants this", () => this.#correct(person, { writer: person }));
+    else {this.#turn(person, this.#session("review"), "The review wants this", () =>
+        this.#correct(person, { writer: person }));}
     this.#commitAndPush(person);
   }
 

@@ -23,6 +23,16 @@ export class Truth {
     if (line.task === task && line.writer) line.stage ??= line.isCommitted ? "before_merge" : "before_commit";
   }
 
+  /** A turn begins or ends, and so a snapshot sees what was corrected up to here. */
+  snapshot(task) {
+    for (const line of this.#linesOf(task)) line.seenStage = line.stage;
+  }
+
+  /** No snapshot ever holds a change by hand that is thrown away before the next turn, so its line counts as thrown away. */
+  discard(task) {
+    for (const line of this.#linesOf(task)) line.stage = line.seenStage ??= "thrown_away";
+  }
+
   #linesOf(task) {
     return [...this.lines.values()].filter((line) => line.task === task && line.writer);
   }
@@ -31,8 +41,7 @@ export class Truth {
     for (const line of this.#linesOf(task)) line.isCommitted = true;
   }
 
-  /** The task's work is undone: in the worktree, or by a revert. */
-  undo(task) {
+  revert(task) {
     for (const line of this.#linesOf(task)) line.stage ??= "thrown_away";
   }
 

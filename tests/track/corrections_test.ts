@@ -146,6 +146,16 @@ scenario("a revert throws merged work away, and a fast-forward ends the followin
   assert.deepEqual(await countsOf(work), { written: 10, before_merge: 1, thrown_away: 8 });
 });
 
+scenario("a host's rebase of the branch is no squash, though its first commit has most of the lines", async (box) => {
+  const { work, other } = await onBranch(box);
+  await work.turn("Rename the first", fix(1));
+  await work.do("git commit -qam Rename; git push -q");
+  other.sh("git fetch -q; echo b >b.txt; git add .; git commit -qm B; git cherry-pick main..origin/work");
+  other.sh("git push -q origin main :work");
+  await work.do("git switch -q main; git pull -qp; git branch -qD work");
+  assert.deepEqual(await countsOf(work), { written: 11, before_merge: 1 });
+});
+
 scenario("work on the default branch is followed until it is pushed", async (box) => {
   const work = new TrackedWork(box.repo());
   addTeammate(work.repo);

@@ -65,7 +65,9 @@ export class RecordFollower {
       !earlier.has(oid) && (committedAt >= commit.committedAt || this.#holders.has(oid))
     );
     await graph.loadChanges([commit, ...later]);
-    await this.#findCopies(later);
+    // A rebase brings the branch's earlier commits first, and they must not be taken for its squash.
+    await this.#findCopies(later, (other) => isSameWork(other, commit));
+    await this.#findCopies(later, (other) => !isSameWork(other, commit));
 
     const work = { commit, branch, holders: this.#holders, ownCommits: this.#ownCommits, earlierTips: written.tips };
     const { last, isBefore } = await findLanding(graph, work);
@@ -84,15 +86,14 @@ export class RecordFollower {
     return [...new Set(this.#graph.tips.byName.values())].filter((oid) => this.#holders.has(oid));
   }
 
-  async #findCopies(later: readonly Commit[]): Promise<void> {
+  async #findCopies(later: readonly Commit[], isWanted: (commit: Commit) => boolean): Promise<void> {
     const graph = this.#graph;
     const { commit: own, branch } = this.record;
     const onDefault = new Set(defaultRefsFor(graph, branch).flatMap((ref) => graph.firstParents(ref)));
     let landed = firstOnDefault(graph, { branch, holders: this.#holders });
     for (const [index, commit] of later.entries()) {
-      // What the branch did up to the landing has been seen, and what comes after it is no copy.
-      if (landed && commit.committedAt > landed.committedAt) return;
-      if (this.#holders.has(commit.oid) || commit.parents.length > 1) continue;
+      if (landed) return;
+      if (!isWanted(commit) || this.#holders.has(commit.oid) || commit.parents.length > 1) continue;
       // Commits of one second are in no sure order.
       const before = later.filter(({ oid, committedAt }, at) =>
         this.#holders.has(oid) && (at < index || committedAt === commit.committedAt)

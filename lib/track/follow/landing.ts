@@ -30,7 +30,10 @@ export function defaultRefsFor({ tips }: CommitGraph, branch: string | null): st
 }
 
 /** The oldest commit of the default branch's own line that holds the work. */
-export function firstOnDefault(graph: CommitGraph, { branch, holders }: Pick<Work, "branch" | "holders">) {
+export function firstOnDefault(
+  graph: CommitGraph,
+  { branch, holders }: Pick<Work, "branch" | "holders">,
+): Commit | undefined {
   const firsts = defaultRefsFor(graph, branch).map((ref) =>
     graph.firstParents(ref).find(({ oid }) => holders.has(oid))
   );
