@@ -17,6 +17,7 @@ import {
   ReviewStateSchema,
   UnapprovedFixesSchema,
 } from "../store/formats/review_state.ts";
+import { SharedRecordSchema, SyncedRecordSchema, SyncStateSchema } from "../store/formats/shared_record.ts";
 import { AnalysisSchema, InstallsSchema, RecordMetaSchema, ReportMarkSchema } from "../store/formats/tracked_record.ts";
 import { AcceptanceV1Schema, LedgerV1Schema, ReviewStateV1Schema } from "../store/formats/version_1.ts";
 import { ConfigSchema } from "./schema.ts";
@@ -47,6 +48,9 @@ export const PUBLISHED_SCHEMAS = {
   "record-corrections": CorrectionListSchema,
   "record-written-lines": WrittenLinesSchema,
   "commit-removals": RemovalsSchema,
+  "shared-record": SharedRecordSchema,
+  "synced-record": SyncedRecordSchema,
+  "sync-state": SyncStateSchema,
   analysis: AnalysisSchema,
   "report-mark": ReportMarkSchema,
   installs: InstallsSchema,
@@ -61,6 +65,11 @@ export async function jsonSchemaOf(name: SchemaName): Promise<object> {
   const { toJsonSchema } = await import("@valibot/to-json-schema");
   return {
     title: `rereview ${name}`,
-    ...toJsonSchema(PUBLISHED_SCHEMAS[name], { target: "draft-2020-12", typeMode: "input" }),
+    // JSON Schema cannot say, for one, that counts add up.
+    ...toJsonSchema(PUBLISHED_SCHEMAS[name], {
+      target: "draft-2020-12",
+      typeMode: "input",
+      ignoreActions: ["check", "transform"],
+    }),
   };
 }

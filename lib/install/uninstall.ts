@@ -17,7 +17,18 @@ import { disableRepository } from "./repository.ts";
 import { NOTE_STAGED } from "./staged_note_hook.ts";
 
 /** The home may be a folder that holds other things too, so only these are ever deleted. */
-const PURGED = ["records", "reports", "loops", "logs", "rules", "config.json", "installed.json", "hook.sh", "lock"];
+const PURGED = [
+  "records",
+  "reports",
+  "loops",
+  "logs",
+  "rules",
+  "team",
+  "config.json",
+  "installed.json",
+  "hook.sh",
+  "lock",
+];
 
 export interface Removal {
   kind: string;
