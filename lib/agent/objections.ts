@@ -23,7 +23,7 @@ const APPROVING_PHRASE =
   /\b(lgtm|all good|(looks?|seems?|is|are) (good|fine|correct|sound|clean|safe|ok(ay)?|met|fixed|resolved)|nothing (\w+ )?(to (report|flag|fix)|found|wrong)|found nothing|(no|0|zero|without) (\w+ ){0,2}(findings?|issues?|problems?|bugs?|defects?|concerns?|errors?|regressions?)( or \w+)?)\b/gi;
 /** Words of doubt or of a defect, and a place in the code. */
 const RESERVATION =
-  /\b(but|however|(al)?though|except|apart|aside|besides|unless|other(wise)?|overall|mostly|only|still|no|not|never|cannot|unable|without|should|must|needs?|wrong|incorrect|miss(es|ing)|lacks?|broken?|breaks?|bugs?|fail\w*|crash\w*|leak\w*|unsafe|insecure|inject\w*|vulnerab\w*|issues?|problems?|defects?|regress\w*|lines? \d+)\b|n['’]t\b|\w:\d/i;
+  /\b(but|however|(al)?though|except|apart|aside|besides|unless|other(wise)?|overall|mostly|only|still|no|not|never|cannot|unable|without|should|must|needs?|wrong|incorrect|miss(es|ing)|lacks?|broken?|breaks?|bugs?|fail\w*|crash\w*|leak\w*|unsafe|insecure|inject\w*|vulnerab\w*|issues?|problems?|defects?|regress\w*|skips|drops|loses|ignores|throws|hangs|corrupt\w*|deadlocks?|races?|overflows?|off by one|lines? \d+)\b|n['’]t\b|\w:\d/i;
 const REFUSAL =
   /\b(do not|don't|should not|not safe to) (be )?merge|\brequest(ing|ed)? changes|\bchanges requested|\bmust be fixed|^(reject|block|fail)(ed)?$/i;
 /** A reviewer may lack the rest of the repository, but never the change itself. */
@@ -40,15 +40,13 @@ export function saysNothing(value: unknown): boolean {
 
 /** The first of `extras`, at any depth, that speaks against an empty list of findings, as a clause that quotes it. */
 export function objectionIn(extras: readonly Entry[]): string | undefined {
-  const entries = leavesOf(extras);
-  const isApproved = entries.some(approves);
-  for (const [key, value] of entries) {
+  for (const [key, value] of leavesOf(extras)) {
     if (Array.isArray(value)) {
       const namesWhatWasRead = WHAT_WAS_READ_KEY.test(key) && value.every((item) => typeof item === "string");
       if (value.length > 0 && !namesWhatWasRead && !isForAnotherRole(key, value)) {
         return `has a second list, ${JSON.stringify(key)}`;
       }
-    } else if (isObjection(key, value, isApproved)) {
+    } else if (isObjection(key, value)) {
       return quoted([key, value]);
     }
   }
@@ -88,16 +86,11 @@ function isForAnotherRole(key: string, list: readonly unknown[]): boolean {
   return key === "resolved" || key === "dispositions";
 }
 
-function approves([key, value]: Entry): boolean {
-  const words = wordsOf(value);
-  return VERDICT_KEY.test(key) ? APPROVAL.test(words) : words.search(APPROVING_PHRASE) >= 0;
-}
-
 /**
- * What is not understood is no pass. So a verdict must be a known word of approval. A sentence can describe a defect in
- * any words, so it stands only in a reply that approves, and only if it holds nothing back.
+ * What is not understood is no pass, so a verdict must be a known word of approval. Users' own commands have always been
+ * free to add a summary, so a sentence objects only if it holds something back.
  */
-function isObjection(key: string, value: unknown, isApproved: boolean): boolean {
+function isObjection(key: string, value: unknown): boolean {
   if (value === null || value === "") return false;
   const words = wordsOf(value);
   if (TROUBLE_KEY.test(key)) return !saysNothing(value);
@@ -105,7 +98,7 @@ function isObjection(key: string, value: unknown, isApproved: boolean): boolean 
     return !APPROVAL.test(words) && !/^no (findings|issues|problems)( found)?\.?$/i.test(words);
   }
   if (typeof value !== "string" || LABEL_KEY.test(key) || APPROVAL.test(words) || saysNothing(value)) return false;
-  return !isApproved || REFUSAL.test(words) || RESERVATION.test(words.replace(APPROVING_PHRASE, ""));
+  return REFUSAL.test(words) || RESERVATION.test(words.replace(APPROVING_PHRASE, ""));
 }
 
 function wordsOf(value: unknown): string {

@@ -68,6 +68,7 @@ const WHOLE = {
   "an empty list with nulls": [emptyWith({ residual_risks: null, error: null })],
   "an empty list with approval": [emptyWith({ verdict: "approve", summary: "A small rename" })],
   "an empty list with an approving summary": [emptyWith({ summary: "Looks good. No security issues were found." })],
+  "an empty list with a neutral summary": [emptyWith({ summary: "Reviewed the rename in a.py." })],
   "an empty list with labels": [emptyWith({ packet_id: "sha256:12ab", model: "Some Model 2", summary: "ok" })],
   "an empty list with counts of zero": [emptyWith({ counts: { critical: 0, high: 0 }, safe: true })],
   "an empty list with a risk": [emptyWith({ residual_risks: ["I could not read the callers of parse"] })],
