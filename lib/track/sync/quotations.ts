@@ -7,7 +7,7 @@ const RUN_LENGTH = 4;
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}_])+/gu;
 const IN_QUOTES = /"[^"]+"|“[^”]+”|‘[^’]+’|(?<!\w)'[^']+'(?!\w)|`[^`]+`/g;
-/** A name in backticks, such as `console.log()`, is what a summary is about. */
+/** A name in backticks, such as `parse()`, is what a summary is about. */
 const NAME = /^`[\w$./-]+(\(\))?`$/;
 
 export function withoutQuotations(summaries: readonly string[], privateText: string): string[] {
