@@ -41,6 +41,19 @@ scenario("a new branch and a force push are judged by their commits, and their e
   assertVerifiedElsewhere(box, "work", "later");
 });
 
+scenario("after a rebase, the hook says that the review is carried over only while all of it is", (box) => {
+  const repo = withHook(box);
+  repo.git("switch", "-qc", "work");
+  repo.commit({ "src/a.js": "two\n", "src/b.js": "one\n" });
+  repo.review(0);
+  repo.git("switch", "-q", "main");
+  repo.commit({ "src/newer.js": "one\n" });
+  repo.sh("git push -q --no-verify origin main; git rebase -q main work");
+  assert.match(assertPush(repo, true, "origin", "work"), /Carried over: .*gates have to run again\nPASS/);
+  repo.commit({ "src/b.js": "two\n" });
+  assert.doesNotMatch(assertPush(repo, false, "origin", "work"), /Carried over/);
+});
+
 scenario("tags, notes, deletions and branches with nothing new go through", (box) => {
   const repo = withHook(box);
   assertPush(repo, true, "origin", "main:refs/heads/copy");
@@ -96,7 +109,7 @@ scenario("an open finding stops a push, and unrelated history goes through with 
   repo.git("switch", "-qc", "work");
   repo.commit({ "src/a.js": "BUG1\n" });
   repo.review(1);
-  assert.match(assertPush(repo, false, "origin", "work"), /F-001[^]*FAIL/);
+  assert.match(assertPush(repo, false, "origin", "work"), /F-001[^]*FAIL[^]*; then push again\./);
   repo.git("switch", "-q", "--orphan", "pages");
   repo.commit({ "index.html": "Hello\n" });
   assert.match(assertPush(repo, true, "origin", "pages"), /warning: pages is not verified/);

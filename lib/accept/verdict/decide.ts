@@ -56,7 +56,7 @@ const STEPS_AFTER_PASS = {
 
 export function nextAfterPass(covers: Covered, work: keyof typeof STEPS_AFTER_PASS): string {
   const caveat = coveredChanges(covers, "outside").length > 0 ? ", though the PASS covers only the scope" : "";
-  return `${STEPS_AFTER_PASS[work]}${caveat}; to share the verdict, run: rereview accept publish`;
+  return `${STEPS_AFTER_PASS[work]}${caveat}; to share the verdict before you push, run: rereview publish`;
 }
 
 /** The gates that must give evidence, whatever changed. */

@@ -1,5 +1,6 @@
 // `rereview pre-push`: what the hook of `init --hook pre-push` runs.
 
+import { thenPublish } from "../../accept/merge/accepted_outcome.ts";
 import { checkPush, type VerifiedBranch } from "../../accept/merge/check_push.ts";
 import { readRefUpdates } from "../../accept/merge/pushed_branches.ts";
 import { openEvidence } from "../../evidence/open_evidence.ts";
@@ -11,8 +12,7 @@ import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
-import { stateLine } from "../views/acceptance.ts";
-import { requirementLines } from "../views/requirement.ts";
+import { passLines, requirementLines } from "../views/requirement.ts";
 
 const SKIP_HOOK = "git push --no-verify";
 
@@ -49,13 +49,14 @@ export default command({
 });
 
 function branchLines({ name, result }: VerifiedBranch): Line[] {
-  const details = result.state === "PASS" ? [stateLine(result.state, result.reason)] : requirementLines(result);
+  const details = result.state === "PASS" ? passLines(result) : requirementLines(result);
   return [[["bold", `rereview: ${name}`]], ...details];
 }
 
 /** The pushed commit may be neither checked out nor as it is on the disk, so the step names it. */
 function stepFor({ revision, result }: VerifiedBranch): string {
   const isOnlyUnread = result.require === "reviewed" && (result.state === "NONE" || result.state === "STALE");
-  if (!isOnlyUnread) return `For ${revision}: ${result.next}`;
+  // The next push publishes by itself.
+  if (!isOnlyUnread) return `For ${revision}: ${result.next.replace(thenPublish(""), "; then push again")}`;
   return `Run "rereview review ${shellWord(revision)} --base ${shellWord(result.base.name)}", and push again`;
 }

@@ -10,6 +10,7 @@ import { requireCommit } from "../../git/history.ts";
 import { NOTES_REF } from "../../git/notes.ts";
 import { usualPushRemote } from "../../git/notes_remote.ts";
 import { Redactor } from "../../store/redaction.ts";
+import { someOf } from "../../wording.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
 import { JSON_FLAG, openWorkspace, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";
@@ -51,7 +52,10 @@ export default command({
     const warnings = [...evidence.warnings];
     let next = remote === null ? "rereview publish" : "Push the branch, if you have not yet";
     try {
-      const verified = await verifyChange(evidence, newest, { trustChange: false });
+      const verified = await verifyChange(evidence, newest, { trustChange: true });
+      if (verified.policy_edits.length > 0) {
+        warnings.push(`It edits the policy, so in CI a maintainer has to trust it: ${someOf(verified.policy_edits)}`);
+      }
       if (verified.state !== "PASS") {
         warnings.push(`It is not yet ${verified.require} as ${newest.baseName} requires. ${verified.reason}`);
         next = verified.next;

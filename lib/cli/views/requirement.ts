@@ -10,16 +10,18 @@ import { stateLine } from "./acceptance.ts";
 /** The JSON has them all. */
 const ROWS_SHOWN = 200;
 
+const CARRIED_OVER =
+  "the base has moved since the review, and the change's own files are as they were. The gates have to run again";
+
 function factsOf(result: ChangeVerification): [label: string, text: string][] {
-  const { require, base, reviewed_by, signed_by, generated, policy_edits, carried_over } = result;
+  const { require, base, reviewed_by, signed_by, generated, policy_edits, carried_over, lacking } = result;
   const facts = {
     Required: `${require}, by the policy of ${base.name} at ${base.commit.slice(0, 12)}`,
     "Reviewed by": reviewed_by.join(", "),
     "Signed by": signed_by && (signed_by.join(", ") || "nobody who is allowed"),
     "Generated, and not read": someOf(generated, 20),
     "Edits the policy": someOf(policy_edits, 20),
-    "Carried over": carried_over &&
-      "the base has moved since the review, and the change's own files are as they were. The gates have to run again",
+    "Carried over": carried_over && lacking.length === 0 && CARRIED_OVER,
   };
   return Object.entries(facts).flatMap(([label, text]) => text ? [[label, text]] : []);
 }
@@ -37,6 +39,11 @@ export function requirementLines(result: ChangeVerification): Line[] {
   }
   for (const { path, reason } of result.lacking) lines.push([["cyan", path], `  ${reason}`]);
   return [...lines, stateLine(result.state, result.reason)];
+}
+
+/** For the pre-push hook, whose output stands among git's own. */
+export function passLines({ state, reason, carried_over }: ChangeVerification): Line[] {
+  return [...carried_over ? [`Carried over: ${CARRIED_OVER}`] : [], stateLine(state, reason)];
 }
 
 /** Also takes the result of plain `verify`, which has no more than these. */
