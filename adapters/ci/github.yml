@@ -86,7 +86,7 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           status=0
-          rereview gate --ci-mode --base "$BASE_REF" --format github 2> "$RUNNER_TEMP/gates.txt" || status=$?
+          rereview gate --ci-mode --final-pass --base "$BASE_REF" --format github 2> "$RUNNER_TEMP/gates.txt" || status=$?
           cat "$RUNNER_TEMP/gates.txt"
           { printf '\n## Gates\n\n'; sed 's/^/    /' "$RUNNER_TEMP/gates.txt"; } >> "$GITHUB_STEP_SUMMARY"
           exit "$status"

@@ -59,7 +59,7 @@ rereview:
         @INSTALL@
     - |
         # Run the gates. The reports go into the checkout only afterwards, or they would be part of the change.
-        rereview gate --ci-mode --base "$base" --format gitlab > "$tools/rereview-code-quality.json" 2> "$tools/gates.txt" || status=$?
+        rereview gate --ci-mode --final-pass --base "$base" --format gitlab > "$tools/rereview-code-quality.json" 2> "$tools/gates.txt" || status=$?
         cat "$tools/gates.txt"
         { printf '\n## Gates\n\n'; sed 's/^/    /' "$tools/gates.txt"; } >> "$tools/rereview-summary.md"
         mv "$tools/rereview-summary.md" "$tools/rereview-code-quality.json" .

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { scenario } from "../support/sandbox.ts";
 import { honest, scriptedAgent } from "../support/scripted_agent.ts";
-import { assertPassed, runJob, teamRepository, useLocalDeno } from "./team.ts";
+import { assertPassed, GATES, runJob, switchOn, teamRepository, useLocalDeno } from "./team.ts";
 
 scenario("the steps of docs/ci.md take a repository with no config to a check that passes", (box) => {
   useLocalDeno(box);
@@ -45,4 +45,19 @@ scenario("init --ci keeps the config and every other file, and says what is left
 
   repo.write({ ".github/workflows/rereview.yml": "name: Mine\n" }).expect(2, "init", "--ci", "github");
   assert.equal(repo.read(".github/workflows/rereview.yml"), "name: Mine\n");
+});
+
+scenario("each job runs the final_always gates, whatever changed", (box) => {
+  useLocalDeno(box);
+  const last = { ...GATES[1], id: "last", when_paths: ["db/**"], final_always: true };
+  const repo = teamRepository(box, { "rereview.jsonc": { version: 1, gates: [GATES[0], last] } });
+  for (const system of ["github", "gitlab"]) switchOn(repo, system);
+  repo.git("switch", "-qc", "work");
+  const head = repo.commit({ "src/a.js": "broken\n" });
+  repo.sh("rereview review --no-gates; rereview publish; git push -q origin work");
+  for (const system of ["github", "gitlab"]) {
+    const job = runJob(box, system, { head });
+    assertPassed(job, false);
+    assert.match(job.log, /Review: PASS[^]*failed +last/);
+  }
 });

@@ -155,6 +155,9 @@ inProcessScenario("where signers are required, an unsigned, wrongly signed or ch
   await repo.expect(0, "publish");
   assert.deepEqual((await ci(0)).signed_by, ["dev@example.com"]);
   allowedToRun("git,ssh-keygen", runner).expect(0, "verify", "origin/work", "--require", "reviewed");
+  const unchecked = allowedToRun("git", runner).json(4, "verify", "origin/work", "--require", "reviewed");
+  assert.match(unchecked.error, /^Signatures need ssh-keygen/);
+  assert.equal(unchecked.next, "Give Deno --allow-run=git,ssh-keygen");
 
   await propose(1, { "src/a.js": appended("BUG1") });
   await ci(1);

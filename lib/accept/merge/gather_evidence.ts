@@ -14,6 +14,7 @@ import type { Verdict } from "../../store/formats/acceptance.ts";
 import type { FileRead, Reading, Ruling } from "../../store/formats/evidence.ts";
 import type { PublishedEvidence } from "../../store/formats/published.ts";
 import { AcceptanceStore } from "../verdict/acceptance_store.ts";
+import { blocked } from "../verdict/decide.ts";
 import { asItStandsNow } from "../verdict/withdrawal.ts";
 import type { ChangeToMerge } from "./change.ts";
 import { sharedFact, sharedVerdict } from "./shareable.ts";
@@ -105,7 +106,7 @@ function findingsToPublish(
 async function verdictsAbout(store: EvidenceStore, subject: ChangeToMerge["subject"]): Promise<Verdict[]> {
   const found: Verdict[] = [];
   for (const acceptance of AcceptanceStore.all(store)) {
-    const verdicts = acceptance.verdicts();
+    const verdicts = verdictsOf(acceptance);
     const held = await subject.evaluate((subject) =>
       verdicts.filter((verdict) => holdsJudgedChanges(subject, verdict))
     );
@@ -118,4 +119,17 @@ async function verdictsAbout(store: EvidenceStore, subject: ChangeToMerge["subje
     }
   }
   return found;
+}
+
+/** An approved amendment ends the verdicts before it. Other clones learn of that only from one under the new revision. */
+function verdictsOf(acceptance: AcceptanceStore): Verdict[] {
+  const verdicts = acceptance.verdicts();
+  const ended = verdicts.length === 0 && acceptance.verdictBeforeAmendment();
+  if (!ended) return verdicts;
+  const decision = blocked(
+    "overruled",
+    "The charter has been amended since the last verdict",
+    "rereview accept review",
+  );
+  return [{ ...ended, ...decision, charter: { ...ended.charter, revision: acceptance.revision } }];
 }

@@ -63,7 +63,10 @@ export async function pushedBranches(
   const { defaultName, remote: usualRemote = remote } = await findBranches(repository, hints);
   // The local default branch is no base: it may hold commits that nobody has reviewed or pushed.
   const remotes = defaultName ? [...new Set(["upstream", usualRemote, remote])] : [];
-  const tracked = remotes.map((name) => `refs/remotes/${name}/${defaultName}`);
+  let tracked = remotes.map((name) => `refs/remotes/${name}/${defaultName}`);
+  // Nor is a fork's, for a push to the repository that it was forked from.
+  const upstream = `refs/remotes/upstream/${defaultName}`;
+  if (remote === "upstream" && await resolveCommit(repository, upstream)) tracked = [upstream];
 
   const pushed: PushedBranch[] = [];
   for (const { ref, source, from, commit } of branches) {

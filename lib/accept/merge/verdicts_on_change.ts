@@ -40,8 +40,13 @@ export async function verdictsOnChange(
   const charters = new Set(held.flatMap((verdict) => frozenCharterIn(change, verdict) ?? []));
 
   const onContent: Omit<VerdictOnChange, "outweighedBy">[] = [];
+  // A squash or a rebase can leave a baseline in no branch. A PASS then proves nothing, but a FAIL must not vanish.
+  const withoutBaseline: Verdict[] = [];
   for (const [baseline, group] of Map.groupBy(held, ({ covers }) => covers.baseline)) {
-    if (baseline && !await resolveCommit(repository, baseline)) continue;
+    if (baseline && !await resolveCommit(repository, baseline)) {
+      withoutBaseline.push(...group);
+      continue;
+    }
     const atBaseline = new Map((await committedChanges(repository, baseline, mergeBase)).map((c) => [c.path, c.from]));
     const startsNoLater = !baseline || await isAncestor(repository, baseline, mergeBase);
     for (const verdict of group) {
@@ -66,7 +71,7 @@ export async function verdictsOnChange(
     const isOthers = (verdict: Verdict) => verdict.acceptance !== acceptance;
     const outweighedBy = outweighingFail(
       verdicts.filter(isOthers),
-      onContent.map(({ verdict }) => verdict).filter(isOthers),
+      [...onContent.map(({ verdict }) => verdict), ...withoutBaseline].filter(isOthers),
     );
     return own.toSorted((a, b) => b.verdict.number - a.verdict.number).slice(0, 1)
       .map((last) => ({ ...last, outweighedBy }));

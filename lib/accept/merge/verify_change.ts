@@ -12,6 +12,7 @@ import type { ChangeToMerge } from "./change.ts";
 import { readEvidenceNotes } from "./evidence_notes.ts";
 import { gatherEvidence } from "./gather_evidence.ts";
 import { policyFor, type PolicyForChange } from "./merge_policy.ts";
+import { changedSinceOtherMergeBases } from "./other_merge_bases.ts";
 import { type PublishedStatus, publishedStatus, type Refusal } from "./published_status.ts";
 import { idAtHome } from "./shareable.ts";
 import { signerOf } from "./signing.ts";
@@ -47,17 +48,40 @@ export interface ChangeVerification extends Pick<Outcome, "state" | "reason" | "
   warnings: string[];
 }
 
-/** Without `require`, it is the policy's, or else `reviewed`. */
+interface VerifyOptions {
+  /** By default it is the policy's, or else `reviewed`. */
+  require?: Requirement;
+  trustChange: boolean;
+}
+
 export async function verifyChange(
   store: EvidenceStore,
   change: ChangeToMerge,
-  options: { require?: Requirement; trustChange: boolean },
+  options: VerifyOptions,
 ): Promise<ChangeVerification> {
-  const { objects, repository } = store.workspace;
+  const policy = await policyFor(store.workspace.objects, change, options);
+  const notes = await evidenceInNotes(store, change, policy);
+  const own = await gatherEvidence(store, change);
+  const judgeBy = (records: PublishedEvidence[]) => judge(store, change, { ...notes, records }, { ...options, policy });
+  if (policy.signers !== undefined) {
+    // This clone's own evidence is not signed. Until it is, it can speak against the change, and not for it.
+    const signed = await judgeBy(notes.records);
+    if (signed.state !== "PASS" || own.facts.length + own.verdicts.length === 0) return signed;
+    const withOwn = await judgeBy([...notes.records, own]);
+    return withOwn.state === "PASS" ? signed : withOwn;
+  }
+  return await judgeBy([...notes.records, own]);
+}
+
+async function judge(
+  store: EvidenceStore,
+  change: ChangeToMerge,
+  known: KnownEvidence,
+  { policy, ...options }: VerifyOptions & { policy: PolicyForChange },
+): Promise<ChangeVerification> {
+  const { repository } = store.workspace;
   const { changes } = change.subject.value;
-  const policy = await policyFor(objects, change, options);
   const require = options.require ?? policy.config.verify.require ?? "reviewed";
-  const known = await evidenceFor(store, change, policy);
   const { records } = known;
   const published = await change.subject.evaluate((subject) => publishedStatus(subject, records, policy));
   const { status } = published;
@@ -72,6 +96,8 @@ export async function verifyChange(
 
   const reviewed = reviewedOutcome(change, { ...published, ...known, unread, policy });
   const outcomes = [reviewed, ...require === "accepted" && changes.length > 0 ? [accepted] : []];
+  const unmeasured = await changedSinceOtherMergeBases(repository, change);
+  if (unmeasured.length > 0) outcomes.unshift(hasSeveralMergeBases(change, unmeasured));
   if (policy.edits.length > 0 && !options.trustChange) outcomes.unshift(editsThePolicy(change, policy));
   const failed = outcomes.filter(({ state }) => state !== "PASS");
   const { state, reason, next } = failed.find(({ state }) => state === "FAIL") ?? failed[0] ?? outcomes.at(-1) ??
@@ -109,8 +135,7 @@ interface KnownEvidence {
   warnings: string[];
 }
 
-/** This clone's own evidence is not signed, so where signatures are required it counts only once it is published. */
-async function evidenceFor(
+async function evidenceInNotes(
   store: EvidenceStore,
   change: ChangeToMerge,
   { signers, config }: PolicyForChange,
@@ -119,7 +144,7 @@ async function evidenceFor(
   const { found, warnings } = await readEvidenceNotes(objects, change);
   const known: KnownEvidence = { records: [], signers: [], badSignature: undefined, warnings };
   if (signers === undefined) {
-    known.records = [...found.map(({ evidence }) => evidence), await gatherEvidence(store, change)];
+    known.records = found.map(({ evidence }) => evidence);
     return known;
   }
   for (const note of found) {
@@ -191,6 +216,14 @@ function editsThePolicy({ baseName }: ChangeToMerge, { edits }: PolicyForChange)
     state: "BLOCKED",
     reason: `This change edits the policy of ${baseName}: ${someOf(edits)}`,
     next: "Take that out of the change, or have a maintainer who has read it verify it with --trust-change",
+  };
+}
+
+function hasSeveralMergeBases({ baseName }: ChangeToMerge, paths: readonly string[]): Outcome {
+  return {
+    state: "BLOCKED",
+    reason: `This has several merge bases with ${baseName}, so no one diff shows what it does to ${someOf(paths, 20)}`,
+    next: thenPublish(`Merge ${baseName} into the branch, or rebase it, and run "rereview review"`),
   };
 }
 

@@ -93,6 +93,13 @@ export class AcceptanceStore {
     return found;
   }
 
+  /** The last verdict, if the charter has been amended since. */
+  verdictBeforeAmendment(): Verdict | undefined {
+    if (this.state.verdicts === 0) return undefined;
+    const stored = readMirrored(this.pathsOf({ number: this.state.verdicts }).json_path, VerdictSchema, "verdict");
+    return stored.found === "value" && stored.value.charter.revision < this.revision ? stored.value : undefined;
+  }
+
   /** Appends a verdict, unless it only repeats the last. */
   addVerdict(given: NewVerdict): Verdict {
     const [last] = this.verdicts();
