@@ -117,7 +117,11 @@ async function track(
     const { analyseDetached } = await import("./detached_analysis.ts");
     analyseDetached(session, settled, env);
   }
-  if (event?.kind === "stop" && stopping && (await opened.settings).get("rereview.guard")) {
+  // The guard holds only at a stop, but it logs every end of a turn that lets unchecked work go.
+  if (
+    event && event.kind !== "prompt" && event.kind !== "start" && stopping &&
+    (await opened.settings).get("rereview.guard")
+  ) {
     const { guardStop } = await import("./guard.ts");
     await guardStop(session, { home, opened, event, stopping });
   }

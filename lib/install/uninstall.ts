@@ -21,6 +21,7 @@ const PURGED = [
   "records",
   "reports",
   "loops",
+  "evidence",
   "logs",
   "rules",
   "team",
