@@ -27,11 +27,10 @@ export async function pushNotes(
   afterMerge: () => Promise<unknown>,
 ): Promise<void> {
   const { git } = repository;
-  const source = await git.answer(["config", "--get", `remote.${remote}.pushurl`]) ?? remote;
   const args = ["push", ...PUSH_FLAGS];
   let refusal: { at: string | undefined; stderr: string } | undefined;
   for (let attempt = 1; attempt <= PUSH_ATTEMPTS; attempt++) {
-    const theirs = await mergeRemoteNotes(repository, source);
+    const theirs = await mergeRemoteNotes(repository, remote, notPushed);
     // Only a race is worth another try, and after one the remote's ref has moved, or is locked by the winner.
     if (refusal && refusal.at === theirs && !/cannot lock ref/.test(refusal.stderr)) break;
     await afterMerge();
@@ -46,16 +45,26 @@ export async function pushNotes(
   throw notPushed(args, refusal?.stderr ?? "");
 }
 
+/** Takes in what others have published where `remote`, a name or a URL, is pushed to. */
+export async function fetchNotes(repository: Repository, remote: string): Promise<void> {
+  await mergeRemoteNotes(repository, remote, gitFailure);
+}
+
 /** Returns the remote's commit, if it has the ref. */
-async function mergeRemoteNotes(repository: Repository, source: string): Promise<string | undefined> {
+async function mergeRemoteNotes(
+  repository: Repository,
+  remote: string,
+  failure: (args: readonly string[], stderr: string) => Failure,
+): Promise<string | undefined> {
   const { git } = repository;
+  const source = await git.answer(["config", "--get", `remote.${remote}.pushurl`]) ?? remote;
   const scratch = `refs/rereview-fetched/${crypto.randomUUID()}`;
   // With a glob, a remote that has no notes yet is no error.
   const args = ["fetch", ...FETCH_FLAGS, "--", source, `+${NOTES_REF}*:${scratch}/notes*`];
   const { code, stderr } = await git.attempt(args, asTheUser(repository));
   const fetched = await listRefs(repository, [scratch]);
   try {
-    if (code !== 0) throw notPushed(args, stderr);
+    if (code !== 0) throw failure(args, stderr);
     const theirs = fetched.find(({ name }) => name === `${scratch}/notes`)?.oid;
     if (theirs) {
       await git.run(["notes", "--ref", NOTES_REF, "merge", "--quiet", "--strategy", "cat_sort_uniq", theirs], {

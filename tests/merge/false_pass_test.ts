@@ -123,3 +123,29 @@ inProcessScenario("an approved amendment ends a published PASS before there is a
   await ci(0, ...ACCEPTED);
   await runner.expect(0, "verify", "origin/work");
 });
+
+inProcessScenario(
+  "where self-review does not count, its word that a finding is fixed needs an agent's",
+  async (box) => {
+    const { repo, agent, ci } = pullRequest(box);
+    const spec = {
+      severity: "high",
+      location: { file: "src/a.js", line: 11 },
+      problem: "one",
+      reason: "Not asked for",
+    };
+    agent.twist = (reply, { packet }) => packet.reviewer === "code-review:spec" && reply.findings.push(spec);
+    repo.commit({ "src/a.js": appended("one") });
+    await repo.expect(1, "review", "--spec", "../charter.md");
+    repo.commit({ "package-lock.json": "{}\n" });
+    const { packet_id } = await repo.json(0, "packet");
+    const input = JSON.stringify({ findings: [{ id: "F-001", state: "fixed", evidence: "I say so" }] });
+    await repo.with({ input }).expect(0, "submit", "--packet", packet_id, "--file", "-");
+    await repo.expect(0, "publish");
+    await ci(1);
+    agent.twist = undefined;
+    await repo.expect(0, "review", "--no-cache");
+    await repo.expect(0, "publish");
+    await ci(0);
+  },
+);

@@ -2,6 +2,7 @@
 
 import type { EvidenceStore } from "../../evidence/evidence_store.ts";
 import { NOTES_REF } from "../../git/notes.ts";
+import { fetchNotes } from "../../git/notes_remote.ts";
 import { someOf } from "../../wording.ts";
 import { type ChangeToMerge, changeToMerge } from "./change.ts";
 import { gatherEvidence } from "./gather_evidence.ts";
@@ -30,7 +31,10 @@ export async function checkPush(
   const branches: VerifiedBranch[] = [];
   const toPublish: ChangeToMerge[] = [];
   const warnings: string[] = [];
-  for (const branch of await pushedBranches(workspace, updates, remote)) {
+  const pushed = await pushedBranches(workspace, updates, remote);
+  // A teammate may have published a finding, and an ordinary fetch brings no notes.
+  if (pushed.some(({ base }) => base !== undefined)) await fetchNotes(workspace.repository, remote);
+  for (const branch of pushed) {
     const { name, commit, base } = branch;
     if (base === undefined) {
       warnings.push(`${name} is not verified: it shares no history with a default branch that has been pushed`);

@@ -57,7 +57,11 @@ export function publishedStatus(
     }
   }
 
-  const facts = published.map((fact) => underPolicy(fact, merge, loops));
+  const facts = published.map((fact) =>
+    fact.kind === "reading" && fact.by === SELF && !merge.config.verify.self_review
+      ? withFixesThatAgentsSaw(subject, fact, readings, merge)
+      : underPolicy(fact, merge, loops)
+  );
   const evidence = { facts, doubted: new Set<number>(), newestLost: 0, lastFindingNumber: 0, gates: [] };
   // Other people's changes to the same lines are in the notes too. A finding that the publisher saw follow a rewrite is
   // carried by the reading of the rewrite, so here none has to follow one.
@@ -86,10 +90,32 @@ function policyOf({ config, generated }: PolicyForChange): Policy {
     blockAt: config.review.block_severity,
     reviewers: [{ id: STANDARDS_REVIEWER, basis: ACCEPTED_BASIS, covers: () => true }, ...own],
     generated,
-    counts: () => true,
+    counts: (_, by) => config.verify.self_review || by !== SELF,
     readAfter: 0,
     acceptance: null,
   };
+}
+
+/**
+ * A self-review that does not count still raises findings. Where it calls one fixed whose lines are still there, that
+ * holds once an agent has read the file afresh. The agent is not asked about it, since in its own clone it is closed.
+ */
+function withFixesThatAgentsSaw(
+  subject: Subject,
+  reading: Numbered<Reading>,
+  all: readonly Numbered<Reading>[],
+  merge: PolicyForChange,
+): Numbered {
+  const readSince = all.filter(({ number, incomplete }) => number > reading.number && !incomplete).flatMap((later) =>
+    later.read.filter(({ builds_on }) => !refusalOf(later, merge, builds_on)).map(({ path }) => path)
+  );
+  const wasRead = (file: string | null) =>
+    file !== null && subject.changeOf(file) ? readSince.includes(file) : readSince.length > 0;
+  const fixes = reading.fixes.map((fix) => ({
+    ...fix,
+    closed: fix.closed.filter(({ intact, location }) => intact === false || wasRead(location.file)),
+  }));
+  return { ...reading, loop: null, basis: ACCEPTED_BASIS, read: [], fixes };
 }
 
 /** A reading that is refused stands for no file, and its findings count all the same. */
