@@ -56,6 +56,9 @@ export default command({
       if (verified.policy_edits.length > 0) {
         warnings.push(`It edits the policy, so in CI a maintainer has to trust it: ${someOf(verified.policy_edits)}`);
       }
+      if (verified.signed_by !== null && !signed) {
+        warnings.push(`The note is not signed, so ${newest.baseName} counts neither its readings nor its findings`);
+      }
       if (verified.state !== "PASS") {
         warnings.push(`It is not yet ${verified.require} as ${newest.baseName} requires. ${verified.reason}`);
         next = verified.next;
