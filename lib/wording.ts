@@ -11,9 +11,22 @@ export function someOf(items: readonly string[], shown = 5): string {
   return items.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
-/** One argument as it must be typed in a POSIX shell. */
+/** One argument as the user must type it on this system. */
 export function shellWord(word: string): string {
+  return Deno.build.os === "windows" ? windowsWord(word) : posixWord(word);
+}
+
+/** One argument in a script that `sh` reads, on any system. */
+export function posixWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** One argument for PowerShell, cmd.exe and Git Bash alike. Where no spelling suits all three, it is PowerShell's. */
+export function windowsWord(word: string): string {
+  if (/^(\w[\w+=:./-]*|[./][\w./-]*|-[\w=-]*)$/.test(word)) return word;
+  // PowerShell takes curly quotes for straight ones.
+  if (!/["“”„$`%!]|\\(\\|$)/.test(word)) return `"${word}"`;
+  return `'${word.replace(/['‘’‚‛]/g, "$&$&")}'`;
 }
 
 /** The known word that `word` is most likely a misspelling of. */

@@ -3,7 +3,8 @@
 
 import { delimiter, join, resolve } from "node:path";
 import { PERMISSIONS } from "../lib/cli/permissions.ts";
-import { shellWord } from "../lib/wording.ts";
+import { userHome } from "../lib/process/user_home.ts";
+import { posixWord, windowsWord } from "../lib/wording.ts";
 import { readOptions } from "./options.ts";
 
 const onWindows = Deno.build.os === "windows";
@@ -13,7 +14,7 @@ function chooseFolders(path: readonly string[]): { bin: string; own: string } {
   const named = readOptions(["root"], "deno task install [--root FOLDER]").root ?? Deno.env.get("DENO_INSTALL_ROOT");
   // A task runs in the clone, wherever it was typed.
   if (named) return under(resolve(Deno.env.get("INIT_CWD") ?? ".", named));
-  const home = Deno.env.get("HOME") ?? Deno.env.get("USERPROFILE");
+  const home = userHome(Deno.env.toObject());
   if (!home) throw new Error("There is no home folder");
   const usual = under(join(home, ".local"));
   const onPath = [usual.bin, join(home, ".deno", "bin"), join(home, "bin")].find((bin) => path.includes(bin));
@@ -36,7 +37,7 @@ function install(): void {
   replace(deno, (draft) => Deno.copyFileSync(Deno.execPath(), draft));
   replace(bundle, (draft) => Deno.copyFileSync(new URL("../dist/rereview.js", import.meta.url), draft));
   const argv = [deno, "run", "--no-config", ...PERMISSIONS, bundle];
-  const script = `#!/bin/sh\nDENO_NO_UPDATE_CHECK=1 exec ${argv.map(shellWord).join(" ")} "$@"\n`;
+  const script = `#!/bin/sh\nDENO_NO_UPDATE_CHECK=1 exec ${argv.map(posixWord).join(" ")} "$@"\n`;
   replace(join(bin, "rereview"), (draft) => Deno.writeTextFileSync(draft, script, { mode: 0o755 }));
   if (onWindows) {
     Deno.writeTextFileSync(
@@ -46,11 +47,10 @@ function install(): void {
   }
 
   console.log(`Installed ${join(bin, "rereview")}, with its files in ${own}`);
-  console.log(
-    path.includes(bin)
-      ? "Next: rereview --help"
-      : `Next: put it on the PATH, as with: export PATH=${shellWord(bin)}:"$PATH"`,
-  );
+  const addToPath = onWindows
+    ? `$env:Path = ${windowsWord(`${bin};`)} + $env:Path`
+    : `export PATH=${posixWord(bin)}:"$PATH"`;
+  console.log(path.includes(bin) ? "Next: rereview --help" : `Next: put it on the PATH, as with: ${addToPath}`);
 }
 
 try {

@@ -9,8 +9,10 @@ import type { AgentFolders, UserPlace } from "./definition.ts";
 
 export type { AgentFolders };
 
-/** What tells our entries from the user's. */
-const OWN_COMMAND = /^git config --bool --get rereview\.enabled /;
+/** Tells our entries from the user's. The second form is that of Windows. */
+export function isOwnCommand(command: string): boolean {
+  return /^git (config --bool --get rereview\.enabled |-c alias\.rereview-\w+=)/.test(command);
+}
 
 export function agentFolders(agent: AgentName, place: UserPlace): AgentFolders {
   return AGENTS[agent].userFolders(place);
@@ -31,7 +33,7 @@ export function ownHooks({ value }: JsoncDocument): OwnHook[] {
     for (const [groupIndex, group] of asList(groups).entries()) {
       for (const [hookIndex, hook] of asList(valueAt(group, ["hooks"])).entries()) {
         const command = valueAt(hook, ["command"]);
-        if (typeof command !== "string" || !OWN_COMMAND.test(command)) continue;
+        if (typeof command !== "string" || !isOwnCommand(command)) continue;
         found.push({ event, command, groupIndex, hookIndex });
       }
     }

@@ -1,6 +1,6 @@
 // Completion scripts. They are static, so a press of Tab starts no program.
 
-import { shellWord } from "../wording.ts";
+import { posixWord } from "../wording.ts";
 import type { Command } from "./command.ts";
 import { GROUPS } from "./command_table.ts";
 
@@ -70,11 +70,11 @@ function topPlace(commands: ReadonlyMap<string, Command>): Place {
 function offersScript(places: readonly Place[]): string {
   const arms = places.map(({ path, words, flags }) => {
     const afterFlag = flags.flatMap(({ name, values }) =>
-      values ? [`*" --${name} ") offers=${shellWord(values.join(" "))} ;;`] : []
+      values ? [`*" --${name} ") offers=${posixWord(values.join(" "))} ;;`] : []
     );
     const usual = [...words.map(([word]) => word), ...flags.map(({ name }) => `--${name}`), "--help"].join(" ");
     const pattern = path ? `"${path} "*` : "*";
-    return `    ${pattern}) case $typed in ${afterFlag.join(" ")} *) offers=${shellWord(usual)} ;; esac ;;`;
+    return `    ${pattern}) case $typed in ${afterFlag.join(" ")} *) offers=${posixWord(usual)} ;; esac ;;`;
   });
   return `  case $typed in\n${arms.join("\n")}\n  esac`;
 }

@@ -7,6 +7,7 @@ import { openRepository, type Repository } from "../git/repository.ts";
 import { printable } from "../printable.ts";
 import { CapturedStream } from "../process/captured_stream.ts";
 import type { Environment } from "../process/find_program.ts";
+import { userHome } from "../process/user_home.ts";
 import { openAndStartScan, type OpenRepository } from "../snapshot/open_repository.ts";
 import { Activity } from "./activity.ts";
 import { withoutCatching } from "./interruption.ts";
@@ -41,7 +42,7 @@ export class Session {
 
   /** The user's own home folder. */
   get user(): string | undefined {
-    return this.env.HOME || this.env.USERPROFILE;
+    return userHome(this.env) || undefined;
   }
 
   requireHome(): string {
@@ -51,8 +52,10 @@ export class Session {
 
   /** The folder in which rereview keeps its state. */
   get home(): string | undefined {
-    const { user } = this;
-    const home = this.env.REREVIEW_HOME?.replace(/^~(?=\/|$)/, user ?? "~") || (user && `${user}/.rereview`);
+    const { user, env } = this;
+    // On Windows, an earlier release kept its state below `HOME`.
+    const parent = env.HOME && env.HOME !== user && isFolder(`${env.HOME}/.rereview`) ? env.HOME : user;
+    const home = env.REREVIEW_HOME?.replace(/^~(?=\/|$)/, user ?? "~") || (parent && `${parent}/.rereview`);
     return home ? this.path(home) : undefined;
   }
 

@@ -123,7 +123,13 @@ export function isGitDiff({ argv: [program, ...args] }: Gate): boolean {
 export function gateEnvironment(gate: Gate, { programEnv, location }: Repository): Environment {
   const env: Record<string, string> = isGitDiff(gate) ? { ...programEnv, ...location } : { ...programEnv };
   for (const [name, value] of Object.entries(gate.env)) {
-    env[name] = value.replace(VARIABLE, (_, variable, fallback = "") => programEnv[variable] || fallback);
+    const template = ON_WINDOWS ? withWindowsSeparators(name, value) : value;
+    env[name] = template.replace(VARIABLE, (_, variable, fallback = "") => programEnv[variable] || fallback);
   }
   return env;
+}
+
+/** A team shares its config, so a list of folders such as `.:${PYTHONPATH}` has colons on every system. */
+export function withWindowsSeparators(name: string, value: string): string {
+  return name.endsWith("PATH") ? value.replace(/:(?=\$\{)|(?<=\}):/g, ";") : value;
 }

@@ -3,14 +3,14 @@
 import { dirname, resolve } from "pathe";
 import type { Gate } from "../config/schema.ts";
 import { exists, inspectPath } from "../disk.ts";
-import { type Environment, ON_WINDOWS } from "../process/find_program.ts";
+import { type Environment, findProgram, ON_WINDOWS } from "../process/find_program.ts";
 
 /** A program such as `.venv/bin/pytest` gets its folder first on the PATH, as activating the environment would do. */
 export function withVirtualEnvironment(gate: Gate, cwd: string, env: Environment): Environment {
   const [program = ""] = gate.argv;
   const name = ON_WINDOWS && env.Path !== undefined ? "Path" : "PATH";
   if (!/[/\\]/.test(program) || name in gate.env) return env;
-  const bin = dirname(resolve(cwd, program));
+  const bin = dirname(resolve(cwd, findProgram(program, { cwd, env }) ?? program));
   if (!exists(`${dirname(bin)}/pyvenv.cfg`)) return env;
   return { ...env, [name]: [bin, env[name]].filter(Boolean).join(ON_WINDOWS ? ";" : ":") };
 }

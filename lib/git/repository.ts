@@ -3,7 +3,7 @@
 import { dirname, resolve } from "pathe";
 import { exists } from "../disk.ts";
 import { Failure } from "../failure.ts";
-import type { Environment } from "../process/find_program.ts";
+import { type Environment, ON_WINDOWS } from "../process/find_program.ts";
 import { shellWord } from "../wording.ts";
 import { Git, gitFailure } from "./git.ts";
 import { decodeNames } from "./names.ts";
@@ -39,13 +39,16 @@ const READ_ONLY_ENV: Environment = {
   LANGUAGE: "en",
 };
 
+/** In a setting, Git for Windows up to 2.40 takes `/dev/null` for a path inside its own folder. */
+const NO_FILE = ON_WINDOWS ? "nul" : "/dev/null";
+
 const TRUTHFUL_SETTINGS = [
   "core.fsmonitor=",
   "core.untrackedCache=false",
   "core.trustctime=true",
   "core.checkStat=default",
-  "core.hooksPath=/dev/null",
-  "diff.orderFile=/dev/null",
+  `core.hooksPath=${NO_FILE}`,
+  `diff.orderFile=${NO_FILE}`,
   "sparse.expectFilesOutsideOfPatterns=false",
 ];
 

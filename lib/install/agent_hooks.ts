@@ -1,7 +1,7 @@
 // Installs and removes the hooks and the tracking skill in an agent's own folders.
 
 import { dirname } from "pathe";
-import skill from "../../adapters/skills/rereview-track/SKILL.md" with { type: "text" };
+import skill from "../../skills/rereview-track/SKILL.md" with { type: "text" };
 import type { AgentFolders } from "../agent/definition.ts";
 import { withHooks, withoutHooks } from "../agent/hook_settings.ts";
 import { JsoncDocument } from "../config/jsonc.ts";

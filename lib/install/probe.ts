@@ -15,6 +15,9 @@ import { readAgentSettings } from "./agent_hooks.ts";
 import { hasHookLine, HOOK_LINE, hookPlace, startsWithHookLine } from "./git_hook.ts";
 import { logPath, PROBE } from "./launcher.ts";
 
+/** What most agents run a hook's command with. */
+const HOOK_SHELL = ON_WINDOWS ? ["powershell", "-NoProfile", "-NonInteractive", "-Command"] : ["sh", "-c"];
+
 export interface HookCheck {
   hook: string;
   path: string;
@@ -57,7 +60,7 @@ export async function checkGitHook(home: string, repository: Repository): Promis
     const warning = `${script} was not tried, because your own commands come before rereview's line`;
     return { ...check, fires: null, warning };
   }
-  const fires = await reachesProgram(ON_WINDOWS ? ["sh", entry] : [entry], { home, repository });
+  const fires = await reachesProgram([entry], { home, repository });
   const hint = inspectPath(entry) ? "rereview enable" : "your hook manager's install command";
   return { ...check, fires, problem: fires ? undefined : `${entry} ${describeUnreached(home, hint)}` };
 }
@@ -78,7 +81,7 @@ export async function checkAgentHooks(
   if (!firstHook) return undefined;
   const setUp = `rereview setup --agent ${agent}`;
   let problem = settingsProblem(agent, document, setUp);
-  if (!problem && !await reachesProgram(["sh", "-c", firstHook.command], place)) {
+  if (!problem && !await reachesProgram([...HOOK_SHELL, firstHook.command], place)) {
     problem = `The hook in ${folders.settings} ${describeUnreached(place.home, setUp)}`;
   }
   return { ...check, fires: !problem, problem, warning: AGENTS[agent].hooks.warning?.(folders) };

@@ -5,7 +5,7 @@ import { dirname } from "pathe";
 import { exists, namesIn, pathInside, remove } from "../disk.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
 import { replaceUsersFile } from "../store/files.ts";
-import { shellWord } from "../wording.ts";
+import { posixWord } from "../wording.ts";
 import { type Addition, type HookPlace, hookPlace, installGitHook, removeGitHook, textOf } from "./git_hook.ts";
 import { findLefthook, type Lefthook, LOCAL_CONFIG, SCRIPT_FILE, takesLocalConfig } from "./lefthook.ts";
 import { register } from "./registry.ts";
@@ -71,12 +71,12 @@ export async function installPushHook(
 }
 
 function launcherLines(home: string, self: readonly string[]): string[] {
-  const areThere = self.filter((word) => exists(word)).map((path) => `[ -e ${shellWord(path)} ]`);
+  const areThere = self.filter((word) => exists(word)).map((path) => `[ -e ${posixWord(path)} ]`);
   const moved = 'rereview has moved. Run "rereview init --hook pre-push" again, or push with --no-verify';
   return [
-    `${[...areThere, "true"].join(" && ")} || { echo ${shellWord(moved)} >&2; exit 1; }`,
-    `[ -n "\${REREVIEW_HOME:-}" ] || export REREVIEW_HOME=${shellWord(home)}`,
-    `DENO_NO_UPDATE_CHECK=1 exec ${self.map(shellWord).join(" ")} pre-push -- "$1"`,
+    `${[...areThere, "true"].join(" && ")} || { echo ${posixWord(moved)} >&2; exit 1; }`,
+    `[ -n "\${REREVIEW_HOME:-}" ] || export REREVIEW_HOME=${posixWord(home)}`,
+    `DENO_NO_UPDATE_CHECK=1 exec ${self.map(posixWord).join(" ")} pre-push -- "$1"`,
   ];
 }
 

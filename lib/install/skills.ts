@@ -1,11 +1,11 @@
 // Writes the skills that teach agents the loop into a repository, for `init --skills`.
 
 import { dirname } from "pathe";
-import accept from "../../adapters/skills/rereview-accept/SKILL.md" with { type: "text" };
-import codeReview from "../../adapters/skills/rereview-code-review/SKILL.md" with { type: "text" };
-import genericReview from "../../adapters/skills/rereview-generic-review/SKILL.md" with { type: "text" };
-import loop from "../../adapters/skills/rereview-loop/SKILL.md" with { type: "text" };
-import project from "../../adapters/skills/rereview-project/SKILL.md" with { type: "text" };
+import accept from "../../skills/rereview-accept/SKILL.md" with { type: "text" };
+import codeReview from "../../skills/rereview-code-review/SKILL.md" with { type: "text" };
+import genericReview from "../../skills/rereview-generic-review/SKILL.md" with { type: "text" };
+import loop from "../../skills/rereview-loop/SKILL.md" with { type: "text" };
+import project from "../../skills/rereview-project/SKILL.md" with { type: "text" };
 import { AGENT_SKILL_FOLDERS } from "../agent/built_in.ts";
 import { exists, pathInside, realPath } from "../disk.ts";
 import { replaceUsersFile } from "../store/files.ts";

@@ -10,7 +10,7 @@ import type { Environment } from "../process/find_program.ts";
 import type { Installed } from "../store/formats/tracked_record.ts";
 import { removeAgentHooks, removeSkill } from "./agent_hooks.ts";
 import { removeGitHook } from "./git_hook.ts";
-import { launcherPath } from "./launcher.ts";
+import { aliasesPath, launcherPath } from "./launcher.ts";
 import { removePushHook } from "./push_hook.ts";
 import { readInstalled, unregister } from "./registry.ts";
 import { disableRepository } from "./repository.ts";
@@ -28,6 +28,7 @@ const PURGED = [
   "config.json",
   "installed.json",
   "hook.sh",
+  "hook.gitconfig",
   "lock",
 ];
 
@@ -60,7 +61,8 @@ export async function planUninstall(
   for (const name of namesIn(home)) {
     const path = `${home}/${name}`;
     const isPurged = purge && PURGED.includes(name.replace(/\.\d+\.tmp$/, ""));
-    if (name === "chains" || path === launcherPath(home) || isPurged) removals.push(stateRemoval(path));
+    const isLauncher = path === launcherPath(home) || path === aliasesPath(home);
+    if (name === "chains" || isLauncher || isPurged) removals.push(stateRemoval(path));
   }
   return removals;
 }

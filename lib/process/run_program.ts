@@ -2,7 +2,7 @@
 
 import { reasonOf } from "../failure.ts";
 import { CapturedStream } from "./captured_stream.ts";
-import { type Environment, findProgram, ON_WINDOWS } from "./find_program.ts";
+import { type Environment, findCommand, ON_WINDOWS } from "./find_program.ts";
 import { after } from "./timer.ts";
 import { watch } from "./watchdog.ts";
 
@@ -83,8 +83,9 @@ function endingOf({ signal, code }: Deno.CommandStatus): Ending {
 }
 
 /** Returns the child, or why it could not start. */
-function spawn([name = "", ...args]: readonly string[], options: ProgramOptions): Deno.ChildProcess | string {
-  const program = findProgram(name, options);
+function spawn(argv: readonly string[], options: ProgramOptions): Deno.ChildProcess | string {
+  const [name = ""] = argv;
+  const [program, ...args] = findCommand(argv, options) ?? [];
   if (!program) return `"${name}" was not found, or is not executable`;
   try {
     return new Deno.Command(program, {

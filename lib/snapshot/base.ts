@@ -118,7 +118,7 @@ function lacksBase(what: string, { remote = "origin", defaultName }: Branches): 
   return new Failure(
     "broken",
     `This shallow clone lacks ${what}`,
-    defaultName ? fetch : `${fetch} && git remote set-head ${name} --auto`,
+    defaultName ? fetch : `${fetch}; git remote set-head ${name} --auto`,
   );
 }
 

@@ -51,7 +51,7 @@ export class StoredObjects {
     if (folder.readOnly) {
       const store = temporaryStore(repository, objectsDir, checked);
       store.onDamage = (complaint) => {
-        throw damageFailure(complaint, `Run "rm -f ${shellWord(inventoryPath(objectsDir))}", then run this again`);
+        throw damageFailure(complaint, `Run "rm ${shellWord(inventoryPath(objectsDir))}", then run this again`);
       };
       return new StoredObjects(store, lock, checked);
     }

@@ -7,7 +7,7 @@ import * as v from "valibot";
 import { inspectPath } from "../../disk.ts";
 import { reasonOf } from "../../failure.ts";
 import { MIB } from "../../limits.ts";
-import { type Environment, findProgram, ON_WINDOWS } from "../../process/find_program.ts";
+import { type Environment, findProgram } from "../../process/find_program.ts";
 import { describeIssue } from "../../store/files.ts";
 import { isJsonObject, type JsonObject } from "../jsonc.ts";
 
@@ -125,8 +125,7 @@ export class Project {
 
   /** Looks for `program` in one of `binFolders`, from `folder` up, and returns its path from `folder`. */
   installed(folder: string, binFolders: readonly string[], program: string): string | undefined {
-    const bins = ON_WINDOWS ? binFolders.map((bin) => bin.replace(/\/bin$/, "/Scripts")) : binFolders;
-    return ancestry(folder).flatMap((_, depth) => bins.map((bin) => `${"../".repeat(depth)}${bin}/${program}`))
+    return ancestry(folder).flatMap((_, depth) => binFolders.map((bin) => `${"../".repeat(depth)}${bin}/${program}`))
       .find((path) => findProgram(path, { cwd: `${this.root}/${folder}`, env: this.env }));
   }
 }

@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { reasonOf } from "../../../failure.ts";
-import { shellWord } from "../../../wording.ts";
+import { posixWord } from "../../../wording.ts";
 import { compilePythonRegex } from "../../python_regex.ts";
 import type { Project } from "../project.ts";
 import type { FileFilter, Task } from "./task.ts";
@@ -53,7 +53,7 @@ export function preCommitTasks(project: Project): Task[] {
     .filter(({ stages }) => stages?.some((stage) => /^(pre-)?(commit|push)$/.test(stage)) ?? true);
   return hooks.flatMap((hook): Task[] => {
     const { id, entry, args = entry ? [] : DEFAULT_ARGUMENTS.get(id) ?? [] } = hook;
-    const line = [entry?.replace(/\s+/g, " ") ?? ENTRIES.get(id) ?? shellWord(id), ...args.map(shellWord)].join(" ");
+    const line = [entry?.replace(/\s+/g, " ") ?? ENTRIES.get(id) ?? posixWord(id), ...args.map(posixWord)].join(" ");
     try {
       const filter = filterOf([config, hook]);
       return [{ runner: "hook", file: FILE, name: id, folder: "", lines: [line], needs: [], filter }];

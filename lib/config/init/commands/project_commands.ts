@@ -1,7 +1,7 @@
 // Lists every command that the project's tasks run, and follows one task's call of another.
 
 import { reasonOf } from "../../../failure.ts";
-import { shellWord } from "../../../wording.ts";
+import { posixWord } from "../../../wording.ts";
 import { matchAny } from "../../glob.ts";
 import type { Project } from "../project.ts";
 import { justTasks } from "./justfile.ts";
@@ -62,7 +62,7 @@ function commandsFrom(entry: Task, { project, byFolder }: Surroundings): Project
     visited.add(task);
     for (const needed of tasksNamed(task.runner, task.folder, task.needs)) visit(needed);
     for (const line of task.lines) {
-      for (const call of readLine([line, ...args.map(shellWord)].join(" "), task, project)) enter(call, task);
+      for (const call of readLine([line, ...args.map(posixWord)].join(" "), task, project)) enter(call, task);
     }
   }
 

@@ -1,7 +1,6 @@
 // Finds Python packages, and the tools that each one uses.
 
 import { relative } from "pathe";
-import { ON_WINDOWS } from "../../../process/find_program.ts";
 import { runsAllTests, type ToolCommands, type Usage, type UsageQuery } from "../commands/usage.ts";
 import { ancestry, type Project } from "../project.ts";
 import { hasOwn, keepOutermost, type PackageTool, reaches, removeTool, toolsInside } from "./nesting.ts";
@@ -102,7 +101,7 @@ function pytestArguments(project: Project, folder: string): string[] {
 /** `python -m pytest` lets tests import from the folder that it runs in, and `pytest` does not. */
 function withFolderOnPath(usage: Usage | undefined): Usage | undefined {
   if (!usage?.launcher.includes("-m")) return usage;
-  return { ...usage, env: { PYTHONPATH: `.${ON_WINDOWS ? ";" : ":"}\${PYTHONPATH:-}`, ...usage.env } };
+  return { ...usage, env: { PYTHONPATH: ".:${PYTHONPATH:-}", ...usage.env } };
 }
 
 /** mypy and pytest read one config, so each package runs its own, unless the project runs them from above. */
