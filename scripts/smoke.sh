@@ -55,7 +55,7 @@ git add a.txt
 git commit -qm Work
 exits 0 verify HEAD
 exits 0 status
-printed 'first version +2 -0, review +1 -1'
+printed '2 lines written, 0 corrected'
 exits 0 report --out ../report.html
 grep -q Tidy ../report.html
 exits 0 uninstall

@@ -10,6 +10,7 @@ import {
   describeRecurrence,
   describeRule,
   describeSpending,
+  filesToShow,
   headline,
   NO_EXAMPLE,
   nothingRecurs,
@@ -42,7 +43,7 @@ export function markdownReport(report: Report): string {
       ...shareSections(report),
       ...categorySections(totals),
       ...themesSection(otherThemes(report)),
-      ...filesSection(totals),
+      ...filesSection(report),
       ...rulesSection(rules),
       ...recordsSection(rows),
       ...costSection(report),
@@ -135,17 +136,17 @@ function themesSection(themes: readonly Theme[]): string[] {
   return ["## Themes (model-labelled)", ...items];
 }
 
-function filesSection({ hot_files }: Totals): string[] {
-  const table = hot_files.map(({ file, records, lines }) => [file, records, lines]);
-  return tableSection("Where", ["File", "Records", "Lines added or removed"], table);
+function filesSection(report: Report): string[] {
+  const { files, counted } = filesToShow(report);
+  const table = files.map(({ file, records, lines }) => [file, records, lines]);
+  return tableSection("Where", ["File", "Records", `Lines ${counted}`], table);
 }
 
 function rulesSection(rules: readonly RuleEffect[]): string[] {
   const table = rules.map((rule) => [
     rule.id,
     rule.text,
-    describePeriod(rule.before),
-    describePeriod(rule.after),
+    ...[rule.before, rule.after].map((period) => rule.claim === "cannot be measured" ? "" : describePeriod(period)),
     rule.claim,
   ]);
   return tableSection("Rules", ["Rule", "Says", "Before", "After", "Recurs"], table);

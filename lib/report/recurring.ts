@@ -9,7 +9,7 @@ import type { Environment } from "../process/find_program.ts";
 import type { Proposal } from "../store/formats/proposals.ts";
 import { Redactor } from "../store/redaction.ts";
 import { shellWord } from "../wording.ts";
-import type { Row } from "./rows.ts";
+import { oldestFirst, type Row } from "./rows.ts";
 import { type Example, exampleFrom, shortened } from "./rules/examples.ts";
 import { type Grouping, groupPlainly } from "./rules/grouping.ts";
 import { type Occurrence, occurrencesIn } from "./rules/occurrences.ts";
@@ -36,6 +36,8 @@ export interface Recurring
   title: string;
   /** What its corrections have in common, where `title` only describes the commonest. */
   group: string | null;
+  /** How many of `count` are in records from before the report. */
+  earlier: number;
   /** A model classed or grouped its corrections. */
   model_labelled: boolean;
   /** Null where only teammates' records have it, since those hold no source. */
@@ -48,18 +50,27 @@ interface Surroundings {
   env: Environment;
   /** The folder in which the commands will be typed. */
   cwd: string;
+  /** The records that earlier reports have covered. */
+  reported?: readonly Row[];
   warnings: string[];
 }
 
-/** Stores their proposals too, so that the commands work as they are shown. */
+/**
+ * A correction in `rows` also recurs if its like is in `reported`, or frequent reports would never show one.
+ * Stores the proposals too, so that the commands work as they are shown.
+ */
 export async function findRecurring(
   rows: readonly Row[],
   themes: readonly Theme[],
-  { home, env, cwd, warnings }: Surroundings,
+  { home, env, cwd, reported = [], warnings }: Surroundings,
 ): Promise<Recurring[]> {
   const found: (Proposed & { repo: string; clone?: Clone })[] = [];
-  for (const [repo, own] of Map.groupBy(rows, ({ repo }) => repo)) {
-    const groups = [...groupsOf(occurrencesIn(own, []), themes), ...groupByRemovedCall(own)];
+  const reportedRows = new Set<Row | undefined>(reported);
+  const isNew = ({ row }: Occurrence) => !reportedRows.has(row);
+  for (const [repo, covered] of Map.groupBy(rows, ({ repo }) => repo)) {
+    const own = oldestFirst([...reported.filter((row) => row.repo === repo), ...covered]);
+    const groups = [...groupsOf(occurrencesIn(own, []), themes), ...groupByRemovedCall(own)]
+      .filter(({ members }) => members.some(isNew));
     if (groups.length === 0) continue;
     const clone = await cloneOf(own, env);
     const earlier = clone ? await earlierProposals(home, clone.commonDir) : NO_PROPOSALS;
@@ -81,6 +92,7 @@ export async function findRecurring(
       // The summary becomes the rule's text, so the title shows as much of it as the rule will hold.
       title: isByCategory ? shortened(summary, REMEDY_LENGTH) : proposal.title,
       group: isByCategory ? proposal.title : null,
+      earlier: count - new Set(group.members.filter(isNew).map(({ record }) => record)).size,
       model_labelled: isByCategory || group.model_labelled,
       example: exampleOf(group.members, { summary, pattern, redactor }),
       command: commandFor(proposal, { clone, cwd }),

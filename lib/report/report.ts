@@ -1,5 +1,6 @@
 // What a report holds, and the sentences that all its formats share.
 
+import { extname } from "pathe";
 import type { CorrectionCounts, Stage, Writer } from "../store/formats/corrected_lines.ts";
 import { count } from "../wording.ts";
 import type { Recurring } from "./recurring.ts";
@@ -9,7 +10,7 @@ import type { Example } from "./rules/examples.ts";
 import { describeBacktest } from "./rules/patterns.ts";
 import { correctedShare, type Timeline, type WriterShare } from "./shares.ts";
 import type { Theme } from "./themes.ts";
-import { passedThrough, type Totals } from "./totals.ts";
+import { type FileTotal, passedThrough, type Totals } from "./totals.ts";
 
 /** Everything that a report shows, whatever its format. */
 export interface Report {
@@ -108,27 +109,34 @@ export function writerName({ agent, model }: Writer): string {
 }
 
 export function describeRecurrence(item: Recurring, { showsRepo }: { showsRepo: boolean }): string {
-  const basis = item.group ? `Counting all that is classed as ${item.group}` : "Counting records";
-  const sentence = item.model_labelled ? `${basis} (model-labelled)` : `${basis}, from their corrected lines`;
+  let sentence = "Found by comparing the corrected lines";
+  if (item.group) sentence = `Counting all that is classed as ${item.group} (model-labelled)`;
+  else if (item.model_labelled) sentence = "Grouped by meaning (model-labelled)";
+  if (item.earlier > 0) sentence += `. ${item.earlier} of the ${item.count} came before this report`;
   return showsRepo ? `${item.repo} · ${sentence}` : sentence;
 }
 
 /** What the item's command does. A gate's sentence leads up to its pattern, which each format shows as code. */
-export function describeRule({ kind, remedy, backtest, group }: Recurring): string {
-  if (backtest) return `Adds a gate that ${describeBacktest(backtest)}:`;
+export function describeRule({ kind, remedy, backtest, group, paths }: Recurring): string {
+  // A report's gates are for all files with some extensions, as in `**/*.js`.
+  const files = paths ? `all ${paths.map((glob) => extname(glob)).join(" and ")} files` : "every file";
+  if (backtest) return `Adds a gate for ${files}. It ${describeBacktest(backtest)}:`;
   // A group by category has no remedy but its title.
   return group ? `Adds ${RULE_KINDS[kind]}.` : `Adds ${RULE_KINDS[kind]}: ${remedy}`;
 }
 
 /** Stands in for the recurring corrections where there are none. */
-export function nothingRecurs({ totals: { pending, categories } }: Report): string {
-  if (pending > 0) {
-    const waiting = count(pending, "record awaits", "records await");
-    return `Nothing is seen to recur yet, but ${waiting} analysis. Run: rereview analyze`;
-  }
-  const recurs = categories.some(({ records }) => records > 1);
-  const found = recurs ? "Nothing recurs here that you have not already decided on." : "Nothing recurs yet.";
-  return `${found} For a rule that you already know, run: rereview rules add TEXT`;
+export function nothingRecurs({ totals: { pending, categories }, rules }: Report): string {
+  const mayBeDecided = rules.length > 0 || categories.some(({ records }) => records > 1);
+  const found = mayBeDecided ? "Nothing recurs, apart from what is adopted or dismissed." : "Nothing recurs yet.";
+  if (pending === 0) return `${found} For a rule that you already know, run: rereview rules add TEXT`;
+  return `${found} But ${count(pending, "record awaits", "records await")} analysis. Run: rereview analyze`;
+}
+
+/** Records from before corrections were counted know only what changed, so that is shown where there are no others. */
+export function filesToShow({ rows, totals }: Report): { files: FileTotal[]; counted: "corrected" | "changed" } {
+  if (rows.some(({ corrections }) => corrections)) return { files: totals.corrected_files, counted: "corrected" };
+  return { files: totals.hot_files, counted: "changed" };
 }
 
 /** The themes that do not head the report. */

@@ -2,6 +2,7 @@
 
 import type { AnalysedChange, Analysis, RecordMeta, Tally } from "../store/formats/tracked_record.ts";
 import { linesChanged } from "../track/lines/tallies.ts";
+import { readCorrections } from "../track/records/correction_files.ts";
 import { type LoadOptions, loadRecords, type StoredRecord } from "../track/records/record_store.ts";
 
 /** One record. `report --json` prints these as they are. */
@@ -34,6 +35,8 @@ export interface Row extends
   follow_up_commits: string[];
   /** The lines that review changed in each file, follow-ups included. */
   reworked_files: [path: string, lines: number][];
+  /** The corrected lines in each file, at any stage. Empty where `corrections` is null. */
+  corrected_files: [path: string, lines: number][];
   analysis: Analysis["status"];
   changes: AnalysedChange[];
   calls: number;
@@ -118,11 +121,17 @@ function rowOf({ folder, meta, analysis }: StoredRecord): Row {
     updated_at: meta.updated_at,
     root: meta.root,
     reworked_files: [...reworked],
+    corrected_files: meta.corrections?.corrected ? correctedFiles(folder) : [],
     analysis: analysis.status,
     changes: analysis.changes,
     calls: analysis.calls.length,
     cost_usd: costs.length > 0 ? sum(costs, (cost) => cost) : null,
   };
+}
+
+function correctedFiles(folder: string): Row["corrected_files"] {
+  const byPath = Map.groupBy(readCorrections(folder), ({ path }) => path);
+  return [...byPath].map(([path, runs]) => [path, sum(runs, ({ written }) => written.length)]);
 }
 
 export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {

@@ -1,4 +1,4 @@
-// Adds a report's rows up: lines, problems by category and by remedy, and the files that review changed most.
+// Adds a report's rows up: lines, problems by category and by remedy, and the files that were corrected most.
 
 import type { AnalysedChange, Lines, Tally } from "../store/formats/tracked_record.ts";
 import { sumLines } from "../track/lines/tallies.ts";
@@ -13,6 +13,12 @@ export interface ProblemGroup {
   lines: number;
   /** The files in which it happens most. */
   files: string[];
+}
+
+export interface FileTotal {
+  file: string;
+  records: number;
+  lines: number;
 }
 
 export interface Totals {
@@ -30,7 +36,10 @@ export interface Totals {
   /** New scope and churn, which are not the agent's defects. */
   not_defects: ProblemGroup[];
   avoidable_by: ProblemGroup[];
-  hot_files: { file: string; records: number; lines: number }[];
+  /** By all lines that changed after the first version, formatting included. */
+  hot_files: FileTotal[];
+  /** By corrected lines. */
+  corrected_files: FileTotal[];
   calls: number;
   cost_usd: number | null;
 }
@@ -87,11 +96,13 @@ function groupProblems(
   return groups.sort(mostRecordsFirst);
 }
 
-function mostReworkedFiles(rows: readonly Row[], label: FileLabel): Totals["hot_files"] {
-  const reworked = rows.flatMap((row) =>
-    row.reworked_files.map(([path, lines]) => ({ file: label(row, path), lines }))
-  );
-  const files = [...Map.groupBy(reworked, ({ file }) => file)].map(([file, group]) => ({
+function commonestFiles(
+  rows: readonly Row[],
+  key: "reworked_files" | "corrected_files",
+  label: FileLabel,
+): FileTotal[] {
+  const named = rows.flatMap((row) => row[key].map(([path, lines]) => ({ file: label(row, path), lines })));
+  const files = [...Map.groupBy(named, ({ file }) => file)].map(([file, group]) => ({
     file,
     records: group.length,
     lines: sum(group, ({ lines }) => lines),
@@ -123,7 +134,8 @@ export function totalsOf(rows: readonly Row[]): Totals {
     categories: groupProblems(defects, "category", label),
     not_defects: groupProblems(others, "category", label),
     avoidable_by: groupProblems(defects, "avoidable_by", label),
-    hot_files: mostReworkedFiles(rows, label),
+    hot_files: commonestFiles(rows, "reworked_files", label),
+    corrected_files: commonestFiles(rows, "corrected_files", label),
     calls: sum(rows, ({ calls }) => calls),
     cost_usd: rows.some(({ cost_usd }) => cost_usd !== null) ? sum(rows, ({ cost_usd }) => cost_usd ?? 0) : null,
   };

@@ -179,7 +179,7 @@ function reworkOf(
   return {
     attribution: actors.length > 1 ? "mixed" : actor,
     total: Math.max(
-      followedUp + (lines ? linesChanged(lines.review) : 0),
+      followedUp + (lines ? linesChanged(lines.review) - linesChanged(lines.auto_fix) : 0),
       corrected.reduce((sum, { written }) => sum + written.length, 0),
     ),
   };

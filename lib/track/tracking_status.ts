@@ -12,7 +12,8 @@ import { loadRecords, recordFolders, recordsFolder, type StoredRecord } from "./
 
 const RECORDS_SHOWN = 3;
 
-export interface RecordSummary extends Pick<RecordMeta, "id" | "commit" | "subject" | "pass_through" | "lines"> {
+export interface RecordSummary
+  extends Pick<RecordMeta, "id" | "commit" | "subject" | "pass_through" | "lines" | "corrections"> {
   folder: string;
   analysis: Analysis["status"];
 }
@@ -41,8 +42,8 @@ export function isEnabled(gitSettings: ReadonlyMap<string, string>): boolean {
 }
 
 export function summariseRecord({ folder, meta, analysis }: StoredRecord): RecordSummary {
-  const { id, commit, subject, pass_through, lines } = meta;
-  return { id, commit, subject, pass_through, lines, folder, analysis: analysis.status };
+  const { id, commit, subject, pass_through, lines, corrections } = meta;
+  return { id, commit, subject, pass_through, lines, corrections, folder, analysis: analysis.status };
 }
 
 /** What is damaged is named in `warnings`. */

@@ -116,7 +116,7 @@ scenario("it runs only a config that was approved, and lets go when a gate's too
   repo.write({ "rereview.jsonc": { version: 1, gates: [{ id: "new", argv: ["no-such-tool"] }] } });
   repo.expect(0, "enable", "--guard");
   assert.equal(await held(session), "");
-  repo.expect(0, "enable", "--no-guard");
+  assert.match(repo.expect(0, "enable", "--no-guard").stdout, /The guard is off/);
   assert.equal(await guardStatus(), "off");
 });
 

@@ -245,6 +245,13 @@ inProcessScenario("import: what cannot be read is said, and the rest is imported
   assert.match(stderr, /Cannot read .*b\.jsonl\.zst[^]*Left out 1 line of broken JSON[^]*Left out 3 lines in a form/);
 });
 
+inProcessScenario("import: it leaves the analysis to analyze, and says so", async (box) => {
+  const past = new Past(box, FILES);
+  past.session("claude").say("Add").write("b.js", "one\ntwo\n").say("Not two").edit("b.js", "two", "three");
+  past.commit({}, "Work");
+  assert.match((await past.repo.expect(0, "import")).stdout, /corrections, in 1 call, run: rereview analyze\n/);
+});
+
 inProcessScenario("import: with no transcripts it says where it looked", async (box) => {
   const { stdout } = await box.repo({}).expect(0, "import");
   assert.match(

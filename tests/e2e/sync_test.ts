@@ -94,6 +94,8 @@ inProcessScenario("sharing is remembered for one remote, and --no-share takes th
   assert.deepEqual((await bob.json(0, "sync")).fetched, { clones: 1, records: 2, new: 1 });
   assert.equal((await bob.json(0, "report")).records.length, 1);
   assert.deepEqual(await totalsOf(bob, "--repo", bob.root), [20, 2]);
+  const files = (await reportOf(bob)).totals.corrected_files.map(({ file, lines }) => `${file} ${lines}`);
+  assert.deepEqual(files.sort(), ["a.js 1", "c.js 1"]);
 
   const fork = box.clone(origin, "fork.git", "--bare");
   ann.git("remote", "add", "fork", fork.root);

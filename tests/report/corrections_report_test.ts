@@ -47,6 +47,65 @@ inProcessScenario(
   },
 );
 
+inProcessScenario("a correction recurs though an earlier report had its first time, and is shown once", async (box) => {
+  const repo = box.repo();
+  const work = new TrackedWork(repo);
+  const reportAfter = async (name, first) => {
+    await work.correct(`${name}.js`, { first: `run();\n${first}\n`, feedback: "No", final: "run();\n" });
+    return await repo.json(0, "report", "--no-ai");
+  };
+  assert.deepEqual((await reportAfter("a", "console.log(a);")).recurring, []);
+  const { recurring: [{ count, earlier, example }], records, path, next } = await reportAfter("b", "console.log(b);");
+  assert.deepEqual([count, earlier, example.path, records.length], [2, 1, "b.js", 1]);
+  assert.match(repo.read(path), /, at [\d-]{10} \d\d:\d\d UTC, [^]*1 of the 2 came before[^]*gate for all \.js files/);
+  assert.deepEqual((await reportAfter("c", "other;")).recurring, []);
+
+  await repo.follow(0, next);
+  assert.match((await repo.expect(0, ...ALL)).stdout, /apart from what is adopted or dismissed\. But 3 records await/);
+});
+
+inProcessScenario(
+  "the report's files, status and a change's size count corrections, and no formatting",
+  async (box) => {
+    const repo = box.repo();
+    const work = new TrackedWork(repo);
+    await work.turn("Write", { "gone.js": "one();\ntwo();\nthree();\n" });
+    await work.do("rm gone.js");
+    await work.turn("Again", { "a.js": 'say("a");\nkeep();\nwrong();\n', "styled.js": 'say("b");\n' });
+    await work.turn("Drop that", { "a.js": 'say("a");\nkeep();\n' });
+    await work.do({ "a.js": "say('a');\nkeep();\n", "styled.js": "say('b');\n" }, COMMIT_ALL);
+    const { path } = await repo.json(0, ...ALL);
+    assert.match(repo.read(path), /Lines corrected \|\n.*\n\| gone\.js +\| +1 \| +3 \|\n\| a\.js +\| +1 \| +1 \|\n\n/);
+    const { stdout } = await repo.expect(0, "status");
+    assert.match(stdout, /3 lines written, 3 corrected, analysis pending {2}Thrown away/);
+    assert.match(stdout, /4 lines written, 1 corrected, analysis pending {2}Change/);
+
+    const agent = scriptedAgent(box, () => ({
+      changes: [{
+        file: "a.js",
+        category: "cosmetic",
+        summary: "No",
+        evidence: "",
+        root_cause: "",
+        avoidable_by: "none",
+      }],
+    }));
+    const { records } = await repo.json(0, "analyze", repo.git("rev-parse", "HEAD"), ...agent.flag);
+    assert.equal(records[0].changes[0].lines, 1);
+  },
+);
+
+inProcessScenario("rules say what is model-labelled, and give no counts for what cannot be measured", async (box) => {
+  const repo = repoWithDemoRecords(box, 12);
+  assert.match(
+    (await repo.expect(0, "rules", "suggest", "--no-ai")).stdout,
+    / in src\/ .* of rework, model-labelled\n/,
+  );
+  await repo.expect(0, "rules", "add", "Be brief");
+  assert.match((await repo.expect(0, "rules", "list")).stdout, /Be brief\n {4}cannot be measured, since records/);
+  assert.match((await repo.expect(0, ...ALL)).stdout, /Be brief \| +\| +\| cannot be measured/);
+});
+
 inProcessScenario("rejected work has not passed through, and is no commit", async (box) => {
   const repo = box.repo();
   const work = new TrackedWork(repo);
@@ -87,7 +146,7 @@ inProcessScenario("records from before corrections give no share, and their exam
     dress: (text) => text.replace("order);", "order); password=hunter2345"),
   });
   const { path, recurring } = await repo.json(0, ...ALL);
-  assert.match(repo.read(path), /How much was corrected is unknown/);
+  assert.match(repo.read(path), /How much was corrected is unknown[^]*Lines changed/);
   assert.match(recurring.map(({ example }) => example.before).join(), /console\.log\(order\); password=/);
   assert.doesNotMatch(repo.read(path), /hunter2345|\b0%/);
 });

@@ -78,7 +78,7 @@ export default command({
       const state = flags.guard === "gates" ? "on for gates alone" : "on";
       lines.push(`The guard is ${state}, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`);
       lines.push(...commands.map((line) => `    ${line}`));
-    }
+    } else if (flags["no-guard"]) lines.push("The guard is off");
     if (chosen) {
       lines.push(
         `Set agent to ${json.agent}. It gets your patches and feedback to analyse, and your changes to review; "rereview config set no_ai true" stops the analysis`,

@@ -15,6 +15,7 @@ import { EXIT } from "../session.ts";
 import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { foldersOf } from "../tracking.ts";
+import { describeCorrections } from "../views/tracking.ts";
 
 const DEFAULT_PERIOD = "30d";
 const RECORDS_SHOWN = 20;
@@ -79,6 +80,7 @@ export default command({
         sessionsLine(sessions, since, [...folders.values()]),
         ...recordLines(records, isDryRun),
         ...leftOutLines(edits),
+        ...isDryRun ? [] : analysisLines(records),
       ],
     });
     return EXIT.done;
@@ -94,10 +96,8 @@ function sessionsLine(sessions: Imported["sessions"], since: Date, folders: read
 
 function recordLines(records: readonly StoredRecord[], isDryRun: boolean): Line[] {
   if (records.length === 0) return ["Nothing to import"];
-  const describe = (some: readonly StoredRecord[]) => {
-    const { written, corrected, unknown } = totalCorrections(some.map(({ meta }) => meta));
-    return `${count(written, "line")} written, ${corrected} corrected${unknown > 0 ? `, ${unknown} unknown` : ""}`;
-  };
+  const describe = (some: readonly StoredRecord[]) =>
+    describeCorrections(totalCorrections(some.map(({ meta }) => meta)));
   const hidden = records.length - RECORDS_SHOWN;
   return [
     `${isDryRun ? "Would import" : "Imported"} ${count(records.length, "commit")}: ${describe(records)}`,
@@ -121,6 +121,13 @@ function leftOutLines(edits: EditCounts): Line[] {
   ];
   const parts = reasons.filter(([amount]) => amount > 0).map(([amount, reason]) => `${amount} ${reason}`);
   return parts.length > 0 ? [`Edits left out: ${parts.join(", ")}`] : [];
+}
+
+/** An import can hold hundreds of records, so nothing spends a call on them unasked. */
+function analysisLines(records: readonly StoredRecord[]): Line[] {
+  const pending = records.filter(({ analysis }) => analysis.status === "pending").length;
+  if (pending === 0) return [];
+  return [`To have your agent classify the corrections, in ${count(pending, "call")}, run: rereview analyze`];
 }
 
 function unreadWarnings({ unread: { transcripts, lines } }: Imported): string[] {

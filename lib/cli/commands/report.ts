@@ -96,7 +96,8 @@ export default command({
     }
     if (failure) warnings.push(`There are no themes, because the summarizer failed. ${failure.error}`);
     const empty = rows.length === 0 ? explainEmpty({ hasEarlier: allRows.length > 0, since }) : undefined;
-    const surroundings = { home, env: session.env, cwd: Deno.cwd(), warnings };
+    const reported = previous ? rowsInPeriod(allRows, { updated: { after: "", until: previous } }) : [];
+    const surroundings = { home, env: session.env, cwd: Deno.cwd(), reported, warnings };
     const recurring = isData ? [] : await findRecurring(rows, themes, surroundings);
     const report: Report = {
       scope: describeScope({ since, previous, repo, person: flags.person, isMerged: flags.from !== undefined }),
@@ -184,12 +185,16 @@ function describeScope(
   scope: { since?: Date; previous: string; repo?: string; person?: string; isMerged: boolean },
 ): string {
   let period = "All records";
-  if (scope.since) period = `Commits since ${scope.since.toISOString()}`;
-  else if (scope.previous) period = `Records since the previous report, at ${scope.previous}`;
+  if (scope.since) period = `Commits since ${readableTime(scope.since.toISOString())}`;
+  else if (scope.previous) period = `Records since the previous report, at ${readableTime(scope.previous)}`;
   const parts = [period, `in ${scope.repo || "every repository"}`];
   if (scope.person) parts.push(`by ${scope.person}`);
   if (scope.isMerged) parts.push("merged with other homes");
   return `${parts.join(", ")}.`;
+}
+
+function readableTime(iso: string): string {
+  return `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 }
 
 function asJson({ rows, ...rest }: Report): object {

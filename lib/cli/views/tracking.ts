@@ -1,19 +1,25 @@
 // How `status` and the tracking commands show a chain and its records.
 
+import type { CorrectionCounts } from "../../store/formats/corrected_lines.ts";
 import { formatTally } from "../../track/lines/tallies.ts";
 import type { RecordSummary, TrackingStatus } from "../../track/tracking_status.ts";
 import { count } from "../../wording.ts";
 import type { Line } from "../terminal.ts";
 
 export function recordLine(record: RecordSummary): Line {
-  const sizes = `  first version ${formatTally(record.lines.agent)}, ${describeReview(record)}  `;
-  return ["  ", ["cyan", record.id], sizes, ["dim", record.subject]];
+  const facts = [record.corrections ? describeCorrections(record.corrections) : describeOldRecord(record)];
+  if (record.analysis === "pending") facts.push("analysis pending");
+  return ["  ", ["cyan", record.id], `  ${facts.join(", ")}  `, ["dim", record.subject]];
 }
 
-function describeReview({ pass_through, lines, analysis }: RecordSummary): string {
-  if (pass_through) return "passed through";
-  const review = `review ${formatTally(lines.review)}`;
-  return analysis === "pending" ? `${review}, analysis pending` : review;
+export function describeCorrections({ written, corrected, unknown }: CorrectionCounts): string {
+  return `${count(written, "line")} written, ${corrected} corrected${unknown > 0 ? `, ${unknown} unknown` : ""}`;
+}
+
+/** It is from before corrections were counted. */
+function describeOldRecord({ pass_through, lines }: RecordSummary): string {
+  const review = pass_through ? "passed through" : `review ${formatTally(lines.review)}`;
+  return `first version ${formatTally(lines.agent)}, ${review}`;
 }
 
 export function trackingLines(status: TrackingStatus): Line[] {

@@ -8,6 +8,7 @@ import { STAGES } from "../../store/formats/corrected_lines.ts";
 import { count } from "../../wording.ts";
 import {
   describeShare,
+  filesToShow,
   largeCount,
   otherThemes,
   type Report,
@@ -65,7 +66,9 @@ function Shares({ report: { corrections, over_time, by_writer } }: { report: Rep
   );
 }
 
-function Subjects({ report: { totals } }: { report: Report }): VNode | null {
+function Subjects({ report }: { report: Report }): VNode | null {
+  const { totals } = report;
+  const where = filesToShow(report);
   const bars = (groups: readonly ProblemGroup[], colour?: string): Bar[] =>
     groups.map(({ name, records }) => ({
       label: REMEDIES[name] ?? name,
@@ -73,7 +76,7 @@ function Subjects({ report: { totals } }: { report: Report }): VNode | null {
       note: largeCount(records, "record"),
       colour,
     }));
-  const files = totals.hot_files.slice(0, FILES_SHOWN).map(({ file, records }) => ({
+  const files = where.files.slice(0, FILES_SHOWN).map(({ file, records }) => ({
     label: file,
     value: records,
     note: largeCount(records, "record"),
@@ -85,7 +88,7 @@ function Subjects({ report: { totals } }: { report: Report }): VNode | null {
       bars: [...bars(totals.categories), ...bars(totals.not_defects, "grey")],
     },
     { title: "What would have avoided it", note: "Model-labelled", bars: bars(totals.avoidable_by) },
-    { title: "Where", note: "The files that review changed most often", bars: files },
+    { title: "Where", note: `The files that were ${where.counted} most often`, bars: files },
   ].filter(({ bars }) => bars.length > 0);
   if (cards.length === 0) return null;
   return (
@@ -111,7 +114,7 @@ function RuleEntry({ rule: { id, kind, text, before, after, counted, claim } }: 
   return (
     <li>
       <strong>{text}</strong> <span class={hasImproved ? "tag good" : "tag"}>{claim}</span>
-      <p class="quiet">{id} · {kind} · {counted}</p>
+      <p class="quiet">{id} · {kind} · counting {counted}</p>
       {claim !== "cannot be measured" && <Bars bars={bars} full={1} />}
     </li>
   );

@@ -57,6 +57,8 @@ const Corrections = v.pipe(
   ),
 );
 
+const LinesByFile = listOf(v.strictTuple([Path, Count]));
+
 const { category, avoidable_by, attribution } = AnalysisSchema.entries.changes.item.entries;
 
 /** One line of `records.jsonl`. A key that is not named here neither leaves nor arrives. */
@@ -85,7 +87,8 @@ export const SharedRecordSchema = v.pipe(
     follow_up: Tally,
     corrections: v.nullable(Corrections),
     writers: listOf(v.object({ agent: v.nullable(Text), model: v.nullable(Text), corrections: Corrections })),
-    reworked_files: listOf(v.strictTuple([Path, Count])),
+    reworked_files: LinesByFile,
+    corrected_files: v.optional(LinesByFile, []),
     analysis: AnalysisSchema.entries.status,
     changes: listOf(v.object({ file: Path, category, summary: Text, avoidable_by, attribution, lines: Count })),
   }),

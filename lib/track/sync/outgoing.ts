@@ -27,14 +27,18 @@ export function outgoingRecords(
   { redactor, warnings }: { redactor: Redactor; warnings: string[] },
 ): SharedRecord[] {
   const clean = (text: string) => fitted(redactor.text(text));
+  const cleanFiles = (files: OwnRecord["reworked_files"]) => {
+    const largest = files.toSorted(([, a], [, b]) => b - a).slice(0, SHARED_LIMITS.items);
+    return largest.filter(([path]) => staysInRepository(path)).map(([path, lines]) => [clean(path), lines]);
+  };
   return records.flatMap((record) => {
-    const mostReworked = record.reworked_files.toSorted(([, a], [, b]) => b - a).slice(0, SHARED_LIMITS.items);
     const parsed = v.safeParse(SharedRecordSchema, {
       ...record,
       schema: 1,
       agents: record.agents.map(clean),
       writers: record.writers.map((writer) => ({ ...writer, model: writer.model && clean(writer.model) })),
-      reworked_files: mostReworked.filter(([path]) => staysInRepository(path)).map(([path, n]) => [clean(path), n]),
+      reworked_files: cleanFiles(record.reworked_files),
+      corrected_files: cleanFiles(record.corrected_files),
       changes: outgoingChanges(record, redactor),
     }, { abortEarly: true });
     if (parsed.success) return [parsed.output];

@@ -2,7 +2,7 @@
 
 import { loadConfig } from "../../../config/load.ts";
 import { RULE_GATE_PREFIX } from "../../../config/schema.ts";
-import { describePeriod, effectOf } from "../../../report/rules/effect.ts";
+import { describePeriod, effectOf, type RuleEffect } from "../../../report/rules/effect.ts";
 import { gateOf } from "../../../evidence/sources.ts";
 import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { pastFindings } from "../../../evidence/past_findings.ts";
@@ -27,20 +27,7 @@ export default command({
     }));
     const text = (): Line[] => [
       `${count(rules.length, "rule is", "rules are")} adopted`,
-      ...rules.flatMap(({ id, kind, text, before, after, counted, claim, team, stopped_by_gate }): Line[] => [
-        "",
-        [["bold", id], ["dim", `  ${kind}  `], text],
-        `    Counting ${counted}: before, ${describePeriod(before)}; after, ${describePeriod(after)}`,
-        ...kind === "pattern" ? [`    Its gate has stopped ${count(stopped_by_gate, "line")} in this repository`] : [],
-        ["    ", [claim === "less often" ? "green" : "yellow", claim]],
-        ...team
-          ? [
-            `    In the team, counting ${team.counted}: before, ${describePeriod(team.before)}; after, ${
-              describePeriod(team.after)
-            }; ${team.claim}`,
-          ]
-          : [],
-      ]),
+      ...rules.flatMap(ruleLines),
     ];
     session.print(flags, {
       json: {
@@ -53,3 +40,18 @@ export default command({
     return EXIT.done;
   },
 });
+
+function ruleLines(rule: RuleEffect & { stopped_by_gate: number }): Line[] {
+  const { id, kind, text, claim, team } = rule;
+  const lines: Line[] = ["", [["bold", id], ["dim", `  ${kind}  `], text]];
+  if (claim !== "cannot be measured") lines.push(`    Counting ${describeCounts(rule)}`);
+  if (kind === "pattern") lines.push(`    Its gate has stopped ${count(rule.stopped_by_gate, "line")} in this clone`);
+  const reason = claim === "cannot be measured" ? ", since records cannot show this problem" : "";
+  lines.push(["    ", [claim === "less often" ? "green" : "yellow", claim], reason]);
+  if (team) lines.push(`    In the team, counting ${describeCounts(team)}; ${team.claim}`);
+  return lines;
+}
+
+function describeCounts({ counted, before, after }: Pick<RuleEffect, "counted" | "before" | "after">): string {
+  return `${counted}: before, ${describePeriod(before)}; after, ${describePeriod(after)}`;
+}

@@ -94,14 +94,12 @@ export default command({
 
 function proposalLines(proposal: Proposal): Line[] {
   const { id, title, kind, remedy, pattern, paths, backtest, examples } = proposal;
+  const facts = [count(proposal.count, "time"), `${count(proposal.lines, "line")} of rework`];
+  // A category is the analyst's, even where no model made the group.
+  if (proposal.model_labelled || proposal.category) facts.push("model-labelled");
   return [
     "",
-    [["bold", id], `  ${title}  `, [
-      "dim",
-      `${count(proposal.count, "time")}, ${count(proposal.lines, "line")} of rework${
-        proposal.model_labelled ? ", model-labelled" : ""
-      }`,
-    ]],
+    [["bold", id], `  ${title}  `, ["dim", facts.join(", ")]],
     `    ${REMEDIES[kind]}${paths?.length ? `, for ${paths.join(", ")}` : ""}: ${remedy}`,
     ...backtest ? [`    ${pattern} ${describeBacktest(backtest)}`] : [],
     ...examples.map((
