@@ -25,7 +25,7 @@ printed() { grep -q "$1" "$scratch/output" || { cat "$scratch/output" "$scratch/
 
 # Runs the command that setup wrote, as an agent would.
 event() {
-  hook=$(sed -n 's/^ *"command": "\(.*\)",$/\1/p' "$scratch/.claude/settings.json" | sed 's/\\"/"/g' | head -1)
+  hook=$(sed -n 's/^ *"command": "\(.*\)",$/\1/p' "$scratch/.claude/settings.json" | sed 's/\\\(["\\]\)/\1/g' | head -1)
   printf '{"session_id": "s", "hook_event_name": "%s", "prompt": "%s"}' "$1" "${2:-}" | sh -c "$hook"
 }
 

@@ -97,6 +97,6 @@ export class Git {
 }
 
 export function gitFailure(args: readonly string[], stderr: string): Failure {
-  const reason = stderr.trim().split("\n").slice(-5).join("; ") || "it gave no reason";
+  const reason = stderr.trim().split(/\s*\n\s*/).slice(-5).join("; ") || "it gave no reason";
   return new Failure("broken", `git ${args[0]} failed: ${reason}`, "Mend what git reports, then run this again");
 }

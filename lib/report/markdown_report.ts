@@ -6,6 +6,7 @@ import { type CorrectionCounts, STAGES } from "../store/formats/corrected_lines.
 import { count, someOf } from "../wording.ts";
 import {
   describeBasis,
+  describeExample,
   describeOutcome,
   describeRecurrence,
   describeRule,
@@ -69,9 +70,10 @@ function whatToDoSection(report: Report): string[] {
   return ["## What to do", ...entries];
 }
 
-function exampleParagraphs({ path, before, after, asked, cut }: Example): string[] {
+function exampleParagraphs(example: Example): string[] {
+  const { before, after, asked } = example;
   const lines = [...before.map((text) => `- ${text}`), ...after.map((text) => `+ ${text}`)];
-  const caption = `In ${path}${cut ? ", cut short" : ""}${asked && `, asked for with "${asked}"`}:`;
+  const caption = `In ${describeExample(example)}${asked && `, asked for with "${asked}"`}:`;
   return [markdownText(caption), codeBlock(lines.map(printable).join("\n"))];
 }
 

@@ -116,6 +116,10 @@ export function describeRecurrence(item: Recurring, { showsRepo }: { showsRepo: 
   return showsRepo ? `${item.repo} · ${sentence}` : sentence;
 }
 
+export function describeExample({ path, thrown_away, cut }: Example): string {
+  return `${path}${thrown_away ? ", thrown away or reverted" : ""}${cut ? ", cut short" : ""}`;
+}
+
 /** What the item's command does. A gate's sentence leads up to its pattern, which each format shows as code. */
 export function describeRule({ kind, remedy, backtest, group, paths }: Recurring): string {
   // A report's gates are for all files with some extensions, as in `**/*.js`.

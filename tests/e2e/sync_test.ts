@@ -104,6 +104,8 @@ inProcessScenario("sharing is remembered for one remote, and --no-share takes th
   ann.git("remote", "set-url", "origin", fork.root);
   assert.match((await ann.json(0, "sync", "--remote", "origin")).warnings[0], /another URL/);
   assert.deepEqual(refsOf(fork), []);
+  ann.git("remote", "set-url", "origin", `${box.folder}/gone.git`);
+  assert.match((await ann.expect(4, "sync")).stderr, /remote repository\.; Please/);
   ann.git("remote", "set-url", "origin", url);
   assert.equal((await ann.json(0, "sync", "--no-share", "--remote", "origin")).withdrawn, true);
   await ann.expect(0, "sync");

@@ -115,7 +115,10 @@ inProcessScenario("rejected work has not passed through, and is no commit", asyn
   await work.do(COMMIT_ALL);
   const { corrections, records, path } = await repo.json(0, ...ALL);
   assert.deepEqual([corrections.written, corrections.thrown_away], [4, 3]);
-  assert.match(repo.read(path), /1 commit of agent work[^]*Thrown away or reverted +\| +3 \| 75%/);
+  assert.match(
+    repo.read(path),
+    /1 commit of agent work[^]*In a\.txt, thrown away or reverted[^]*Thrown away or reverted +\| +3 \| 75%/,
+  );
   assert.ok(records.every((row) => row.corrections.thrown_away === 0 || !passedThrough(row)));
 });
 

@@ -5,11 +5,19 @@
 
 import type { VNode } from "preact";
 import type { Recurring } from "../recurring.ts";
-import { describeRecurrence, describeRule, NO_EXAMPLE, nothingRecurs, type Report } from "../report.ts";
+import {
+  describeExample,
+  describeRecurrence,
+  describeRule,
+  NO_EXAMPLE,
+  nothingRecurs,
+  type Report,
+} from "../report.ts";
 import type { Example } from "../rules/examples.ts";
 import { Card } from "./charts.tsx";
 
-function BeforeAndAfter({ example: { path, before, after, asked, cut } }: { example: Example }): VNode {
+function BeforeAndAfter({ example }: { example: Example }): VNode {
+  const { before, after, asked } = example;
   return (
     <figure>
       <div class="pair">
@@ -23,8 +31,7 @@ function BeforeAndAfter({ example: { path, before, after, asked, cut } }: { exam
         </div>
       </div>
       <figcaption class="quiet">
-        {path}
-        {cut && ", cut short"}
+        {describeExample(example)}
         {asked && ` · asked for with “${asked}”`}
       </figcaption>
     </figure>

@@ -14,11 +14,13 @@ const ASKED_LENGTH = 300;
 
 export interface Example extends Pick<Correction, "path" | "before" | "after" | "asked"> {
   record: string;
+  /** The lines were thrown away or reverted, so `after` is only what was there before them. */
+  thrown_away: boolean;
   /** Some lines are left out. */
   cut: boolean;
 }
 
-type CorrectedRun = Pick<Correction, "path" | "before" | "after" | "asked">;
+type CorrectedRun = Pick<Correction, "path" | "stage" | "before" | "after" | "asked">;
 
 /** A teammate's synced record has none. With a `pattern`, the example is a line that it matches. */
 export function exampleFrom(
@@ -47,6 +49,7 @@ export function exampleFrom(
     before: before.map(tidy),
     after: after.map(tidy),
     asked: shortened(redactor.text(run.asked).trim(), ASKED_LENGTH),
+    thrown_away: run.stage === "thrown_away",
     cut: Math.max(run.before.length, run.after.length) > LINES_SHOWN,
   };
 }
@@ -62,7 +65,8 @@ function runsInReviewPatch(folder: string): CorrectedRun[] {
     return hunks.map((hunk) => {
       const { removed, added } = patchLines(header + hunk);
       const path = removed[0]?.path ?? "";
-      return { path, before: removed.map(({ text }) => text), after: added.map(({ text }) => text), asked: "" };
+      const before = removed.map(({ text }) => text);
+      return { path, stage: "before_commit", before, after: added.map(({ text }) => text), asked: "" };
     });
   });
 }
