@@ -1,14 +1,13 @@
 // What `status`, `findings` and `review` say of the branch's acceptance, so that none of them contradicts its verdict.
 
+import { exists } from "../disk.ts";
 import { EvidenceStore } from "../evidence/evidence_store.ts";
 import type { FindingStatus } from "../evidence/finding_status.ts";
 import type { Ledger } from "../evidence/ledger.ts";
 import { listTree } from "../git/history.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
-import { type AcceptanceStatus, acceptanceStatus } from "./acceptance_status.ts";
-import { currentAcceptance } from "./current_acceptance.ts";
+import type { AcceptanceStatus } from "./acceptance_status.ts";
 import type { AcceptanceStore } from "./verdict/acceptance_store.ts";
-import { worktreeFiles } from "./verdict/content.ts";
 
 export interface AcceptanceSummary extends Pick<AcceptanceStatus, "state" | "verdict" | "reason" | "next" | "stale"> {
   title: string;
@@ -29,6 +28,9 @@ export async function branchAcceptance(
 ): Promise<BranchAcceptance | undefined> {
   const { source, repository } = evidence.workspace;
   if (source.kind === "revision" && source.commit !== repository.head) return undefined;
+  // Most repositories have no charter, and load no code for one.
+  if (!exists(`${evidence.path}/accept`)) return undefined;
+  const { currentAcceptance } = await import("./current_acceptance.ts");
   // An acceptance judges the worktree, so that is where it is looked for.
   const acceptance = source.kind === "worktree"
     ? await currentAcceptance(evidence, live)
@@ -50,7 +52,9 @@ export async function branchAcceptance(
 async function statusOf(
   acceptance: AcceptanceStore,
   kind: "worktree" | "index" | "revision",
-): ReturnType<typeof acceptanceStatus> {
+): Promise<{ status: AcceptanceStatus; findings: FindingStatus[]; ledger: Ledger }> {
+  const { acceptanceStatus } = await import("./acceptance_status.ts");
+  const { worktreeFiles } = await import("./verdict/content.ts");
   if (kind === "worktree") return await acceptanceStatus(acceptance);
   const { workspace } = acceptance;
   const { repository } = workspace;

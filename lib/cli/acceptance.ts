@@ -12,7 +12,8 @@ import { runRequest } from "./review_request.ts";
 import { EXIT, type OutputFlags, type Session } from "./session.ts";
 import { nextHere } from "./shared_flags.ts";
 import type { Line } from "./terminal.ts";
-import { evidenceLines, stateLine, termsLines } from "./views/acceptance.ts";
+import { evidenceLines, termsLines } from "./views/acceptance.ts";
+import { stateLine } from "./views/acceptance_state.ts";
 import { gateSummaryLines } from "./views/gates.ts";
 import { packetLines } from "./views/packet.ts";
 

@@ -68,7 +68,8 @@ export class Activity {
       `  ${label}`,
     ]);
     this.stream.showLive(lines);
-    if (lines.length > 0) return;
+    // Even with no timer, clearInterval would load Node's timers, which takes a third of an empty Deno start.
+    if (lines.length > 0 || this.#timer === undefined) return;
     clearInterval(this.#timer);
     this.#timer = undefined;
   }

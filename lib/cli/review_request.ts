@@ -27,7 +27,7 @@ import {
   repeatFlags,
 } from "./shared_flags.ts";
 import { asAutomaticFix } from "./tracking.ts";
-import { acceptanceLine } from "./views/acceptance.ts";
+import { acceptanceLine } from "./views/acceptance_state.ts";
 import { REVIEW_EXITS, reviewLines } from "./views/review.ts";
 
 export const SUBJECT_FLAGS = {

@@ -4,9 +4,8 @@ import { type AgentFolders, agentFolders } from "../agent/hook_settings.ts";
 import type { AgentName } from "../config/settings.ts";
 import { Failure, reasonOf } from "../failure.ts";
 import type { OpenRepository } from "../snapshot/open_repository.ts";
-import { OpenChain } from "../track/chain/open_chain.ts";
+import type { OpenChain } from "../track/chain/open_chain.ts";
 import { isEnabled } from "../track/tracking_status.ts";
-import { catchUp } from "../track/chain/turns.ts";
 import { userSettings } from "./agents.ts";
 import type { Session } from "./session.ts";
 
@@ -21,6 +20,7 @@ export async function openTrackedChain(session: Session, repo: string | undefine
   if (!isEnabled(await opened.settings)) {
     throw new Failure("usage", "Tracking is off in this repository", "rereview enable");
   }
+  const { OpenChain } = await import("../track/chain/open_chain.ts");
   const open = await OpenChain.open(session.requireHome(), opened);
   session.warn(open.warnings);
   return open;
@@ -34,6 +34,9 @@ export async function asAutomaticFix<T>(
 ): Promise<T> {
   const { home } = session;
   if (!home || !isEnabled(await settings)) return await work();
+  // A review with tracking off loads none of its code.
+  const { OpenChain } = await import("../track/chain/open_chain.ts");
+  const { catchUp } = await import("../track/chain/turns.ts");
   const snapshot = async (edge: "start" | "end") => {
     try {
       using open = await OpenChain.open(home, { repository, settings });

@@ -1,7 +1,7 @@
 // Writes git tree objects whose entries are named by number, so that many files can be compared with no name to parse.
 
-import { toHex } from "../digest.ts";
 import { concatBytes } from "../process/captured_stream.ts";
+import { gitHash } from "./object_id.ts";
 import type { ObjectStore } from "./object_store.ts";
 import type { Version } from "./version.ts";
 
@@ -23,8 +23,7 @@ export async function writeFlatTree(
   const text = `tree ${body.length}\0${body}`;
   const object = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) object[at] = text.charCodeAt(at);
-  const algorithm = store.repository.objectFormat === "sha256" ? "SHA-256" : "SHA-1";
-  const oid = toHex(new Uint8Array(await crypto.subtle.digest(algorithm, object)));
+  const oid = await gitHash(store.repository.objectFormat, object);
   if (!store.hasLoose(oid)) store.writeLoose(oid, zlibStored(object));
   return oid;
 }

@@ -2,11 +2,12 @@
 // what `git notes merge -s cat_sort_uniq` can join. It is named by a hash of its key and belongs to no commit, so it is
 // found after a rebase, and without opening any other.
 
-import { sha256Hex, toHex } from "../digest.ts";
+import { sha256Hex } from "../digest.ts";
 import { MIB } from "../limits.ts";
 import { concatBytes } from "../process/captured_stream.ts";
 import { gitFailure } from "./git.ts";
 import { listTree, resolveCommit } from "./history.ts";
+import { blobId } from "./object_id.ts";
 import type { ObjectStore } from "./object_store.ts";
 import type { Repository } from "./repository.ts";
 import { lookUpInTree } from "./tree_lookup.ts";
@@ -28,9 +29,8 @@ export async function keyedName({ objectFormat }: Repository, key: string): Prom
 }
 
 /** The id of a blob that holds `key`, which is how the first release named its notes. */
-export async function blobName({ objectFormat }: Repository, key: string): Promise<string> {
-  const blob = new TextEncoder().encode(`blob ${key.length + 1}\0${key}\n`);
-  return toHex(new Uint8Array(await crypto.subtle.digest(objectFormat === "sha256" ? "SHA-256" : "SHA-1", blob)));
+export function blobName({ objectFormat }: Repository, key: string): Promise<string> {
+  return blobId(objectFormat, new TextEncoder().encode(`${key}\n`));
 }
 
 export interface NoteFile {

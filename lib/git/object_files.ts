@@ -7,6 +7,7 @@
 import * as v from "valibot";
 import { toHex } from "../digest.ts";
 import { inspectPath } from "../disk.ts";
+import { gitHash } from "./object_id.ts";
 
 const LOOSE_NAME = /^[0-9a-f]{2}\/[0-9a-f]{38,62}$/;
 const PACK_NAME = /^pack\/pack-([0-9a-f]{40,64})\.(pack|idx|rev)$/;
@@ -92,21 +93,19 @@ export async function checkObjectFiles(objectsDir: string, objectFormat: string)
 }
 
 async function holdsWhatItsNameSays(objectsDir: string, name: string, objectFormat: string): Promise<boolean> {
-  const algorithm = objectFormat === "sha256" ? "SHA-256" : "SHA-1";
-  const hashOf = async (bytes: BufferSource) => toHex(new Uint8Array(await crypto.subtle.digest(algorithm, bytes)));
   try {
     const bytes = Deno.readFileSync(`${objectsDir}/${name}`);
     const [, packId, ending] = PACK_NAME.exec(name) ?? [];
     if (packId === undefined) {
       const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-      return await hashOf(await new Response(inflated).arrayBuffer()) === name.replace("/", "");
+      return await gitHash(objectFormat, await new Response(inflated).arrayBuffer()) === name.replace("/", "");
     }
     // Each file of a pack ends in a hash of its other bytes. A pack is named by its hash, which its index repeats.
     const hashBytes = packId.length / 2;
     const body = bytes.subarray(0, -hashBytes);
     const ownHash = toHex(bytes.subarray(-hashBytes));
     const packHash = ending === "pack" ? ownHash : toHex(body.subarray(-hashBytes));
-    return packHash === packId && ownHash === await hashOf(body);
+    return packHash === packId && ownHash === await gitHash(objectFormat, body);
   } catch {
     // Git could not read or inflate it either.
     return false;

@@ -6,11 +6,15 @@
 
 import { dirname } from "pathe";
 import { changedAt, exists, inspectPath, remove, signatureOf } from "../disk.ts";
+import type { DirtyPath } from "../git/dirty_paths.ts";
 import { IndexFile } from "../git/index_file.ts";
 import { isSwitchedOn } from "../git/local_config.ts";
 import { isUtf8Name, splitFields } from "../git/names.ts";
+import { blobId } from "../git/object_id.ts";
+import type { Repository } from "../git/repository.ts";
 import { WITHOUT_LFS } from "../git/scan.ts";
-import { MODE } from "../git/version.ts";
+import { MODE, sameVersion } from "../git/version.ts";
+import { MIB } from "../limits.ts";
 import type { LiveChange } from "./live_change.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -68,13 +72,11 @@ export async function watchWorktree(workspace: Workspace, live: LiveChange): Pro
   async function isSurelyAsRead(): Promise<boolean> {
     const looksTheSame = () =>
       signatureOfIndex() === indexAtStart && [...signatures].every(([path, before]) => signatureAt(path) === before);
-    // The change was read before the watch began, and only the files' times speak for the moments in between.
-    const wereSettled = isOlderThanCommand(indexPath) &&
-      [...live.paths.values()].every(({ path, disk, unreadable }) => {
-        if (unreadable || !isUtf8Name(path) || disk?.mode === MODE.gitlink) return false;
-        return disk ? isOlderThanCommand(`${root}/${path}`) : !exists(`${root}/${path}`);
-      });
-    if (!wereSettled || !looksTheSame()) return false;
+    // The change was read before the watch began, so the watch does not speak for the moments in between.
+    if (!isOlderThanCommand(indexPath) || !looksTheSame()) return false;
+    for (const state of live.paths.values()) {
+      if (!await isStillAsRead(workspace.repository, state)) return false;
+    }
     const [untracked, head, suspects] = await Promise.all([
       git.text(["ls-files", "-z", "--others", "--exclude-standard"]).then(splitFields),
       git.answer(["rev-parse", "--quiet", "--verify", "HEAD"]),
@@ -92,9 +94,9 @@ export async function watchWorktree(workspace: Workspace, live: LiveChange): Pro
 /** Files get their times from a clock that lags by up to a tick, so an early write could seem older than the watch. */
 async function waitForFileClock(scratch: string, time: number): Promise<void> {
   while (Date.now() <= time + LONGEST_TICK_MS) {
-    Deno.writeTextFileSync(scratch, "now");
+    // The write is the pause too. A timer would load Node's timers, which takes longer than the wait.
+    await Deno.writeTextFile(scratch, "now");
     if ((inspectPath(scratch)?.mtime?.getTime() ?? 0) > time) break;
-    await new Promise((resolve) => setTimeout(resolve));
   }
   remove(scratch);
 }
@@ -133,6 +135,20 @@ async function suspectsIn(
     listDoubtful(),
   ]);
   return [...splitFields(differing), ...doubtful];
+}
+
+/** A file's times prove this once they are old enough. A file that was saved a moment ago is proved by its bytes. */
+async function isStillAsRead({ root, objectFormat }: Repository, state: DirtyPath): Promise<boolean> {
+  const { disk } = state;
+  if (state.unreadable || !isUtf8Name(state.path) || disk?.mode === MODE.gitlink) return false;
+  const path = `${root}/${state.path}`;
+  if (!disk) return !exists(path);
+  if (isOlderThanCommand(path)) return true;
+  const info = inspectPath(path);
+  if (!info?.isFile || info.size > MIB) return false;
+  const mode = (info.mode ?? 0) & 0o100 ? MODE.executable : MODE.file;
+  const bytes = await Deno.readFile(path).catch(() => undefined);
+  return bytes !== undefined && sameVersion(disk, { mode, oid: await blobId(objectFormat, bytes) });
 }
 
 function isOlderThanCommand(path: string): boolean {

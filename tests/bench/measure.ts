@@ -60,11 +60,14 @@ export function peakMegabytes(folder, argv) {
   }
 }
 
+export function emptyDeno(box) {
+  return { argv: [Deno.execPath(), "run", "--no-config", box.at(".").write({ "empty.js": "" }).path("empty.js")] };
+}
+
 /** The median of one case, and the floor: `git status` plus an empty Deno start. */
 export function againstFloor(repo, measured) {
-  const empty = repo.box.at(".").write({ "empty.js": "" }).path("empty.js");
   const status = { argv: ["git", "status", "--porcelain=v2", "-uall"] };
-  const times = medians(repo, { status, deno: { argv: [Deno.execPath(), "run", "--no-config", empty] }, measured });
+  const times = medians(repo, { status, deno: emptyDeno(repo.box), measured });
   return [times.measured, times.status + times.deno];
 }
 

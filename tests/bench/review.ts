@@ -26,5 +26,5 @@ export function benchPacket(box, name) {
 
 /** The time includes the no-op gate and the instant reviewer, so it is an upper bound. */
 export function benchRound(repo, name, fix) {
-  report(`${name} / floor`, ...againstFloor(repo, { argv: instantReviewer(repo.box), before: fix }), 5);
+  report(`${name} / floor`, ...againstFloor(repo, { argv: instantReviewer(repo.box), before: fix }), 3);
 }

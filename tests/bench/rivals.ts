@@ -74,10 +74,10 @@ function compare(repo, name, { ours, before, target }) {
   for (const rival of ["prek", "lint-staged"]) report(`  / ${rival}`, times.ours, times[rival]);
 }
 
-/** The rivals check what is staged, so all of the change is staged. */
-export function benchGate(repo, name) {
+/** The rivals check what is staged, so all of the change is staged, but for the edit before each round. */
+export function benchGate(repo, name, fix) {
   repo.sh("git add -A; sync; sleep 2");
-  compare(repo, name, { ours: [...repo.box.argv(), "gate", "--no-cache"], target: 2 });
+  compare(repo, name, { ours: [...repo.box.argv(), "gate"], before: fix, target: 1.8 });
 }
 
 export function benchLinters(repo, name) {
@@ -99,9 +99,7 @@ export function benchLinters(repo, name) {
   }
   repo.sh("git add -A; sync; sleep 2");
   const gate = [...repo.box.argv(), "gate"];
-  compare(repo, `${name}, first pass`, { ours: [...gate, "--no-cache"] });
-  compare(repo, `${name}, after a one-file fix`, {
-    ours: gate,
-    before: () => repo.sh("echo '// fixed' >> web/0.ts; git add web/0.ts"),
-  });
+  const before = () => repo.sh("echo '// fixed' >> web/0.ts; git add web/0.ts");
+  compare(repo, `${name}, first pass`, { ours: [...gate, "--no-cache"], before });
+  compare(repo, `${name}, after a one-file fix`, { ours: gate, before });
 }

@@ -4,7 +4,7 @@
 import { numbered, Sandbox } from "../support/sandbox.ts";
 import { benchCheckout } from "./checkout.ts";
 import { benchManyFindings, benchOtherBranches } from "./findings.ts";
-import { againstFloor, peakMegabytes, report, ROUNDS } from "./measure.ts";
+import { againstFloor, emptyDeno, medians, peakMegabytes, report, ROUNDS } from "./measure.ts";
 import { benchNotes } from "./notes.ts";
 import { benchPacket, benchRound } from "./review.ts";
 import { benchGate, benchLinters, configsFor } from "./rivals.ts";
@@ -52,17 +52,23 @@ function benchSnapshot(repo, name, fix, target) {
   settle();
   report(
     `${name} / floor`,
-    ...againstFloor(repo, { argv: rereview("snapshot") }),
+    ...againstFloor(repo, { argv: rereview("snapshot"), before: fix }),
     target,
     peakMegabytes(repo, rereview("snapshot")),
   );
-  report("  right after a one-file fix", ...againstFloor(repo, { argv: rereview("snapshot"), before: fix }));
+  report("  status", ...againstFloor(repo, { argv: rereview("status"), before: fix }), target);
   const first = againstFloor(repo, { argv: firstPass, before: forget });
   forget();
   report("  as a first pass, with no stored state", ...first, undefined, peakMegabytes(repo, firstPass));
 }
 
+function benchVersion(name) {
+  const times = medians(box.at("."), { deno: emptyDeno(box), version: { argv: rereview("--version") } });
+  report(name, times.version, times.deno, 1.7);
+}
+
 const NAMES = {
+  version: "--version / an empty Deno start",
   checkout: "checkout, 1 changed in 20,000",
   small: "snapshot, 20 changed in 20,000",
   gate: "gate, 20 changed in 20,000",
@@ -81,13 +87,14 @@ const NAMES = {
 console.log(
   `Medians of ${ROUNDS} rounds; ${navigator.hardwareConcurrency} cores, ${Deno.build.target}, Deno ${Deno.version.deno}`,
 );
+if (wanted(NAMES.version)) benchVersion(NAMES.version);
 if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters, NAMES.checkout].some(wanted)) {
   const repo = buildRepository(20_000);
   const fix = change(repo, 20_000, 20);
-  if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.5);
+  if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.4);
   if (wanted(NAMES.round)) benchRound(repo, NAMES.round, fix);
   if (wanted(NAMES.hook)) benchHooks(repo, NAMES.hook, fix);
-  if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate);
+  if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate, fix);
   repo.git("reset", "-q", "--hard");
   if (wanted(NAMES.many)) benchSnapshot(repo, NAMES.many, change(repo, 20_000, 2_000), 4);
   repo.git("reset", "-q", "--hard");
@@ -103,5 +110,5 @@ if (wanted(NAMES.branches)) benchOtherBranches(box, NAMES.branches);
 if (wanted(NAMES.notes)) benchNotes(box, NAMES.notes);
 if (wanted(NAMES.large)) {
   const repo = buildRepository(100_000);
-  benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.5);
+  benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.4);
 }

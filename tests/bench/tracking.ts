@@ -1,7 +1,7 @@
 // What tracking costs: an agent's hooks, and a report on many records.
 
 import { writeDemoRecords } from "../support/demo_home.ts";
-import { againstFloor, medians, peakMegabytes, report, verdict } from "./measure.ts";
+import { againstFloor, emptyDeno, medians, peakMegabytes, report, verdict } from "./measure.ts";
 
 function hookOf(repo, event) {
   const { command } = repo.readJson(`${repo.box.home}/.claude/settings.json`).hooks[event][0].hooks[0];
@@ -13,14 +13,13 @@ function hookOf(repo, event) {
 export function benchHooks(repo, name, fix) {
   repo.expect(0, "setup", "--agent", "claude");
   const [prompt, stop] = [hookOf(repo, "UserPromptSubmit"), hookOf(repo, "Stop")];
-  const empty = [Deno.execPath(), "run", "--no-config", repo.box.at(".").write({ "empty.js": "" }).path("empty.js")];
-  const off = medians(repo, { hook: { argv: stop }, deno: { argv: empty } });
+  const off = medians(repo, { hook: { argv: stop }, deno: emptyDeno(repo.box) });
   report("hook where tracking is off / empty Deno start", off.hook, off.deno, 0.5);
 
   repo.with({ env: { REREVIEW_NO_AI: "true" } }).expect(0, "enable");
   writeDemoRecords(`${repo.box.home}/.rereview`, 10_000);
   repo.sh("sync; sleep 2");
-  report(`${name} / floor`, ...againstFloor(repo, { argv: prompt }), 2, peakMegabytes(repo, prompt));
+  report(`${name} / floor`, ...againstFloor(repo, { argv: prompt, before: fix }), 2, peakMegabytes(repo, prompt));
   report(
     "  a stop that takes a snapshot",
     ...againstFloor(repo, { argv: stop, before: () => (repo.must(prompt), fix()) }),

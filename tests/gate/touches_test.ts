@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { underAcceptanceInProcess } from "../support/acceptance.ts";
 import { inProcessScenario } from "../support/in_process.ts";
+import { scenario } from "../support/sandbox.ts";
 
 const sh = (id, script, more = {}) => ({ id, argv: ["sh", "-c", `sleep 0.02; ${script}`], ...more });
 const files = { ".gitignore": "cache\n", "src/a.txt": "a\n", "src/b.txt": "b\n" };
@@ -87,4 +88,17 @@ inProcessScenario("a run that does not count is no evidence for an acceptance", 
   box.tool("grep", "sleep 0.02; echo other >README.md; git checkout -q README.md");
   assert.match(JSON.stringify(await accept(4, "review")), /changed while the gates ran: README\.md/);
   assert.equal(repo.git("status", "--porcelain", "README.md"), "");
+});
+
+scenario("a run does not count if a file was saved again between its hashing and the first command", (box) => {
+  const repo = box.repo(files).gates(sh("check", "true"));
+  const git = repo.sh("command -v git");
+  // Only with an index this old does a run go without a second reading of the whole worktree.
+  repo.sh("sleep 3");
+  const afterHashing = 'case "$*" in *"update-index --add"*) sh "$HOME/meanwhile"; : >"$HOME/meanwhile";; esac';
+  box.tool("git", `'${git}' "$@"; code=$?; ${afterHashing}; exit $code`);
+  for (const [code, meanwhile] of [[0, ":"], [3, "echo EDITED >src/a.txt"], [3, "chmod +x src/a.txt"]]) {
+    repo.write({ "src/a.txt": "edited\n" }).sh(`echo '${meanwhile}' >"$HOME/meanwhile"`);
+    repo.expect(code, "gate", "--no-cache");
+  }
 });

@@ -61,8 +61,8 @@ function fillCache(folder, bundle, cache) {
     }).outputSync();
   const { success, stderr } = run(script);
   assert.ok(success, new TextDecoder().decode(stderr));
-  // Deno stores compiled code only once the program waits for something, which --version never does. This waits for
-  // git, which finds no repository here; the tests will report a bundle that is broken.
+  // Deno stores compiled code only once the program waits for something. This waits for git, which finds no
+  // repository here; the tests will report a bundle that is broken.
   run(bundle, "validate-config");
 
   // Each cache is a SQLite file. Closing it folds its log in, which every start of Deno would otherwise read whole.

@@ -29,7 +29,7 @@ import {
 } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
-import { acceptanceLine } from "../views/acceptance.ts";
+import { acceptanceLine } from "../views/acceptance_state.ts";
 import { findingLines } from "../views/review.ts";
 
 /** Each action, with what it takes. */

@@ -20,7 +20,7 @@ import { commandsFor, evidenceAbout } from "../review_request.ts";
 import { EXIT, type Session } from "../session.ts";
 import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
 import type { Line } from "../terminal.ts";
-import { acceptanceLine } from "../views/acceptance.ts";
+import { acceptanceLine } from "../views/acceptance_state.ts";
 import { heading } from "../views/change.ts";
 import { OUTCOME_COLOURS } from "../views/gates.ts";
 import { reviewStatusLines } from "../views/review.ts";

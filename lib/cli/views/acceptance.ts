@@ -1,28 +1,16 @@
-// An acceptance's terms, evidence and state as lines of text.
+// An acceptance's terms and evidence as lines of text.
 
-import type { AcceptanceSummary } from "../../accept/acceptance_summary.ts";
 import { describeScope } from "../../accept/charter/scope.ts";
 import { caveatsOf } from "../../accept/verdict/not_read.ts";
 import { INDEPENDENCE } from "../../accept/verdict/page.ts";
 import type { Terms, Verdict } from "../../store/formats/acceptance.ts";
 import { describePlace } from "../../evidence/finding_view.ts";
 import { someOf } from "../../wording.ts";
-import type { Colour, Line } from "../terminal.ts";
+import type { Line } from "../terminal.ts";
+import { STATE_COLOURS } from "./acceptance_state.ts";
 
 /** The JSON and the page name them all. */
 const FILES_NAMED = 50;
-
-const COLOURS: Readonly<Record<string, Colour>> = {
-  PASS: "green",
-  met: "green",
-  FAIL: "red",
-  unmet: "red",
-  confirmed: "red",
-};
-
-export function stateLine(state: string, reason: string): Line {
-  return [[COLOURS[state] ?? "yellow", state], `: ${reason}`];
-}
 
 export function termsLines({ title, scope, baseline, profile }: Terms, revision: number): Line[] {
   return [
@@ -38,7 +26,7 @@ export function evidenceLines(
   const lines: Line[] = [];
   for (const { id, text, gates, result, evidence } of criteria) {
     const named = gates.length > 0 ? `  (gate: ${gates.join(", ")})` : "";
-    lines.push([[COLOURS[result] ?? "yellow", result.padEnd(8)], `${id}  ${text}`, ["dim", named]]);
+    lines.push([[STATE_COLOURS[result] ?? "yellow", result.padEnd(8)], `${id}  ${text}`, ["dim", named]]);
     if (evidence) lines.push([["dim", `        ${evidence}`]]);
   }
   for (const finding of findings) {
@@ -47,7 +35,7 @@ export function evidenceLines(
     lines.push([
       ["bold", id],
       "  ",
-      [COLOURS[status] ?? "dim", status],
+      [STATE_COLOURS[status] ?? "dim", status],
       `  ${severity}  `,
       ["cyan", place],
       `  ${problem}`,
@@ -60,9 +48,4 @@ export function evidenceLines(
   lines.push(...caveatsOf(verdict));
   if (independence) lines.push(`Independence: ${INDEPENDENCE[independence]}`);
   return lines;
-}
-
-/** The one line by which the loop's commands show the acceptance. */
-export function acceptanceLine({ title, state, reason }: AcceptanceSummary): Line {
-  return [`Acceptance of "${title}": `, [COLOURS[state] ?? "yellow", state], `. ${reason}`];
 }

@@ -5,7 +5,7 @@ import { describePlace } from "../../evidence/finding_view.ts";
 import { markdownTable, markdownText } from "../../markdown.ts";
 import { someOf } from "../../wording.ts";
 import type { Line } from "../terminal.ts";
-import { stateLine } from "./acceptance.ts";
+import { stateLine } from "./acceptance_state.ts";
 
 /** The JSON has them all. */
 const ROWS_SHOWN = 200;

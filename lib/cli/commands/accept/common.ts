@@ -12,7 +12,8 @@ import { text, type Values } from "../../command.ts";
 import { EXIT, type Session } from "../../session.ts";
 import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
 import type { Line } from "../../terminal.ts";
-import { evidenceLines, stateLine, termsLines } from "../../views/acceptance.ts";
+import { evidenceLines, termsLines } from "../../views/acceptance.ts";
+import { stateLine } from "../../views/acceptance_state.ts";
 
 export const COMMON_FLAGS = { ...STATE_FLAGS, ...JSON_FLAG };
 export const REASON_FLAG = { reason: text("WHY", "Kept in the history") };
