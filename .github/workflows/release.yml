@@ -8,34 +8,59 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
+env:
+  DENO_VERSION: 2.9.6
+
 jobs:
-  build:
+  # Every executable holds this same program, so there is no release without it.
+  bundle:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
       - uses: denoland/setup-deno@v2
         with:
-          deno-version: 2.9.6
+          deno-version: ${{ env.DENO_VERSION }}
       - run: deno install --frozen
       - run: deno task test
       - name: Check that the tag names this version
         if: github.ref_type == 'tag'
         run: test "v$(jq -r .version deno.json)" = "$GITHUB_REF_NAME"
-      - name: Compile every target
-        run: |
-          for target in {x86_64,aarch64}-unknown-linux-gnu {x86_64,aarch64}-apple-darwin x86_64-pc-windows-msvc; do
-            deno task compile --target "$target" --output "release/rereview-$target"
-          done
-          cp dist/rereview.js release/
-          (cd release && sha256sum rereview* > SHA256SUMS)
+      - run: mkdir release && cp dist/rereview.js LICENSE NOTICES.txt release/
       - uses: actions/upload-artifact@v4
         with:
-          name: release
+          name: bundle
           path: release/
           if-no-files-found: error
 
-  run:
-    needs: build
+  # A failure here fails the workflow, and holds back no file of the release.
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: ${{ env.DENO_VERSION }}
+      - name: Install the GNU tools with which the tests make their files
+        if: runner.os == 'macOS'
+        run: |
+          for formula in coreutils findutils gnu-sed; do
+            brew install "$formula"
+            echo "$(brew --prefix "$formula")/libexec/gnubin" >> "$GITHUB_PATH"
+          done
+      - run: deno install --frozen
+      - run: deno task test
+
+  # Each is built and run on its own system, and is released only if it works there.
+  executable:
     strategy:
       fail-fast: false
       matrix:
@@ -46,29 +71,34 @@ jobs:
           - { runner: macos-15, program: rereview-aarch64-apple-darwin }
           - { runner: windows-2025, program: rereview-x86_64-pc-windows-msvc.exe }
     runs-on: ${{ matrix.runner }}
+    env:
+      PROGRAM: release/${{ matrix.program }}
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: denoland/setup-deno@v2
         with:
-          name: release
-          path: release
-      - name: Run the main job
-        shell: bash
-        env:
-          PROGRAM: release/${{ matrix.program }}
-        run: chmod +x "$PROGRAM" && sh scripts/smoke.sh "$PROGRAM"
+          deno-version: ${{ env.DENO_VERSION }}
+      - run: deno install --frozen
+      - run: deno task compile --output "$PROGRAM"
+      - run: sh scripts/smoke.sh "$PROGRAM"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.program }}
+          path: ${{ env.PROGRAM }}
+          if-no-files-found: error
 
   publish:
-    needs: run
-    if: github.ref_type == 'tag'
+    needs: [bundle, executable]
+    if: ${{ !cancelled() && needs.bundle.result == 'success' && github.ref_type == 'tag' }}
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v4
         with:
-          name: release
           path: release
+          merge-multiple: true
+      - run: cd release && sha256sum rereview* > SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" release/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

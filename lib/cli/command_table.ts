@@ -48,6 +48,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ default: Command 
   "validate-config": () => import("./commands/validate_config.ts"),
   "validate-schema": () => import("./commands/validate_schema.ts"),
   completion: () => import("./commands/completion.ts"),
+  license: () => import("./commands/license.ts"),
   hook: () => import("./commands/hook.ts"),
   "pre-push": () => import("./commands/pre_push.ts"),
 };

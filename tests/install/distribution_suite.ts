@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { problemWithExecutable } from "../../scripts/try_executable.ts";
 import { CHECKOUT, Folder, PERMISSIONS, scenario } from "../support/sandbox.ts";
 
 const TOOLS = Deno.env.get("CONDA_TOOLS");
@@ -34,6 +35,13 @@ scenario("an install through npx works once the clone and npx's Deno are gone", 
   await assertDoesTheJob(box, join(root, "bin/rereview"));
 });
 
+scenario("a release's bundle installs with deno install, and does the job", async (box) => {
+  const root = join(box.folder, "my tools");
+  box.at(".").must([box.deno, "install", "--global", "--root", root, "--no-config", ...PERMISSIONS, box.bundle]);
+  box.at(".").sh(`mkdir bare; ln -s '${box.deno}' bare/deno`);
+  await assertDoesTheJob(box, join(root, "bin/rereview"));
+});
+
 for (const [entry, isSource] of [["dist/rereview.js", false], ["main.ts", true]]) {
   scenario(`${entry} does the job from a URL, and its hooks call back to it`, async (box) => {
     await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async ({ url }) => {
@@ -56,19 +64,21 @@ for (const [entry, isSource] of [["dist/rereview.js", false], ["main.ts", true]]
 }
 
 scenario(
-  "compile embeds the bundle alone, with the permissions, and names the way on when it has no runtime",
+  "compile embeds the bundle alone, with the permissions, and fails with no runtime or with the wrong one",
   (box) => {
-    const compile = (env) =>
+    const compile = (env, ...flags) =>
       new Folder(box, CHECKOUT).with({ env }).exec([
         box.deno,
         "run",
         "--no-config",
         "--allow-read",
+        "--allow-write",
         "--allow-env",
         "--allow-run",
         "scripts/compile.ts",
         "--output",
         `${box.folder}/compiled`,
+        ...flags,
       ]);
     const closedPort = (() => {
       using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
@@ -78,8 +88,16 @@ scenario(
     assert.equal(offline.code, 4);
     assert.match(offline.stderr, /could not be downloaded[^]*dist\/rereview\.js/);
 
-    const { code, stderr } = compile({ DENORT_BIN: box.deno });
+    // With Deno itself as the runtime, the result is Deno.
+    const wrong = compile({ DENORT_BIN: box.deno });
+    assert.equal(wrong.code, 4);
+    assert.match(wrong.stderr, /is not rereview.*prints "deno /);
+    assert.equal(box.at(".").exec(["test", "-e", "compiled"]).code, 1);
+
+    const otherTarget = `${Deno.build.arch === "x86_64" ? "aarch64" : "x86_64"}-unknown-linux-gnu`;
+    const { code, stdout, stderr } = compile({ DENORT_BIN: box.deno }, "--target", otherTarget);
     assert.equal(code, 0, stderr);
+    assert.match(stdout, /cannot be run on this system/);
     assert.doesNotMatch(stderr, /node_modules/);
     const permissions =
       JSON.parse(`{${box.at(".").sh(`grep -aoE '"permissions":\\{"allow_[^}]*\\}' compiled | tail -1`)}}`).permissions;
@@ -102,6 +120,9 @@ scenario("a standalone executable does the job with no Deno on the PATH", async 
     ...["--v8-flags=--harmony-iterator-helpers,--harmony-set-methods", "--output", "standalone", "standalone.ts"],
   ]);
   await assertDoesTheJob(box, join(box.folder, "standalone"), { LD_LIBRARY_PATH: `${TOOLS}/../lib` });
+  box.tool("with-libraries", `LD_LIBRARY_PATH='${TOOLS}/../lib' exec '${box.folder}/standalone' "$@"`);
+  assert.equal(problemWithExecutable(join(box.folder, "bin/with-libraries")), undefined);
+  assert.ok(box.at(".").must(["with-libraries", "license"]).includes(checkout.read("NOTICES.txt")));
 });
 
 scenario("the release workflow passes actionlint", (box) => {

@@ -1,7 +1,7 @@
 // A scratch home, real git repositories, and the bundle run from outside the checkout with the documented flags.
 
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { COMPILE_EVERYTHING, warmStart } from "./warm_start.ts";
 
@@ -22,12 +22,13 @@ export class Sandbox {
   beforeRemoval = [];
   deno = Deno.execPath();
   env = {
-    PATH: `${join(this.folder, "bin")}:${Deno.env.get("PATH")}`,
+    PATH: `${join(this.folder, "bin")}${delimiter}${Deno.env.get("PATH")}`,
     HOME: this.home,
     DENO_DIR: join(this.folder, "deno"),
     DENO_NO_UPDATE_CHECK: "1",
     GIT_CONFIG_NOSYSTEM: "1",
     LANG: "C.UTF-8",
+    ...Deno.build.os === "windows" ? { USERPROFILE: this.home, SystemRoot: Deno.env.get("SystemRoot") } : {},
   };
 
   constructor() {

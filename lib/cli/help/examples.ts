@@ -127,6 +127,7 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
     ["rereview uninstall --purge", "Remove it, and all stored state too"],
   ],
   completion: [["rereview completion bash", "Print the script for bash"]],
+  license: [["rereview license", "Read the terms on which you may copy it"]],
   packet: [
     ["rereview packet", "Get the next question, with the schema of its reply"],
     ["rereview packet --accept", "The same for an acceptance"],

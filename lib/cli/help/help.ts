@@ -30,7 +30,7 @@ const DESCRIBED: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 
 const LISTED: Readonly<Record<string, readonly string[]>> = {
   "Learn": ["report", "rules", "sync", "import", "mark"],
-  "Set up": ["init", "setup", "enable", "disable", "doctor", "config", "uninstall", "completion"],
+  "Set up": ["init", "setup", "enable", "disable", "doctor", "config", "uninstall", "completion", "license"],
 };
 
 /** Takes every command that no other group names. */
