@@ -2,6 +2,7 @@
 
 import { GUARD_MARK, type HookEvent } from "../agent/hook_event.ts";
 import { describeFailure, Failure, reasonOf } from "../failure.ts";
+import { operationInProgress } from "../git/operation.ts";
 import type { AgentSession } from "../store/formats/chain.ts";
 import { Redactor } from "../store/redaction.ts";
 import type { OpenRepository } from "../snapshot/open_repository.ts";
@@ -43,6 +44,12 @@ export async function guardStop(session: Session, stop: Stop): Promise<void> {
 }
 
 async function decide(session: Session, { home, opened, event, stopping }: Stop): Promise<StopDecision> {
+  // No snapshot is taken during these, so nothing shows whether the turn changed anything.
+  const operation = operationInProgress(opened.repository);
+  if (!stopping.changed && operation) return { letGo: `A ${operation} has stopped half-way` };
+  if (!stopping.changed && stopping.head !== opened.repository.head) {
+    return { letGo: "No edit was seen, but HEAD has moved, as it does in a merge or a rebase" };
+  }
   if (!stopping.changed) return { passed: true };
   if (event.kind !== "stop") return { letGo: "The turn was cut off, or ended in another folder" };
   if (event.background) return { letGo: "A background task is still running" };

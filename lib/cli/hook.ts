@@ -118,10 +118,8 @@ async function track(
     analyseDetached(session, settled, env);
   }
   // The guard holds only at a stop, but it logs every end of a turn that lets unchecked work go.
-  if (
-    event && event.kind !== "prompt" && event.kind !== "start" && stopping &&
-    (await opened.settings).get("rereview.guard")
-  ) {
+  const concernsGuard = event?.kind === "stop" || (event?.kind !== "start" && stopping?.changed);
+  if (event && stopping && concernsGuard && (await opened.settings).get("rereview.guard")) {
     const { guardStop } = await import("./guard.ts");
     await guardStop(session, { home, opened, event, stopping });
   }

@@ -16,15 +16,28 @@ export async function readTeamRows(places: RecordPlaces): Promise<{ rows: Row[];
       return recordFolders;
     })
   );
-  const local = readRows(folders, {}, { warnings, repairIn: home });
+  const local = withoutImportsOfTracked(readRows(folders, {}, { warnings, repairIn: home }));
   for (const row of local) row.repo = names.get(dirname(row.folder)) ?? row.repo;
 
   // Nothing from the remote takes the place of a record on this machine, whatever time it claims.
   const taken = new Set(local.flatMap(keysOf));
+  const importedHere = new Set(local.filter(isImported).map(({ commit }) => commit));
+  const isTaken = (row: Row) =>
+    keysOf(row).some((key) => taken.has(key) || importedHere.has(key)) || (isImported(row) && taken.has(row.commit));
   const synced = repositories.flatMap((repository) =>
-    newestOfEach(syncedRows(repository, warnings).filter((row) => !keysOf(row).some((key) => taken.has(key))))
+    withoutImportsOfTracked(newestOfEach(syncedRows(repository, warnings).filter((row) => !isTaken(row))))
   );
   return { rows: oldestFirst([...local, ...synced]), repo: only && repositories[0]?.name };
+}
+
+function isImported({ source }: Row): boolean {
+  return source === "transcripts";
+}
+
+/** An import holds one person's part of a commit, but any other record holds all of it. */
+function withoutImportsOfTracked(rows: readonly Row[]): Row[] {
+  const tracked = new Set(rows.filter((row) => !isImported(row)).flatMap(keysOf));
+  return rows.filter((row) => !isImported(row) || !tracked.has(row.commit));
 }
 
 function syncedRows({ name: repo, clones }: KnownRepository, warnings: string[]): Row[] {

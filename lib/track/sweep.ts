@@ -64,13 +64,15 @@ export function followCommits(
   warnings: string[],
 ): Promise<StoredRecord[]> {
   let chains: Chain[] | undefined;
-  const isInHand = (commonDir: string, paths: readonly string[]) => {
+  const allChains = () =>
     chains ??= chainFolders(home).map(readChain).flatMap((stored) => stored && "value" in stored ? stored.value : []);
-    return chains.some(({ common_dir, tracks }) =>
-      common_dir === commonDir && tracks.some((file) => isUncommitted(file) && paths.includes(file.path))
+  const isInHand = (commonDir: string, paths: readonly string[]) =>
+    allChains().some(({ common_dir, tracks, parked }) =>
+      common_dir === commonDir &&
+      [...tracks, ...parked.map(({ track }) => track)].some((file) => isUncommitted(file) && paths.includes(file.path))
     );
-  };
-  return followRecords({ home, env, only, isInHand }, warnings);
+  const trackedClones = () => [...new Set(allChains().map(({ common_dir }) => common_dir))];
+  return followRecords({ home, env, only, isInHand, trackedClones }, warnings);
 }
 
 /** Settles what was committed, and what was thrown away with no hook to see it. */

@@ -80,3 +80,9 @@ inProcessScenario("an instruction reaches each agent that the repository uses, o
   await repo.expect(0, "rules", "retire", id);
   repo.sh("test ! -e GEMINI.md && test ! -e CLAUDE.md");
 });
+
+inProcessScenario("no rule is adopted where the local override would switch it off", async (box) => {
+  const repo = box.repo({ ".review-fix-loop.local.json": { rules: [] } });
+  assert.match((await repo.expect(2, ...NO_PRINT)).stderr, /would not be in force/);
+  assert.equal(repo.git("status", "--porcelain"), "");
+});

@@ -32,7 +32,8 @@ export default command({
     refuseInsideCall(session);
     refuseBoth(flags, "share", "no-share");
     const repository = await session.repository(flags.repo);
-    const folder = await TeamFolder.of(session.requireHome(), commonDir(repository));
+    const home = session.requireHome();
+    const folder = await TeamFolder.of(home, commonDir(repository));
     using _lock = flags["dry-run"] ? undefined : await folder.lock();
     const share = flags.share || flags["no-share"] ? flags.share : undefined;
     const warnings: string[] = [];
@@ -49,7 +50,7 @@ export default command({
       session.print(flags, { json, text: () => dryRunLines(plan, outgoing) });
       return EXIT.done;
     }
-    const synced = await syncRecords(repository, folder, { plan, outgoing, warnings });
+    const synced = await syncRecords(repository, folder, { home, plan, outgoing, warnings });
     const next = `rereview report --all --repo ${shellWord(flags.repo ?? ".")}`;
     session.print(flags, {
       json: { remote, sharing, dry_run: false, shared: outgoing.length, ...synced, warnings, next },
@@ -88,6 +89,8 @@ function resultLines({ remote, shares }: SyncPlan, { fetched, withdrawn }: Synce
   ];
   if (shares) lines.push(`Shared ${count(shared, "record")} with ${remote}. Every sync does so, until --no-share`);
   else if (withdrawn) lines.push(`This clone's records are taken off ${remote}, and no longer shared`);
-  else lines.push("Your own are not shared. To see what would leave, run: rereview sync --share --dry-run");
+  else {lines.push(
+      `Your own are not shared with ${remote}. To see what would leave, run: rereview sync --share --dry-run`,
+    );}
   return lines;
 }

@@ -4,7 +4,7 @@ import genericConfig from "../../../adapters/generic/gates.jsonc" with { type: "
 import { AGENT_INSTRUCTION_FILES } from "../../agent/built_in.ts";
 import { JsoncDocument } from "../../config/jsonc.ts";
 import { appendTo, cutOut } from "../../config/jsonc_edit.ts";
-import { CONFIG_FILE, type LoadedConfig } from "../../config/load.ts";
+import { CONFIG_FILE, type LoadedConfig, LOCAL_OVERRIDE_FILE } from "../../config/load.ts";
 import type { Rule } from "../../config/schema.ts";
 import { validateConfig } from "../../config/validate.ts";
 import { exists, pathInside, realPath } from "../../disk.ts";
@@ -74,6 +74,7 @@ export function adoptionEdits(
   rule: Rule,
   { root, config, agents }: { root: string; config: LoadedConfig; agents: readonly unknown[] },
 ): FileEdit[] {
+  refuseIfOverridden(config);
   const file = readForEdit(root, config.path ?? `${root}/${CONFIG_FILE}`);
   const text = file.before ?? genericConfig;
   const after = new JsoncDocument(file.path, text).value.rules
@@ -86,6 +87,15 @@ export function adoptionEdits(
   const configEdit = { ...file, after };
   if (rule.kind !== "instruction" && rule.kind !== "test") return [configEdit];
   return [...instructionEdits(rule, root, agents), configEdit];
+}
+
+/** An override's list takes the place of the config's whole, so a rule that is added there would do nothing. */
+function refuseIfOverridden({ provenance: { local_override_path: path } }: LoadedConfig): void {
+  if (!path) return;
+  const text = readText(path, { what: "config", hint: "Check its permissions", maxBytes: LIMITS.configBytes });
+  if (new JsoncDocument(path, text).value.rules === undefined) return;
+  const problem = `The rule would not be in force, because "rules" in ${LOCAL_OVERRIDE_FILE} replaces the config's`;
+  throw new Failure("usage", problem, 'Take "rules" out of that file, and run this again');
 }
 
 function instructionEdits(rule: Rule, root: string, agents: readonly unknown[]): FileEdit[] {

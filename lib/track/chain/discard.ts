@@ -2,21 +2,23 @@
 
 import { diffLines } from "../../git/line_diff.ts";
 import type { ObjectStore } from "../../git/object_store.ts";
-import type { Change, Version } from "../../git/version.ts";
+import { type Change, sameVersion, type Version } from "../../git/version.ts";
 import type { FileHistory } from "../../store/formats/chain.ts";
 import { hasAgentWork, isUncommitted, latestVersion } from "../lines/file_history.ts";
 import { changesSurvive } from "../lines/rebase.ts";
 import { composeDiscardedRecord } from "../records/compose_record.ts";
 import type { OpenChain } from "./open_chain.ts";
+import { readOtherBranches } from "./other_branches.ts";
 
 const DISCARDED_REMEMBERED = 100;
 
 /** A history that does not end at its base was cut off where no snapshot saw it, as by a hard reset. */
 export async function recordDiscarded(open: OpenChain, files: readonly FileHistory[]): Promise<void> {
   const { chain, objects, home, repository, workspace } = open;
-  const written = files.filter(hasAgentWork);
   // The lines of a commit that was taken back have a record already, which finds that no branch holds them.
-  if (written.length === 0 || chain.reopened) return;
+  if (chain.reopened) return;
+  const written = await withoutCommittedElsewhere(open, files.filter(hasAgentWork));
+  if (written.length === 0) return;
   const histories = written.map((file): FileHistory =>
     isUncommitted(file)
       ? { ...file, edits: [...file.edits, { step: chain.step + 1, actor: "hand_edit", to: file.base }] }
@@ -43,6 +45,16 @@ export async function recordDiscarded(open: OpenChain, files: readonly FileHisto
   open.settled.push(record);
   open.rewritten = true;
   chain.discarded = [...chain.discarded, record.meta.id].slice(-DISCARDED_REMEMBERED);
+}
+
+async function withoutCommittedElsewhere(open: OpenChain, files: FileHistory[]): Promise<FileHistory[]> {
+  const { head } = open.chain;
+  if (files.length === 0 || !head) return files;
+  const isOnBranch = await readOtherBranches(open, { files, apartFrom: head });
+  return files.filter(({ path, base, edits }) => {
+    const last = edits.findLast(({ to }) => to && !sameVersion(to, base));
+    return !last || !isOnBranch(path, last.to);
+  });
 }
 
 /** When all of the agent's work has been undone, the next turn starts afresh, and reworks nothing. */

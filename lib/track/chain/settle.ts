@@ -2,8 +2,9 @@
 
 import { committedChanges } from "../../git/history.ts";
 import { type Commit, readLog } from "../../git/log.ts";
-import type { Chain, FileHistory, Prompt } from "../../store/formats/chain.ts";
-import { hasAgentWork, isAgentActor, isUncommitted, latestVersion } from "../lines/file_history.ts";
+import { sameVersion } from "../../git/version.ts";
+import type { Chain, Edit, FileHistory, Prompt } from "../../store/formats/chain.ts";
+import { hasAgentWork, isAgentActor, isByAgent, isUncommitted, latestVersion } from "../lines/file_history.ts";
 import { weaveHistories } from "../lines/measure.ts";
 import { splitAtCommit, type SplitHistories } from "../lines/split.ts";
 import { Trace } from "../lines/trace.ts";
@@ -15,6 +16,7 @@ import { changedContent, contentKey, versionIn } from "./content.ts";
 import { holdsAgentWork, recordDiscarded } from "./discard.ts";
 import { recordFollowUps } from "./follow_up.ts";
 import type { OpenChain } from "./open_chain.ts";
+import { readOtherBranches } from "./other_branches.ts";
 
 const RECENT_COMMITS = 30;
 const RECENT_FILES = 100;
@@ -29,6 +31,7 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
     const to = versionIn(committed, file);
     return { file, edit: { step, ...authorOf(file, to), to } };
   });
+  await disownCopiedContent(open, commit, committedFiles);
   const { taken, rest } = await splitAtCommit(objects, committedFiles);
   await recordFollowUps(open, { commit, changes: [...committed.changes.values()] });
   open.rewritten = true;
@@ -62,6 +65,32 @@ export async function settleCommit(open: OpenChain, commit: Commit): Promise<voi
   for (const session of chain.sessions) {
     if (session.turn && session.turn.actor !== "agent") session.turn = { ...session.turn, actor: "agent", step };
     if (session.last_actor) session.last_actor = "agent";
+  }
+}
+
+/** An agent that squashes a branch has not written that branch's lines again. */
+async function disownCopiedContent(
+  open: OpenChain,
+  commit: Commit,
+  committed: readonly { file: FileHistory; edit: Edit }[],
+): Promise<void> {
+  // Work that is committed anew, or marked, may well be on a branch that was kept as a backup.
+  if (open.chain.reopened || open.chain.base !== commit.parents[0]) return;
+  const firstEdits = committed.flatMap(({ file, edit }) => {
+    const first = file.edits.find(isByAgent) ?? (sameVersion(edit.to, latestVersion(file)) ? undefined : edit);
+    return first && isByAgent(first) && file.carried === undefined ? { file, first } : [];
+  });
+  if (firstEdits.length === 0) return;
+  const isOnBranch = await readOtherBranches(open, {
+    files: firstEdits.map(({ file }) => file),
+    apartFrom: commit.oid,
+    // A commit that is settled late must not be taken for a copy of its own squash.
+    isWanted: ({ committedAt }) => committedAt < commit.committedAt,
+  });
+  for (const { file, first } of firstEdits) {
+    if (!isOnBranch(file.path, first.to)) continue;
+    first.actor = "before";
+    delete first.writer;
   }
 }
 

@@ -8,6 +8,7 @@ import type { Actor, AgentSession, Chain } from "../../store/formats/chain.ts";
 import { hasFirstVersion } from "./actors.ts";
 import { advanceChain } from "./advance.ts";
 import { dropUndoneWork } from "./discard.ts";
+import { rewindIfMadeInTurn } from "./new_worktree.ts";
 import type { OpenChain } from "./open_chain.ts";
 import { addPromptFromHook, readTranscripts } from "./prompts.ts";
 
@@ -15,21 +16,21 @@ const SESSIONS_KEPT = 20;
 /** A session that was killed sends no last event, so its turn ends after this much silence. */
 const SILENT_TURN_MS = 60 * 60 * 1000;
 
-/** Updates the chain for one hook event, and returns the event's session. */
+/** Updates the chain for one hook event. Returns the event's session, as the turn that this ends has left it. */
 export async function noteEvent(open: OpenChain, event: HookEvent): Promise<AgentSession> {
   const { chain } = open;
   const session = sessionOf(chain, event);
   // The event shows that the session is alive.
   if (session.turn?.state === "overtaken") delete session.turn.state;
-  if (event.kind === "prompt") {
-    await notePrompt(open, session, event);
-    return session;
-  }
+  if (event.kind === "prompt") return await notePrompt(open, session, event);
 
   if (event.kind === "stop") {
     const repeatsStopReason = definitionOf(event.agent)?.hooks.repeatsStopReasonAsPrompt;
     if (event.continued && repeatsStopReason) takeBackLastPrompt(chain, session);
-    if (!session.turn) openMissedTurn(chain, session, event);
+    if (!session.turn) {
+      await rewindIfMadeInTurn(open, session);
+      openMissedTurn(chain, session, event);
+    }
   }
   await catchUp(open);
   const wasCompacted = event.kind === "start" && event.continued;
@@ -49,7 +50,7 @@ export async function noteEvent(open: OpenChain, event: HookEvent): Promise<Agen
   return session;
 }
 
-async function notePrompt(open: OpenChain, session: AgentSession, event: HookEvent): Promise<void> {
+async function notePrompt(open: OpenChain, session: AgentSession, event: HookEvent): Promise<AgentSession> {
   const { chain } = open;
   const openTurn = (actor: Actor) => {
     session.turn = { id: event.turnId, actor, step: chain.step };
@@ -63,7 +64,10 @@ async function notePrompt(open: OpenChain, session: AgentSession, event: HookEve
   else await catchUp(open);
 
   if (event.typed) await addPromptFromHook(open, session, event.typed);
-  if (event.typed && !isMidTurn) {
+  const beginsTurn = Boolean(event.typed) && !isMidTurn;
+  // An interrupt sends no event, so only the next prompt shows that a turn has ended.
+  const ended = { ...session, changed: beginsTurn && session.changed };
+  if (beginsTurn) {
     closeTurn(session);
     await dropUndoneWork(open, { byHandOnly: true });
     session.changed = false;
@@ -77,6 +81,7 @@ async function notePrompt(open: OpenChain, session: AgentSession, event: HookEve
     openTurn(continuesFirstVersion ? "agent" : "unknown");
   }
   session.background = false;
+  return ended;
 }
 
 /** A stop came with no prompt before it, and the edits up to it need a turn to belong to. */

@@ -161,6 +161,8 @@ export class RecordFollower {
       isAutomatic: (path, line) => removalOf(path, line)?.by === "auto_fix",
     }, this.around.weaves);
     this.#held.set(commit.oid, held);
+    // The commit at which a shallow clone ends holds the work, and also whatever was changed after its merge.
+    if (graph.repository.shallow && commit.parents.length === 0) return;
     this.#corrections.set(commit.oid, losses.map((loss) => correctionOf(loss, commit, removalOf)));
   }
 

@@ -3,10 +3,10 @@
 
 import { basename } from "pathe";
 import { digestValue } from "../../digest.ts";
-import { isFile, namesIn, remove } from "../../disk.ts";
+import { exists, isFile, namesIn, remove } from "../../disk.ts";
 import { describeFailure } from "../../failure.ts";
 import { ObjectStore } from "../../git/object_store.ts";
-import { openAnyWorktree, type Repository } from "../../git/repository.ts";
+import { commonDir, openAnyWorktree, type Repository } from "../../git/repository.ts";
 import type { Environment } from "../../process/find_program.ts";
 import { writeAtomically } from "../../store/files.ts";
 import type { Correction, WrittenLines } from "../../store/formats/corrected_lines.ts";
@@ -21,6 +21,7 @@ import { countCorrections } from "../records/traced_lines.ts";
 import { CommitGraph, readTips } from "./commit_graph.ts";
 import { type Followed, isRevert, RecordFollower, type Surroundings } from "./follow_record.ts";
 import { Weaves } from "./held_lines.ts";
+import { movedCloneFinder } from "./moved_clone.ts";
 
 const DAY_SECONDS = 24 * 3600;
 /** A record is followed until the repository has one that is this much newer. */
@@ -31,6 +32,8 @@ export interface FollowRequest {
   env: Environment;
   /** The shared git folder of the one repository to go through. */
   only?: string;
+  /** The shared git folders of the repositories that have a chain. */
+  trackedClones(): string[];
   /** Whether a worktree has uncommitted work in one of these files. A commit that a reset took back may be there. */
   isInHand?(commonDir: string, paths: readonly string[]): boolean;
 }
@@ -38,13 +41,14 @@ export interface FollowRequest {
 /** Returns the records whose corrections have changed. A repository that fails is named in `warnings`. */
 export async function followRecords(request: FollowRequest, warnings: string[]): Promise<StoredRecord[]> {
   const changed: StoredRecord[] = [];
+  const findMovedClone = movedCloneFinder(request.env, () => request.only ? [request.only] : request.trackedClones());
   for (const name of namesIn(`${request.home}/records`)) {
     const folder = `${request.home}/records/${name}`;
     const records = [...loadRecords(recentFolders(folder)).filter(isFollowed)];
-    for (const [commonDir, ofClone] of Map.groupBy(records, ({ meta }) => meta.common_dir)) {
-      if (request.only && request.only !== commonDir) continue;
+    for (const [common, ofClone] of Map.groupBy(records, ({ meta }) => meta.common_dir)) {
+      if (request.only && request.only !== common && exists(common)) continue;
       try {
-        const repository = await openAnyWorktree(commonDir, request.env);
+        const repository = await openAnyWorktree(common, request.env) ?? await findMovedClone(ofClone);
         if (repository) {
           changed.push(...await followInRepository(repository, ofClone, { ...request, folder, warnings }));
         }
@@ -79,8 +83,15 @@ async function followInRepository(
 ): Promise<StoredRecord[]> {
   using _lock = await new StateFolder(folder).lock(".follow.lock");
   const tips = await readTips(repository, trackingConfig(repository.root).default_branch);
+  // With no merge to end the following, every later change would count as a correction, and for good.
+  if (tips.defaultName === undefined) {
+    warnings.push(
+      `Corrections after the commit are not counted in ${repository.root}, since its default branch is not known. Name it as "default_branch" in rereview.jsonc`,
+    );
+    return [];
+  }
   const inHand = new Set(
-    records.filter(({ meta }) => isInHand?.(meta.common_dir, meta.files.map(({ path }) => path))),
+    records.filter(({ meta }) => isInHand?.(commonDir(repository), meta.files.map(({ path }) => path))),
   );
   // The day is part of it, because time alone ends the wait for a push.
   const stateOf = (all: readonly StoredRecord[]) =>

@@ -1,6 +1,7 @@
 // Makes records from the sessions that agents have stored, for the commits that have none.
 
 import type { AgentName } from "../../config/agent_names.ts";
+import { digestValue } from "../../digest.ts";
 import { remove } from "../../disk.ts";
 import type { Commit } from "../../git/log.ts";
 import { ObjectStore } from "../../git/object_store.ts";
@@ -8,7 +9,7 @@ import { commonDir, type Repository } from "../../git/repository.ts";
 import { listWorktrees } from "../../git/worktrees.ts";
 import { Redactor } from "../../store/redaction.ts";
 import { hasAgentWork } from "../lines/file_history.ts";
-import { composeRecord } from "../records/compose_record.ts";
+import { composeRecord, recordId } from "../records/compose_record.ts";
 import { loadRecords, recordFolders, recordsFolder, type StoredRecord } from "../records/record_store.ts";
 import { collect, type PastEdit, type Unread } from "./collect.ts";
 import { historiesOf } from "./histories.ts";
@@ -156,6 +157,11 @@ async function recordCommit(
     base: commit.parents[0] ?? null,
     agents: [...new Set(allTurns.flatMap(({ writer }) => writer?.agent ?? []))],
     commit,
+    // A squash can hold the work of several people, each of whom imports their own part of it.
+    id: recordId(
+      new Date(commit.committedAt * 1000).toISOString(),
+      (await digestValue([commit.oid, last.root, last.at])).slice(-12),
+    ),
     histories,
     task: messagesOf("agent"),
     feedback: messagesOf("directed"),

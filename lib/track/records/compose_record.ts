@@ -38,7 +38,7 @@ interface Work extends Pick<RecordMeta, "root" | "branch" | "base" | "agents" | 
 
 export interface RecordSource extends Work {
   commit: Commit;
-  /** The record that this one replaces. */
+  /** By default it is made from the commit. A record that has it already is replaced. */
   id?: string | null;
 }
 
@@ -158,7 +158,7 @@ function wasReworked({ patches, files, traced }: Measurement): boolean {
 }
 
 /** As in `20260331-120000-0123456789ab`. */
-function recordId(committedAt: string, commit: string): string {
+export function recordId(committedAt: string, commit: string): string {
   const time = committedAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
   return `${time}-${commit.slice(0, 12)}`;
 }

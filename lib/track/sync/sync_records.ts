@@ -1,6 +1,7 @@
 // `rereview sync`: fetches teammates' records, and pushes this clone's if the user has agreed to that.
 
 import { digestText, toHex } from "../../digest.ts";
+import { exists } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import { commonDir, type Repository } from "../../git/repository.ts";
 import { TEAM_REFS, TeamRemote } from "../../git/team_refs.ts";
@@ -8,7 +9,7 @@ import type { Share, SharedRecord, SyncState } from "../../store/formats/shared_
 import { chooseFrom } from "../../wording.ts";
 import { type Fetched, fetchRecords } from "./fetch_records.ts";
 import { recordsText } from "./outgoing.ts";
-import type { TeamFolder } from "./team_folder.ts";
+import { TeamFolder } from "./team_folder.ts";
 
 export interface SyncRequest {
   remote?: string;
@@ -39,8 +40,9 @@ export async function planSync(repository: Repository, folder: TeamFolder, reque
   if (!remotes.includes(remote)) {
     throw new Failure("usage", `There is no remote ${remote}`, chooseFrom(remote, remotes));
   }
-  const earlier = state?.shares.find((share) => share.remote === remote);
   const address = await digestText(await repository.git.text(["remote", "get-url", "--push", "--all", "--", remote]));
+  const wasRenamed = (share: Share) => share.address === address && !remotes.includes(share.remote);
+  const earlier = state?.shares.find((share) => share.remote === remote) ?? state?.shares.find(wasRenamed);
   const shares = request.share ?? earlier?.address === address;
   if (earlier && !shares && request.share === undefined) {
     request.warnings.push(
@@ -58,11 +60,18 @@ export interface Synced {
   withdrawn: boolean;
 }
 
+interface Exchange {
+  home: string;
+  plan: SyncPlan;
+  outgoing: readonly SharedRecord[];
+  warnings: string[];
+}
+
 /** The caller holds the folder's lock, from before it made the plan. */
 export async function syncRecords(
   repository: Repository,
   folder: TeamFolder,
-  { plan, outgoing, warnings }: { plan: SyncPlan; outgoing: readonly SharedRecord[]; warnings: string[] },
+  { home, plan, outgoing, warnings }: Exchange,
 ): Promise<Synced> {
   const remote = await TeamRemote.open(repository, plan.remote);
   const others = await remote.list();
@@ -76,13 +85,23 @@ export async function syncRecords(
     own = pushed = undefined;
   }
   if (own) others.delete(own.name);
+  const leftBehind = refsLeftBehind(home, others);
+  for (const { name, root } of leftBehind) {
+    if (plan.withdraws) others.delete(name);
+    else if (!plan.shares) {
+      warnings.push(
+        `What you shared from ${root} is still on ${plan.remote}. To take it off, run: rereview sync --no-share`,
+      );
+    }
+  }
 
   const { shares = [], fetched: known = [] } = folder.readState() ?? {};
   const { root, head } = repository;
   const place = { root, common_dir: commonDir(repository), head, remote: plan.remote };
   const state: SyncState = { schema: 1, ...place, shares, fetched: known };
   const remember = (share?: Share) => {
-    state.shares = [...shares.filter(({ remote }) => remote !== plan.remote), ...share ? [share] : []];
+    const rest = shares.filter(({ remote }) => remote !== plan.remote && remote !== plan.earlier?.remote);
+    state.shares = share ? [...rest, share] : rest;
     folder.writeState(state);
   };
   // Fetching comes first, and is kept, for a user who may read the remote but not write to it.
@@ -91,8 +110,9 @@ export async function syncRecords(
 
   if (plan.withdraws) {
     if (own && pushed) await remote.push(own.name, { from: pushed, to: null });
+    for (const { name, commit } of leftBehind) await remote.push(name, { from: commit, to: null });
     remember();
-    return { fetched, ref: null, withdrawn: pushed !== undefined };
+    return { fetched, ref: null, withdrawn: pushed !== undefined || leftBehind.length > 0 };
   }
   if (!plan.shares) return { fetched, ref: null, withdrawn: false };
   const name = own?.name ?? toHex(crypto.getRandomValues(new Uint8Array(8)));
@@ -101,4 +121,29 @@ export async function syncRecords(
   remember({ remote: plan.remote, address: plan.address, name, commits: [...new Set([commit, pushed ?? commit])] });
   if (commit !== pushed) await remote.push(name, { from: pushed, to: commit });
   return { fetched, ref: `${TEAM_REFS}/${name}`, withdrawn: false };
+}
+
+/** Of `refs`, those that this user pushed from a folder that has since been moved or removed. */
+function refsLeftBehind(
+  home: string,
+  refs: ReadonlyMap<string, string>,
+): { name: string; commit: string; root: string }[] {
+  return TeamFolder.all(home).flatMap((folder) => {
+    const state = readableState(folder);
+    if (!state || exists(state.common_dir)) return [];
+    return state.shares.flatMap(({ name, commits }) => {
+      const commit = refs.get(name);
+      return commit && commits.includes(commit) ? { name, commit, root: state.root } : [];
+    });
+  });
+}
+
+/** Another repository's damaged state must not stop this one's sync. A report warns of it. */
+function readableState(folder: TeamFolder): SyncState | undefined {
+  try {
+    return folder.readState();
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
 }
