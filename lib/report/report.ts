@@ -88,6 +88,8 @@ export function describeBasis({ rows, totals: { records, discarded, pass_through
   const commits = largeCount(records - discarded, "commit");
   let text = `${commits} of agent work, of which ${pass_through.toLocaleString("en")} passed through untouched`;
   if (discarded > 0) text += `, and ${largeCount(discarded, "attempt")} thrown away before any commit`;
+  const open = rows.filter(({ outcome }) => outcome === "open").length;
+  if (open > 0) text += `. Not yet seen to be merged, and so still open to correction: ${largeCount(open, "commit")}`;
   if (corrections.unknown === 0) return `${text}.`;
   const old = rows.filter((row) => !row.corrections).length;
   const why = old > 0 ? `; ${count(old, "record is", "records are")} from before corrections were counted` : "";

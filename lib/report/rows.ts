@@ -64,9 +64,9 @@ export function rowsInPeriod(rows: readonly Row[], { since, updated }: Period): 
   });
 }
 
-/** An amend keeps the id, and a rebase names both commits. Discarded work has no commit of its own. */
-export function keysOf({ id, commit, rebased_to, outcome }: Row): string[] {
-  return outcome === "discarded" ? [id] : [id, commit, rebased_to ?? commit];
+/** An amend keeps the id, and a rebase names both commits. Discarded work has no commit, and imports can share one. */
+export function keysOf({ id, commit, rebased_to, outcome, source }: Row): string[] {
+  return outcome === "discarded" || source === "transcripts" ? [id] : [id, commit, rebased_to ?? commit];
 }
 
 /** A commit that has two records, as in two teammates' homes, counts once, by its latest. */

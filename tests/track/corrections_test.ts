@@ -142,7 +142,9 @@ scenario("a revert throws merged work away, and a fast-forward ends the followin
   const { work } = await onBranch(box);
   await work.do(fix(1), COMMIT_ALL, "git switch -q main; git merge -q work; git branch -qD work", fix(2), COMMIT_ALL);
   assert.deepEqual(await countsOf(work), { written: 10, before_merge: 1 });
-  await work.do("git revert --no-edit HEAD~2 || { git rm -q a.txt; git commit -q --no-edit; }");
+  await work.do("git switch -qc undo; git revert --no-edit HEAD~2 || { git rm -q a.txt; git commit -q --no-edit; }");
+  assert.deepEqual(await countsOf(work), { written: 10, before_merge: 1 });
+  await work.do("git switch -q main; git merge -q undo");
   assert.deepEqual(await countsOf(work), { written: 10, before_merge: 1, thrown_away: 8 });
 });
 

@@ -70,6 +70,7 @@ inProcessScenario("where a clone cannot show the merge, later changes are no cor
   await work.do({ "b.txt": "two\n" }, COMMIT_ALL);
   const { corrections, warnings } = await work.repo.json(0, "report", "--all", "--no-ai");
   assert.deepEqual([corrections.corrected, /default_branch/.test(warnings[0])], [0, true]);
+  assert.match((await work.repo.expect(0, "report", "--all", "--no-ai")).stdout, /open to correction: 1 commit\./);
 });
 
 inProcessScenario("records are followed, and taken off the remote, after it or the folder is renamed", async (box) => {
@@ -104,3 +105,27 @@ inProcessScenario("import repeats no work that was recorded as thrown away", asy
   assert.equal((await work.repo.json(0, "import")).edits.already_recorded, 1);
   assert.deepEqual(await totalsOf(work.repo), [10, 10]);
 });
+
+inProcessScenario(
+  "two people's imports of one squash both count, but not beside a record of all of it",
+  async (box) => {
+    const past = new Past(box, { "README.md": "# Shop\n" });
+    const { repo } = past;
+    addTeammate(repo);
+    const other = box.at("other").with({ env: { REREVIEW_HOME: `${box.folder}/other-home` } });
+    past.session("claude").say("Write").write("a.txt", numbered(10));
+    past.session("codex", other).say("Write").write("b.txt", numbered(5, "step"));
+    repo.sh("mv ../other/b.txt .");
+    past.commit();
+    repo.sh("git push -q; git -C ../other pull -q");
+    for (const clone of [other, repo]) {
+      await clone.expect(0, "import");
+      await clone.expect(0, "sync", "--share");
+    }
+    assert.deepEqual(await totalsOf(repo), [15, 0]);
+
+    // A record that names the commits holds all of their work.
+    await repo.expect(0, "record", "--base", "HEAD~", "--agent", "HEAD", "--final", "HEAD");
+    assert.deepEqual(await totalsOf(repo), [15, 0]);
+  },
+);

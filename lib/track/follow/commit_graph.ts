@@ -38,6 +38,7 @@ export class CommitGraph {
   readonly #changes = new Map<string, Change[]>();
   readonly #reflogs = new Map<string, Promise<Commit[]>>();
   readonly #firstParents = new Map<string, Commit[]>();
+  #onDefault: Set<string> | undefined;
 
   /** `commits` has each parent before its children. */
   private constructor(readonly repository: Repository, readonly tips: Tips, readonly commits: readonly Commit[]) {
@@ -86,6 +87,15 @@ export class CommitGraph {
       for (const parent of this.get(next)?.parents ?? []) found.add(parent);
     }
     return found;
+  }
+
+  /** Whether the default branch holds the commit, here or in a remote. */
+  isOnDefault({ oid }: Commit): boolean {
+    const { byName, remoteDefault, localDefault } = this.tips;
+    this.#onDefault ??= new Set(
+      [...remoteDefault, ...localDefault].flatMap((ref) => [...this.ancestors(byName.get(ref) ?? "")]),
+    );
+    return this.#onDefault.has(oid);
   }
 
   /** The commits that a branch has stood at, or passed in a fast-forward, oldest first. */

@@ -72,7 +72,8 @@ export class RecordFollower {
     const work = { commit, branch, holders: this.#holders, ownCommits: this.#ownCommits, earlierTips: written.tips };
     const { last, isBefore } = await findLanding(graph, work);
     const holders = later.filter(({ oid }) => this.#holders.has(oid));
-    const counted = holders.filter((holder) => isBefore(holder) || isRevert(holder));
+    // A revert of merged work may itself never be merged.
+    const counted = holders.filter((holder) => isBefore(holder) || (isRevert(holder) && graph.isOnDefault(holder)));
     await this.#carryThrough(holders.slice(0, holders.findLastIndex((holder) => counted.includes(holder)) + 1));
     const corrections = counted.flatMap(({ oid }) => this.#corrections.get(oid) ?? []);
     if (last) return { outcome: "merged", corrections, tips: [], taken_by: last.oid };

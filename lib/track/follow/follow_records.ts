@@ -111,7 +111,7 @@ async function followInRepository(
   const since = records.reduce((least, record) => Math.min(least, secondsOf(record)), Infinity) - DAY_SECONDS;
   const also = loaded.flatMap(({ record, written }) => [record.meta.commit, ...written.tips]);
   const graph = await CommitGraph.read(repository, { tips, also, since });
-  const reverts = graph.commits.filter(isRevert);
+  const reverts = graph.commits.filter((commit) => isRevert(commit) && graph.isOnDefault(commit));
   await graph.loadChanges(reverts);
   const scratch = `${folder}/.follow-store`;
   const store = new ObjectStore(scratch, repository);
