@@ -21,9 +21,15 @@ const PINNED_COMMIT = /^\s*PROGRAM_COMMIT: *["']?([0-9a-f]+)/m;
 
 /** By lock file. Both jobs have Node, and nothing else can be counted on. */
 const INSTALL_COMMANDS = {
-  "pnpm-lock.yaml": "corepack enable && pnpm install --frozen-lockfile",
-  "yarn.lock": "corepack enable && yarn install --frozen-lockfile",
-  "package-lock.json": "npm ci",
+  "pnpm-lock.yaml": {
+    locked: "corepack enable && pnpm install --frozen-lockfile",
+    unlocked: "corepack enable && pnpm install",
+  },
+  "yarn.lock": {
+    locked: "corepack enable && yarn install --frozen-lockfile",
+    unlocked: "corepack enable && YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install",
+  },
+  "package-lock.json": { locked: "npm ci", unlocked: "npm install" },
 };
 const NOTHING_TO_INSTALL = ": # Put the commands here that install the gates' tools, if there are any.";
 
@@ -50,9 +56,9 @@ export async function installCiJob(repository: Repository, system: CiSystem, pro
   const commit = await commitProgram(repository, program);
   const warnings: string[] = [];
   if (!pinned) {
-    const install = Object.entries(INSTALL_COMMANDS).find(([lockFile]) => exists(`${root}/${lockFile}`))?.[1];
+    const install = await installCommand(repository);
     const job = template.replace("@PROGRAM_COMMIT@", commit).replace("@PERMISSIONS@", program.permissions.join(" "))
-      .replace("@INSTALL@", install ?? NOTHING_TO_INSTALL);
+      .replace("@INSTALL@", install);
     replaceUsersFile(`${root}/${file}`, job);
   } else if (pinned !== commit) {
     warnings.push(`${file} runs another build of rereview. To run this one, set its PROGRAM_COMMIT to ${commit}`);
@@ -66,6 +72,15 @@ export async function installCiJob(repository: Repository, system: CiSystem, pro
     push: pushProgramCommand(commit),
     warnings,
   };
+}
+
+async function installCommand({ root, git }: Repository): Promise<string> {
+  const found = Object.entries(INSTALL_COMMANDS).filter(([lockFile]) => exists(`${root}/${lockFile}`));
+  for (const [lockFile, { locked }] of found) {
+    // A lock file that git ignores will not be in the job's checkout.
+    if (await git.answer(["check-ignore", lockFile]) === null) return locked;
+  }
+  return found[0]?.[1].unlocked ?? NOTHING_TO_INSTALL;
 }
 
 /** What the user has to add to a pipeline of their own. */

@@ -34,8 +34,9 @@ scenario("init --ci keeps the config and every other file, and says what is left
   assert.match(warnings.join(), /your other jobs may not run/);
   assert.match(repo.read(ci.file), /^ +npm ci$/m);
 
-  const fresh = box.repo(undefined, "fresh");
+  const fresh = box.repo({ ".gitignore": "package-lock.json\n" }, "fresh").write({ "package-lock.json": "{}\n" });
   fresh.expect(0, "init", "--ci", "gitlab");
+  assert.match(fresh.read(ci.file), /^ +npm install$/m);
   assert.deepEqual(fresh.json(0, "init", "--ci", "gitlab").warnings, []);
 
   const edited = repo.read(ci.file).replace(ci.program_commit, "0".repeat(40));
