@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { inProcessScenario } from "../support/in_process.ts";
-import { appended, configWith, pullRequest } from "./pull_request.ts";
+import { appended, configWith, OVERRIDE, pullRequest } from "./pull_request.ts";
 
 const commandIn = (next) => /run: rereview (.*)$/.exec(next)[1].split(" ");
 
@@ -26,4 +26,39 @@ inProcessScenario("publish tells a reviewed edit of the policy from an unreviewe
   assert.match(reviewed.next, /^Push the branch/);
   repo.commit({ "src/a.js": appended("one") });
   assert.match((await repo.json(0, "publish")).warnings.join(), /edits the policy.*not yet reviewed.*src\/a\.js/);
+});
+
+inProcessScenario("verify says when its pass rests on evidence that is not published", async (box) => {
+  const { repo, ci, propose } = pullRequest(box);
+  const nextHere = async (code) => (await repo.json(code, "verify", "--require", "reviewed")).next;
+  await propose(1, { "src/a.js": appended("BUG1") });
+  assert.match(await nextHere(1), /^Fix or dismiss/);
+  await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "It is meant");
+  assert.match((await ci(1)).next, /^In the clone that made the review/);
+  await repo.expect(0, ...commandIn(await nextHere(0)));
+  await ci(0);
+  assert.equal(await nextHere(0), "Change nothing before it is merged");
+});
+
+inProcessScenario("a missing signature is blamed only where it is what a file lacks", async (box) => {
+  const keys = box.at(".");
+  keys.must(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"]);
+  const signers = `dev@example.com ${keys.read("key.pub")}`;
+  const { repo } = pullRequest(box, { verify: { allowed_signers: "signers" } }, { signers });
+  const verify = (code) => repo.json(code, "verify", "--require", "reviewed");
+  repo.commit({ "src/a.js": appended("one") });
+  await repo.expect(0, "review");
+  assert.match((await verify(4)).lacking[0].reason, /^It was read in this clone/);
+  await repo.expect(0, "publish", "--no-push");
+  assert.match((await verify(4)).lacking[0].reason, /is not signed$/);
+
+  repo.write({ "src/a.js": appended("two") });
+  assert.match((await verify(4)).next, /rereview review/);
+  await repo.write({ [OVERRIDE]: { gates: [{ id: "tests", argv: ["true"] }] } }).expect(0, "review");
+  assert.match((await verify(4)).lacking[0].reason, /under a local override/);
+  repo.sh(
+    `rm ${OVERRIDE}; git checkout -q .; git config gpg.format ssh; git config user.signingKey '${keys.path("key")}'`,
+  );
+  await repo.expect(0, "publish", "--no-push");
+  assert.deepEqual((await verify(0)).warnings, []);
 });

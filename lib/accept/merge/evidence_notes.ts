@@ -79,15 +79,19 @@ function parseLine(line: string): EvidenceNote | undefined {
   return evidence && { evidence, text, signature: JSON.parse(signature) };
 }
 
+/** Whether two records differ at most in when they were gathered. */
+export function saysTheSame(a: PublishedEvidence, b: PublishedEvidence): boolean {
+  return canonicalJson([a.facts, a.verdicts]) === canonicalJson([b.facts, b.verdicts]);
+}
+
 /** Signs the evidence, if there is a key. Publishing the same again gives the same lines. */
 export async function evidenceLines(
   objects: ObjectStore,
   change: ChangeToMerge,
   evidence: PublishedEvidence,
 ): Promise<{ lines: NoteLine[]; isSigned: boolean }> {
-  const gist = ({ facts, verdicts }: PublishedEvidence) => canonicalJson([facts, verdicts]);
   const last = (await readEvidenceNotes(objects, change)).found.at(-1)?.evidence;
-  const text = canonicalJson(last && gist(last) === gist(evidence) ? last : evidence);
+  const text = canonicalJson(last && saysTheSame(last, evidence) ? last : evidence);
   if (new TextEncoder().encode(text).length > NOTE_BYTES - MIB) {
     throw new Failure(
       "broken",

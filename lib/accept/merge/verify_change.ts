@@ -9,13 +9,13 @@ import type { PublishedEvidence } from "../../store/formats/published.ts";
 import { count, someOf } from "../../wording.ts";
 import { acceptedOutcome, type Outcome, thenPublish } from "./accepted_outcome.ts";
 import type { ChangeToMerge } from "./change.ts";
-import { readEvidenceNotes } from "./evidence_notes.ts";
+import { saysTheSame } from "./evidence_notes.ts";
 import { gatherEvidence } from "./gather_evidence.ts";
 import { policyFor, type PolicyForChange } from "./merge_policy.ts";
 import { changedSinceOtherMergeBases } from "./other_merge_bases.ts";
-import { type PublishedStatus, publishedStatus, type Refusal } from "./published_status.ts";
+import { type PublishedStatus, publishedStatus } from "./published_status.ts";
 import { idAtHome } from "./shareable.ts";
-import { signerOf } from "./signing.ts";
+import { evidenceInNotes, type KnownEvidence, signatureRefusals } from "./signed_notes.ts";
 import { frozenCharterIn, verdictsOnChange } from "./verdicts_on_change.ts";
 
 export type Requirement = typeof REQUIREMENTS[number];
@@ -60,24 +60,29 @@ export async function verifyChange(
   options: VerifyOptions,
 ): Promise<ChangeVerification> {
   const policy = await policyFor(store.workspace.objects, change, options);
-  const notes = await evidenceInNotes(store, change, policy);
+  const notes = await evidenceInNotes(store.workspace.objects, change, policy);
   const own = await gatherEvidence(store, change);
-  const judgeBy = (records: PublishedEvidence[]) => judge(store, change, { ...notes, records }, { ...options, policy });
+  const hasOwn = own.facts.length + own.verdicts.length > 0;
+  const judgeBy = (known: KnownEvidence) => judge(store, change, known, { ...options, policy, own });
+  const judgeWithOwn = () => judgeBy({ ...notes, records: [...notes.records, own] });
   if (policy.signers !== undefined) {
     // This clone's own evidence is not signed. Until it is, it can speak against the change, and not for it.
-    const signed = await judgeBy(notes.records);
-    if (signed.state !== "PASS" || own.facts.length + own.verdicts.length === 0) return signed;
-    const withOwn = await judgeBy([...notes.records, own]);
+    const reason = "It was read in this clone, which counts only once it is published with an allowed signature";
+    const signed = await judgeBy({ ...notes, unsigned: [...notes.unsigned, { evidence: own, reason }] });
+    if (signed.state !== "PASS" || !hasOwn) return signed;
+    const withOwn = await judgeWithOwn();
     return withOwn.state === "PASS" ? signed : withOwn;
   }
-  return await judgeBy([...notes.records, own]);
+  const result = await judgeWithOwn();
+  if (result.state !== "PASS" || !hasOwn || notes.records.some((note) => saysTheSame(note, own))) return result;
+  return { ...result, next: "Other clones and CI see this clone's evidence only after you run: rereview publish" };
 }
 
 async function judge(
   store: EvidenceStore,
   change: ChangeToMerge,
   known: KnownEvidence,
-  { policy, ...options }: VerifyOptions & { policy: PolicyForChange },
+  { policy, own, ...options }: VerifyOptions & { policy: PolicyForChange; own: PublishedEvidence },
 ): Promise<ChangeVerification> {
   const { repository } = store.workspace;
   const { changes } = change.subject.value;
@@ -94,7 +99,9 @@ async function judge(
   const charterFile = accepted.state === "PASS" && accepted.about && frozenCharterIn(change, accepted.about.verdict);
   const unread = changes.map(({ path }) => path).filter((path) => status.unread.has(path) && path !== charterFile);
 
-  const reviewed = reviewedOutcome(change, { ...published, ...known, unread, policy });
+  const unsigned = await change.subject.evaluate((subject) => signatureRefusals(subject, unread, known, policy));
+  const refusals = new Map([...published.refusals, ...unsigned]);
+  const reviewed = reviewedOutcome(change, { status, refusals, records, own, unread, policy });
   const outcomes = [reviewed, ...require === "accepted" && changes.length > 0 ? [accepted] : []];
   const unmeasured = await changedSinceOtherMergeBases(repository, change);
   if (unmeasured.length > 0) outcomes.unshift(hasSeveralMergeBases(change, unmeasured));
@@ -126,46 +133,16 @@ async function judge(
   };
 }
 
-interface KnownEvidence {
-  /** Oldest first. */
+interface ReviewFacts extends Pick<PublishedStatus, "status" | "refusals"> {
   records: PublishedEvidence[];
-  signers: string[];
-  /** Set when a note about the change's files was passed over for its signature. */
-  badSignature: Refusal | undefined;
-  warnings: string[];
+  /** This clone's evidence, whether or not it counts. */
+  own: PublishedEvidence;
+  unread: string[];
+  policy: PolicyForChange;
 }
-
-async function evidenceInNotes(
-  store: EvidenceStore,
-  change: ChangeToMerge,
-  { signers, config }: PolicyForChange,
-): Promise<KnownEvidence> {
-  const { objects } = store.workspace;
-  const { found, warnings } = await readEvidenceNotes(objects, change);
-  const known: KnownEvidence = { records: [], signers: [], badSignature: undefined, warnings };
-  if (signers === undefined) {
-    known.records = found.map(({ evidence }) => evidence);
-    return known;
-  }
-  for (const note of found) {
-    const signer = await signerOf(objects, { ...note, signers });
-    if ("name" in signer) {
-      known.records.push(note.evidence);
-      if (!known.signers.includes(signer.name)) known.signers.push(signer.name);
-      continue;
-    }
-    const reason = `A note about these files ${signer.problem}`;
-    const next = `Give git a key from ${config.verify.allowed_signers}, in gpg.format=ssh and user.signingKey`;
-    known.badSignature = { reason, next };
-    if (!warnings.includes(`${reason}, and is passed over`)) warnings.push(`${reason}, and is passed over`);
-  }
-  return known;
-}
-
-type ReviewFacts = PublishedStatus & KnownEvidence & { unread: string[]; policy: PolicyForChange };
 
 function reviewedOutcome({ baseName, subject }: ChangeToMerge, facts: ReviewFacts): Outcome {
-  const { status, refusals, badSignature, unread, records, policy } = facts;
+  const { status, refusals, unread, records, own, policy } = facts;
   const { changes } = subject.value;
   if (changes.length === 0) {
     const next = "Name another commit, or another branch with --base";
@@ -180,12 +157,12 @@ function reviewedOutcome({ baseName, subject }: ChangeToMerge, facts: ReviewFact
   const { blocking } = status;
   if (blocking.length > 0) {
     const ids = someOf(blocking.map(({ id }) => idAtHome(id)));
+    const raisedHere = own.facts.flatMap(({ fact }) => fact.kind === "reading" ? fact.raised.map(({ id }) => id) : []);
+    const fix = blocking.every(({ id }) => raisedHere.includes(id)) ? "Fix" : "In the clone that made the review, fix";
     return {
       state: "FAIL",
       reason: `${count(blocking.length, "blocking finding is", "blocking findings are")} open (${ids})`,
-      next: thenPublish(
-        'In the clone that made the review, fix or dismiss what "rereview findings" lists, and review again',
-      ),
+      next: thenPublish(`${fix} or dismiss what "rereview findings" lists, and review again`),
       lacking,
     };
   }
@@ -200,7 +177,7 @@ function reviewedOutcome({ baseName, subject }: ChangeToMerge, facts: ReviewFact
   }
 
   const lack = `${count(unread.length, "file lacks", "files lack")} evidence: ${someOf(unread, 20)}`;
-  const refusal = unread.map((path) => refusals.get(path)).find(Boolean) ?? badSignature;
+  const refusal = unread.map((path) => refusals.get(path)).find(Boolean);
   if (refusal) {
     return { state: "BLOCKED", reason: `${lack}. ${refusal.reason}`, next: thenPublish(refusal.next), lacking };
   }
