@@ -31,7 +31,7 @@ interface ReviewedChange {
 
 export async function githubReview(
   findings: readonly FindingView[],
-  { warnings, ...change }: ReviewedChange & { warnings: readonly string[] },
+  { warnings, unread, ...change }: ReviewedChange & { warnings: readonly string[]; unread: readonly string[] },
 ): Promise<GithubReview> {
   const isInDiff = await linesInDiff(new Set(findings.map(({ location }) => location.file)), change);
   const comments: GithubReview["comments"] = [];
@@ -45,7 +45,12 @@ export async function githubReview(
   }
   const open = count(findings.filter(({ open }) => open).length, "finding is", "findings are");
   const inline = comments.length > 0 ? `, with ${count(comments.length, "comment")} in the diff` : "";
-  const opening = [`**rereview:** ${open} open${inline}.`, ...warnings.map((text) => `> ${markdownText(text)}`)];
+  // Without this, a change that nobody read would look like one in which nothing was found.
+  const notRead = unread.length > 0 ? ` ${count(unread.length, "file has", "files have")} yet to be reviewed.` : "";
+  const opening = [
+    `**rereview:** ${open} open${inline}.${notRead}`,
+    ...warnings.map((text) => `> ${markdownText(text)}`),
+  ];
   const body = joinWithinLimit(opening.join("\n\n"), others);
   return { commit_id: change.live.head ?? undefined, event: "COMMENT", body, comments };
 }

@@ -88,6 +88,11 @@ export class FindingList {
     return [...this.ownWarnings, ...this.store.warnings, ...waivers, ...excusedWarnings(await this.excusedTests())];
   }
 
+  /** The change's files that some reviewer has yet to read as they stand. */
+  async unreadFiles(): Promise<string[]> {
+    return [...(await this.subjects[0]?.ledger.status())?.unread ?? []];
+  }
+
   async excusedTests(): Promise<FindingStatus[]> {
     const unmerged = this.subjects.filter(({ isMerged }) => !isMerged);
     return (await Promise.all(unmerged.map(({ ledger }) => ledger.status()))).flatMap(excusedTests);

@@ -95,6 +95,15 @@ inProcessScenario("a pull request review comments inline only on lines that the 
   ]);
 });
 
+inProcessScenario("a review's body says how many files have yet to be reviewed", async (box) => {
+  honestAgent(box);
+  const repo = box.repo().write({ "a.js": "one\n" });
+  const body = async () => (await exported(repo, "github-review")).json.body;
+  assert.equal(await body(), "**rereview:** 0 findings are open. 1 file has yet to be reviewed.");
+  await repo.expect(0, "review");
+  assert.equal(await body(), "**rereview:** 0 findings are open.");
+});
+
 inProcessScenario("a review's body stays within GitHub's limit, and says what it leaves out", async (box) => {
   const repo = box.repo().write({ "a.js": numbered(100) });
   await reviewWith(repo, Array.from({ length: 100 }, (_, at) => finding("a.js", at + 1, `${at} ${"*".repeat(900)}`)));

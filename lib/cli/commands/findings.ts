@@ -80,6 +80,7 @@ export default command({
         acceptance,
         otherIds: describeOtherIds(views, acceptance),
         excusedTests: (await list.excusedTests()).length,
+        unread: await list.unreadFiles(),
         warnings: await list.warnings(),
       });
       return EXIT.done;
@@ -164,6 +165,7 @@ interface Listing {
   acceptance: BranchAcceptance | undefined;
   otherIds: string[];
   excusedTests: number;
+  unread: string[];
   warnings: string[];
 }
 
@@ -206,7 +208,7 @@ async function printListing(session: Session, flags: ListFlags, listing: Listing
 }
 
 async function printExport({ out }: Session, format: ExportFormat, listing: Listing): Promise<void> {
-  const { findings, warnings, workspace, observation } = listing;
+  const { findings, warnings, unread, workspace, observation } = listing;
   const { live } = observation;
   const fallbackFile = fallbackFileOf(workspace.repository.root, observation);
   switch (format) {
@@ -217,7 +219,7 @@ async function printExport({ out }: Session, format: ExportFormat, listing: List
     case "github":
       return out.ciCommands(findingsAsAnnotations(findings, warnings).map(workflowCommand));
     case "github-review":
-      return out.json(await githubReview(findings, { objects: workspace.objects, live, warnings }));
+      return out.json(await githubReview(findings, { objects: workspace.objects, live, warnings, unread }));
     case "gitlab":
       return out.json(await codeQualityReport(findingsAsAnnotations(findings, warnings), fallbackFile));
   }
