@@ -1,17 +1,20 @@
 // The checkout in which an agent runs. It has the base's versions of whatever configures an agent, so that a change
 // cannot choose the model, the tools or the instructions that judge it. The change's versions appear only in the diff.
 
+import type { AgentChoice } from "../config/settings.ts";
 import { Checkout, type CheckoutContent, contentOf } from "../snapshot/checkout/checkout.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
+import { definitionOf } from "./built_in.ts";
 import { configurationIn } from "./configuration_paths.ts";
+import { pathsKeptOut } from "./kept_out.ts";
 
 /** `alsoHolding` are a target's files, which git may be ignoring. */
 export async function openAgentCheckout(
   workspace: Workspace,
   purpose: "reviewers" | "producer",
   live: LiveChange,
-  alsoHolding: CheckoutContent["files"] = [],
+  { agent, alsoHolding = [] }: { agent?: AgentChoice; alsoHolding?: CheckoutContent["files"] } = {},
 ): Promise<Checkout> {
   const { commit, files } = contentOf(live);
   const versions = new Map([...files, ...alsoHolding].map(({ path, to }) => [path, to]));
@@ -21,5 +24,8 @@ export async function openAgentCheckout(
     if (state) versions.set(path, state.base);
     else versions.delete(path);
   }
+  const definition = definitionOf(agent);
+  const keptOut = definition ? await pathsKeptOut(definition, workspace.objects, { commit, versions }) : [];
+  for (const path of keptOut) versions.set(path, null);
   return await Checkout.open(workspace, purpose, { commit, files: [...versions].map(([path, to]) => ({ path, to })) });
 }

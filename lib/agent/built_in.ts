@@ -4,10 +4,12 @@
 import { AGENT_NAMES, type AgentName, isAgentName } from "../config/agent_names.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
+import { copilot } from "./copilot.ts";
 import type { AgentDefinition } from "./definition.ts";
 import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
 
-export const AGENTS: Readonly<Record<AgentName, AgentDefinition>> = { claude, codex, gemini };
+export const AGENTS: Readonly<Record<AgentName, AgentDefinition>> = { claude, codex, gemini, copilot, opencode };
 
 export const ALL_AGENTS: readonly AgentDefinition[] = AGENT_NAMES.map((name) => AGENTS[name]);
 

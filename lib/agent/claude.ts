@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import type { Environment } from "../process/find_program.ts";
+import { userHome } from "../process/user_home.ts";
 import type { AgentDefinition } from "./definition.ts";
 import {
   type AgentAnswer,
@@ -13,7 +14,6 @@ import {
   parseAs,
   readAgentFile,
   runAgentProgram,
-  userHome,
 } from "./driver.ts";
 import { MessageText, userLine } from "./transcript_line.ts";
 
@@ -48,7 +48,7 @@ const Envelope = v.object({
 const HumanOrigin = v.nullish(v.object({ kind: v.literal("human") }));
 const Unset = v.nullish(v.literal(false));
 
-export const claude: AgentDefinition = {
+export const claude: AgentDefinition & Required<Pick<AgentDefinition, "transcript">> = {
   call,
   // Analysis follows every reviewed commit, so it takes a mid-priced model unless told otherwise.
   defaultModels: { analyst: "sonnet", summarizer: "sonnet" },

@@ -27,6 +27,12 @@ export function configuresAgents(path: string): boolean {
   return hasName(path, CONFIGURING_NAMES);
 }
 
+/** Returns a test for the paths that have one of these names, at any depth. */
+export function matcherOfNames(names: readonly string[]): (path: string) => boolean {
+  const lower = lowerCased(names);
+  return (path) => hasName(path, lower);
+}
+
 /** Which `@path` imports of a file count. */
 type Imports = "all" | "documents" | "none";
 
@@ -135,10 +141,14 @@ function importsIn(text: string, imports: Imports): string[] {
   return imports === "all" ? paths : paths.filter((path) => DOCUMENT.test(path));
 }
 
+/** A name may have two parts, as `.github/hooks` does. A link in place of its first part could lead anywhere. */
 function hasName(path: string, names: ReadonlySet<string>): boolean {
-  return path.toLowerCase().split("/").some((name) => names.has(name));
+  const parts = path.toLowerCase().split("/");
+  return names.has(`${parts.at(-1)}/`) ||
+    parts.some((part, at) => names.has(part) || names.has(`${part}/${parts[at + 1]}`));
 }
 
+/** The first of two parts is also listed by itself, with its slash. */
 function lowerCased(names: readonly string[]): Set<string> {
-  return new Set(names.map((name) => name.toLowerCase()));
+  return new Set(names.map((name) => name.toLowerCase()).flatMap((name) => [name, name.replace(/\/.*/, "/")]));
 }

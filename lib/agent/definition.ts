@@ -13,8 +13,8 @@ export interface AgentDefinition {
   call: Driver;
   /** The models for when the user has set none. A role that is left out gets the CLI's own default. */
   defaultModels?: Partial<Record<Role, string>>;
-  /** Matches the names of its vendor's models. */
-  modelNames: RegExp;
+  /** Matches the names of its vendor's models. An agent that serves every vendor's has none. */
+  modelNames?: RegExp;
   /** The most diff that one packet may hold. It leaves room for the rules, and for the files that the model reads. */
   maxPacketBytes: number;
   /** What the user should know before the first call, such as who will be billed. */
@@ -26,8 +26,15 @@ export interface AgentDefinition {
   instructionFile: InstructionFile;
   /** The folders at a repository's root from which it reads settings, hooks or skills. */
   repositoryFolders: readonly string[];
-  /** The names of the other files and folders, at any depth, that configure it. */
+  /** The other files and folders, in any folder, that configure it. */
   otherConfigurationFiles: readonly string[];
+  /**
+   * The files and folders, in any folder, that its checkout lacks, because no flag keeps it from obeying them. Not even
+   * the base's may stay: a hook there could start a script that the change has rewritten.
+   */
+  keptOutOfCheckout?: readonly string[];
+  /** Whether its tools read and write through a link that leaves the project. Its checkout then lacks those links. */
+  followsLinksOutside?: boolean;
   /** The names of the instruction files whose `@path` imports it loads during a call, by the user's settings. */
   filesThatImport?(env: Environment): readonly string[];
   /** The other files that it loads because this configuration file names them. All paths start at the root. */
@@ -37,8 +44,9 @@ export interface AgentDefinition {
   userFolders(place: UserPlace): AgentFolders;
 
   hooks: HookTraits;
-  messages: MessageTraits;
-  transcript: TranscriptTraits;
+  messages?: MessageTraits;
+  /** For an agent that writes a transcript as it goes. */
+  transcript?: TranscriptTraits;
   /** Loads the reader of the sessions that it has stored, which only `import` needs. */
   pastSessions(): Promise<{ default: SessionFinder }>;
 }
@@ -57,6 +65,8 @@ export interface AgentFolders {
   folder: string;
   /** The file that holds its hooks. */
   settings: string;
+  /** For an agent that knows no hooks: the plugin that runs those in `settings`. */
+  plugin?: { path: string; text: string };
   skills: string;
 }
 
@@ -70,6 +80,8 @@ export interface HookTraits {
   turnIdKey?: string;
   /** For an agent whose hooks follow its `cd`: the variable that names the folder in which it was started. */
   projectFolderVariable?: string;
+  /** For an agent that does not name the transcript in every payload: where it is. */
+  transcriptOf?(session: string, env: Environment): string;
   /** Whether it sends a stop hook's reason back as a prompt that looks typed, in its hooks and its transcript alike. */
   repeatsStopReasonAsPrompt?: boolean;
   /** What the user does to make new hooks take effect. */

@@ -11,6 +11,12 @@ import { hintForLongPrompt } from "./long_prompt.ts";
 /** The hint for a failure that may well not happen twice. */
 export const TRY_AGAIN = "Run this again";
 
+/** What is left of such a reply can be valid JSON that lacks the findings, so it is never read. */
+export const CUT_SHORT: CallError = {
+  error: "Its reply was cut short, so it does not count",
+  hint: "Raise the model's limit on output, or choose another model",
+};
+
 export interface AgentCall {
   role: Role;
   /** Complete: the instructions, and the packet as text. */
@@ -57,6 +63,11 @@ export function mayWrite(role: Role): boolean {
 /** The analyst and the summarizer work from their prompt alone. */
 export function needsRepository(role: Role): boolean {
   return role !== "analyst" && role !== "summarizer";
+}
+
+/** For an agent that has no flag for the reply's schema. */
+export function promptWithSchema({ prompt, schema }: AgentCall): string {
+  return `${prompt}\nYour reply must fit this JSON Schema:\n${JSON.stringify(schema)}\n`;
 }
 
 /** An agent's program that exited by itself. */
@@ -132,11 +143,6 @@ export function readAgentFile(path: string): string {
   } catch {
     return "";
   }
-}
-
-/** The user's home folder, as an agent's program finds it. */
-export function userHome(env: Environment): string {
-  return env.HOME || env.USERPROFILE || "";
 }
 
 /** Undefined for text that is not JSON of this shape. */

@@ -1,6 +1,7 @@
 // Makes one headless call to Gemini CLI, with only the tools that the role needs.
 
 import * as v from "valibot";
+import { AGENT_NAMES } from "../config/agent_names.ts";
 import { remove } from "../disk.ts";
 import {
   type AgentAnswer,
@@ -11,12 +12,19 @@ import {
   hintFor,
   mayWrite,
   parseAs,
+  promptWithSchema,
   runAgentProgram,
 } from "./driver.ts";
 import { isTrustedByUser, removeSession } from "./gemini_files.ts";
 import { hintForLongPrompt, lostPrompt } from "./long_prompt.ts";
 
-const LOGIN_ADVICE = "Log in by running gemini, or set GEMINI_API_KEY in the environment or in ~/.gemini/.env";
+const OTHER_AGENTS = AGENT_NAMES.filter((name) => name !== "gemini").join(", ");
+const LOGIN_ADVICE =
+  "Log in with a key: set GEMINI_API_KEY in the environment or in ~/.gemini/.env, and choose the key " +
+  "with /auth in gemini. It serves enterprise accounts, but no longer free, Pro or Ultra ones. " +
+  `Or give --agent one of ${OTHER_AGENTS}`;
+/** What Gemini says of an account that it does not serve. */
+const ACCOUNT_REFUSED = /ineligible|not eligible|no longer supported/i;
 const TRUST_ADVICE =
   "Start gemini at the repository's root and trust the folder, or set GEMINI_CLI_TRUST_WORKSPACE=true";
 const EXIT_UNTRUSTED_FOLDER = 55;
@@ -38,7 +46,7 @@ const Envelope = v.object({
 
 /** Gemini has no flag that turns the user's hooks off. Rereview's own see that they are inside a call, and do nothing. */
 export async function callGemini(request: AgentCall, context: CallContext): Promise<AgentAnswer> {
-  const { role, prompt, schema } = request;
+  const { role } = request;
   const argv = ["gemini", "-o", "json", "--approval-mode", mayWrite(role) ? "auto_edit" : "default"];
   if (context.model) argv.push(`--model=${context.model}`);
   // Gemini loads its settings before it reads this flag. So with the variable below, it runs without the project's
@@ -58,7 +66,7 @@ export async function callGemini(request: AgentCall, context: CallContext): Prom
     argv.push(`--admin-policy=${policy}`, `--policy=${policy}`, `--session-id=${session}`);
     // After an API error, Gemini writes the whole prompt to a report in the temporary folder.
     const env = { GEMINI_CLI_TRUST_WORKSPACE: "false", TMPDIR: scratch };
-    const run = await runAgentProgram(argv, context, { stdin: promptForGemini(prompt, schema), env });
+    const run = await runAgentProgram(argv, context, { stdin: promptForGemini(request), env });
     return "error" in run ? run : readAnswer(run, request, isTrusted);
   } finally {
     remove(scratch);
@@ -92,7 +100,7 @@ function readAnswer(run: AgentExit, request: AgentCall, isTrusted: boolean): Age
     const error = message ? `It failed with ${code}: ${message.replace(/\s+/g, " ").slice(0, 500)}` : describeExit(run);
     // Without trust, Gemini does not read `~/.gemini/.env`, and misses the key before it speaks of trust.
     const loginAdvice = isTrusted ? LOGIN_ADVICE : `${LOGIN_ADVICE}. ${TRUST_ADVICE}`;
-    return { error, hint: hintFor(error, request, loginAdvice) };
+    return { error, hint: ACCOUNT_REFUSED.test(run.stderr) ? LOGIN_ADVICE : hintFor(error, request, loginAdvice) };
   }
   const models = Object.values(envelope.stats?.models ?? {});
   const tokens = models.reduce((sum, { tokens }) => sum + (tokens?.total ?? 0), 0);
@@ -105,9 +113,9 @@ function readAnswer(run: AgentExit, request: AgentCall, isTrusted: boolean): Age
   return { tokens, text: envelope.response };
 }
 
-/** Gemini takes no schema flag, and it replaces `@path` with that file unless a backslash comes first. */
-function promptForGemini(prompt: string, schema: object): string {
-  const whole = `${prompt}\nYour reply must fit this JSON Schema:\n${JSON.stringify(schema)}\n`;
+/** Gemini replaces `@path` with that file unless a backslash comes first. */
+function promptForGemini(request: AgentCall): string {
+  const whole = promptWithSchema(request);
   const escaped = whole.replace(/@(?=\S)/g, "\\@");
   return escaped === whole
     ? whole

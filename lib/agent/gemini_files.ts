@@ -4,7 +4,8 @@ import { basename, dirname, join } from "pathe";
 import * as v from "valibot";
 import { namesIn, pathInside, realPath, remove } from "../disk.ts";
 import type { Environment } from "../process/find_program.ts";
-import { readAgentFile, userHome } from "./driver.ts";
+import { userHome } from "../process/user_home.ts";
+import { readAgentFile } from "./driver.ts";
 
 const TrustSwitchedOff = v.object({ security: v.object({ folderTrust: v.object({ enabled: v.literal(false) }) }) });
 const TrustRules = v.record(v.string(), v.string());

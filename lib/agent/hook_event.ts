@@ -1,6 +1,7 @@
 // Reads what an agent sends to a hook, and tells what the user typed from what a tool added.
 
 import * as v from "valibot";
+import type { Environment } from "../process/find_program.ts";
 import { ALL_AGENTS, definitionOf } from "./built_in.ts";
 import type { HookKind } from "./definition.ts";
 import { parseAs } from "./driver.ts";
@@ -38,7 +39,7 @@ const Payload = v.looseObject({
 });
 
 /** Undefined for an event that means nothing here. */
-export function parseHookEvent(agent: string, json: string): HookEvent | undefined {
+export function parseHookEvent(agent: string, json: string, env?: Environment): HookEvent | undefined {
   const payload = parseAs(Payload, json);
   if (!payload) throw new Error("the hook's input is not a hook payload");
   // A hook that was written by hand may name no agent, or the wrong one, so the others' names count too.
@@ -48,13 +49,15 @@ export function parseHookEvent(agent: string, json: string): HookEvent | undefin
   const kind = traits.find(({ events }) => Object.hasOwn(events, eventName))?.events[eventName]?.kind;
   if (!kind) return undefined;
   const turnIds = traits.map(({ turnIdKey }) => turnIdKey && payload[turnIdKey]);
+  const sessionId = payload.session_id ?? "";
+  const usualTranscript = env && /^[\w-]+$/.test(sessionId) ? named?.hooks.transcriptOf?.(sessionId, env) : undefined;
   return {
     kind,
     agent,
-    sessionId: payload.session_id ?? "",
+    sessionId,
     model: typeof payload.model === "string" ? payload.model : undefined,
     cwd: payload.cwd || undefined,
-    transcript: payload.transcript_path || null,
+    transcript: payload.transcript_path || usualTranscript || null,
     turnId: turnIds.find((id) => typeof id === "string") ?? null,
     typed: typedPart(payload.prompt ?? ""),
     continued: payload.stop_hook_active ?? payload.source === "compact",
@@ -69,8 +72,8 @@ export const GUARD_MARK = "[rereview guard]";
 export function typedPart(message: string): string {
   let typed = message;
   for (const { messages } of ALL_AGENTS) {
-    for (const addition of messages.additions) typed = typed.replace(addition, "");
+    for (const addition of messages?.additions ?? []) typed = typed.replace(addition, "");
   }
   if (!typed.trim() || typed.trimStart().startsWith(GUARD_MARK)) return "";
-  return ALL_AGENTS.some(({ messages }) => messages.generated.test(typed)) ? "" : typed;
+  return ALL_AGENTS.some(({ messages }) => messages?.generated.test(typed)) ? "" : typed;
 }

@@ -23,6 +23,6 @@ function sharedModelFor(agent: AgentName, { settings, named }: Choices): string 
   if (!model) return model;
   const inUse = [named, settings.agent, ...ROLES.map((role) => settings[`${role}_agent`])].filter(isAgentName);
   if (new Set(inUse).size === 1) return model;
-  const meantFor = AGENT_NAMES.find((name) => AGENTS[name].modelNames.test(model)) ?? inUse[0];
+  const meantFor = AGENT_NAMES.find((name) => AGENTS[name].modelNames?.test(model)) ?? inUse[0];
   return agent === meantFor ? model : undefined;
 }

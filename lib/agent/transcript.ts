@@ -27,17 +27,18 @@ export interface TranscriptPart {
 
 const NEWLINE = 10;
 
-const TRAITS = ALL_AGENTS.map(({ transcript }) => transcript);
+const TRAITS = ALL_AGENTS.flatMap(({ transcript }) => transcript ?? []);
 const UserLine = v.union(TRAITS.flatMap(({ userLines }) => userLines));
 const Stamped = v.object({ timestamp: v.pipe(v.string(), v.isoTimestamp()) });
 
 /** A name in angle brackets marks a message that no model wrote. */
 const WithModel = v.object({ model: v.pipe(v.string(), v.regex(/^[^<]/), v.maxLength(200)) });
-/** Agents name the model at the top of a line, or in its message or payload. */
+/** Agents name the model at the top of a line, or in its message, payload or data. */
 const ModelLine = v.union([
   v.pipe(WithModel, v.transform(({ model }) => model)),
   v.pipe(v.object({ message: WithModel }), v.transform(({ message }) => message.model)),
   v.pipe(v.object({ payload: WithModel }), v.transform(({ payload }) => payload.model)),
+  v.pipe(v.object({ data: WithModel }), v.transform(({ data }) => data.model)),
 ]);
 
 const MAY_BE_USER_LINE = new RegExp(TRAITS.map(({ mayBeUserLine }) => mayBeUserLine.source).join("|"));

@@ -93,17 +93,23 @@ export class Session {
   progress = (text: string): void => this.err.lines([[["dim", text]]]);
 
   /** Puts a question to the user. Undefined where there is no terminal to ask on. */
-  get ask(): ((question: string) => boolean) | undefined {
+  get askForText(): ((question: string) => string) | undefined {
     if (!Deno.stdin.isTerminal() || !this.err.isTerminal) return undefined;
     return (question) => {
       this.activity.showHeld();
-      this.err.write(`${printable(question)} [y/N] `);
+      this.err.write(`${printable(question)} `);
       const typed = new Uint8Array(1024);
       const length = withoutCatching(() => Deno.stdin.readSync(typed)) ?? 0;
       // Ctrl-D is not echoed, so what follows would start on the question's line.
       if (length === 0) this.err.write("\n");
-      return /^y(es)?$/i.test(new TextDecoder().decode(typed.subarray(0, length)).trim());
+      return new TextDecoder().decode(typed.subarray(0, length)).trim();
     };
+  }
+
+  /** Like `askForText`, for a yes or a no. */
+  get ask(): ((question: string) => boolean) | undefined {
+    const { askForText } = this;
+    return askForText && ((question) => /^y(es)?$/i.test(askForText(`${question} [y/N]`)));
   }
 
   warn(warnings: readonly string[]): void {

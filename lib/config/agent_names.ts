@@ -1,7 +1,7 @@
 // The names of the built-in agents and of their instruction files. Settings and gates need these, and cannot import
 // the definitions under lib/agent/. The type check fails unless the two agree.
 
-export const AGENT_NAMES = ["claude", "codex", "gemini"] as const;
+export const AGENT_NAMES = ["claude", "codex", "gemini", "copilot", "opencode"] as const;
 export type AgentName = typeof AGENT_NAMES[number];
 
 export function isAgentName(value: unknown): value is AgentName {

@@ -79,6 +79,8 @@ export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
 export const SettingsSchema = v.object({
   schema: v.optional(v.literal(1)),
   ...Object.fromEntries(SETTING_KEYS.map((key) => [key, v.optional(KINDS[SETTINGS[key].kind].schema)])),
+  // Empty: the user has declined the offer of an agent.
+  agent: v.optional(v.union([...AgentValue.options, v.literal("")])),
 });
 
 export interface SettingsPlace {

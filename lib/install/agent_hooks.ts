@@ -1,4 +1,4 @@
-// Installs and removes the hooks and the tracking skill in an agent's own folders.
+// Installs and removes the hooks, the tracking skill and any plugin in an agent's own folders.
 
 import { dirname } from "pathe";
 import skill from "../../skills/rereview-track/SKILL.md" with { type: "text" };
@@ -13,7 +13,7 @@ import { editUsersFile, readText, replaceUsersFile } from "../store/files.ts";
 import { agentCommand } from "./launcher.ts";
 import { readInstalled, register, unregister } from "./registry.ts";
 
-export function skillPath({ skills }: AgentFolders): string {
+export function skillPath({ skills }: Pick<AgentFolders, "skills">): string {
   return `${skills}/rereview-track/SKILL.md`;
 }
 
@@ -64,23 +64,38 @@ export async function removeAgentHooks(home: string, path: string): Promise<Sett
   return edited;
 }
 
-async function isAsWritten(home: string, path: string): Promise<boolean> {
-  const digest = await digestText(Deno.readTextFileSync(path));
-  return digest === await digestText(skill) ||
-    readInstalled(home).some((entry) => entry.path === path && entry.digest === digest);
+/** A file that is rereview's from its first byte to its last. */
+export interface OwnFile {
+  kind: "skill" | "plugin";
+  path: string;
+  text: string;
+}
+
+/** What an agent needs beside its hooks. */
+export function ownFiles({ skills, plugin }: AgentFolders): OwnFile[] {
+  const files: OwnFile[] = [{ kind: "skill", path: skillPath({ skills }), text: skill }];
+  return plugin ? [...files, { kind: "plugin", ...plugin }] : files;
+}
+
+async function isAsWritten(home: string, { path, text }: { path: string; text?: string }): Promise<boolean> {
+  const present = Deno.readTextFileSync(path);
+  const digest = await digestText(present);
+  return present === text || readInstalled(home).some((entry) => entry.path === path && entry.digest === digest);
 }
 
 /** False when the user has edited it, and it stays as it is. */
-export async function installSkill(home: string, path: string): Promise<boolean> {
-  if (exists(path) && !await isAsWritten(home, path)) return false;
-  await register(home, { kind: "skill", path, digest: await digestText(skill) });
-  replaceUsersFile(path, skill);
+export async function installOwnFile(home: string, file: OwnFile): Promise<boolean> {
+  const { kind, path, text } = file;
+  if (exists(path) && !await isAsWritten(home, file)) return false;
+  await register(home, { kind, path, digest: await digestText(text) });
+  replaceUsersFile(path, text);
   return true;
 }
 
 /** False when the user has edited it, and it stays. */
-export async function removeSkill(home: string, path: string): Promise<boolean> {
-  const isRemovable = !exists(path) || await isAsWritten(home, path);
+export async function removeOwnFile(home: string, file: { path: string; text?: string }): Promise<boolean> {
+  const { path } = file;
+  const isRemovable = !exists(path) || await isAsWritten(home, file);
   if (isRemovable) remove(path);
   if (namesIn(dirname(path)).length === 0) remove(dirname(path));
   await unregister(home, path);

@@ -81,6 +81,9 @@ export async function checkAgentHooks(
   if (!firstHook) return undefined;
   const setUp = `rereview setup --agent ${agent}`;
   let problem = settingsProblem(agent, document, setUp);
+  if (folders.plugin && !exists(folders.plugin.path)) {
+    problem ??= `${folders.plugin.path}, which runs the hooks, is missing. Run: ${setUp}`;
+  }
   if (!problem && !await reachesProgram([...HOOK_SHELL, firstHook.command], place)) {
     problem = `The hook in ${folders.settings} ${describeUnreached(place.home, setUp)}`;
   }

@@ -8,7 +8,7 @@ import { tracksAnything } from "../git/scan.ts";
 import { snapshotRefs } from "../git/snapshot_ref.ts";
 import type { Environment } from "../process/find_program.ts";
 import type { Installed } from "../store/formats/tracked_record.ts";
-import { removeAgentHooks, removeSkill } from "./agent_hooks.ts";
+import { removeAgentHooks, removeOwnFile } from "./agent_hooks.ts";
 import { removeGitHook } from "./git_hook.ts";
 import { aliasesPath, launcherPath } from "./launcher.ts";
 import { removePushHook } from "./push_hook.ts";
@@ -97,12 +97,13 @@ async function removeEntry(home: string, { kind, path }: Installed, env: Environ
       await unregister(home, path);
       return [`${path} is gone. If it was moved, run "rereview disable" there`];
     case "skill":
-      // A skill that was committed has become the team's.
+    case "plugin":
+      // A file that was committed has become the team's.
       if (await isTracked(path, env)) {
         await unregister(home, path);
         return [`Git tracks ${path}, so it stays`];
       }
-      return await removeSkill(home, path) ? [] : [`${path} has been edited, so it stays`];
+      return await removeOwnFile(home, { path }) ? [] : [`${path} has been edited, so it stays`];
   }
 }
 

@@ -16,12 +16,10 @@ export interface AgentPlace extends Disposable {
 export async function placeFor(context: ReviewContext, client: AgentClient, role: Role): Promise<AgentPlace> {
   const { workspace, observation, live, state } = context;
   if (client.wantsCheckout(role) || workspace.source.kind !== "worktree") {
-    const checkout = await openAgentCheckout(
-      workspace,
-      "reviewers",
-      observation.live,
-      state.target === null ? [] : live.content,
-    );
+    const checkout = await openAgentCheckout(workspace, "reviewers", observation.live, {
+      agent: client.agentFor(role),
+      alsoHolding: state.target === null ? [] : live.content,
+    });
     return {
       root: checkout.root,
       wasDisturbed: async () => (await checkout.tree.editedPaths()).length > 0,

@@ -11,11 +11,11 @@ import { Folder, scenario } from "../support/sandbox.ts";
 const each = (paths, text) => Object.fromEntries(paths.map((path) => [path, text]));
 
 /** What reading each path in the checkout gives. */
-async function seenByAgent(repo, paths) {
+async function seenByAgent(repo, paths, agent) {
   const opened = await openAndStartScan(repo.root, { env: repo.box.env });
   const workspace = await Workspace.open(opened, { home: `${repo.box.home}/.rereview` });
   const { live } = await observe(workspace, { config: USUAL_CONFIG }, { loop: undefined });
-  using checkout = await openAgentCheckout(workspace, "reviewers", live);
+  using checkout = await openAgentCheckout(workspace, "reviewers", live, { agent });
   const files = new Folder(repo.box, checkout.root);
   return Object.fromEntries(paths.map((path) => [path, files.exec(["cat", path]).stdout]));
 }
@@ -79,3 +79,33 @@ scenario(
     assert.deepEqual(await seen(), { "a.md": "change", "b.md": "base" });
   },
 );
+
+scenario("what an agent would run is in no version in its checkout, even behind a link", async (box) => {
+  const [copilots, opencodes] = [[".github/hooks/a.json", ".mcp.json"], [".opencode/plugins/a.js", "a/CONTEXT.md"]];
+  const paths = [...copilots, ...opencodes, ".github/workflows/ci.yml"];
+  const repo = box.repo(each(paths, "base"));
+  repo.write({ "a/CONTEXT.md": "change" });
+  const all = { ...each(paths, "base"), "a/CONTEXT.md": "change" };
+  assert.deepEqual(await seenByAgent(repo, paths, "copilot"), { ...all, ...each(copilots, "") });
+  assert.deepEqual(await seenByAgent(repo, paths, "opencode"), { ...all, ...each(opencodes, "") });
+  assert.deepEqual(await seenByAgent(repo, paths, "claude"), all);
+
+  repo.sh("mv .github elsewhere; ln -s elsewhere .github");
+  assert.deepEqual(await seenByAgent(repo, copilots, "copilot"), each(copilots, ""));
+  repo.commit();
+  assert.deepEqual(await seenByAgent(repo, copilots, "copilot"), each(copilots, ""));
+});
+
+scenario("OpenCode's checkout has only the links that stay inside it", async (box) => {
+  const outside = box.at(".").write({ "outside.txt": "outside" }).path("outside.txt");
+  const repo = box.repo({ "a/file": "inside" });
+  repo.sh(`ln -s ${outside} absolute; ln -s ../a/file a/inside; ln -s . here`);
+  repo.commit();
+  repo.sh("ln -s ../../repo/a/file a/up; ln -s here/../repo/a/file round; ln -s .git/HEAD git");
+  const leaving = ["absolute", "a/up", "round", "git"];
+  assert.deepEqual(await seenByAgent(repo, [...leaving, "a/inside", "here/a/file"], "opencode"), {
+    ...each(leaving, ""),
+    ...each(["a/inside", "here/a/file"], "inside"),
+  });
+  assert.ok(Object.values(await seenByAgent(repo, leaving, "claude")).every(Boolean));
+});

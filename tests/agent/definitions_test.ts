@@ -17,7 +17,14 @@ Deno.test("a hook's command keeps its exact text, since Codex trusts a hook by i
 
 Deno.test("every instruction file and repository folder of an agent is listed", () => {
   assert.deepEqual(AGENT_INSTRUCTION_FILES, INSTRUCTION_FILES);
-  assert.deepEqual(AGENT_REPOSITORY_FOLDERS.toSorted(), [".agents", ".claude", ".codex", ".gemini"]);
+  assert.deepEqual(AGENT_REPOSITORY_FOLDERS.toSorted(), [
+    ".agents",
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".github/copilot",
+    ".opencode",
+  ]);
 });
 
 Deno.test("each agent's events and turn ids are read, even when the hook names another agent", () => {

@@ -41,14 +41,42 @@ const SET_UP = {
     });
     return { GEMINI_API_KEY: MADE_UP_KEY, GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" };
   },
+  copilot: (_box, url) => ({
+    COPILOT_OFFLINE: "true",
+    COPILOT_AUTO_UPDATE: "false",
+    COPILOT_PROVIDER_BASE_URL: `${url}/copilot`,
+    COPILOT_PROVIDER_API_KEY: MADE_UP_KEY,
+    COPILOT_MODEL: "scripted",
+    // Its first start unpacks 200 MB there.
+    COPILOT_CACHE_HOME: Deno.env.get("COPILOT_CACHE_HOME"),
+  }),
+  opencode(box, url) {
+    const options = { baseURL: `${url}/opencode`, apiKey: MADE_UP_KEY };
+    const provider = { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {}, "gpt-5.5": {} } };
+    box.at("home").write({
+      ".config/opencode/opencode.json": {
+        enabled_providers: ["api"],
+        model: "api/scripted",
+        provider: { api: provider },
+      },
+    });
+    const switchedOff = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"];
+    return {
+      ...Object.fromEntries(switchedOff.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+      npm_config_offline: "true",
+    };
+  },
 };
 
+/** Copilot and OpenCode take seconds to start, so few_starts_suite.ts tries them in fewer and longer tests. */
+const QUICK_AGENTS = ["claude", "codex", "gemini"];
+
 /**
- * Registers a test for each real CLI. The body sets `api.script`. The API runs in this process, so anything that reaches
+ * Registers a test for each of those. The body sets `api.script`. The API runs in this process, so anything that reaches
  * it must be started with `finish` or `rereview` below, which do not block.
  */
 export function forEachAgent(name, body) {
-  for (const agent of Object.keys(SET_UP)) forAgent(agent, name, body);
+  for (const agent of QUICK_AGENTS) forAgent(agent, name, body);
 }
 
 export function forAgent(agent, name, body) {

@@ -1,4 +1,4 @@
-// A scripted model behind the three vendors' wire formats, on loopback.
+// A scripted model behind the vendors' wire formats, on loopback.
 //
 // A script is a function of `{ text, turn, tools }`: all the text of the request, how many tool results it holds, and
 // the names of the tools on offer. It returns one step:
@@ -8,10 +8,11 @@
 //   { edit, from, to } one whole line of a file replaced, by the CLI's own edit tool
 //   { shell }          a shell command
 //   { read }           a file, by the CLI's own way of reading one
-//   { tool, args }     any other tool, for Claude Code and Gemini
+//   { tool, args }     any other tool, except for Codex
 //   { status, error }  an HTTP error, with `error` as the fields of its body
 //   { failure }        a response that fails while it streams, for Codex
-// With `inputTokens`, a step says that the conversation has grown to that size.
+// With `inputTokens`, a step says that the conversation has grown to that size. With `finish`, it gives the reason
+// why the model stopped, for Copilot and OpenCode.
 
 const frames = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 const newId = () => `id_${crypto.randomUUID().replaceAll("-", "")}`;
@@ -103,7 +104,44 @@ function google(step) {
   }\n\n`;
 }
 
-const FORMATS = [[/^\/v1\/messages$/, anthropic], [/^\/v1\/responses$/, openai], [/:streamGenerateContent$/, google]];
+const COPILOT_TOOLS = {
+  write: (step) => ["create", { path: step.write, file_text: step.content }],
+  edit: (step) => ["edit", { path: step.edit, old_str: step.from, new_str: step.to }],
+  read: (step) => ["view", { path: step.read }],
+  shell: (step) => ["bash", { command: step.shell, description: "Run it" }],
+};
+
+const OPENCODE_TOOLS = {
+  write: (step) => ["write", { filePath: step.write, content: step.content }],
+  edit: (step) => ["edit", { filePath: step.edit, oldString: step.from, newString: step.to }],
+  read: (step) => ["read", { filePath: step.read }],
+  shell: COPILOT_TOOLS.shell,
+};
+
+const chatCompletions = (tools) => (step, { model }) => {
+  const kind = Object.keys(tools).find((kind) => step[kind]);
+  const [name, args] = kind ? tools[kind](step) : [step.tool, step.args];
+  const call = { index: 0, id: newId(), type: "function", function: { name, arguments: JSON.stringify(args) } };
+  const delta = name ? { tool_calls: [call] } : { content: step.say ?? JSON.stringify(step.reply) };
+  const { inputTokens = 100, finish = name ? "tool_calls" : "stop" } = step;
+  const usage = { prompt_tokens: inputTokens, completion_tokens: 20, total_tokens: inputTokens + 20 };
+  const id = newId();
+  const chunks = [
+    { id, model, choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
+    { id, model, choices: [{ index: 0, delta: {}, finish_reason: finish }], usage },
+  ];
+  return `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`;
+};
+
+const FORMATS = [
+  [/^\/v1\/messages$/, anthropic],
+  [/^\/v1\/responses$/, openai],
+  [/:streamGenerateContent$/, google],
+  [/^\/copilot\/chat\/completions$/, chatCompletions(COPILOT_TOOLS)],
+  [/^\/opencode\/chat\/completions$/, chatCompletions(OPENCODE_TOOLS)],
+];
+
+const TOOL_RESULT = /"type":"(tool_result|\w+_call_output)"|"functionResponse":|"role":"tool"/g;
 
 function stringsIn(value) {
   return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
@@ -127,9 +165,10 @@ export function serveModel(script) {
       /** With the system prompt and the tools' descriptions. */
       everything: stringsIn(body).join("\n"),
       text: stringsIn(conversation).join("\n"),
-      turn: JSON.stringify(conversation).match(/"type":"(tool_result|\w+_call_output)"|"functionResponse":/g)?.length ??
-        0,
-      tools: (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? tool).map(({ name }) => name),
+      turn: JSON.stringify(conversation).match(TOOL_RESULT)?.length ?? 0,
+      tools: (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool).map(({ name }) =>
+        name
+      ),
     };
     api.requests.push(request);
     const step = await api.script(request);

@@ -10,6 +10,8 @@ const PACKAGES = [
   `@anthropic-ai/claude-code-linux-${CPU}@2.1.358`,
   "@openai/codex@0.177.3",
   "@google/gemini-cli@0.72.0",
+  `@github/copilot-linux-${CPU}@1.0.102`,
+  `opencode-linux-${CPU}@1.19.5`,
 ];
 
 if (Deno.build.os !== "linux") {
@@ -38,6 +40,8 @@ const node = new TextDecoder().decode(
 );
 const path = [
   join(modules, `@anthropic-ai/claude-code-linux-${CPU}`),
+  join(modules, `@github/copilot-linux-${CPU}`),
+  join(modules, `opencode-linux-${CPU}/bin`),
   join(modules, ".bin"),
   dirname(node.trim()),
   "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin",
@@ -62,6 +66,7 @@ Deno.exit(
       "-i",
       `PATH=${path}`,
       "NO_COLOR=1",
+      `COPILOT_CACHE_HOME=${prefix}/copilot-cache`,
       "sh",
       "-c",
       'ip link set lo up && exec "$@"',

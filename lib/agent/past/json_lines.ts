@@ -43,7 +43,7 @@ export function* transcriptsUnder(
   }
 }
 
-function unreadable(path: string, error: unknown): PastSession {
+export function unreadable(path: string, error: unknown): PastSession {
   return {
     path,
     events() {

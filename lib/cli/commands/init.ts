@@ -1,16 +1,15 @@
 // `rereview init`: writes the repository's config and, if asked, the skills.
 
 import { AGENT_SKILL_FOLDERS, DEFAULT_AGENT } from "../../agent/built_in.ts";
-import { AGENT_NAMES } from "../../config/agent_names.ts";
 import { installSkills } from "../../install/skills.ts";
 import { writeConfig } from "../../config/init/write_config.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../../config/load.ts";
 import { loadSettings } from "../../config/settings.ts";
 import { digestText } from "../../digest.ts";
 import { exists, pathInside } from "../../disk.ts";
-import { findProgram } from "../../process/find_program.ts";
 import { register } from "../../install/registry.ts";
 import { count, shellWord, someOf } from "../../wording.ts";
+import { installedAgents, offerAgent } from "../agent_offer.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
 import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
@@ -61,6 +60,7 @@ export default command({
       : undefined;
     if (trial?.interrupted !== undefined) return trial.interrupted;
     warnings.push(...trial?.warnings ?? []);
+    await offerAgent(session, flags);
     const broken = trial?.trials.filter(({ outcome }) => outcome === "errored").map(({ id }) => id) ?? [];
     const tryAgain = `rereview doctor --try${configFlag}`;
     const next = broken.length > 0
@@ -102,9 +102,8 @@ async function registerSkills(home: string, root: string, files: readonly string
   }
 }
 
-function suggestAgent({ home, env }: Session): string {
-  const place = { home, env, cwd: Deno.cwd() };
-  if (loadSettings(place).values.agent) return "";
-  const installed = AGENT_NAMES.find((name) => findProgram(name, place)) ?? DEFAULT_AGENT;
+function suggestAgent(session: Session): string {
+  if (loadSettings({ home: session.home, env: session.env, cwd: Deno.cwd() }).values.agent) return "";
+  const [installed = DEFAULT_AGENT] = installedAgents(session);
   return `name a reviewer with "rereview config set agent ${installed}", `;
 }

@@ -11,6 +11,7 @@ import { stepWithNoChange } from "../../review/next_step.ts";
 import { type PlannedCall, preview } from "../../review/preview.ts";
 import type { Workspace } from "../../snapshot/workspace.ts";
 import { count, someOf } from "../../wording.ts";
+import { offerAgent } from "../agent_offer.ts";
 import { AGENT_FLAG, openAgentClient, refuseFixWithNoAgent, refuseInsideCall } from "../agents.ts";
 import { command, hidden, repeated, toggle } from "../command.ts";
 import { SHORTER_RUN_FLAGS, shorterRun } from "../gate_progress.ts";
@@ -62,6 +63,7 @@ export default command({
     }
     if (flags.fix || flags.undo) requireWorktree(flags.fix ? "--fix" : "--undo", flags);
     const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: flags["dry-run"] }));
+    if (!flags.agent && !flags.undo && !flags["dry-run"]) await offerAgent(session, flags);
     const evidence = await evidenceAbout(session, ofWorktree, flags);
     const { workspace } = evidence;
     using _lock = await lockReviews(workspace, session.progress);

@@ -7,9 +7,10 @@ import { Failure } from "../../failure.ts";
 import { findProgram } from "../../process/find_program.ts";
 import {
   installAgentHooks,
-  installSkill,
+  installOwnFile,
+  ownFiles,
   removeAgentHooks,
-  removeSkill,
+  removeOwnFile,
   type SettingsEdit,
   skillPath,
 } from "../../install/agent_hooks.ts";
@@ -47,16 +48,15 @@ export default command({
       const folders = foldersOf(session, agent);
       const skill = skillPath(folders);
       try {
-        let edit: SettingsEdit;
-        let isSkillDone: boolean;
-        if (flags.remove) {
-          edit = await removeAgentHooks(home, folders.settings);
-          isSkillDone = isSkillInUse(session, home, skill) || await removeSkill(home, skill);
-        } else {
-          edit = await installAgentHooks(home, agent, folders);
-          isSkillDone = await installSkill(home, skill);
+        const edit = flags.remove
+          ? await removeAgentHooks(home, folders.settings)
+          : await installAgentHooks(home, agent, folders);
+        for (const file of ownFiles(folders)) {
+          const isDone = flags.remove
+            ? isSkillInUse(session, home, file.path) || await removeOwnFile(home, file)
+            : await installOwnFile(home, file);
+          if (!isDone) warnings.push(`${file.path} has been edited, so it stays as it is`);
         }
-        if (!isSkillDone) warnings.push(`${skill} has been edited, so it stays as it is`);
         done.push({ agent, settings: folders.settings, skill, ...edit });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

@@ -1,6 +1,7 @@
 // Runs the producer in a checkout of the subject, and collects its edits. The worktree is not touched.
 
 import { openAgentCheckout } from "../../agent/agent_checkout.ts";
+import type { AgentChoice } from "../../config/settings.ts";
 import { gitFailure } from "../../git/git.ts";
 import { joinFields, splitFields } from "../../git/names.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -9,10 +10,11 @@ import type { ReviewContext } from "../context.ts";
 
 export async function editInCheckout<T>(
   { workspace, observation, state, live }: ReviewContext,
+  agent: AgentChoice | undefined,
   produce: (root: string) => Promise<T>,
 ): Promise<{ result: T; edits: Change[]; ignored: string[] }> {
-  const targetFiles = state.target === null ? [] : live.content;
-  using checkout = await openAgentCheckout(workspace, "producer", observation.live, targetFiles);
+  const alsoHolding = state.target === null ? [] : live.content;
+  using checkout = await openAgentCheckout(workspace, "producer", observation.live, { agent, alsoHolding });
   const result = await produce(checkout.root);
   const edits = await checkout.tree.storeEdits(await checkout.tree.editedPaths());
 

@@ -119,7 +119,8 @@ export class Repairer {
   async #repairInCheckout(context: ReviewContext, order: RepairOrder, packet: RepairPacket): Promise<Repair> {
     const { workspace, observation } = context;
     const findingIds = order.findings.map(({ id }) => id);
-    const { result, edits, ignored } = await editInCheckout(context, (root) => this.#ask(packet, findingIds, root));
+    const produce = (root: string) => this.#ask(packet, findingIds, root);
+    const { result, edits, ignored } = await editInCheckout(context, this.client.agentFor("producer"), produce);
     if (ignored.length > 0) this.#warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
     const repair = unapplied(context, findingIds, result);
     // A producer that failed may have stopped half-way through an edit.

@@ -118,9 +118,9 @@ export type Analysis = v.InferOutput<typeof AnalysisSchema>;
 export const ReportMarkSchema = v.object({ schema: v.literal(1), until: Time });
 
 const InstalledSchema = v.object({
-  kind: v.picklist(["agent-hooks", "skill", "git-hook", "pre-commit", "pre-push", "repository"]),
+  kind: v.picklist(["agent-hooks", "skill", "plugin", "git-hook", "pre-commit", "pre-push", "repository"]),
   path: v.string(),
-  /** The digest of a skill's text as it was written, which shows whether the user has edited it. */
+  /** The digest of a skill's or a plugin's text as it was written, which shows whether the user has edited it. */
   digest: v.optional(v.string()),
   /** The file did not exist before. */
   created: v.optional(v.boolean()),

@@ -107,7 +107,7 @@ function readMessages(transcript: string, firstVersion: Commit): { task: UserMes
     throw new Failure(
       "usage",
       `${transcript} holds nothing that a user typed`,
-      "Give --transcript the .jsonl file of a Claude Code, Codex or Gemini session",
+      "Give --transcript the .jsonl file of a Claude Code, Codex, Gemini or Copilot session",
     );
   }
   const firstLater = typed.findIndex(({ at }) => at && Date.parse(at) > firstVersion.committedAt * 1000);
