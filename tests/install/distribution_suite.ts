@@ -31,6 +31,8 @@ scenario("an install through npx works once the clone and npx's Deno are gone", 
     `npx -y --cache '${box.folder}/npx' deno@${Deno.version.deno} task install --root '${root}'`,
   );
   assert.match(printed, /export PATH/);
+  const shown = /^Installed .*/m.exec(clone.read("docs/install.md"))[0];
+  assert.ok(printed.includes(shown.replaceAll("/home/you/.local", root)), printed);
   box.at(".").sh("rm -rf clone source npx");
   await assertDoesTheJob(box, join(root, "bin/rereview"));
 });
