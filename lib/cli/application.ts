@@ -36,7 +36,7 @@ export async function runApplication(given: readonly string[], session: Session)
     }
   }
 
-  const call = await parseArguments(named ? lastOfEachFlag(withBareValues(args, named), named) : args, commands, {
+  const call = await parseArguments(named ? forParser(args, named) : args, commands, {
     out: session.out,
     helpCommand: named ? `rereview ${name} --help` : "rereview --help",
   });
@@ -119,6 +119,11 @@ function flagValues({ flags }: Command, parsed: Record<string, unknown>): Record
     if (value !== undefined) values[name] = value;
   }
   return values;
+}
+
+/** The arguments of `command`, rewritten where the parser would not take them as they are typed. */
+export function forParser(args: readonly string[], command: Command): string[] {
+  return lastOfEachFlag(withBareValues(args, command), command);
 }
 
 /** The parser has no flag whose value is optional. Like any switch, such a flag can be set to true or false. */

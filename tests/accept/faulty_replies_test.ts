@@ -31,7 +31,7 @@ inProcessScenario("a finding in the evaluator's faulty reply outlasts a flawless
 });
 
 inProcessScenario("criteria that are all met beside a defect in a summary block", async (box) => {
-  const summary = "Leap days come out a day late.";
+  const summary = "Leap days come out wrong.";
   const { accept } = await withEvaluator(box, ({ criteria }) => ({ criteria, summary }));
   assert.equal((await accept(4, "review")).verdict, "BLOCKED");
 });

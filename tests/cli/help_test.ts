@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { parse } from "shell-quote";
-import { parseArguments } from "../../lib/cli/application.ts";
+import { forParser, parseArguments } from "../../lib/cli/application.ts";
 import { GROUPS, loadCommands } from "../../lib/cli/command_table.ts";
 import { EXAMPLES, USAGES } from "../../lib/cli/help/examples.ts";
 import { helpFor } from "../../lib/cli/help/help.ts";
@@ -32,7 +32,10 @@ Deno.test("every command has examples, and the parser takes each as a call of th
     assert.ok(examples.length > 0, name);
     for (const [line] of examples) {
       const [program, ...args] = parse(line);
-      const call = await parseArguments(args, commands, { out: { write: assert.fail }, helpCommand: line });
+      const call = await parseArguments(forParser(args, commands.get(name)), commands, {
+        out: { write: assert.fail },
+        helpCommand: line,
+      });
       assert.equal(program, "rereview");
       assert.equal(call.command, commands.get(name), line);
     }

@@ -4,15 +4,15 @@ import assert from "node:assert/strict";
 import { inProcessScenario } from "../support/in_process.ts";
 import { appended, configWith, OVERRIDE, pullRequest } from "./pull_request.ts";
 
-const commandIn = (next) => /run: rereview (.*)$/.exec(next)[1].split(" ");
+const commandIn = (text) => /run: rereview (.*)$/m.exec(text)[1].split(" ");
 
 for (const command of ["accept status", "accept publish"]) {
-  inProcessScenario(`after a PASS, the step of ${command} is enough for --require accepted`, async (box) => {
+  inProcessScenario(`after a PASS, the step that ${command} names is enough for --require accepted`, async (box) => {
     const { repo, ci } = pullRequest(box);
     repo.commit({ "src/a.js": appended("one") });
     await repo.expect(0, "accept", "init", "--charter", "../charter.md");
     await repo.expect(0, "accept", "review");
-    await repo.expect(0, ...commandIn((await repo.json(0, ...command.split(" "))).next));
+    await repo.expect(0, ...commandIn((await repo.expect(0, ...command.split(" "))).stdout));
     await ci(0, "--require", "accepted");
   });
 }

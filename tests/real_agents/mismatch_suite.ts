@@ -18,7 +18,7 @@ const TOO_LONG = {
 
 forEachAgent("a prompt that is too long gets a hint, and following it helps", async ({ box, api, agent }) => {
   const repo = box.repo(withPacketBytes(200_000)).write({ "a.txt": lines(300), "b.txt": lines(300) });
-  api.script = ({ text }) => text.split("\n+line ").length > 400 ? TOO_LONG[agent] : NO_FINDINGS;
+  api.script = ({ text }) => text.split(" +line ").length > 400 ? TOO_LONG[agent] : NO_FINDINGS;
   const { next } = await rereview(repo, 4, "review", "--agent", agent);
   assert.match(next, /"packet_bytes": \d+/);
   repo.write(withPacketBytes(Number(/"packet_bytes": (\d+)/.exec(next)[1])));
@@ -31,7 +31,7 @@ forAgent("codex", "packets fit, whatever packet_bytes allows", async ({ box, api
   api.script = () => NO_FINDINGS;
   const { calls: planned } = await rereview(repo, 0, "review", "--agent", "codex", "--dry-run");
   assert.equal((await rereview(repo, 0, "review", "--agent", "codex")).status, "clean");
-  assert.equal(api.requests.map(({ text }) => text).join("").split("\n+line ").length - 1, 12_000);
+  assert.equal(api.requests.map(({ text }) => text).join("").split(" +line ").length - 1, 12_000);
   assert.equal(planned.length, api.requests.length);
 });
 

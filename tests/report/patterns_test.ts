@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { propose } from "../../lib/report/rules/suggest.ts";
+import { NO_PROPOSALS, propose } from "../../lib/report/rules/suggest.ts";
 import { scenario } from "../support/sandbox.ts";
 
 function patch(path, sign, lines) {
@@ -25,7 +25,7 @@ scenario("a model's pattern is backtested, under a time limit, and a derived one
   const suggest = async (pattern) => {
     const warnings = [];
     const group = { title: "Logging", remedy: "Use the logger", kind: "pattern", pattern, members };
-    const [proposal] = await propose([group], { rows, adopted: [], minCount: 2, warnings });
+    const [{ proposal }] = await propose([group], { rows, adopted: [], earlier: NO_PROPOSALS, minCount: 2, warnings });
     return { proposal, warnings };
   };
   const { proposal, warnings } = await suggest("\\(");

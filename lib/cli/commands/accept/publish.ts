@@ -14,11 +14,10 @@ export default command({
     withAcceptance(session, flags, async (acceptance) => {
       const { verdict, charter } = await publish(acceptance);
       const reason = `The ${verdict} against "${charter.title}" is now in ${NOTES_REF}`;
-      const next = `To share only that, run "git push origin ${NOTES_REF}". ` +
-        'For "verify --require", or if that push is rejected, run: rereview publish';
+      const otherWay = 'For "verify --require", or if the push is rejected, run: rereview publish';
       session.print(flags, {
-        json: { state: verdict, verdict, reason, next },
-        text: () => [reason],
+        json: { state: verdict, verdict, reason, next: `git push origin ${NOTES_REF}` },
+        text: () => [reason, otherWay],
       });
       return EXIT.done;
     }),
