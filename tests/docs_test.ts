@@ -1,18 +1,28 @@
-// The docs' links lead somewhere, and their commands run.
+// The docs' links lead somewhere, and their examples print what they show. With `-- --write`, as in
+// `deno task docs:examples`, an example that has changed is rewritten instead.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { commandReference } from "../scripts/reference.ts";
-import { writeDemoRecords } from "./support/demo_home.ts";
-import { CHECKOUT, scenario } from "./support/sandbox.ts";
+import { hasExamples, masked, matches, type, withCurrentOutput } from "./docs/examples.ts";
+import { terminalPicture } from "./docs/picture.ts";
+import { newShop } from "./docs/shop.ts";
+import { SITUATIONS } from "./docs/situations.ts";
+import { inProcessScenario } from "./support/in_process.ts";
+import { CHECKOUT } from "./support/sandbox.ts";
 
 const read = (page) => Deno.readTextFileSync(join(CHECKOUT, page));
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
   ...[...Deno.readDirSync(join(CHECKOUT, "docs"))].flatMap(({ name }) => name.endsWith(".md") ? `docs/${name}` : []),
 ];
-const blocksOf = (page, language) =>
-  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, body]) => body);
+
+function expectFile(name, text) {
+  if (Deno.args.includes("--write")) Deno.writeTextFileSync(join(CHECKOUT, name), text);
+  else assert.equal(read(name), text);
+}
 
 Deno.test("docs/commands.md is what `deno task docs` writes", async () => {
   assert.equal(read("docs/commands.md"), await commandReference());
@@ -20,70 +30,54 @@ Deno.test("docs/commands.md is what `deno task docs` writes", async () => {
 
 Deno.test("every link in the docs leads somewhere, and every flag that they name exists", () => {
   const reference = read("docs/commands.md");
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+      title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+    );
+  const faults = [];
   for (const page of PAGES) {
-    for (const [, file, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
       const target = file ? join(dirname(page), file) : page;
-      Deno.statSync(join(CHECKOUT, target));
-      if (anchor) {
-        assert.match(read(target), new RegExp(`^#+ ${anchor.replaceAll("-", "[ -]")}$`, "im"), `${page}: ${anchor}`);
+      if (!existsSync(join(CHECKOUT, target)) || (anchor && !anchorsOf(target).includes(anchor))) {
+        faults.push(`${page}: ${link}`);
       }
     }
     for (const [, name, rest] of read(page).matchAll(/`(?:rereview )?((?:accept |rules )?[a-z]+)( [^`]*)`/g)) {
       const help = reference.split(/^## /m).find((section) => section.startsWith(`${name}\n`));
       for (const flag of help && page !== "docs/switching.md" ? rest.match(/--[a-z-]+/g) ?? [] : []) {
-        assert.ok(help.includes(flag), `${page}: ${name} ${flag}`);
+        if (!help.includes(flag)) faults.push(`${page}: ${name} ${flag}`);
       }
     }
   }
+  assert.deepEqual(faults, []);
 });
 
-/** Stands in for Claude Code, and finds nothing wrong. */
-const CONTENT_CLAUDE = `cat >/dev/null; echo '${
-  JSON.stringify({
-    is_error: false,
-    structured_output: {
-      findings: [],
-      themes: [],
-      changes: [],
-      criteria: ["AC-1", "AC-2"].map((id) => ({ id, result: "met", evidence: "Seen" })),
-    },
-  })
-}'`;
+Deno.test("the README links to every page", () => {
+  assert.deepEqual(PAGES.slice(1).filter((page) => !read("README.md").includes(`](${page})`)), []);
+});
 
-for (const page of PAGES) {
-  const commands = blocksOf(page, "sh").flatMap((block) => block.split("\n")).filter((line) =>
-    /^(echo .*\| )?rereview /.test(line)
-  );
-  if (commands.length === 0) continue;
-  scenario(`the commands of ${page} run, in order`, (box) => {
-    box.tool("claude", CONTENT_CLAUDE);
-    writeDemoRecords(`${box.folder}/teammate-home`, 3);
-    const repo = box.repo({ "charter.md": blocksOf("docs/acceptance.md", "markdown")[0], "src/a.js": "one\n" });
-    repo.commit({
-      "rereview.jsonc": {
-        version: 1,
-        gates: [{ id: "tests", argv: ["true"], trusted: true, allow_in_ci: true }, {
-          id: "style",
-          argv: ["__builtin__:whitespace"],
-        }],
-      },
-    });
-    repo.commit({ "src/a.js": "two\n" });
-    if (commands.some((line) => line.includes("F-001"))) repo.write({ "src/b.js": "trailing \n" }).review(1);
-    repo.write({ "src/a.js": "three\n" });
-    if (page === "docs/acceptance.md") repo.expect(0, "config", "set", "agent", "claude");
-    for (const line of commands) {
-      if (line.startsWith("rereview init ")) repo.write({ "rereview.jsonc": null });
-      if (line.includes("--charter") && page === "README.md") {
-        repo.write({ "charter.md": repo.read("charter.md").replace("tests", "secrets").replace("- src/", "") });
-      }
-      const script = line.replace("record PATH", () => `record ${repo.snapshot().run_record_path}`).replace(
-        "--packet ID",
-        () => `--packet ${repo.json(0, "packet").packet_id}`,
-      );
-      const { code, stdout, stderr } = repo.exec(["sh", "-c", script]);
-      // Exit 1 is a command at work on a change that has a finding.
-      assert.ok(code === 0 || (code === 1 && page === "docs/review.md"), `${line}\nexit ${code}\n${stdout}${stderr}`);
-    }
+Deno.test("an example may differ from its output in times, hashes and the lines that it leaves out, and no more", () => {
+  const written = "snapshot b305b88eb8cc on 2026-03-31\n…\npassed  test  0.2 s\n";
+  assert.ok(matches(written, "snapshot 0123456789ab on 2027-01-02\none\ntwo\npassed  test  11.0 s\n"));
+  assert.ok(!matches(written, "snapshot 0123456789ab on 2027-01-02\none\nfailed  test  0.2 s\n"));
+  assert.ok(!matches(written, "snapshot 0123456789ab on 2027-01-02\none\npassed  test  0.2 s\nmore\n"));
+  assert.ok(!matches("1 finding\n", "2 finding\n"));
+  assert.ok(!matches("", "rereview: error: No\n"));
+});
+
+for (const page of PAGES.filter((page) => hasExamples(read(page)))) {
+  inProcessScenario(`the examples of ${page} print what it shows`, async (box) => {
+    expectFile(page, await withCurrentOutput(read(page), newShop(box)));
   });
 }
+
+inProcessScenario("the README's picture is of a real run", async (box) => {
+  const shop = newShop(box);
+  await SITUATIONS["a branch with a bug"](shop);
+  let session = "";
+  for (const command of ["rereview review", "rereview review --fix"]) {
+    session += `\x1b[36m$ \x1b[1m${command}\n${(await type(shop, command)).shown}\n`;
+  }
+  const picture = terminalPicture(session);
+  if (masked(picture) !== masked(read("docs/review.svg"))) expectFile("docs/review.svg", picture);
+});
