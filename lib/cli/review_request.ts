@@ -61,13 +61,15 @@ export function commandsFor(flags: Flags): Commands {
   const revision = typeof flags.rev === "string" ? ` ${shellWord(flags.rev)}` : "";
   const subject = repeatFlags(flags, ["staged", "target", ...Object.keys(CHANGE_FLAGS)]);
   const gates = repeatFlags(flags, ["gates", "no-gates"]);
+  // A real run leaves these with its loop, but a dry run stores nothing.
+  const unstored = flags["dry-run"] ? repeatFlags(flags, ["spec", "no-spec", "intent", "no-cache", "restart"]) : "";
   const review = `rereview review${revision}${
     repeatFlags(flags, ["fix", "agent", "keep-going", "no-fail-fast"])
   }${subject}`;
   // A finding of the worktree is found under its loop's flags, and other content has to be named.
   const content = revision || flags.staged ? ["rev", "staged", "base"] : [];
   return {
-    review: review + gates + repeatFlags(flags, ["skip"]),
+    review: review + unstored + gates + repeatFlags(flags, ["skip"]),
     withGates: revision ? `${review} --gates` : review,
     packet: `rereview packet${repeatFlags(flags, ["rev"])}${subject}${gates}`,
     findings: (words) =>
