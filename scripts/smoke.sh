@@ -7,7 +7,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # Under Git for Windows, the program needs a native path.
 native=$(cd "$scratch" && { pwd -W 2>/dev/null || pwd -P; })
-unset CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME GITHUB_BASE_REF REREVIEW_AGENT
+unset CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME XDG_CONFIG_HOME XDG_DATA_HOME
+unset GITHUB_BASE_REF REREVIEW_AGENT
 export HOME="$native" USERPROFILE="$native" REREVIEW_HOME="$native/state" REREVIEW_NO_AI=true GIT_CONFIG_NOSYSTEM=1
 
 exits() {

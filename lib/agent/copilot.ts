@@ -45,6 +45,7 @@ export const copilot: AgentDefinition = {
       Stop: { kind: "stop", timeout: 600 },
       SessionEnd: { kind: "end", timeout: 10 },
     },
+    subagentKey: "parent_agent_id",
     transcriptOf: (session, env) => `${sessionFolder(session, env)}/events.jsonl`,
     repeatsStopReasonAsPrompt: true,
     afterSetup: "Restart Copilot CLI",

@@ -78,6 +78,8 @@ export interface HookTraits {
   events: Readonly<Record<string, { kind: HookKind; timeout: number }>>;
   /** The payload's key whose value is the same for every message of one turn. */
   turnIdKey?: string;
+  /** For an agent whose subagents send prompts and stops of their own: the key that only their payloads have. */
+  subagentKey?: string;
   /** For an agent whose hooks follow its `cd`: the variable that names the folder in which it was started. */
   projectFolderVariable?: string;
   /** For an agent that does not name the transcript in every payload: where it is. */

@@ -125,7 +125,7 @@ export function describeExit({ code, stdout, stderr }: AgentExit): string {
 }
 
 const TOO_LONG =
-  /(prompt|input) is too (long|large)|request.too.large|context.(window|length)|exceeds the maximum (length|number of tokens)|\b413\b/i;
+  /(prompt|input) is too (long|large)|prompt budget|request.too.large|context.(window|length)|exceeds the maximum (length|number of tokens)|\b413\b/i;
 const OUT_OF_QUOTA = /\b429\b|quota|rate.?limit|usage limit|credit/i;
 const NOT_LOGGED_IN = /\b40[13]\b|logged in|api.?key|unauthori[sz]ed|authenticat|could not be refreshed|sign in again/i;
 

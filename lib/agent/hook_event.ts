@@ -47,7 +47,9 @@ export function parseHookEvent(agent: string, json: string, env?: Environment): 
   const traits = (named ? [named, ...ALL_AGENTS] : ALL_AGENTS).map(({ hooks }) => hooks);
   const eventName = payload.hook_event_name;
   const kind = traits.find(({ events }) => Object.hasOwn(events, eventName))?.events[eventName]?.kind;
-  if (!kind) return undefined;
+  // A subagent works within its parent's turn, and no person typed its prompt.
+  const isSubagents = traits.some(({ subagentKey }) => subagentKey && payload[subagentKey]);
+  if (!kind || isSubagents) return undefined;
   const turnIds = traits.map(({ turnIdKey }) => turnIdKey && payload[turnIdKey]);
   const sessionId = payload.session_id ?? "";
   const usualTranscript = env && /^[\w-]+$/.test(sessionId) ? named?.hooks.transcriptOf?.(sessionId, env) : undefined;

@@ -34,6 +34,8 @@ Deno.test("each agent's events and turn ids are read, even when the hook names a
     ["gemini", { hook_event_name: "BeforeAgent" }, "prompt", null],
     ["claude", { hook_event_name: "AfterAgent", turn_id: "t" }, "stop", "t"],
     ["other", { hook_event_name: "Stop", prompt_id: "p" }, "stop", "p"],
+    ["opencode", { hook_event_name: "Interrupt", turn_id: "t" }, "halt", "t"],
+    ["copilot", { hook_event_name: "Stop", parent_agent_id: "s" }, undefined, undefined],
     ["claude", { hook_event_name: "PreToolUse" }, undefined, undefined],
     ["claude", { hook_event_name: "constructor" }, undefined, undefined],
   ];
@@ -41,6 +43,14 @@ Deno.test("each agent's events and turn ids are read, even when the hook names a
     const event = parseHookEvent(agent, JSON.stringify(payload));
     assert.deepEqual([event?.kind, event?.turnId], [kind, turnId], JSON.stringify(payload));
   }
+});
+
+Deno.test("Copilot's transcript is known from its first prompt on, and no session's id leads elsewhere", () => {
+  const transcriptOf = (id) => {
+    const payload = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: id });
+    return parseHookEvent("copilot", payload, { COPILOT_HOME: "/c" }).transcript;
+  };
+  assert.deepEqual(["s-1", "../s"].map(transcriptOf), ["/c/session-state/s-1/events.jsonl", null]);
 });
 
 Deno.test("what an agent adds to a message, or sends by itself, does not count as typed", () => {

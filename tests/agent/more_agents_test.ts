@@ -38,6 +38,7 @@ inProcessScenario("no failure of Copilot or OpenCode reads as a review, even wit
     ["copilot", [{ type: "session.truncation" }, ...whole], 0, /dropped part of the prompt/],
     ["copilot", [...response(), ...failure(401, "Refused\n  here")], 1, /Refused here/, /copilot login/],
     ["copilot", [...response(), ...failure(429, "Later")], 1, /Later/, /quota/],
+    ["copilot", failure(undefined, "Request exceeds the prompt budget"), 1, /budget/, /larger context/],
     ["opencode", step("length"), 0, /cut short/],
     ["opencode", step("content-filter"), 0, /cut short/],
     ["opencode", [...step("length"), ...step("stop")], 0, /cut short/],

@@ -256,7 +256,7 @@ inProcessScenario("import: with no transcripts it says where it looked", async (
   const { stdout } = await box.repo({}).expect(0, "import");
   assert.match(
     stdout,
-    /Looked in .*\.claude, .*\.codex, .*\.gemini\nNothing to import\nNext: rereview import --since 365d/,
+    /Looked in .*\.claude, .*\.codex, .*\.gemini, .*\.copilot, .*opencode\nNothing to import\nNext: rereview import --since 365d/,
   );
 });
 

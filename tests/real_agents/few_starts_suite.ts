@@ -9,10 +9,20 @@ import { finish, forAgent, rereview } from "./harness.ts";
 
 const [FAULTY, MENDED] = ["-", "+"].map((sign) => `export const add = (a, b) => a ${sign} b;\n`);
 
-/** Each CLI as a person would start it, and the flag that picks a model which edits by patches. */
+/** Each CLI as a person would start it, with the flag that picks a model which edits by patches, and its tools' keys. */
 const SESSIONS = {
-  copilot: { start: "copilot --allow-all-tools", byPatches: "--model gpt-5.5", patchKey: "input" },
-  opencode: { start: "opencode run --title t", byPatches: "--model api/gpt-5.5", patchKey: "patchText" },
+  copilot: {
+    start: "copilot --allow-all-tools",
+    byPatches: "--model gpt-5.5",
+    patchKey: "input",
+    subagent: { agent_type: "general-purpose", mode: "sync" },
+  },
+  opencode: {
+    start: "opencode run --title t",
+    byPatches: "--model api/gpt-5.5",
+    patchKey: "patchText",
+    subagent: { subagent_type: "general" },
+  },
 };
 
 function forBoth(name, body) {
@@ -128,7 +138,13 @@ forBoth("an evaluator's reply that was cut short is no pass, and a whole one is"
 forBoth("is tracked, is held by the guard, has the skill, and analyses the commit", async ({ box, api, agent }) => {
   const repo = box.repo().gates({ id: "tests", argv: ["sh", "-c", "! grep -q broken a.txt"] });
   repo.sh(`rereview setup --agent ${agent}; rereview enable --guard; rereview config unset agent`);
-  api.script = inTurn({ write: repo.path("a.txt"), content: "one\ntwo\nthree\n" });
+  // A subagent writes the first version, and its prompt is no feedback.
+  const task = { name: "n", description: "d", prompt: "As the subagent, write it", ...SESSIONS[agent].subagent };
+  api.script = ({ text, turn }) => {
+    if (turn > 0) return { say: "Done" };
+    const isParent = text.includes("Write the list");
+    return isParent ? { tool: "task", args: task } : { write: repo.path("a.txt"), content: "one\ntwo\nthree\n" };
+  };
   await say(repo, SESSIONS[agent].start, "Write the list");
   assert.match(api.requests[0].everything, /rereview-track/);
   repo.sh("sed -i s/two/TWO/ a.txt");
@@ -146,6 +162,7 @@ forBoth("is tracked, is held by the guard, has the skill, and analyses the commi
   repo.expect(0, "config", "set", "analyst_agent", agent);
   repo.commit();
   const [record, ...others] = records(repo);
+  assert.equal(repo.readJson(`${record.folder}/meta.json`).task, "Write the list");
   const analysis = () => repo.readJson(`${record.folder}/analysis.json`);
   await until(() => analysis().calls.length > 0);
   assert.deepEqual([counts(record), feedbackOf(repo, record), others], [
@@ -189,4 +206,13 @@ forBoth("import reads each kind of edit, a hand edit and a failed edit", async (
   ]);
   assert.deepEqual(record.writers.map(({ model }) => model).sort(), ["gpt-5.5", "scripted"]);
   assertPatchesApply(repo, record);
+});
+
+forAgent("copilot", "a review from a compacted context does not count", async ({ box, api }) => {
+  const repo = box.repo().write({ "a.txt": "a\n" }).with({ env: { COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "30000" } });
+  repo.commit({ "big.txt": numbered(1500) });
+  const reading = { read: "big.txt", inputTokens: 29_000 };
+  api.script = () => api.requests.length < 6 ? reading : { reply: { findings: [] } };
+  const { reason } = await rereview(repo.write({ "a.txt": "b\n" }), 4, "review", "--agent", "copilot");
+  assert.match(reason, /dropped part of the prompt/);
 });
