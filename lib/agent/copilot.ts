@@ -1,7 +1,7 @@
 // GitHub Copilot CLI: what configures it, and how its hooks and transcripts read. copilot_call.ts calls it.
 
 import * as v from "valibot";
-import { callCopilot, copilotFolder, sessionFolder } from "./copilot_call.ts";
+import { callCopilot, copilotFolder, transcriptOf } from "./copilot_call.ts";
 import type { AgentDefinition } from "./definition.ts";
 import { readAgentFile } from "./driver.ts";
 import { userLine } from "./transcript_line.ts";
@@ -46,7 +46,7 @@ export const copilot: AgentDefinition = {
       SessionEnd: { kind: "end", timeout: 10 },
     },
     subagentKey: "parent_agent_id",
-    transcriptOf: (session, env) => `${sessionFolder(session, env)}/events.jsonl`,
+    transcriptOf,
     repeatsStopReasonAsPrompt: true,
     afterSetup: "Restart Copilot CLI",
     warning({ folder }) {

@@ -9,6 +9,7 @@ import {
   type AgentCall,
   type AgentExit,
   type CallContext,
+  type CallError,
   CUT_SHORT,
   describeExit,
   hintFor,
@@ -33,10 +34,10 @@ const NO_TRUST = {
   GITHUB_COPILOT_PROMPT_MODE_EXTENSIONS: "false",
 };
 
-/** The events by which it tells that it has dropped some of the conversation. */
+/** The events that say that it has dropped some of the conversation. It stores them, and does not print them. */
 const SHORTENINGS = ["session.compaction_complete", "session.truncation"];
 
-/** One line of what `copilot --output-format json` prints. */
+/** One line of what `copilot --output-format json` prints, or of a stored session. */
 const Event = v.object({
   type: v.string(),
   exitCode: v.optional(v.number()),
@@ -55,8 +56,12 @@ export function copilotFolder(env: Environment, user = userHome(env)): string {
   return env.COPILOT_HOME || `${user}/.copilot`;
 }
 
-export function sessionFolder(session: string, env: Environment): string {
+function sessionFolder(session: string, env: Environment): string {
   return `${copilotFolder(env)}/session-state/${session}`;
+}
+
+export function transcriptOf(session: string, env: Environment): string {
+  return `${sessionFolder(session, env)}/events.jsonl`;
 }
 
 /** No flag turns the user's hooks off. Rereview's own see that they are inside a call, and do nothing. */
@@ -66,7 +71,11 @@ export async function callCopilot(request: AgentCall, context: CallContext): Pro
   try {
     const argv = [...commandLine(request, context), `--session-id=${session}`, `--usage-output-file=${usageFile}`];
     const run = await runAgentProgram(argv, context, { stdin: promptWithSchema(request), env: NO_TRUST });
-    return "error" in run ? run : { tokens: countTokens(usageFile), ...readAnswer(run, request) };
+    if ("error" in run) return run;
+    const answer = readAnswer(run, request);
+    const doubt = "text" in answer && !mayWrite(request.role) &&
+      doubtAbout(transcriptOf(session, context.env), request);
+    return { tokens: countTokens(usageFile), ...doubt || answer };
   } finally {
     remove(usageFile);
     // It stores every session, and `copilot --continue` would take up the latest.
@@ -87,7 +96,7 @@ function commandLine({ role }: AgentCall, { model, root }: CallContext): string[
 }
 
 function readAnswer(run: AgentExit, request: AgentCall): AgentAnswer {
-  const events = run.stdout.split("\n").flatMap((line) => parseAs(Event, line) ?? []);
+  const events = eventsIn(run.stdout);
   const failure = events.findLast(({ type }) => type === "session.error")?.data;
   if (failure || run.code !== 0 || events.findLast(({ type }) => type === "result")?.exitCode !== 0) {
     const error = failure
@@ -95,12 +104,26 @@ function readAnswer(run: AgentExit, request: AgentCall): AgentAnswer {
       : describeExit(run);
     return { error, hint: hintFor(`${failure?.statusCode} ${error} ${run.stderr}`, request, LOGIN_ADVICE) };
   }
-  if (!mayWrite(request.role) && events.some(({ type }) => SHORTENINGS.includes(type))) return lostPrompt(request);
   const responses = responsesIn(events);
   // When the model reaches its limit, Copilot asks it to go on, and prints only the last piece, as if that were all.
   const lacksPiece = responses.some((messages) => messages.length === 0);
   const last = responses.at(-1) ?? [];
   return lacksPiece ? CUT_SHORT : { text: last.join("") };
+}
+
+function eventsIn(text: string): Event[] {
+  return text.split("\n").flatMap((line) => parseAs(Event, line) ?? []);
+}
+
+/** Undefined when the stored session shows that the model had the whole prompt to the end. */
+function doubtAbout(transcript: string, request: AgentCall): CallError | undefined {
+  const events = eventsIn(readAgentFile(transcript));
+  if (events.some(({ type, data }) => SHORTENINGS.includes(type) && data.success !== false)) return lostPrompt(request);
+  if (events.some(({ type }) => type === "assistant.message")) return undefined;
+  return {
+    error: `It did not store its reply in ${transcript}, so nothing shows that it kept the whole prompt`,
+    hint: "Check that it can write there, or choose another agent with --agent",
+  };
 }
 
 /** The messages that each request to the model brought. One that only calls a tool has an empty message. */

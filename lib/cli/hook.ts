@@ -38,7 +38,7 @@ export async function runHook(session: Session, source: string = DEFAULT_AGENT):
 async function handleAgentEvent(session: Session, home: string, agent: string): Promise<void> {
   const input = await session.input(LIMITS.hookInputBytes);
   if (input === undefined) throw new Error("the hook's input is over the limit");
-  const event = parseHookEvent(agent, input);
+  const event = parseHookEvent(agent, input, session.env);
   if (!event) return;
   // With no folder named, the scan that was started early is reused.
   const folder = event.cwd && event.cwd !== Deno.cwd() && isFolder(event.cwd) ? event.cwd : undefined;

@@ -23,9 +23,17 @@ const step = (reason, text = NO_FINDINGS) => [
 ];
 const error = (name, data) => [{ type: "error", error: { name, data } }];
 
-function printing(box, agent, lines, code = 0) {
-  const file = box.at(".").write({ "printed.jsonl": jsonLines(lines) }).path("printed.jsonl");
-  box.tool(agent, `cat >/dev/null; cat '${file}'; exit ${code}`);
+const STORE_SESSION = `for word; do case $word in --session-id=*)
+  stored=~/.copilot/session-state/\${word#*=}; mkdir -p "$stored"; cp "$lines" "$stored/events.jsonl"
+esac; done`;
+
+/** Like Copilot, it stores more events than it prints. */
+function printing(box, agent, lines, code = 0, store = STORE_SESSION) {
+  const file = box.at(".").write({ "lines.jsonl": jsonLines(lines) }).path("lines.jsonl");
+  box.tool(
+    agent,
+    `cat >/dev/null; lines='${file}'; ${store}; grep -v 'compaction\\|truncation' "$lines"; exit ${code}`,
+  );
 }
 
 inProcessScenario("no failure of Copilot or OpenCode reads as a review, even with valid JSON in it", async (box) => {
@@ -54,8 +62,11 @@ inProcessScenario("no failure of Copilot or OpenCode reads as a review, even wit
     assert.match(refused.reason, reason);
     assert.match(refused.next, next);
   }
+  printing(box, "copilot", whole, 0, "true");
+  assert.match((await repo.json(4, "review", "--agent", "copilot")).reason, /did not store its reply/);
   printing(box, "copilot", [...response("Let me look"), ...whole]);
   assert.equal((await repo.json(0, "review", "--agent", "copilot")).status, "clean");
+  assert.equal(box.at("home").sh("ls .copilot/session-state"), "");
   printing(box, "opencode", [...step("tool-calls", "Let me look"), ...step("stop")]);
   const [call] = (await repo.write({ "a.js": "b\n" }).json(0, "review", "--agent", "opencode")).calls;
   assert.deepEqual([call.tokens, call.cost_usd], [14, 1]);

@@ -209,8 +209,7 @@ forBoth("import reads each kind of edit, a hand edit and a failed edit", async (
 });
 
 forAgent("copilot", "a review from a compacted context does not count", async ({ box, api }) => {
-  const repo = box.repo().write({ "a.txt": "a\n" }).with({ env: { COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "30000" } });
-  repo.commit({ "big.txt": numbered(1500) });
+  const repo = box.repo({ "big.txt": numbered(1500) }).with({ env: { COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "30000" } });
   const reading = { read: "big.txt", inputTokens: 29_000 };
   api.script = () => api.requests.length < 6 ? reading : { reply: { findings: [] } };
   const { reason } = await rereview(repo.write({ "a.txt": "b\n" }), 4, "review", "--agent", "copilot");
