@@ -119,7 +119,7 @@ if (discounted(200, 10) !== 180) {
   tell("The gates find the new faults. The old `var` is not part of the change, so it is only counted.");
   rereview("gate", 1);
 
-  tell("The agent fixes those. Pass 1 no longer describes the files, and rereview knows it.");
+  tell("The agent fixes those. Snapshot 1 no longer describes the files, and rereview knows it.");
   writeDiscount("  return price - percent;");
   rereview("gate --require-fresh-tree", 3);
   rereview("diff --since-last-pass");
@@ -140,7 +140,7 @@ if (discounted(200, 10) !== 180) {
   tell("Now a second agent reviews. It is SCRIPTED: it gives fixed answers, and no model is called.");
   nameScriptedAgent();
   rereview("review", 1);
-  tell("With --fix, the scripted agent repairs that, and a fresh review checks the repair.");
+  tell("With --fix, the scripted agent fixes that, and a fresh review checks the fix.");
   rereview("review --fix");
   rereview("status");
 

@@ -75,7 +75,7 @@ export async function acceptanceStatus(
     // A proposal can be `rejected` too, so the id tells that it was a finding.
     const wasFindingRuledOn = decisions.some(({ detail }) => detail.startsWith("F-"));
     if (wasFindingRuledOn && verdict === given.verdict) {
-      reason = "A finding has been ruled on since this verdict, so the work has to be judged again";
+      reason = "A finding has been decided on since this verdict, so the work has to be judged again";
     }
   }
   const ofGates = given.findings.filter(gateOf);

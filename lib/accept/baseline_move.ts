@@ -48,9 +48,9 @@ export async function followRebase(acceptance: AcceptanceStore): Promise<Baselin
 export function describeBaselineMove({ from, to, shared }: BaselineMove): string {
   const [before, after] = [from.slice(0, 12), to.slice(0, 12)];
   if (shared.length === 0) {
-    return `The baseline moved from ${before} to ${after}, past commits that touch no file of the work`;
+    return `The charter's base moved from ${before} to ${after}, past commits that touch no file of the work`;
   }
-  return `The branch now starts at ${after}, but the baseline stays at ${before}, since the commits between them touch ` +
+  return `The branch now starts at ${after}, but the charter's base stays at ${before}, since the commits between them touch ` +
     `files of the work: ${
       someOf(shared)
     }. If they are no part of it, run: rereview accept amend --base ${after} --reason WHY`;

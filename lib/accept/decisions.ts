@@ -21,8 +21,8 @@ export function proposeAmendment(
   if (isSameTerms(terms, acceptance.terms)) {
     throw new Failure(
       "usage",
-      "The charter, profile, baseline and gate config are all as they were frozen",
-      `Edit ${terms.source} first, or pass --charter, --profile or --base`,
+      "The charter, profile, base and gate config are all as they were frozen",
+      `Edit ${terms.source} first, or use --charter, --profile or --base`,
     );
   }
   const proposal: Amendment = {

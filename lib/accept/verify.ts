@@ -104,7 +104,7 @@ export async function verify(
 
   const differing = await differingFiles(workspace, withoutCharter(files, covers.charter_file), covers);
   const listed = differing.filter((path) => !scopeOnly || inScope(covers.scope, path));
-  const list = someOf(listed, 20) || "files that this clone cannot name without the baseline commit";
+  const list = someOf(listed, 20) || "files that this clone cannot name without the charter's base commit";
   const stale = { ...about, files: listed, state: "STALE" as const, verdict: null };
   if (!found) {
     const reason = `The content differs from that of the ${verdict} against ${named}: ${list}`;
@@ -114,7 +114,7 @@ export async function verify(
     ...stale,
     reason: `The PASS against ${named} does not cover what differs outside its scope: ${list}`,
     next:
-      'Take those changes out; or, with "rereview accept amend", widen the scope or move the baseline past them (--base); or run: rereview verify --scope-only',
+      'Take those changes out; or, with "rereview accept amend", widen the scope or move the charter\'s base past them (--base); or run: rereview verify --scope-only',
   };
 }
 

@@ -96,7 +96,7 @@ export async function runAgentProgram(
   const { ending, stdout, stderr } = run;
   switch (ending.kind) {
     case "not-started":
-      return { error: `It could not start: ${ending.reason}`, hint: "Mend that, or choose another with --agent" };
+      return { error: `It could not start: ${ending.reason}`, hint: "Fix that, or choose another with --agent" };
     case "timed-out":
       return {
         error: `It timed out after ${Math.round(timeoutMs / 1000)} s${lastOutputClause(run)}`,

@@ -68,7 +68,7 @@ function withGroup(document: JsoncDocument, event: string, group: object): strin
   throw new Failure(
     "usage",
     `${document.locate(["hooks", event])}: "hooks" must map each event to a list`,
-    "Mend it, then run: rereview setup",
+    "Fix it, then run: rereview setup",
   );
 }
 

@@ -8,6 +8,6 @@ export function ownCommand(argv: readonly string[]): Driver {
     const run = await runAgentProgram(argv, context, { stdin: `${JSON.stringify(call)}\n` });
     if ("error" in run) return run;
     if (run.code === 0) return { text: run.stdout };
-    return { error: describeExit(run), hint: `Mend ${argv[0]}` };
+    return { error: describeExit(run), hint: `Fix ${argv[0]}` };
   };
 }

@@ -104,7 +104,7 @@ async function nextAfterPass(
 function stepToMend({ id, ci_refused }: GateResult, again: string): string {
   const hint = ci_refused
     ? `Mark ${id} "trusted" and "allow_in_ci" in the config`
-    : `Mend ${id} ("rereview doctor" checks the set-up)`;
+    : `Fix ${id} ("rereview doctor" checks the set-up)`;
   return `${hint}, then run: ${again} ${shellWord(id)}`;
 }
 

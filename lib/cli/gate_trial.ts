@@ -38,7 +38,7 @@ export async function runTrial(
   });
   for (const { id } of trials.filter((trial) => trial.fails_any_change)) {
     warnings.push(
-      `The gate ${id} already fails, so it will fail any change that it runs on. Mend that, or dismiss its findings`,
+      `The gate ${id} already fails, so it will fail any change that it runs on. Fix that, or dismiss its findings`,
     );
   }
   for (const { id, fails_changes_to: files } of trials.filter((trial) => trial.fails_changes_to.length > 0)) {
@@ -66,7 +66,7 @@ function titleOf({ id, outcome, reason, problems, duration_ms }: Trial): Line {
     case "found-problems":
       return [["yellow", "works  "], `gate ${id} ran and found ${count(problems, "problem")} (${time})`];
     case "errored":
-      return [["red", "error  "], `gate ${id} gave no verdict: ${reason}`];
+      return [["red", "error  "], `gate ${id} gave no result: ${reason}`];
     case "not-tried":
       return [["dim", "-      "], `gate ${id} was not tried: ${reason}`];
   }

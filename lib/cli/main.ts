@@ -63,7 +63,7 @@ function asFailure(error: unknown): Failure {
     return new Failure("usage", reasonOf(error), "Run Deno with --allow-read --allow-write --allow-env --allow-run");
   }
   if (error instanceof Error && error.message.includes("(os error ")) {
-    return new Failure("broken", error.message, "Free some space or mend the permissions, then run this again");
+    return new Failure("broken", error.message, "Free some space or fix the permissions, then run this again");
   }
   return new Failure(
     "broken",

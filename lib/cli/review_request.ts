@@ -35,7 +35,7 @@ export const SUBJECT_FLAGS = {
   "no-spec": toggle("Forget the loop's spec"),
   intent: text("TEXT", "What the change is for, beside its commit messages; the loop remembers it"),
   target: text("PATH", "Review this file or folder as a whole, changed or not"),
-  "max-rounds": positive("Allow this many rounds in all, on the record"),
+  "max-rounds": positive("Allow this many rounds in all"),
   "no-cache": toggle("Reuse no earlier result"),
   restart: toggle("End the running loop; open findings stay"),
 };

@@ -124,7 +124,7 @@ function* checkGate(gate: Gate, config: Config): Generator<ConfigProblem> {
   try {
     compilePythonRegex(gate.parser.pattern);
   } catch (error) {
-    yield { path, problem: `does not compile: ${reasonOf(error).split(": ").at(-1)}`, hint: "Mend the pattern" };
+    yield { path, problem: `does not compile: ${reasonOf(error).split(": ").at(-1)}`, hint: "Fix the pattern" };
   }
 }
 

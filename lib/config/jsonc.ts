@@ -81,7 +81,7 @@ export class JsoncDocument {
     if (/^(<<<<<<<|=======)/.test(found)) return "Resolve the merge conflict in this file";
     if (/^(true|false|none|null)$/i.test(found)) return "Write true, false and null in lower case";
     if (/^".*\\/.test(found)) return "Write a backslash inside text as \\\\";
-    return "Mend the JSON there; comments and trailing commas are allowed";
+    return "Fix the JSON there; comments and trailing commas are allowed";
   }
 }
 

@@ -146,7 +146,7 @@ export function unmatchedGlobs(loaded: LoadedConfig, files: readonly string[]): 
     const isWrittenByUser = valueAt(loaded.effective, path) === glob;
     if (!isWrittenByUser || matchesAFile(glob)) continue;
     const better = [`${normalisePath(glob)}/**`, `**/${normalisePath(glob)}`].find(matchesAFile);
-    const hint = better ? `Did you mean "${better}"?` : "Mend it, or remove it";
+    const hint = better ? `Did you mean "${better}"?` : "Fix it, or remove it";
     warnings.push(`${loaded.describe({ path, problem: `"${glob}" matches no file`, hint })}. ${hint}`);
   }
   return warnings;

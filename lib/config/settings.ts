@@ -132,7 +132,7 @@ function unknownKeyWarnings(file: JsoncDocument): string[] {
 function readSettingsFile(home: string | undefined): JsoncDocument | undefined {
   const path = `${home}/config.json`;
   if (!home || !exists(path)) return undefined;
-  const text = readText(path, { what: "settings file", hint: "Mend or delete it", maxBytes: LIMITS.configBytes });
+  const text = readText(path, { what: "settings file", hint: "Fix or delete it", maxBytes: LIMITS.configBytes });
   return new JsoncDocument(path, text.trim() ? text : "{}");
 }
 

@@ -127,6 +127,6 @@ function readIfThere(path: string): string | undefined {
     return Deno.readTextFileSync(path);
   } catch (error) {
     if (error instanceof Deno.errors.NotFound) return undefined;
-    throw new Failure("broken", `Cannot read ${path}: ${reasonOf(error)}`, "Mend its permissions, or delete it");
+    throw new Failure("broken", `Cannot read ${path}: ${reasonOf(error)}`, "Fix its permissions, or delete it");
   }
 }

@@ -130,7 +130,7 @@ export function waiversIn(findings: readonly FindingStatus[]): Waiver[] {
 }
 
 export function describeWaiver({ gate, because }: Waiver): string {
-  return `The gate ${gate} is waived for this loop (${because})`;
+  return `The gate ${gate} is dismissed for this loop (${because})`;
 }
 
 export function suppressionsFrom(findings: readonly FindingStatus[]): Suppressions {

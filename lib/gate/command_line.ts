@@ -50,7 +50,7 @@ function fillPlaceholders(argv: readonly string[], live: LiveChange): { words: s
   let problem: string | undefined;
   const fill = (placeholder: string, name: string): string => {
     if (values[name] === null) {
-      const hint = live.base.commit ? "use {base}, or pass --base REV" : "make a first commit";
+      const hint = live.base.commit ? "use {base}, or give --base REV" : "make a first commit";
       problem = `${placeholder} has no value, because the change covers no branch; ${hint}`;
     }
     return values[name] ?? placeholder;

@@ -79,7 +79,7 @@ export async function gateChange(workspace: Workspace, request: GateRequest): Pr
   // To edit and run the gates again is the usual thing. Only a caller who named a snapshot expects its content.
   if (snapshot && changedSinceSnapshot.length > 0) {
     warnings.push(
-      `Changed since pass ${snapshot.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`,
+      `Changed since snapshot ${snapshot.pass}, and checked as they now stand: ${someOf(changedSinceSnapshot)}`,
     );
   }
   return { observation, check: summary, record, finalPass, changedSinceSnapshot, warnings };

@@ -20,11 +20,11 @@ export function locateProgram(gate: Gate, repository: Repository): GateProgram {
   if (builtinOf(gate)) return { id, program, path: "built in" };
   const cwd = `${repository.root}/${gateFolder(gate)}`.replace(/\/$/, "");
   if (!isFolder(cwd)) {
-    const problem = `The cwd of gate ${id}, ${gate.cwd}, is not a folder; mend it in the config`;
+    const problem = `The cwd of gate ${id}, ${gate.cwd}, is not a folder; fix it in the config`;
     return { id, program, path: null, problem };
   }
   const path = findProgram(program, { cwd, env: gateEnvironment(gate, repository) });
   if (path) return { id, program, path };
-  const problem = `Gate ${id} needs "${program}", which was not found; install it, or mend the gate's argv`;
+  const problem = `Gate ${id} needs "${program}", which was not found; install it, or fix the gate's argv`;
   return { id, program, path: null, problem };
 }

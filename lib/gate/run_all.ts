@@ -146,7 +146,7 @@ export async function runAllGates(
   if (hasStartedTool && !options.signal?.aborted) drift = await driftSince(workspace, observation, touches);
 
   const warnings = withoutInputs.map(({ id }) =>
-    `The inputs of the gate ${id} match no file, so it runs every time; mend its globs`
+    `The inputs of the gate ${id} match no file, so it runs every time; fix its globs`
   );
   if (options.ids.length === 0) warnings.push(...ungatedWarnings(config.gates, live));
   const status = statusOf(runs, live, drift.rewritten);

@@ -62,7 +62,7 @@ export async function runGate(gate: Gate, context: GateContext, options: RunOpti
   const whyBroken = execution.broken ? redactor.text(execution.broken) : undefined;
   if (whyBroken) {
     const rule = refused ? "untrusted-gate-refused" : "gate-errored";
-    execution.found.push({ severity: "error", rule, message: `The gate gave no verdict: ${whyBroken}` });
+    execution.found.push({ severity: "error", rule, message: `The gate gave no result: ${whyBroken}` });
   }
   const placed = await toDiagnostics(gate, execution.found, { context, redactor });
   const compared = await keepNew(gate, placed, { context, command: options.command, execution });
@@ -128,7 +128,7 @@ export function countExcused(runs: readonly GateRun[]): number {
 }
 
 function whySkipped({ command, blockedBy }: RunOptions, waiver: string | undefined): Skip | undefined {
-  if (waiver !== undefined) return { cause: "waived", reason: `waived for this loop (${waiver})` };
+  if (waiver !== undefined) return { cause: "waived", reason: `dismissed for this loop (${waiver})` };
   if (blockedBy) return { cause: "blocked", reason: `${blockedBy} did not pass` };
   if (command.batches.length === 0) return { cause: "no-files", reason: "no changed file is left to check" };
   return undefined;

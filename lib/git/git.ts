@@ -98,5 +98,5 @@ export class Git {
 
 export function gitFailure(args: readonly string[], stderr: string): Failure {
   const reason = stderr.trim().split(/\s*\n\s*/).slice(-5).join("; ") || "it gave no reason";
-  return new Failure("broken", `git ${args[0]} failed: ${reason}`, "Mend what git reports, then run this again");
+  return new Failure("broken", `git ${args[0]} failed: ${reason}`, "Fix what git reports, then run this again");
 }

@@ -80,6 +80,6 @@ async function mergeRemoteNotes(
 
 function notPushed(args: readonly string[], stderr: string): Failure {
   const { message } = gitFailure(args, stderr);
-  const hint = "Mend what git reports, or name another remote with --remote; then run: rereview publish";
+  const hint = "Fix what git reports, or name another remote with --remote; then run: rereview publish";
   return new Failure("broken", `The note is written, but not pushed, because ${message}`, hint);
 }

@@ -162,11 +162,11 @@ function notAWorktree(folder: string, stderr: string): Failure {
     return new Failure(
       "usage",
       `${folder} is a git folder, not a worktree`,
-      "Run this among the checked-out files, or pass --repo FOLDER",
+      "Run this among the checked-out files, or use --repo FOLDER",
     );
   }
   if (!stderr.includes("not a git repository")) return gitFailure(["rev-parse"], stderr);
-  const hint = `Run this inside a repository, pass --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
+  const hint = `Run this inside a repository, use --repo FOLDER, or make one with: git init ${shellWord(folder)}`;
   return new OutsideGit("usage", `${folder} is not inside a git worktree`, hint);
 }
 

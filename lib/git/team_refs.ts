@@ -86,7 +86,7 @@ export class TeamRemote {
     const { code, stdout, stderr } = await this.repository.git.attempt(args, { ...asTheUser(this.repository), stdin });
     if (code === 0) return new TextDecoder().decode(stdout);
     const stop = args[0] === "push" ? ". To only fetch, run: rereview sync --no-share" : "";
-    const hint = `Mend what git reports, or name another remote with --remote; then run this again${stop}`;
+    const hint = `Fix what git reports, or name another remote with --remote; then run this again${stop}`;
     throw new Failure("broken", `Cannot sync with ${this.name}, because ${gitFailure(args, stderr).message}`, hint);
   }
 }

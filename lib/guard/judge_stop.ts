@@ -45,13 +45,13 @@ export async function judgeStop(
   const { status: lastReview } = (await reviewStatus(evidence, context.observation)).review;
   if (lastReview === "clean") return { passed: true };
   if (!isForGates && (lastReview === "error" || lastReview === "limit" || lastReview === "stalled")) {
-    return { letGo: `The review of this content ended as ${lastReview}, which only a person can mend` };
+    return { letGo: `The review of this content ended as ${lastReview}, which only a person can fix` };
   }
 
   const gates = await runReviewGates(context, { useCache: true, signal });
   workspace.saveCache();
   const broken = gates.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
-  if (broken) return { letGo: `The gate ${broken.id} gave no verdict: ${broken.reason}` };
+  if (broken) return { letGo: `The gate ${broken.id} gave no result: ${broken.reason}` };
   const status = await context.ledger.status();
   const blocking = isForGates ? status.blocking.filter(gateOf) : status.blocking;
   if (blocking.length > 0) return { hold: holdFor(blocking) };

@@ -19,7 +19,7 @@ export function skillPath({ skills }: Pick<AgentFolders, "skills">): string {
 
 export function readAgentSettings(path: string): JsoncDocument {
   const text = exists(path)
-    ? readText(path, { what: "settings file", hint: "Mend it", maxBytes: LIMITS.configBytes })
+    ? readText(path, { what: "settings file", hint: "Fix it", maxBytes: LIMITS.configBytes })
     : "";
   return new JsoncDocument(path, text.trim() ? text : "{}\n");
 }

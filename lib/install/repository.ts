@@ -64,7 +64,7 @@ export async function disableRepository(home: string, repository: Repository): P
     throw new Failure(
       "broken",
       `Tracking stays on, since a commit may not be settled yet. ${swept.warnings[0]}`,
-      "Mend that, then run this again",
+      "Fix that, then run this again",
     );
   }
   await setOwnConfig(repository, null);

@@ -144,7 +144,7 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
   async #askForRounds(limit: number, situation: string): Promise<void> {
     const { context, request } = this;
     if (this.#hasDeclined) return;
-    const question = `${allRoundsSpent(maxRounds(context))}, and ${situation}. Go on to round ${limit}, on the record?`;
+    const question = `${allRoundsSpent(maxRounds(context))}, and ${situation}. Go on to round ${limit}?`;
     this.#hasDeclined = !request.askToGoOn?.(question);
     if (this.#hasDeclined) return;
     setRoundLimit(context, limit);

@@ -116,7 +116,7 @@ export class FindingList {
       }
       if (said.decision === "dismissed" && isIncompleteTestRun(finding)) {
         const message = `${finding.id} cannot be dismissed, because it may hide any number of failing tests`;
-        throw new Failure("usage", message, "Mend what stops the tests, or skip that test in the test runner itself");
+        throw new Failure("usage", message, "Fix what stops the tests, or skip that test in the test runner itself");
       }
       found.push({ ledger, finding, otherWork });
     }

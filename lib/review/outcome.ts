@@ -166,8 +166,8 @@ function gateErrors(gates: GateRunSummary | undefined): CallError[] {
   const broken = gates?.runs.find(({ result }) => result.outcome === "errored" && result.blocking)?.result;
   if (broken) {
     return [{
-      error: `The gate ${broken.id} gave no verdict: ${broken.reason}`,
-      hint: 'Mend it ("rereview doctor" checks the set-up)',
+      error: `The gate ${broken.id} gave no result: ${broken.reason}`,
+      hint: 'Fix it ("rereview doctor" checks the set-up)',
     }];
   }
   const drifted = driftedPaths(gates);
@@ -189,7 +189,7 @@ function withOpenFindings(facts: RoundFacts): Outcome {
     return { status: "stalled", stall: stall.kind, reason: stall.reason, next };
   }
   if (areRoundsSpent(context)) {
-    const goOn = "go on, on the record, with";
+    const goOn = "go on with";
     const start = facts.toFix.length > 0 ? `Fix them by hand, or ${goOn}` : `Fix them; then ${goOn}`;
     return limitOutcome(facts, open, start);
   }
@@ -267,7 +267,7 @@ function withFilesOverLimit({ diff: { overLimit }, commands }: RoundFacts): Outc
   };
 }
 
-function limitOutcome(facts: RoundFacts, why: string, step = "Go on, on the record, with"): Outcome {
+function limitOutcome(facts: RoundFacts, why: string, step = "Go on with"): Outcome {
   return {
     status: "limit",
     reason: `${allRoundsSpent(maxRounds(facts.context))}, and ${why}`,

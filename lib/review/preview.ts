@@ -76,5 +76,5 @@ export async function preview(store: EvidenceStore, request: ReviewRequest): Pro
 
 function whyNoCalls(reviewer: string | undefined, offline: boolean): string {
   if (!reviewer) return "no agent is configured";
-  return offline ? "this sandbox has no network" : "the round budget is spent";
+  return offline ? "this sandbox has no network" : "the rounds are used up";
 }

@@ -11,7 +11,7 @@ export function maxRounds({ state, observation }: ReviewContext): number {
 }
 
 export function allRoundsSpent(rounds: number): string {
-  return rounds === 1 ? "The only round is spent" : `All ${rounds} rounds are spent`;
+  return rounds === 1 ? "The only round is used up" : `All ${rounds} rounds are used up`;
 }
 
 /** The limit that would allow one more round. */

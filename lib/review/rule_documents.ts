@@ -99,6 +99,6 @@ function importsOf(root: string, { name, text }: RuleDocument): string[] {
 export function readDocument(path: string, { name, what }: { name: string; what: string }): RuleDocument {
   const hint = what === "spec"
     ? "Name another with --spec, or run: rereview review --no-spec"
-    : "Mend the file, or its path in the config";
+    : "Fix the file, or its path in the config";
   return { name, text: readText(path, { what, hint, maxBytes: LIMITS.ruleFileBytes }).replace(/\r\n?/g, "\n") };
 }

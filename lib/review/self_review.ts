@@ -64,7 +64,7 @@ export async function issuePacket(
     throw new Failure("broken", reason, next);
   }
   if (pending.overBudget) {
-    const hint = `Go on, on the record, with: ${packetCommand} --max-rounds ${nextLimit(context)}`;
+    const hint = `Go on with: ${packetCommand} --max-rounds ${nextLimit(context)}`;
     throw new Failure("invalid", allRoundsSpent(maxRounds(context)), hint);
   }
   const known = context.reviewerSet.reviewers.map(({ id }) => id);
@@ -168,7 +168,7 @@ function receiptFor(context: ReviewContext, packetId: string, { replyFile, packe
     throw new Failure("stale", problem, packetCommand);
   }
   if (!mayBeReviewed(context)) {
-    throw new Failure("usage", "The round budget is spent", `${packetCommand} --max-rounds ${nextLimit(context)}`);
+    throw new Failure("usage", "The rounds are used up", `${packetCommand} --max-rounds ${nextLimit(context)}`);
   }
   return receipt;
 }

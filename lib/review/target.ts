@@ -19,7 +19,7 @@ export function targetName(root: string, absolute: string): string {
     throw new Failure(
       "usage",
       `The target ${absolute} is outside the worktree`,
-      "Copy it into the repository, or pass --repo",
+      "Copy it into the repository, or use --repo",
     );
   }
   return name || ".";
@@ -46,7 +46,7 @@ export async function readTarget(workspace: Workspace, name: string, like: LiveC
     try {
       return Deno.readFileSync(`${repository.root}/${path}`);
     } catch (error) {
-      throw new Failure("broken", `Cannot read ${path}: ${reasonOf(error)}`, "Mend its permissions");
+      throw new Failure("broken", `Cannot read ${path}: ${reasonOf(error)}`, "Fix its permissions");
     }
   }));
   const content = paths.map((path, index) => ({ from: null, path, to: { mode: MODE.file, oid: oids[index] ?? "" } }));

@@ -18,7 +18,11 @@ export function baseSelectionOf(
   const origin = earlier.loop;
   if (!origin) return undefined;
   const refuse = (whose: string) =>
-    new Failure("usage", `The file given to ${flag} is from ${whose}`, `Leave ${flag} out: passes chain by themselves`);
+    new Failure(
+      "usage",
+      `The file given to ${flag} is from ${whose}`,
+      `Leave ${flag} out: each snapshot follows the last by itself`,
+    );
   if (origin.worktree !== repository.root) throw refuse(`another repository or worktree, ${origin.worktree}`);
   if (origin.branch !== repository.branch) throw refuse(`another loop, on ${origin.branch ?? "a detached HEAD"}`);
   if (loop && loop.id !== origin.id) throw refuse("another loop, which has ended");

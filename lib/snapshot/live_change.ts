@@ -132,7 +132,7 @@ function contentWarnings(states: readonly PathState[], content: readonly Content
   for (const { path, unreadable, dirtyInside } of states) {
     if (unreadable) {
       warnings.push(
-        `${path} cannot be read (${unreadable}), so it is not reviewed; mend that, or list it in .gitignore`,
+        `${path} cannot be read (${unreadable}), so it is not reviewed; fix that, or list it in .gitignore`,
       );
     } else if (dirtyInside) {
       const inside = dirtyInside.length > 0 ? `uncommitted changes (${someOf(dirtyInside)})` : "no commit";

@@ -42,7 +42,7 @@ export async function planDiff(
 
   const warnings: string[] = [];
   const since = request.sinceLastPass ? await sinceLastPass(workspace, observation) : undefined;
-  if (request.sinceLastPass && !since) warnings.push("No pass has been taken yet, so this is the whole change");
+  if (request.sinceLastPass && !since) warnings.push("No snapshot has been taken yet, so this is the whole change");
   const changes = (since?.changes ?? changesIn(live, scope))
     .filter(({ path, from, to }) =>
       !sameVersion(from, to) && (slices.length === 0 || slices.includes(slicer.sliceOf(path)))

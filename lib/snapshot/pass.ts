@@ -38,7 +38,7 @@ export function takePass(workspace: Workspace, request: PassRequest): Promise<Sn
     if ((request.pass ?? 1) > 1 && !loop && !previous) {
       throw new Failure(
         "usage",
-        `Pass ${request.pass} needs an earlier pass, and there is none`,
+        `Snapshot ${request.pass} needs an earlier snapshot, and there is none`,
         "Leave --pass out, or give --previous-run-record",
       );
     }

@@ -46,7 +46,7 @@ export function replaceWith(path: string, write: (draft: string) => void): void 
     throw new Failure(
       "broken",
       `Cannot write ${path}: ${reasonOf(error)}`,
-      "Free some space or mend the folder's permissions",
+      "Free some space or fix the folder's permissions",
     );
   }
 }

@@ -67,7 +67,7 @@ export class LoopStore {
     if (read.found === "nothing") return undefined;
     const rebuilt = this.#rebuildLoop();
     const outcome = rebuilt
-      ? "The loop is rebuilt from its last pass; give --config and --rule-file again if it had them"
+      ? "The loop is rebuilt from its last snapshot; give --config and --rule-file again if it had them"
       : "A new loop starts; to review commits that the old one covered, add --base REV";
     this.warn(`${read.problem}. ${outcome}`);
     if (!rebuilt) this.hasLostPass = true;
@@ -115,7 +115,7 @@ export class LoopStore {
   readRun(runId: string | null | undefined): RunRecord | undefined {
     if (!runId) return undefined;
     const { record, problem } = this.#readOrRebuildRun(runId);
-    if (problem) this.warn(`${problem}. Nothing of that pass is reused`);
+    if (problem) this.warn(`${problem}. Nothing of that snapshot is reused`);
     // A rebuilt record stays without content when a gate run stores it again.
     if (problem || (record && !record.content)) this.hasLostPass = true;
     return record;

@@ -107,7 +107,7 @@ async function openOutsideHome(
   path: string,
   { readOnly, copyFrom }: { readOnly?: boolean; copyFrom?: StateFolder },
 ): Promise<StateFolder> {
-  const hint = "Pass --cache-dir with a new or empty folder";
+  const hint = "Give --cache-dir with a new or empty folder";
   const inside = pathInside(repository.root, realPath(path) ?? path) ?? pathInside(repository.root, path);
   if (inside === "" || (inside && await tracksAnything(repository, inside))) {
     throw new Failure("usage", `${path} holds tracked files, so it cannot hold rereview's state`, hint);
@@ -130,7 +130,7 @@ async function openOutsideHome(
     throw new Failure(
       "broken",
       `Cannot keep state in ${path}: ${problem}`,
-      "Pass --cache-dir with a folder that you can write to",
+      "Give --cache-dir with a folder that you can write to",
     );
   }
   return folder;

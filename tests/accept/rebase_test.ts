@@ -72,7 +72,7 @@ inProcessScenario("the baseline never moves past work of the change", async (box
     repo.sh(`git reset -q --hard ${tip}; git branch -f main ${baseline}; ${landing}`);
     const { covers, warnings } = await accept(0, "review");
     assert.deepEqual([covers.baseline, covers.changes.length], [baseline, 2], what);
-    assert.match(warnings.join(), new RegExp(`baseline stays .* --base ${main().slice(0, 12)}`), what);
+    assert.match(warnings.join(), new RegExp(`base stays .* --base ${main().slice(0, 12)}`), what);
   }
 });
 

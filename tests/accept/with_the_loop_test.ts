@@ -187,7 +187,7 @@ inProcessScenario("a FAIL shows for the index and the branch's tip, and nothing 
 
 inProcessScenario("a limit of one round is put in the singular", async (box) => {
   const { repo } = await failedOnACriterion(box, "--max-rounds", "1");
-  assert.match((await repo.json(4, "accept", "review")).reason, /^The only round is spent/);
+  assert.match((await repo.json(4, "accept", "review")).reason, /^The only round is used up/);
 });
 
 inProcessScenario("each message follows a FAIL through a disposition to a committed PASS", async (box) => {

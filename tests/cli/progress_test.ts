@@ -63,11 +63,11 @@ inProcessScenario("at the round limit a terminal asks, and only a yes goes on", 
   const repo = box.repo(ONE_ROUND).write({ "a.js": "BUG1\n" });
   await repo.review(1);
   repo.write({ "a.js": "fine\n" });
-  assert.match((await repo.expect(1, "packet")).stderr, /The only round is spent/);
+  assert.match((await repo.expect(1, "packet")).stderr, /The only round is used up/);
   assert.doesNotMatch((await repo.expect(1, "review")).stderr, /y\/N/);
   assert.doesNotMatch((await repo.atTerminal("y").expect(1, "review", "--json")).stderr, /y\/N/);
   const declined = await repo.atTerminal("").expect(1, "review");
-  assert.match(declined.stderr, /The only round is spent.* Go on to round 2, on the record\? \[y\/N\]/);
+  assert.match(declined.stderr, /The only round is used up.* Go on to round 2\? \[y\/N\]/);
   assert.equal(agent.calls().length, 1);
   assert.match((await repo.atTerminal("y").expect(0, "review")).stdout, /round 2 of 2/);
 });

@@ -47,7 +47,7 @@ for (const command of [["gate"], ["review"], ["doctor", "--try"]]) {
       const { stdout } = await repo.expect(1, "doctor", "--format", "text");
       assert.match(
         stdout,
-        /error +The last run of gate web\/app:lint gave no verdict: it exited with 127[^]*doctor --try/,
+        /error +The last run of gate web\/app:lint gave no result: it exited with 127[^]*doctor --try/,
       );
       assert.doesNotMatch(stdout, /ok +gate/);
       box.tool("lint", "exit 0");

@@ -137,7 +137,7 @@ inProcessScenario(
     damageLoop();
     const second = await repo.snapshot();
     assert.deepEqual([second.pass, second.base, second.must_reload], [2, first.base, ["a.txt"]]);
-    assert.match(second.warnings.join(), /is not a loop file.*rebuilt from its last pass/);
+    assert.match(second.warnings.join(), /is not a loop file.*rebuilt from its last snapshot/);
     assert.deepEqual((await repo.snapshot()).warnings, []);
 
     damageLoop();

@@ -164,7 +164,7 @@ scenario("a damaged loop file is named and rebuilt, and --restart leaves no warn
   repo.sh(`for file in ${repo.snapshot().run_record_path.split("/runs/")[0]}/loops/*; do echo '{' > $file; done`);
   const { pass, warnings } = repo.json(0, "status");
   assert.equal(pass, 1);
-  assert.match(warnings.join(), /is not a loop file.*rebuilt from its last pass/);
+  assert.match(warnings.join(), /is not a loop file.*rebuilt from its last snapshot/);
   repo.snapshot("--restart");
   assert.deepEqual(repo.json(0, "status").warnings, []);
 });

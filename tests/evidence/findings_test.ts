@@ -137,7 +137,7 @@ inProcessScenario(
     for (const command of ["review", "gate", "status", "findings"]) {
       assert.match(
         (await repo.json(0, command)).warnings.join(),
-        /tests is waived for this loop.*Red on main/,
+        /tests is dismissed for this loop.*Red on main/,
         command,
       );
     }

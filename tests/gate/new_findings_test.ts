@@ -137,7 +137,7 @@ const CANNOT_COMPARE = {
     setUp: `printf '#!/bin/sh\\ncd %s; lint a.py\\n' "$PWD" >../bin/wrapper; chmod +x ../bin/wrapper`,
     why: /wrapper names the worktree/,
   },
-  "the base's run errors": { gate: script("grep -q top a.py || exit 9; lint a.py"), why: /no verdict there: .*with 9/ },
+  "the base's run errors": { gate: script("grep -q top a.py || exit 9; lint a.py"), why: /no result there: .*with 9/ },
   "the base's run rewrites a file": {
     gate: script("grep -q top a.py || echo >>b.py; lint a.py"),
     why: /rewrote b\.py there/,

@@ -63,7 +63,7 @@ async function outcomeOf(
       state: "STALE",
       reason: `The PASS against ${named} does not cover ${someOf(uncovered, 20)}`,
       next: thenPublish(
-        'With "rereview accept amend", widen the scope or move the baseline to the merge base (--base), and run "rereview accept review"',
+        'With "rereview accept amend", widen the scope or move the charter\'s base to the merge base (--base), and run "rereview accept review"',
       ),
       lacking: uncovered.map((path) => ({ path, reason: whyNot(path) })),
     };

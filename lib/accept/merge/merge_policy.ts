@@ -53,7 +53,7 @@ export async function policyFor(
   const policy = isOwnInForce ? after.policy : ofBase.policy;
   if (policy instanceof Failure) {
     const where = isOwnInForce ? "this change" : baseName;
-    const hint = "Mend it in a change of its own, which a maintainer verifies with --trust-change";
+    const hint = "Fix it in a change of its own, which a maintainer verifies with --trust-change";
     throw new Failure("usage", `The policy of ${where} cannot be read: ${policy.message}`, hint);
   }
   const generated = await generatedFiles(objects, { base: baseTip, changes }, {
@@ -72,7 +72,7 @@ export async function policyFor(
 
 function describeEdits(before: MergePolicy | Failure, after: MergePolicy | Failure): string[] {
   if (after instanceof Failure) return [after.message];
-  if (before instanceof Failure) return ["it mends a config that cannot be read"];
+  if (before instanceof Failure) return ["it fixes a config that cannot be read"];
   const allOf = ({ config, definitions, signers = "" }: MergePolicy) => ({
     ...definitions,
     "the blocking severity": config.review.block_severity,
@@ -147,7 +147,7 @@ class Texts {
       if (mode === MODE.symlink) {
         const target = join(dirname(path), text);
         text = linksLeft > 0 ? (await this.read([target], linksLeft - 1)).get(target) : undefined;
-        if (text === undefined) throw new Failure("usage", `${path} links to no committed file`, "Mend the link");
+        if (text === undefined) throw new Failure("usage", `${path} links to no committed file`, "Fix the link");
       }
       texts.set(path, text);
     }

@@ -27,7 +27,7 @@ export async function sign(objects: ObjectStore, text: string): Promise<string |
     const args = ["-Y", "sign", "-n", NAMESPACE, "-f", isLiteral ? `${folder}/key.pub` : key, `${folder}/evidence`];
     const { success, said } = await run(repository, program ?? "ssh-keygen", args);
     if (success) return Deno.readTextFileSync(`${folder}/evidence.sig`);
-    const hint = 'Load the key with "ssh-add", or mend user.signingKey in git\'s config; then run: rereview publish';
+    const hint = 'Load the key with "ssh-add", or fix user.signingKey in git\'s config; then run: rereview publish';
     throw new Failure("broken", `The evidence could not be signed: ${said.split("\n").at(-1)}`, hint);
   });
 }

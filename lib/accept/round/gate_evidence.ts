@@ -52,8 +52,8 @@ function failureOf(summary: GateRunSummary): Decision | undefined {
   if (broken) {
     return blocked(
       "gate",
-      `The gate ${broken.id} gave no verdict: ${broken.reason}`,
-      'Mend it ("rereview doctor" checks the set-up), then run: rereview accept resume',
+      `The gate ${broken.id} gave no result: ${broken.reason}`,
+      'Fix it ("rereview doctor" checks the set-up), then run: rereview accept resume',
     );
   }
   const drifted = driftedPaths(summary);

@@ -42,15 +42,15 @@ export async function checkLastRepair(
     : [];
   const guarded = await settleConsent(review, { approve });
   if (approve && outside.length > 0) {
-    acceptance.note("approved", `The repair's edits outside the scope: ${someOf(outside, 30)}`);
+    acceptance.note("approved", `The fix's edits outside the scope: ${someOf(outside, 30)}`);
   }
   if ((approve || outside.length === 0) && guarded.length === 0) {
     state.before_repair = null;
     return undefined;
   }
   const reason = outside.length > 0
-    ? `The repair changed files outside the scope: ${someOf(outside)}`
-    : `The repair changed what needs a person's consent: ${someOf(guarded)}`;
+    ? `The fix changed files outside the scope: ${someOf(outside)}`
+    : `The fix changed what needs a person's consent: ${someOf(guarded)}`;
   return blocked(
     "consent",
     reason,

@@ -96,8 +96,8 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
     if (unapprovedEdit) return unapprovedEdit;
     if (coveredChanges(judged.covers, "inside").length === 0) {
       const next =
-        'If the work was committed before the baseline, run "rereview accept amend --base REV --reason WHY". Otherwise do it, then run: rereview accept review';
-      return blocked("empty", "Nothing inside the scope differs from the baseline", next);
+        'If the work was committed before the charter\'s base, run "rereview accept amend --base REV --reason WHY". Otherwise do it, then run: rereview accept review';
+      return blocked("empty", "Nothing inside the scope differs from the charter's base", next);
     }
     return roundOf(judged) ? undefined : await this.#beginRound();
   }
@@ -234,7 +234,7 @@ class RoundOfAcceptance implements RoundRules<Decision, AcceptanceResult> {
       return blocked(stall === "conflict" ? "conflict" : "consent", reason, next);
     }
     if (approved.length > 0) {
-      this.#acceptance.note("approved", `The repair's edits to ${someOf(approved, 30)}`);
+      this.#acceptance.note("approved", `The fix's edits to ${someOf(approved, 30)}`);
       this.#acceptance.save();
       return undefined;
     }

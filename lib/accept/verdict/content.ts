@@ -66,7 +66,7 @@ export async function baselineFiles(repository: Repository, baseline: string | n
   if (baseline && !await resolveCommit(repository, baseline)) {
     throw new Failure(
       "broken",
-      `This clone lacks the baseline commit ${baseline}`,
+      `This clone lacks the charter's base commit ${baseline}`,
       "Fetch it, or propose another with: rereview accept amend --base REV --reason WHY",
     );
   }

@@ -45,7 +45,7 @@ export function blocked(blocker: NonNullable<Verdict["blocker"]>, reason: string
 }
 
 export function allRoundsSpent(rounds: number): string {
-  return rounds === 1 ? "The only round is spent" : `All ${rounds} rounds are spent`;
+  return rounds === 1 ? "The only round is used up" : `All ${rounds} rounds are used up`;
 }
 
 const STEPS_AFTER_PASS = {
@@ -191,10 +191,10 @@ function decideFailure(problems: string, budget: RoundBudget): Decision {
     return blocked(
       "no-progress",
       `Two rounds made no progress: ${problems}`,
-      `Repair it another way, or run: ${EXTEND}`,
+      `Fix it another way, or run: ${EXTEND}`,
     );
   }
-  const next = "Repair it, or have --fix do that; then run: rereview accept review";
+  const next = "Fix it, or have --fix do that; then run: rereview accept review";
   return { verdict: "FAIL", blocker: null, reason: problems.replace(/^the/, "The"), next };
 }
 

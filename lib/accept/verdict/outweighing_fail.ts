@@ -28,7 +28,7 @@ export function describeOutweighing(
     reason: `Against "${failure.charter.title}" (revision ${failure.charter.revision}): ${failure.reason}. ` +
       `That outweighs the PASS against "${pass.charter.title}", until the acceptance ${failure.acceptance} has a ` +
       "later verdict or an approved amendment",
-    next: `${where}, change its terms with "rereview accept amend --reason WHY", or repair the work and run: ` +
+    next: `${where}, change its terms with "rereview accept amend --reason WHY", or fix the work and run: ` +
       "rereview accept review",
   };
 }

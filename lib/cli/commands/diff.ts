@@ -25,10 +25,10 @@ import type { Colour, Line } from "../terminal.ts";
 import { heading } from "../views/change.ts";
 
 export default command({
-  brief: "Print the live change as a patch",
+  brief: "Print the change as a patch",
   description: "Only the patch goes to stdout. Whatever it cannot show is named on stderr.",
   flags: {
-    "since-last-pass": toggle("Only what changed since the last pass; git apply -R undoes it"),
+    "since-last-pass": toggle("Only what changed since the last snapshot; git apply -R undoes it"),
     slice: repeated("ID", "Only this slice"),
     scope: choice([...SCOPES, "all"], "Only this scope"),
     binary: toggle("Include binary content, as --since-last-pass always does"),
@@ -53,7 +53,9 @@ export default command({
     // Where the earlier pass is lost, the patch is the whole change, and `git apply -R` must not take all that back.
     const isEarlierPassLost = sinceLastPass && workspace.loops.hasLostPass;
     const warnings = [...new Set([...warningsOf(observation), ...workspace.warnings, ...diff.warnings])];
-    if (isEarlierPassLost) warnings.push("The earlier pass is damaged, so the patch is quoted, and cannot be applied");
+    if (isEarlierPassLost) {
+      warnings.push("The earlier snapshot is damaged, so the patch is quoted, and cannot be applied");
+    }
     const next = live.content.length > 0
       ? `rereview gate${repeatFlags(flags, Object.keys(CONTENT_FLAGS))}`
       : nothingToReview(workspace.source);
@@ -80,7 +82,7 @@ export default command({
     }
     session.out.lines(patch.split(/\r?\n/).slice(0, -1).map(paint));
     session.warn(warnings);
-    const since = diff.sincePass ? `, changed since pass ${diff.sincePass}` : "";
+    const since = diff.sincePass ? `, changed since snapshot ${diff.sincePass}` : "";
     const title = `${count(diff.changes.length, "file")} shown${since}`;
     session.err.lines([...heading(title, about), nextLine(next)]);
     return EXIT.done;

@@ -82,7 +82,7 @@ export default command({
       home_bytes: homeBytes,
       ...config && { ...configKeys(config), gates: programs.length, programs },
       tried: trial?.trials,
-      next: (ok ? "rereview review" : `Mend the errors, then run: ${again}`) + repeatFlags(flags),
+      next: (ok ? "rereview review" : `Fix the errors, then run: ${again}`) + repeatFlags(flags),
     };
     const found = (label: string, value: string | null | undefined): Line[] =>
       value ? [[["green", "ok     "], `${label}: ${value}`]] : [];
@@ -112,7 +112,7 @@ async function gateProblems(
   for (const { id, problem } of programs) {
     const reason = state && await lastError(state, id);
     if (problem) problems.set(id, problem);
-    else if (reason !== undefined) problems.set(id, `The last run of gate ${id} gave no verdict: ${reason}`);
+    else if (reason !== undefined) problems.set(id, `The last run of gate ${id} gave no result: ${reason}`);
   }
   return problems;
 }

@@ -37,7 +37,7 @@ import { heading } from "../views/change.ts";
 import { gateLines } from "../views/gates.ts";
 
 export default command({
-  brief: "Run the linters and tests that the live change calls for",
+  brief: "Run the linters and tests that the change calls for",
   description: "It checks the files as they are now, in the mode and with the config of the latest snapshot.",
   positional: { placeholder: "ID", brief: "Run only these gates, and the planned gates that they depend on" },
   flags: {
@@ -49,7 +49,7 @@ export default command({
     "ci-mode": toggle("Refuse untrusted commands, ignore the local override, and exit 4 on an empty change"),
     "require-gates": toggle("Exit 4 if no gate applies to the change"),
     "allow-untrusted-gates": toggle("Leave trust_warning out of the results"),
-    snapshot: text("FILE", "Record against this pass rather than the latest"),
+    snapshot: text("FILE", "Record against this snapshot rather than the latest"),
     ...CONTENT_FLAGS,
     ...GATES_FLAG,
     ...CHANGE_FLAGS,

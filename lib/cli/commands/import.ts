@@ -23,7 +23,8 @@ const TRANSCRIPTS_SHOWN = 5;
 
 export default command({
   brief: "Make records from the transcripts that agents have already left",
-  description: "It joins their edits to this repository's commits. It calls no model, and passes over recorded work.",
+  description:
+    "It joins their edits to this repository's commits. It calls no model, and skips work that has a record.",
   flags: {
     since: text("DATE", `Cover the commits from this day on, as in 2026-03-31 or 7d (default: ${DEFAULT_PERIOD})`),
     "dry-run": toggle("Show the records, and store nothing"),

@@ -64,7 +64,7 @@ export default command({
     const broken = trial?.trials.filter(({ outcome }) => outcome === "errored").map(({ id }) => id) ?? [];
     const tryAgain = `rereview doctor --try${configFlag}`;
     const next = broken.length > 0
-      ? `Install what is missing, or mend or remove ${someOf(broken)} in ${name}; then run: ${tryAgain}`
+      ? `Install what is missing, or fix or remove ${someOf(broken)} in ${name}; then run: ${tryAgain}`
       : checks.next ?? `Read ${name}, ${suggestAgent(session)}then run: rereview review${configFlag}`;
     const json = {
       adapter,

@@ -10,10 +10,10 @@ import { choice, command, text, type Values } from "../command.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
 import { JSON_FLAG, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";
 
-const HINT = "Leave the flag out to inspect the latest pass";
+const HINT = "Leave the flag out to inspect the latest snapshot";
 
 export default command({
-  brief: "Summarise a stored pass (default: the latest)",
+  brief: "Summarise a stored snapshot (default: the latest)",
   flags: {
     snapshot: text("FILE", "A snapshot.json"),
     "run-record": text("FILE", "A run-record.json"),
@@ -61,7 +61,7 @@ async function latestRecord(session: Session, flags: Values<typeof STATE_FLAGS>)
   const loops = await LoopStore.open(folder, repository);
   const record = loops.readRun(loops.readLoop()?.last_run);
   session.warn(loops.warnings);
-  if (!record) throw new Failure("usage", "No pass has been taken on this branch", "rereview snapshot");
+  if (!record) throw new Failure("usage", "No snapshot has been taken on this branch", "rereview snapshot");
   return record;
 }
 

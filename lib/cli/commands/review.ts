@@ -33,13 +33,13 @@ import { asAutomaticFix } from "../tracking.ts";
 import { heading } from "../views/change.ts";
 
 export default command({
-  brief: "Review the live change, a revision or the index: the gates, then the reviewers",
+  brief: "Review your change, a revision or the index: the gates, then the reviewers",
   description: "Exit 0: clean, or the gates pass and no agent is configured. 1: findings are open. " +
     "3: clean, but changed since. 4: could not judge.",
   positional: { placeholder: "REV", brief: "A commit, a branch, A..B or REV^! (default: the worktree)", maximum: 1 },
   flags: {
     fix: toggle("Hand the findings to the agent, and review again until it is clean"),
-    only: repeated("ID", "With --fix: repair just this finding"),
+    only: repeated("ID", "With --fix: fix only this finding"),
     undo: toggle("Put back the files that the last --fix changed"),
     force: toggle("With --undo: also take back later edits to those files, keeping copies"),
     "approve-fix": toggle("Keep or apply a fix that needed a person's consent"),
@@ -57,7 +57,7 @@ export default command({
   async run(session, given, [revision]) {
     const flags = { ...given, rev: revision ?? given.rev };
     refuseInsideCall(session);
-    if (flags.only && !flags.fix) throw new Failure("usage", "--only picks what --fix repairs", "Add --fix");
+    if (flags.only && !flags.fix) throw new Failure("usage", "--only picks the findings for --fix", "Add --fix");
     if (flags.undo && (flags.fix || flags["dry-run"])) {
       throw new Failure("usage", "--undo does not go with --fix or --dry-run", "rereview review --undo");
     }

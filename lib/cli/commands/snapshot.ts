@@ -11,13 +11,13 @@ import type { Line } from "../terminal.ts";
 import { capped, heading } from "../views/change.ts";
 
 export default command({
-  brief: "Take the next pass: what changed, and what must be read again",
+  brief: "Take the next snapshot: what changed, and what must be read again",
   description: "With no --mode, the change is the commits since the base and the worktree, together.",
   flags: {
-    restart: toggle("End the running loop, and start at pass 1"),
+    restart: toggle("End the running loop, and start a new one"),
     "final-pass": toggle("Plan the final_always gates too, and cache nothing"),
-    "previous-run-record": text("FILE", "A pass that you have reviewed; its unchanged slices are reused"),
-    pass: positive("This pass's number; 1 restarts the loop"),
+    "previous-run-record": text("FILE", "A snapshot that you have reviewed; its unchanged slices are reused"),
+    pass: positive("This snapshot's number; 1 restarts the loop"),
     ...CHANGE_FLAGS,
     ...OUTPUT_FLAGS,
     baseline: hidden(text("REV", "")),
@@ -47,7 +47,7 @@ export default command({
 const PATHS_SHOWN_PER_SLICE = 15;
 
 function describe(snapshot: Snapshot): Line[] {
-  const lines = heading(`Pass ${snapshot.pass}${snapshot.final_pass ? " (final)" : ""}`, snapshot);
+  const lines = heading(`Snapshot ${snapshot.pass}${snapshot.final_pass ? " (final)" : ""}`, snapshot, "id");
   const labelOf = pathLabels(snapshot);
   const reasonsToRead = new Map(Object.entries(snapshot.reuse_forbidden_slices));
   for (const { id, risk, paths } of snapshot.slices) {
@@ -63,7 +63,7 @@ function describe(snapshot: Snapshot): Line[] {
     lines.push(...capped(rows, PATHS_SHOWN_PER_SLICE));
   }
   if (snapshot.previous_snapshot_id) {
-    lines.push(`Changed since the last pass: ${someOf(snapshot.changed_since_last_pass) || "nothing"}`);
+    lines.push(`Changed since the last snapshot: ${someOf(snapshot.changed_since_last_pass) || "nothing"}`);
   }
   if (snapshot.planned_gates.length > 0) lines.push(`Gates: ${snapshot.planned_gates.join(", ")}`);
   return lines;

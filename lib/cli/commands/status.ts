@@ -28,7 +28,7 @@ import { trackingLines } from "../views/tracking.ts";
 
 export default command({
   brief: "Show where the loop and tracking stand, and what to do next",
-  description: "It runs no gate and takes no pass.",
+  description: "It runs no gate and takes no snapshot.",
   flags: { ...CONTENT_FLAGS, ...CHANGE_FLAGS, ...JSON_FLAG },
   async run(session, flags) {
     const ofWorktree = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
@@ -83,8 +83,10 @@ export default command({
         flags.rev ?? `${flags.staged ? "Staged on" : "On"} ${json.branch ?? "a detached HEAD"}`,
         json,
       );
-      if (!loop) lines.push(ended ? `No pass yet. The last loop is over: ${ended}` : "No pass yet");
-      else lines.push(fresh ? `Pass ${loop.pass} is up to date` : `Pass ${loop.pass} is stale: ${whatChanged} changed`);
+      if (!loop) lines.push(ended ? `No snapshot yet. The last loop is over: ${ended}` : "No snapshot yet");
+      else {lines.push(
+          fresh ? `Snapshot ${loop.pass} is up to date` : `Snapshot ${loop.pass} is stale: ${whatChanged} changed`,
+        );}
       for (const { id, outcome } of gates) lines.push([[OUTCOME_COLOURS[outcome], outcome.padEnd(8)], id]);
       lines.push(...reviewStatusLines(review));
       if (acceptance) lines.push(acceptanceLine(acceptance.summary));

@@ -47,7 +47,7 @@ export default command({
       errors = [`${error.message.startsWith(file) ? "" : `${file}: `}${error.message}. ${error.hint}`];
     }
     const valid = errors.length === 0;
-    const next = valid ? "rereview status" : "Mend the file, then run this again";
+    const next = valid ? "rereview status" : "Fix the file, then run this again";
     const json = {
       schema,
       schema_source: `schemas/${schema}.schema.json`,

@@ -106,5 +106,5 @@ async function verifyContent(evidence: EvidenceStore, flags: VerifyFlags, commit
 
 function warningsAboutIndex(split: readonly string[] = []): string[] {
   if (split.length === 0) return [];
-  return [`The index holds another version of ${someOf(split)}. To check what a commit would take, pass --staged`];
+  return [`The index holds another version of ${someOf(split)}. To check what a commit would take, use --staged`];
 }

@@ -15,7 +15,7 @@ type Row = readonly [name: string, text: string];
 /** One screen has room to describe only these. The others are listed by name. */
 const DESCRIBED: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Review": {
-    review: "Run the gates, then the reviewers; with --fix, repair and repeat",
+    review: "Run the gates, then the reviewers; with --fix, fix and repeat",
     status: "Show where things stand, and what to do next",
     findings: "List the findings, show one, or dismiss one",
     gate: "Run only the linters and tests",

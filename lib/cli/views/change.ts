@@ -9,11 +9,15 @@ export function shortId(snapshotId: string): string {
 }
 
 /** The lines with which every result says what it covers. */
-export function heading(title: string, about: Extent & { snapshot_id: string; mode: string }): Line[] {
+export function heading(
+  title: string,
+  about: Extent & { snapshot_id: string; mode: string },
+  idLabel = "snapshot",
+): Line[] {
   const files = count(about.file_count, "file");
   const commits = count(about.commit_count, "commit");
   return [
-    [["bold", title], ["dim", `  snapshot ${shortId(about.snapshot_id)}, mode ${about.mode}`]],
+    [["bold", title], ["dim", `  ${idLabel} ${shortId(about.snapshot_id)}, mode ${about.mode}`]],
     `Covers ${files} and ${commits} since ${about.base_description}`,
   ];
 }

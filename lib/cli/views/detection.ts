@@ -19,7 +19,7 @@ export function detectionLines({ gates, notGated }: Detection): Line[] {
 export function detectionWarnings({ missing, awaitInstall, unparsed }: Detection): string[] {
   const again = "then run: rereview init --force";
   const warnings = unparsed.map(({ file, problem }) =>
-    `Could not parse ${file}, so gates may be missing: ${problem}. Mend it, ${again}`
+    `Could not parse ${file}, so gates may be missing: ${problem}. Fix it, ${again}`
   );
   if (missing.length > 0) {
     warnings.push(`Left out, because the tool is not installed: ${missing.join(", ")}. Install it, ${again}`);

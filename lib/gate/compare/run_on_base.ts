@@ -86,7 +86,7 @@ async function runInCheckout(original: Gate, outside: GateContext): Promise<Base
   const { repository } = context.workspace;
   const { found, broken } = await execute(gate, buildCommandLine(gate, live, repository.programEnv), context);
   const redactor = new Redactor(gateEnvironment(gate, repository));
-  if (broken) return { problem: `the gate gave no verdict there: ${redactor.text(broken)}` };
+  if (broken) return { problem: `the gate gave no result there: ${redactor.text(broken)}` };
   const rewritten = await checkout.rewritten();
   if (rewritten.length > 0) return { problem: `the gate rewrote ${someOf(rewritten)} there` };
 

@@ -47,7 +47,7 @@ export async function fetchRecords(
   for (const name of changed.sort((a, b) => (blobs.get(a)?.bytes ?? 0) - (blobs.get(b)?.bytes ?? 0))) {
     const ref = `${TEAM_REFS}/${name}`;
     const warn = (problem: string) =>
-      warnings.push(`${problem}. If no teammate can mend it, run: git push ${remote.name} --delete ${ref}`);
+      warnings.push(`${problem}. If no teammate can fix it, run: git push ${remote.name} --delete ${ref}`);
     const blob = blobs.get(name);
     const free = room + folder.bytesOf(name);
     if (!blob) {

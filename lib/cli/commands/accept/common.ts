@@ -23,7 +23,7 @@ export function requireReason(reason: string | undefined, form: string): string 
   if (!reason?.trim()) {
     throw new Failure(
       "usage",
-      "This goes on the record, so it needs a reason",
+      "This is kept in the acceptance's history, so it needs a reason",
       `rereview accept ${form} --reason "WHY"`,
     );
   }

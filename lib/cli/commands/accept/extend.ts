@@ -5,7 +5,7 @@ import { command, positive } from "../../command.ts";
 import { COMMON_FLAGS, printAcceptanceStatus, REASON_FLAG, requireReason, withAcceptance } from "./common.ts";
 
 export default command({
-  brief: "Grant more rounds, on the record",
+  brief: "Grant more rounds",
   flags: { ...REASON_FLAG, rounds: positive("How many more (default: 1)"), ...COMMON_FLAGS },
   run(session, flags) {
     const reason = requireReason(flags.reason, "extend");

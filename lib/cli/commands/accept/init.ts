@@ -23,7 +23,7 @@ export const TERMS_FLAGS = {
 };
 
 export default command({
-  brief: "Freeze a charter, with the profile, baseline, scope, gate config and round limit",
+  brief: "Freeze a charter, with the profile, base, scope, gate config and round limit",
   description: "With no --charter it writes charter.md, for you to fill in.",
   flags: { ...TERMS_FLAGS, "max-rounds": positive("The round limit (default: the config's)"), ...COMMON_FLAGS },
   async run(session, flags) {

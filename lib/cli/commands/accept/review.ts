@@ -14,7 +14,7 @@ export function judgingCommand(how: "review" | "resume", brief: string): Command
     description: "Exit 0: PASS. 1: FAIL. 4: BLOCKED.",
     flags: {
       fix: toggle("Hand confirmed findings to the agent, and judge again while rounds remain"),
-      "approve-fix": toggle("Keep a repair that went outside the scope, or changed the rules"),
+      "approve-fix": toggle("Keep a fix that went outside the scope, or changed the rules"),
       ...AGENT_FLAG,
       ...COMMON_FLAGS,
     },

@@ -136,7 +136,7 @@ async function tryOnPastWork(
 function backtestLines({ records, history }: Backtests): Line[] {
   const { commits, fires_on, removed_in, left_out, examples } = history;
   let inHistory = `it would have stopped ${fires_on} of the latest ${count(commits, "commit")}`;
-  if (removed_in > 0) inHistory += `, and ${removed_in} took such lines out`;
+  if (removed_in > 0) inHistory += `, and ${removed_in} removed such lines`;
   if (left_out > 0) inHistory += ` (${left_out} more are too large, or not in this clone)`;
   return [
     `Records: ${records.records > 0 ? `it ${describeBacktest(records)}` : "there are none to try it on"}`,
