@@ -31,6 +31,8 @@ const CHANGE_UNREAD =
   /\b(can ?not|can't|could ?not|couldn't|unable to|failed to|did not|didn't) (\w+ )?(read|review|access|open|see) (anything|(the|this) (diff|patch|packet|changes?)\b(?!'))|\bnothing was (read|reviewed)|\b(diff|patch|packet) (is|was) (empty|missing|unreadable|truncated|cut)/i;
 
 const MetCriterion = v.object({ result: v.pipe(v.string(), v.regex(/^\s*met\s*$/i)) });
+const AnalystsRow = v.object({ root_cause: v.string(), avoidable_by: v.string() });
+const SummarizersRow = v.object({ title: v.string(), remedy: v.string() });
 
 /** For a value by which a model says that it has nothing to say, such as null or "none". */
 export function saysNothing(value: unknown): boolean {
@@ -83,6 +85,8 @@ export function listsTrouble(key: string, value: unknown): boolean {
 /** A user's own command may give one reply for every role. */
 function isForAnotherRole(key: string, list: readonly unknown[]): boolean {
   if (key === "criteria") return list.every((row) => v.is(MetCriterion, row));
+  if (key === "changes") return list.every((row) => v.is(AnalystsRow, row));
+  if (key === "themes") return list.every((row) => v.is(SummarizersRow, row));
   return key === "resolved" || key === "dispositions";
 }
 

@@ -75,6 +75,8 @@ const WHOLE = {
   "a request for changes beside its cause": [json({ findings: [bug], verdict: "request_changes" }), BUG1],
   "one reply for every role": [emptyWith({
     criteria: [{ id: "AC-1", result: "met", evidence: "Seen" }],
+    changes: [{ file: "a.js", category: "naming", summary: "s", evidence: "e", root_cause: "r", avoidable_by: "none" }],
+    themes: [{ title: "Names", records: ["1"], remedy: "Use whole words" }],
     resolved: ["F-001"],
     dispositions: [{ id: "F-001", disposition: "confirmed", reason: "Seen" }],
     summary: "Repaired",

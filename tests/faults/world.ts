@@ -227,12 +227,12 @@ export const WRITERS = [
   {
     args: (world) => `rules adopt ${world.rule}`,
     prepare: both(proposed, (world) => run(`rereview rules retire ${world.rule}`)(world)),
-    edits: ["rereview.jsonc", "AGENTS.md"],
+    edits: ["rereview.jsonc", "AGENTS.md", "CLAUDE.md"],
   },
   {
     args: (world) => `rules retire ${world.rule}`,
     prepare: both(proposed, (world) => run(`rereview rules adopt ${world.rule}`)(world)),
-    edits: ["rereview.jsonc", "AGENTS.md"],
+    edits: ["rereview.jsonc", "AGENTS.md", "CLAUDE.md"],
   },
   { args: "config set max_calls 30", prepare: edit },
   { args: "init --skills", prepare: edit, edits: [".claude", ".agents"], then: run("rm -r .claude .agents") },
