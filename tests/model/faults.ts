@@ -4,8 +4,8 @@ export const FAULTS = [
   {
     name: "a fix closes a finding on every branch",
     file: "lib/evidence/reviewer_findings.ts",
-    from: "return closures.findLast(({ fact, fix }) => {",
-    to: "return closures.findLast(({ fact, fix }) => { if (fact.number > notBefore) return true;",
+    from: "const { fact, fix } = closure;",
+    to: "const { fact, fix } = closure; if (fact.number > notBefore) return true;",
   },
   {
     name: "an acceptance ignores the loop's open findings",
@@ -16,7 +16,7 @@ export const FAULTS = [
   {
     name: 'a reviewer\'s own "1" is taken for F-001',
     file: "lib/evidence/match_reply.ts",
-    from: "if (!state) return isInItsFile ? exact : undefined;",
+    from: "if (!state) return isInItsFile && exact && !isAnotherProblem(exact, report) ? exact : undefined;",
     to: "if (!state) return finding;",
   },
   {

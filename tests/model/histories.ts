@@ -32,10 +32,9 @@ function chooserFor(random) {
 
 /**
  * `open(script, history)` gives a disposable `{ repository, program }`. Returns how often each kind of step and outcome
- * occurred. Throws for the first history that breaks a claim, with an account of it.
+ * occurred. Throws for the first history that breaks a claim, with an account of it. Each `batch` has other histories.
  */
-export async function playHistories({ steps, length, runs, open, shrinks }) {
-  const seen = new Map();
+export async function playHistories({ steps, length, runs, open, shrinks, batch = 0, seen = new Map() }) {
   const play = (history) => {
     const script = new Script(history.reviewer);
     using place = open(script, history);
@@ -61,14 +60,21 @@ export async function playHistories({ steps, length, runs, open, shrinks }) {
       throw new Error(`${error.message}\nThe reviewer is ${history.reviewer}.\n${account}`, { cause: error });
     }
   };
-  await fc.assert(fc.property(historiesOf(steps, length), play), { seed: SEED, numRuns: runs, endOnFailure: !shrinks });
+  await fc.assert(fc.property(historiesOf(steps, length), play), {
+    seed: SEED + batch,
+    numRuns: runs,
+    endOnFailure: !shrinks,
+  });
   return seen;
 }
 
-export function assertAllOccurred(seen, steps, outcomes) {
+export function neverOccurred(seen, steps, outcomes) {
   const reviewers = Object.keys(REVIEWERS).map((reviewer) => `the reviewer is ${reviewer}`);
-  const missing = [...Object.keys(steps), ...reviewers, ...outcomes].filter((event) => !seen.has(event));
-  assert.deepEqual(missing, [], "These never occurred");
+  return [...Object.keys(steps), ...reviewers, ...outcomes].filter((event) => !seen.has(event));
+}
+
+export function assertAllOccurred(seen, steps, outcomes) {
+  assert.deepEqual(neverOccurred(seen, steps, outcomes), [], "These never occurred");
 }
 
 function describe({ kind, wasTaken, before, after, branch, args, result, calls }) {
