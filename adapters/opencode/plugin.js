@@ -1,10 +1,13 @@
-// Written by "rereview setup". OpenCode has no command hooks, so this plugin runs those in ../rereview-hooks.json, with
+// Written by "rereview setup". OpenCode has no command hooks, so this plugin runs those in rereview-hooks.json, with
 // the payloads that other agents send. It never throws, since that would fail the user's prompt.
 
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import process from "node:process";
 
-const HOOKS_FILE = new URL("../rereview-hooks.json", import.meta.url);
+// This file's own path is no guide, since its folder may be a link into the user's dotfiles.
+const HOOKS_FILE = `${process.env.XDG_CONFIG_HOME || `${homedir()}/.config`}/opencode/rereview-hooks.json`;
 
 /** Resolves to the JSON that the hook printed, if it printed any. */
 async function runHook(event, payload) {

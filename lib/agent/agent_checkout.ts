@@ -2,6 +2,7 @@
 // cannot choose the model, the tools or the instructions that judge it. The change's versions appear only in the diff.
 
 import type { AgentChoice } from "../config/settings.ts";
+import { sameVersion } from "../git/version.ts";
 import { Checkout, type CheckoutContent, contentOf } from "../snapshot/checkout/checkout.ts";
 import type { LiveChange } from "../snapshot/live_change.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
@@ -9,15 +10,21 @@ import { definitionOf } from "./built_in.ts";
 import { configurationIn } from "./configuration_paths.ts";
 import { pathsKeptOut } from "./kept_out.ts";
 
+export type AgentCheckout = Checkout & {
+  /** The subject's files that it lacks, or of which it holds another version. */
+  withheld: string[];
+};
+
 /** `alsoHolding` are a target's files, which git may be ignoring. */
 export async function openAgentCheckout(
   workspace: Workspace,
   purpose: "reviewers" | "producer",
   live: LiveChange,
   { agent, alsoHolding = [] }: { agent?: AgentChoice; alsoHolding?: CheckoutContent["files"] } = {},
-): Promise<Checkout> {
+): Promise<AgentCheckout> {
   const { commit, files } = contentOf(live);
-  const versions = new Map([...files, ...alsoHolding].map(({ path, to }) => [path, to]));
+  const ofSubject = new Map([...files, ...alsoHolding].map(({ path, to }) => [path, to]));
+  const versions = new Map(ofSubject);
   const isConfiguration = await configurationIn(workspace, live.base.commit);
   for (const path of [...versions.keys()].filter(isConfiguration)) {
     const state = live.paths.get(path);
@@ -27,5 +34,10 @@ export async function openAgentCheckout(
   const definition = definitionOf(agent);
   const keptOut = definition ? await pathsKeptOut(definition, workspace.objects, { commit, versions }) : [];
   for (const path of keptOut) versions.set(path, null);
-  return await Checkout.open(workspace, purpose, { commit, files: [...versions].map(([path, to]) => ({ path, to })) });
+  const withheld = [...new Set([...ofSubject.keys(), ...keptOut])].filter((path) => {
+    const own = ofSubject.get(path);
+    return own === undefined || !sameVersion(own, versions.get(path) ?? null);
+  });
+  const content = { commit, files: [...versions].map(([path, to]) => ({ path, to })) };
+  return Object.assign(await Checkout.open(workspace, purpose, content), { withheld: withheld.sort() });
 }

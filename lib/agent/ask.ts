@@ -3,8 +3,10 @@
 
 import type * as v from "valibot";
 import askAgainPrompt from "../../adapters/prompts/ask-again.md" with { type: "text" };
+import withheldPrompt from "../../adapters/prompts/withheld.md" with { type: "text" };
 import { digestValue } from "../digest.ts";
 import { Redactor } from "../store/redaction.ts";
+import { someOf } from "../wording.ts";
 import type { AgentClient } from "./client.ts";
 import { type AgentCall, type CallError, mayWrite, TRY_AGAIN } from "./driver.ts";
 import { listing, quoter } from "./quoting.ts";
@@ -13,6 +15,7 @@ import { readReplyText } from "./reply_text.ts";
 
 const COMPLAINT_LENGTH = 500;
 const QUOTED_REPLY_LENGTH = 20_000;
+const WITHHELD_LISTED = 200;
 
 export interface ReplyReader<T> extends Pick<AgentCall, "role"> {
   /** Validates the reply, and may store it. It throws InvalidReply before it stores anything. */
@@ -38,6 +41,8 @@ export interface Question<T> extends AgentCall, ReplyReader<T> {
   subject: string;
   /** The checkout to run in. By default, the agent runs in the worktree. */
   root?: string;
+  /** The files that the checkout does not hold as the subject has them. */
+  withheld?: readonly string[];
   /** Whether the content that the question is about has changed. If so, the reply is not read. */
   isOutdated?(): Promise<boolean>;
 }
@@ -70,13 +75,21 @@ export async function askAgent<T>(client: AgentClient, question: Question<T>): P
 }
 
 async function callOnce<T>(client: AgentClient, question: Question<T>): Promise<{ text: string } | CallError> {
-  const { role, prompt, schema, packet } = question;
+  const { role, schema, packet, withheld = [] } = question;
+  const prompt = withheld.length > 0 ? `${question.prompt}\n${await noticeOfWithheld(withheld)}` : question.prompt;
   const answer = await client.call({ role, prompt, schema, packet }, question.subject, question.root);
   if ("error" in answer || !await question.isOutdated?.()) return answer;
   return {
     error: "The content changed during the call, so its reply is void",
     hint: `Check with git status that the ${role} wrote nothing`,
   };
+}
+
+/** Without this, an agent that checks a finding in such a file would see no defect, and say so. */
+async function noticeOfWithheld(paths: readonly string[]): Promise<string> {
+  const quote = quoter(await digestValue(paths));
+  const listed = someOf(paths.map((path) => JSON.stringify(path)), WITHHELD_LISTED);
+  return `\n${withheldPrompt.trim()}\n\n${quote("files", listed)}\n`;
 }
 
 /** Reads the text whole, or else keeps what findings it has. `doubt` is a reason not to believe an empty list. */

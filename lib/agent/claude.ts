@@ -54,6 +54,7 @@ export const claude: AgentDefinition & Required<Pick<AgentDefinition, "transcrip
   defaultModels: { analyst: "sonnet", summarizer: "sonnet" },
   modelNames: /claude|sonnet|opus|haiku/i,
   maxPacketBytes: 300_000,
+  shellVariable: "CLAUDECODE",
   notice(env) {
     if (answerAboutKey(env) !== "not-asked") return undefined;
     return "Claude Code bills ANTHROPIC_API_KEY for these calls, and not your subscription; unset it to change that";
@@ -80,7 +81,7 @@ export const claude: AgentDefinition & Required<Pick<AgentDefinition, "transcrip
     turnIdKey: "prompt_id",
     projectFolderVariable: "CLAUDE_PROJECT_DIR",
     afterSetup: "Restart Claude Code",
-    areSwitchedOff: (settings) => settings.disableAllHooks === true,
+    switchedOffIn: (folders, settings) => settings.disableAllHooks === true ? folders.settings : undefined,
   },
 
   messages: {

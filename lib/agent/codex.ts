@@ -36,6 +36,7 @@ export const codex: AgentDefinition = {
   modelNames: /gpt|codex|^o\d/i,
   // Codex refuses a prompt of over 1,048,576 characters, and its context fills up before that.
   maxPacketBytes: 400_000,
+  shellVariable: "CODEX_THREAD_ID",
   blocksNetwork: (env) => env.CODEX_SANDBOX_NETWORK_DISABLED === "1",
 
   instructionFile: "AGENTS.md",

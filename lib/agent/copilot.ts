@@ -13,6 +13,7 @@ export const copilot: AgentDefinition = {
   call: callCopilot,
   // Many of its models take no more than 128,000 tokens.
   maxPacketBytes: 200_000,
+  shellVariable: "COPILOT_CLI",
 
   instructionFile: "AGENTS.md",
   repositoryFolders: [".github/copilot", ".agents"],
@@ -49,11 +50,9 @@ export const copilot: AgentDefinition = {
     transcriptOf,
     repeatsStopReasonAsPrompt: true,
     afterSetup: "Restart Copilot CLI",
-    warning({ folder }) {
-      const switchedOffIn = ["settings.json", "config.json"].map((name) => `${folder}/${name}`)
-        .find((path) => /"disableAllHooks"\s*:\s*true/.test(readAgentFile(path)));
-      return switchedOffIn && `${switchedOffIn} switches all hooks off. Switch them on again`;
-    },
+    switchedOffIn: ({ folder }) =>
+      ["settings.json", "config.json"].map((name) => `${folder}/${name}`)
+        .find((path) => /^(?!\s*\/\/).*"disableAllHooks"\s*:\s*true/m.test(readAgentFile(path))),
   },
 
   messages: { generated: /^\s*<system_notification[\s>]/, additions: [] },

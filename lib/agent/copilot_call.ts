@@ -19,7 +19,7 @@ import {
   readAgentFile,
   runAgentProgram,
 } from "./driver.ts";
-import { lostPrompt } from "./long_prompt.ts";
+import { cutByServer, lostPrompt } from "./long_prompt.ts";
 
 const LOGIN_ADVICE = "Log in with: copilot login";
 /** Which of these it offers depends on the model. */
@@ -37,6 +37,9 @@ const NO_TRUST = {
 /** The events that say that it has dropped some of the conversation. It stores them, and does not print them. */
 const SHORTENINGS = ["session.compaction_complete", "session.truncation"];
 
+/** The reasons for which a model stops early. Only the stored session has them. */
+const EARLY_ENDINGS = ["length", "content_filter", "error"];
+
 /** One line of what `copilot --output-format json` prints, or of a stored session. */
 const Event = v.object({
   type: v.string(),
@@ -44,6 +47,15 @@ const Event = v.object({
   data: v.optional(v.record(v.string(), v.unknown()), {}),
 });
 type Event = v.InferOutput<typeof Event>;
+
+const Count = v.nullish(v.number(), 0);
+/** What it stores of each request to the model. */
+const RequestUsage = v.object({
+  finishReason: v.nullish(v.string(), ""),
+  inputTokens: Count,
+  cacheReadTokens: Count,
+  cacheWriteTokens: Count,
+});
 
 const Usage = v.object({
   modelMetrics: v.record(
@@ -115,11 +127,20 @@ function eventsIn(text: string): Event[] {
   return text.split("\n").flatMap((line) => parseAs(Event, line) ?? []);
 }
 
-/** Undefined when the stored session shows that the model had the whole prompt to the end. */
+/** Undefined when the stored session shows that the model had the whole prompt to the end, and finished its reply. */
 function doubtAbout(transcript: string, request: AgentCall): CallError | undefined {
   const events = eventsIn(readAgentFile(transcript));
   if (events.some(({ type, data }) => SHORTENINGS.includes(type) && data.success !== false)) return lostPrompt(request);
-  if (events.some(({ type }) => type === "assistant.message")) return undefined;
+  const requests = events.filter(({ type }) => type === "session.usage_record")
+    .map(({ data }) => v.safeParse(RequestUsage, data.usage))
+    .flatMap((parsed) => parsed.success ? [parsed.output] : []);
+  if (EARLY_ENDINGS.includes(requests.at(-1)?.finishReason ?? "")) return CUT_SHORT;
+  if (events.some(({ type }) => type === "assistant.message")) {
+    return cutByServer(
+      request,
+      requests.map((used) => used.inputTokens + used.cacheReadTokens + used.cacheWriteTokens),
+    );
+  }
   return {
     error: `It did not store its reply in ${transcript}, so nothing shows that it kept the whole prompt`,
     hint: "Check that it can write there, or choose another agent with --agent",

@@ -19,6 +19,8 @@ export interface AgentDefinition {
   maxPacketBytes: number;
   /** What the user should know before the first call, such as who will be billed. */
   notice?(env: Environment): string | undefined;
+  /** A variable that it sets for the commands that it runs. */
+  shellVariable: string;
   /** Whether `env` is that of a command which this agent runs with no network. */
   blocksNetwork?(env: Environment): boolean;
 
@@ -88,8 +90,8 @@ export interface HookTraits {
   repeatsStopReasonAsPrompt?: boolean;
   /** What the user does to make new hooks take effect. */
   afterSetup: string;
-  /** Whether the content of its settings file switches all hooks off. */
-  areSwitchedOff?(settings: JsonObject): boolean;
+  /** The file that switches all hooks off, if one does. `settings` is the content of the file that holds them. */
+  switchedOffIn?(folders: AgentFolders, settings: JsonObject): string | undefined;
   /** Any other reason why it may skip hooks that are installed, with the way out. */
   warning?(folders: AgentFolders): string | undefined;
 }

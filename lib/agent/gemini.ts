@@ -10,6 +10,7 @@ export const gemini: AgentDefinition = {
   call: callGemini,
   modelNames: /gemini|gemma|^(pro|flash|flash-lite)$/i,
   maxPacketBytes: 1_000_000,
+  shellVariable: "GEMINI_CLI",
 
   instructionFile: "GEMINI.md",
   repositoryFolders: [".gemini", ".agents"],
@@ -32,7 +33,8 @@ export const gemini: AgentDefinition = {
     },
     repeatsStopReasonAsPrompt: true,
     afterSetup: "Restart Gemini CLI",
-    areSwitchedOff: (settings) => v.is(v.object({ enabled: v.literal(false) }), settings.hooksConfig),
+    switchedOffIn: (folders, { hooksConfig }) =>
+      v.is(v.object({ enabled: v.literal(false) }), hooksConfig) ? folders.settings : undefined,
   },
 
   messages: {

@@ -5,6 +5,9 @@ import type { AgentCall, CallError } from "./driver.ts";
 
 const LARGER_MODEL = "or choose a model with a larger context";
 
+/** No model has a context this small, so a lower count means that the server does not count. */
+const LEAST_CONTEXT_TOKENS = 1000;
+
 const PacketWithDiff = v.object({ target: v.object({ diff: v.string() }) });
 
 export function hintForLongPrompt({ role, prompt, packet }: AgentCall): string {
@@ -28,6 +31,21 @@ export function hintForLongPrompt({ role, prompt, packet }: AgentCall): string {
 export function lostPrompt(call: AgentCall): CallError {
   return {
     error: "Its context filled up and it dropped part of the prompt, so its reply does not count",
+    hint: hintForLongPrompt(call),
+  };
+}
+
+/**
+ * A local server such as Ollama cuts a prompt to fit, and tells nobody. Only its count of tokens shows that, since each
+ * word takes at least one. `requestTokens` has that count for each request of the call.
+ */
+export function cutByServer(call: AgentCall, requestTokens: readonly number[]): CallError | undefined {
+  const tokens = Math.max(0, ...requestTokens);
+  const words = call.prompt.match(/[A-Za-z0-9]+/g)?.length ?? 0;
+  if (tokens < LEAST_CONTEXT_TOKENS || tokens >= words) return undefined;
+  return {
+    error:
+      `The model's server took in ${tokens} tokens of a prompt that has ${words} words, so the reply does not count`,
     hint: hintForLongPrompt(call),
   };
 }

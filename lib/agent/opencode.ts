@@ -9,6 +9,7 @@ const CONFIG_FILES = ["opencode.json", "opencode.jsonc"];
 export const opencode: AgentDefinition = {
   call: callOpenCode,
   maxPacketBytes: 300_000,
+  shellVariable: "OPENCODE",
 
   instructionFile: "AGENTS.md",
   repositoryFolders: [".opencode", ".agents"],

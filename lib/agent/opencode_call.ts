@@ -15,6 +15,7 @@ import {
   promptWithSchema,
   runAgentProgram,
 } from "./driver.ts";
+import { cutByServer } from "./long_prompt.ts";
 
 const LOGIN_ADVICE = "Log in with: opencode auth login";
 const MODEL_ADVICE = 'Check that "opencode models" lists the model, which must be given as PROVIDER/MODEL';
@@ -100,5 +101,7 @@ function readAnswer(run: AgentExit, request: AgentCall): AgentAnswer {
   const isWhole = lastStep.some((event) => event.type === "step_finish" && event.part.reason === "stop") &&
     ends.every(({ reason }) => reason === "stop" || reason === "tool-calls");
   if (!isWhole) return { ...usage, ...CUT_SHORT };
+  const cut = !mayWrite(request.role) && cutByServer(request, ends.map(({ tokens }) => tokens.total));
+  if (cut) return { ...usage, ...cut };
   return { ...usage, text: lastStep.flatMap((event) => event.type === "text" ? [event.part.text] : []).join("") };
 }

@@ -1,5 +1,6 @@
 // With no agent set, asks a person at a terminal which of the installed ones to use.
 
+import { ALL_AGENTS } from "../agent/built_in.ts";
 import { AGENT_NAMES, type AgentName } from "../config/agent_names.ts";
 import { ROLES, storeSetting } from "../config/settings.ts";
 import { reasonOf } from "../failure.ts";
@@ -15,6 +16,8 @@ export function installedAgents({ env }: Session): AgentName[] {
 export async function offerAgent(session: Session, flags: OutputFlags): Promise<void> {
   const { askForText, home } = session;
   if (!askForText || !home || !session.out.isTerminal || flags.json || flags.format === "json") return;
+  // A CI job and an agent's shell can have a terminal too. One would wait for ever, and the other answer for the user.
+  if (session.env.CI || ALL_AGENTS.some(({ shellVariable }) => session.env[shellVariable])) return;
   const { values, sources } = userSettings(session);
   if (values.no_ai || sources.agent !== "default" || ROLES.some((role) => values[`${role}_agent`])) return;
   const installed = installedAgents(session);

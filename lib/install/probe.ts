@@ -2,6 +2,7 @@
 
 import { AGENTS } from "../agent/built_in.ts";
 import type { AgentFolders } from "../agent/definition.ts";
+import { readAgentFile } from "../agent/driver.ts";
 import { ownHooks } from "../agent/hook_settings.ts";
 import type { AgentName } from "../config/agent_names.ts";
 import type { JsoncDocument } from "../config/jsonc.ts";
@@ -80,20 +81,30 @@ export async function checkAgentHooks(
   const [firstHook] = ownHooks(document);
   if (!firstHook) return undefined;
   const setUp = `rereview setup --agent ${agent}`;
-  let problem = settingsProblem(agent, document, setUp);
+  let problem = settingsProblem(agent, { folders, document }, setUp);
   if (folders.plugin && !exists(folders.plugin.path)) {
     problem ??= `${folders.plugin.path}, which runs the hooks, is missing. Run: ${setUp}`;
   }
   if (!problem && !await reachesProgram([...HOOK_SHELL, firstHook.command], place)) {
     problem = `The hook in ${folders.settings} ${describeUnreached(place.home, setUp)}`;
   }
+  if (!problem && folders.plugin && readAgentFile(folders.plugin.path) !== folders.plugin.text) {
+    const warning = `${folders.plugin.path} was edited, or is another version's, so the hooks may not run. ` +
+      `Delete it, and run: ${setUp}`;
+    return { ...check, fires: null, warning };
+  }
   return { ...check, fires: !problem, problem, warning: AGENTS[agent].hooks.warning?.(folders) };
 }
 
-/** What the settings file shows to be wrong, with no hook run. */
-function settingsProblem(agent: AgentName, document: JsoncDocument, setUp: string): string | undefined {
+/** What the settings show to be wrong, with no hook run. */
+function settingsProblem(
+  agent: AgentName,
+  { folders, document }: { folders: AgentFolders; document: JsoncDocument },
+  setUp: string,
+): string | undefined {
   const { hooks } = AGENTS[agent];
-  if (hooks.areSwitchedOff?.(document.value)) return `${document.name} switches all hooks off. Switch them on again`;
+  const switchedOffIn = hooks.switchedOffIn?.(folders, document.value);
+  if (switchedOffIn) return `${switchedOffIn} switches all hooks off. Switch them on again`;
   const hooked = ownHooks(document).map(({ event }) => event);
   const missing = Object.keys(hooks.events).filter((event) => !hooked.includes(event));
   if (missing.length > 0) return `${document.name} has no hook for ${someOf(missing)}. Run: ${setUp}`;

@@ -9,6 +9,8 @@ import { rereadSubject, type ReviewContext } from "./context.ts";
 export interface AgentPlace extends Disposable {
   /** Undefined for the worktree. */
   root: string | undefined;
+  /** The files that the agent does not find there as the subject has them. */
+  withheld: readonly string[];
   /** Whether the files that the agent could see may have differed from the subject at any time. */
   wasDisturbed(): Promise<boolean>;
 }
@@ -22,6 +24,7 @@ export async function placeFor(context: ReviewContext, client: AgentClient, role
     });
     return {
       root: checkout.root,
+      withheld: checkout.withheld,
       wasDisturbed: async () => (await checkout.tree.editedPaths()).length > 0,
       [Symbol.dispose]: () => checkout[Symbol.dispose](),
     };
@@ -29,6 +32,7 @@ export async function placeFor(context: ReviewContext, client: AgentClient, role
   const watch = await watchWorktree(workspace, observation.live);
   return {
     root: undefined,
+    withheld: [],
     // The watch does not know of new files, or of edits from before it began.
     wasDisturbed: async () => (await watch.touched()).length > 0 || (await rereadSubject(context)).id !== live.id,
     [Symbol.dispose]: () => watch[Symbol.dispose](),

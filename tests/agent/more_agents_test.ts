@@ -5,6 +5,7 @@ import { DatabaseSync } from "node:sqlite";
 import { AGENT_NAMES } from "../../lib/config/agent_names.ts";
 import { inProcessScenario } from "../support/in_process.ts";
 import { scenario } from "../support/sandbox.ts";
+import { finding } from "../support/scripted_agent.ts";
 
 const NO_FINDINGS = '{"findings":[]}';
 const jsonLines = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
@@ -16,10 +17,12 @@ const response = (content) => [
 const result = (exitCode) => ({ type: "result", exitCode });
 const failure = (statusCode, message) => [{ type: "session.error", data: { statusCode, message } }, result(1)];
 
-const step = (reason, text = NO_FINDINGS) => [
+const request = (usage) => ({ type: "session.usage_record", data: { usage } });
+
+const step = (reason, text = NO_FINDINGS, total = 7) => [
   { type: "step_start" },
   { type: "text", part: { text } },
-  ...reason ? [{ type: "step_finish", part: { reason, cost: 0.5, tokens: { total: 7 } } }] : [],
+  ...reason ? [{ type: "step_finish", part: { reason, cost: 0.5, tokens: { total } } }] : [],
 ];
 const error = (name, data) => [{ type: "error", error: { name, data } }];
 
@@ -32,18 +35,22 @@ function printing(box, agent, lines, code = 0, store = STORE_SESSION) {
   const file = box.at(".").write({ "lines.jsonl": jsonLines(lines) }).path("lines.jsonl");
   box.tool(
     agent,
-    `cat >/dev/null; lines='${file}'; ${store}; grep -v 'compaction\\|truncation' "$lines"; exit ${code}`,
+    `cat >/dev/null; lines='${file}'; ${store}; grep -v 'compaction\\|truncation\\|usage_record' "$lines"; exit ${code}`,
   );
 }
 
 inProcessScenario("no failure of Copilot or OpenCode reads as a review, even with valid JSON in it", async (box) => {
-  const repo = box.repo().write({ "a.js": "a\n" });
+  const repo = box.repo().write({ "a.js": "one more word\n".repeat(1500) });
   const whole = [...response(NO_FINDINGS), result(0)];
   const cases = [
     ["copilot", [...response(), ...whole], 0, /cut short/, /limit on output/],
     ["copilot", response(NO_FINDINGS), 0, /exited with 0/],
     ["copilot", [{ type: "session.compaction_complete" }, ...whole], 0, /dropped part of the prompt/],
     ["copilot", [{ type: "session.truncation" }, ...whole], 0, /dropped part of the prompt/],
+    ["copilot", [request({ finishReason: "content_filter" }), ...whole], 0, /cut short/],
+    ["copilot", [request({ finishReason: "error" }), ...whole], 0, /cut short/],
+    ["copilot", [request({ inputTokens: 4096 }), ...whole], 0, /took in 4096 tokens/, /packet_bytes/],
+    ["opencode", step("stop", NO_FINDINGS, 4096), 0, /took in 4096 tokens/, /packet_bytes/],
     ["copilot", [...response(), ...failure(401, "Refused\n  here")], 1, /Refused here/, /copilot login/],
     ["copilot", [...response(), ...failure(429, "Later")], 1, /Later/, /quota/],
     ["copilot", failure(undefined, "Request exceeds the prompt budget"), 1, /budget/, /larger context/],
@@ -64,7 +71,11 @@ inProcessScenario("no failure of Copilot or OpenCode reads as a review, even wit
   }
   printing(box, "copilot", whole, 0, "true");
   assert.match((await repo.json(4, "review", "--agent", "copilot")).reason, /did not store its reply/);
-  printing(box, "copilot", [...response("Let me look"), ...whole]);
+  printing(box, "copilot", [
+    ...response("Let me look"),
+    request({ inputTokens: 4096, cacheReadTokens: 9000 }),
+    ...whole,
+  ]);
   assert.equal((await repo.json(0, "review", "--agent", "copilot")).status, "clean");
   assert.equal(box.at("home").sh("ls .copilot/session-state"), "");
   printing(box, "opencode", [...step("tool-calls", "Let me look"), ...step("stop")]);
@@ -78,6 +89,34 @@ inProcessScenario("a producer that has written a plugin is not started again bes
   box.tool("opencode", `cat >/dev/null; echo >> '${box.folder}/starts'; mkdir -p .opencode; cat '${invalid}'`);
   assert.match((await repo.json(4, "review", "--fix", "--agent", "opencode")).reason, /would obey .*\.opencode/);
   assert.equal(box.at(".").read("starts"), "\n");
+});
+
+inProcessScenario("each role is told what its checkout withholds, and a fix cannot replace that", async (box) => {
+  const repo = box.repo({ "opencode.json": "{}\n", "AGENTS.md": "Old\n", "CLAUDE.md": "Same\n", ".opencode/a": "a\n" });
+  repo.write({ "AGENTS.md": "New\n", ".opencode/a": null, "docs/context.md": "Mine\n", "a.js": "a\n" });
+  const replies = {
+    reviewer: { findings: [finding("docs/context.md", 1, "It is wrong")] },
+    owner: { dispositions: [{ id: "F-001", disposition: "confirmed", reason: "It is" }] },
+    producer: { summary: "Written" },
+  };
+  const calls = box.at("calls");
+  for (const [role, reply] of Object.entries(replies)) {
+    calls.write({ [`${role}.jsonl`]: jsonLines(step("stop", JSON.stringify(reply))) });
+  }
+  box.tool(
+    "opencode",
+    `call='${calls.root}'/$REREVIEW_AGENT_CALL; cat >"$call.txt"; cat "$call.jsonl"
+    if [ $REREVIEW_AGENT_CALL = producer ]; then mkdir -p docs; echo Guessed >docs/context.md; fi`,
+  );
+  repo.write({ "../charter.md": "Acceptance criteria:\n- It exists\n" });
+  await repo.expect(0, "accept", "init", "--charter", "../charter.md", "--profile", "generic");
+  assert.equal((await repo.json(1, "accept", "review", "--agent", "opencode")).verdict, "FAIL");
+  const { reason } = await repo.json(4, "review", "--fix", "--agent", "opencode");
+  assert.match(reason, /not applied.* not shown.*: docs\/context\.md\. Its patch/);
+  assert.equal(repo.read("docs/context.md"), "Mine\n");
+  for (const role of Object.keys(replies)) {
+    assert.match(calls.read(`${role}.txt`), /is no evidence[^]*>\n"AGENTS.md", "docs\/context.md", "opencode.json"\n</);
+  }
 });
 
 inProcessScenario("an account that Gemini does not serve is told of the key and the other agents", async (box) => {
@@ -144,10 +183,15 @@ scenario("doctor tries Copilot's hooks and OpenCode's plugin, and uninstall leav
   repo.sh("rereview setup --agent copilot; rereview setup --agent opencode; rereview enable");
   box.tool("copilot", "true");
   const hooks = (code) => Object.fromEntries(repo.json(code, "doctor").hooks.map((check) => [check.hook, check]));
-  box.at("home").write({ ".copilot/settings.json": { disableAllHooks: true } });
   const { copilot, opencode } = hooks(0);
   assert.deepEqual([copilot.fires, opencode.fires], [true, true]);
-  assert.match(copilot.warning, /switches all hooks off/);
+  box.at("home").write({
+    ".copilot/settings.json": { disableAllHooks: true },
+    ".config/opencode/plugins/rereview.js": "",
+  });
+  const doubted = hooks(1);
+  assert.deepEqual([doubted.copilot.fires, doubted.opencode.fires], [false, null]);
+  assert.match(doubted.copilot.problem, /settings\.json switches all hooks off/);
   box.at("home").write({ ".copilot/settings.json": null, ".config/opencode/plugins/rereview.js": null });
   assert.match(hooks(1).opencode.problem, /rereview\.js, which runs the hooks, is missing/);
   repo.sh("rereview setup --agent opencode; rereview uninstall");
@@ -167,6 +211,11 @@ inProcessScenario(
     const repo = withEveryAgent(box);
     assert.equal((await repo.json(0, "review")).status, "gates-passed");
     assert.equal((await repo.atTerminal("5").json(0, "review")).status, "gates-passed");
+    for (const name of ["CI", "GEMINI_CLI"]) {
+      box.env[name] = "1";
+      assert.doesNotMatch((await repo.atTerminal("5").expect(0, "review")).stderr, /Type its number/);
+      delete box.env[name];
+    }
     assert.match((await repo.atTerminal("9").expect(0, "review")).stderr, /none of them/);
     const { stderr } = await repo.atTerminal("5").expect(0, "review");
     assert.match(stderr, /1\. claude\n[^]*5\. opencode\n[^]*Set agent to opencode/);

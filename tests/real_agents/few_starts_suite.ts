@@ -137,6 +137,8 @@ forBoth("an evaluator's reply that was cut short is no pass, and a whole one is"
 
 forBoth("is tracked, is held by the guard, has the skill, and analyses the commit", async ({ box, api, agent }) => {
   const repo = box.repo().gates({ id: "tests", argv: ["sh", "-c", "! grep -q broken a.txt"] });
+  // A dotfile manager links OpenCode's plugin folder to another place.
+  box.at("home").sh("mkdir -p dotfiles .config/opencode; ln -s ../../dotfiles .config/opencode/plugins");
   repo.sh(`rereview setup --agent ${agent}; rereview enable --guard; rereview config unset agent`);
   // A subagent writes the first version, and its prompt is no feedback.
   const task = { name: "n", description: "d", prompt: "As the subagent, write it", ...SESSIONS[agent].subagent };
@@ -206,6 +208,18 @@ forBoth("import reads each kind of edit, a hand edit and a failed edit", async (
   ]);
   assert.deepEqual(record.writers.map(({ model }) => model).sort(), ["gpt-5.5", "scripted"]);
   assertPatchesApply(repo, record);
+});
+
+forBoth("a review of a prompt that the model's server cut does not count", async ({ box, api, agent }) => {
+  const repo = box.repo().write({ "big.txt": numbered(3000) });
+  api.script = () => ({ reply: { findings: [] }, inputTokens: 4096 });
+  assert.match((await rereview(repo, 4, "review", "--agent", agent)).reason, /took in 4\d+ tokens/);
+});
+
+forAgent("copilot", "a review that a content filter ended does not count", async ({ box, api }) => {
+  api.script = () => ({ reply: { findings: [] }, finish: "content_filter" });
+  const { reason } = await rereview(box.repo().write({ "a.txt": "b\n" }), 4, "review", "--agent", "copilot");
+  assert.match(reason, /cut short/);
 });
 
 forAgent("copilot", "a review from a compacted context does not count", async ({ box, api }) => {

@@ -44,6 +44,7 @@ export async function consultRoles(
       ...readerOf(question, client.identity(role) ?? ""),
       subject: `round ${context.acceptance.roundsUsed || 1}`,
       root: place.root,
+      withheld: place.withheld,
       // All that these roles say can let work through, so none of it counts if they may have seen other files.
       isOutdated: place.wasDisturbed,
     });

@@ -1,6 +1,6 @@
 // Runs the producer in a checkout of the subject, and collects its edits. The worktree is not touched.
 
-import { openAgentCheckout } from "../../agent/agent_checkout.ts";
+import { type AgentCheckout, openAgentCheckout } from "../../agent/agent_checkout.ts";
 import type { AgentChoice } from "../../config/settings.ts";
 import { gitFailure } from "../../git/git.ts";
 import { joinFields, splitFields } from "../../git/names.ts";
@@ -8,19 +8,22 @@ import type { Repository } from "../../git/repository.ts";
 import type { Change } from "../../git/version.ts";
 import type { ReviewContext } from "../context.ts";
 
+/** `unseen` are the subject's files that the checkout lacked, and that the producer wrote anew. */
 export async function editInCheckout<T>(
   { workspace, observation, state, live }: ReviewContext,
   agent: AgentChoice | undefined,
-  produce: (root: string) => Promise<T>,
-): Promise<{ result: T; edits: Change[]; ignored: string[] }> {
+  produce: (checkout: AgentCheckout) => Promise<T>,
+): Promise<{ result: T; edits: Change[]; ignored: string[]; unseen: string[] }> {
   const alsoHolding = state.target === null ? [] : live.content;
   using checkout = await openAgentCheckout(workspace, "producer", observation.live, { agent, alsoHolding });
-  const result = await produce(checkout.root);
+  const result = await produce(checkout);
   const edits = await checkout.tree.storeEdits(await checkout.tree.editedPaths());
 
   // The checkout lacks the user's ignored files, so one that is new there could replace one of theirs.
-  const ignored = await ignoredAmong(workspace.repository, edits.filter(({ from }) => !from).map(({ path }) => path));
-  return { result, edits: edits.filter(({ path }) => !ignored.includes(path)), ignored };
+  const created = edits.filter(({ from }) => !from).map(({ path }) => path);
+  const ignored = await ignoredAmong(workspace.repository, created);
+  const unseen = created.filter((path) => checkout.withheld.includes(path) && !ignored.includes(path));
+  return { result, edits: edits.filter(({ path }) => !ignored.includes(path)), ignored, unseen };
 }
 
 async function ignoredAmong({ git }: Repository, paths: readonly string[]): Promise<string[]> {

@@ -1,5 +1,6 @@
 // Hands findings to the producer, and sees what it did. Whatever it says, only the next review closes any of them.
 
+import type { AgentCheckout } from "../../agent/agent_checkout.ts";
 import { askAgent } from "../../agent/ask.ts";
 import type { AgentClient } from "../../agent/client.ts";
 import type { CallError } from "../../agent/driver.ts";
@@ -119,8 +120,9 @@ export class Repairer {
   async #repairInCheckout(context: ReviewContext, order: RepairOrder, packet: RepairPacket): Promise<Repair> {
     const { workspace, observation } = context;
     const findingIds = order.findings.map(({ id }) => id);
-    const produce = (root: string) => this.#ask(packet, findingIds, root);
-    const { result, edits, ignored } = await editInCheckout(context, this.client.agentFor("producer"), produce);
+    const produce = (checkout: AgentCheckout) => this.#ask(packet, findingIds, checkout);
+    const agent = this.client.agentFor("producer");
+    const { result, edits, ignored, unseen } = await editInCheckout(context, agent, produce);
     if (ignored.length > 0) this.#warnings.push(`Left out of the fix, because git ignores them: ${someOf(ignored)}`);
     const repair = unapplied(context, findingIds, result);
     // A producer that failed may have stopped half-way through an edit.
@@ -129,11 +131,10 @@ export class Repairer {
     if (await hasSwitchedWork(context)) {
       return await inConflict(context, edits, { ...repair, conflicts: edits.map(({ path }) => path) });
     }
-    const filtered = await filteredAmong(workspace, edits);
-    if (filtered.length > 0) {
+    const misread = describeMisread({ filtered: await filteredAmong(workspace, edits), unseen });
+    if (misread) {
       await savePatch(workspace, edits);
-      const error = "The fix is not applied, because it edits files that go through a git filter, of which the " +
-        `producer saw only the stored form: ${someOf(filtered)}. Its patch is ${patchPathOf(workspace)}`;
+      const error = `The fix is not applied, because ${misread}. Its patch is ${patchPathOf(workspace)}`;
       return { ...repair, error: { error, hint: "Edit those files by hand, and take the rest from the patch" } };
     }
 
@@ -158,17 +159,28 @@ export class Repairer {
     return { ...repair, hasChanged: (await rereadSubject(context)).id !== context.live.id, files };
   }
 
-  #ask(packet: RepairPacket, findingIds: readonly string[], root?: string): Promise<Answer> {
+  #ask(packet: RepairPacket, findingIds: readonly string[], checkout?: AgentCheckout): Promise<Answer> {
     return askAgent(this.client, {
       role: "producer",
       subject: someOf(findingIds),
       prompt: producerPromptFor(packet),
       schema: PRODUCER_REPLY_SCHEMA,
       packet,
-      root,
+      root: checkout?.root,
+      withheld: checkout?.withheld,
       read: parseProducerReply,
     });
   }
+}
+
+/** Undefined when the producer saw each file that it edited as the worktree has it. */
+function describeMisread({ filtered, unseen }: { filtered: string[]; unseen: string[] }): string | undefined {
+  if (filtered.length > 0) {
+    return "it edits files that go through a git filter, of which the producer saw only the stored form: " +
+      someOf(filtered);
+  }
+  if (unseen.length === 0) return undefined;
+  return `it replaces files that the producer was not shown, since they could configure it: ${someOf(unseen)}`;
 }
 
 async function inConflict({ workspace }: ReviewContext, edits: readonly Change[], repair: Repair): Promise<Repair> {

@@ -87,6 +87,7 @@ async function sendAll(
       schema: REVIEWER_REPLY_SCHEMA,
       packet: task.packet,
       root: place.root,
+      withheld: place.withheld,
       read: (json) =>
         inTurn(async () => {
           const { rows, residualRisks } = parseReviewerReply(json);
