@@ -22,6 +22,8 @@ import {
 import { cutByServer, lostPrompt } from "./long_prompt.ts";
 
 const LOGIN_ADVICE = "Log in with: copilot login";
+const NESTED_LOGIN_ADVICE = `${LOGIN_ADVICE}, or run this outside Copilot, ` +
+  "which keeps COPILOT_GITHUB_TOKEN and the COPILOT_PROVIDER variables from the commands that it starts";
 /** Which of these it offers depends on the model. */
 const READING_TOOLS = "view,grep,rg,glob";
 const WRITING_TOOLS = "edit,create,apply_patch";
@@ -84,7 +86,7 @@ export async function callCopilot(request: AgentCall, context: CallContext): Pro
     const argv = [...commandLine(request, context), `--session-id=${session}`, `--usage-output-file=${usageFile}`];
     const run = await runAgentProgram(argv, context, { stdin: promptWithSchema(request), env: NO_TRUST });
     if ("error" in run) return run;
-    const answer = readAnswer(run, request);
+    const answer = readAnswer(run, request, context.env.COPILOT_CLI ? NESTED_LOGIN_ADVICE : LOGIN_ADVICE);
     const doubt = "text" in answer && !mayWrite(request.role) &&
       doubtAbout(transcriptOf(session, context.env), request);
     return { tokens: countTokens(usageFile), ...doubt || answer };
@@ -107,14 +109,14 @@ function commandLine({ role }: AgentCall, { model, root }: CallContext): string[
   return argv;
 }
 
-function readAnswer(run: AgentExit, request: AgentCall): AgentAnswer {
+function readAnswer(run: AgentExit, request: AgentCall, loginAdvice: string): AgentAnswer {
   const events = eventsIn(run.stdout);
   const failure = events.findLast(({ type }) => type === "session.error")?.data;
   if (failure || run.code !== 0 || events.findLast(({ type }) => type === "result")?.exitCode !== 0) {
     const error = failure
       ? `It failed: ${String(failure.message).replace(/\s+/g, " ").slice(0, 500)}`
       : describeExit(run);
-    return { error, hint: hintFor(`${failure?.statusCode} ${error} ${run.stderr}`, request, LOGIN_ADVICE) };
+    return { error, hint: hintFor(`${failure?.statusCode} ${error} ${run.stderr}`, request, loginAdvice) };
   }
   const responses = responsesIn(events);
   // When the model reaches its limit, Copilot asks it to go on, and prints only the last piece, as if that were all.

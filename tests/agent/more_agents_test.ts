@@ -119,6 +119,13 @@ inProcessScenario("each role is told what its checkout withholds, and a fix cann
   }
 });
 
+inProcessScenario("inside Copilot, a missing login is put down to the variables that it hides", async (box) => {
+  printing(box, "copilot", failure(401, "No"), 1);
+  box.env.COPILOT_CLI = "1";
+  const { next } = await box.repo().write({ "a.js": "a\n" }).json(4, "review", "--agent", "copilot");
+  assert.match(next, /outside Copilot.*COPILOT_PROVIDER/);
+});
+
 inProcessScenario("an account that Gemini does not serve is told of the key and the other agents", async (box) => {
   box.tool("gemini", "cat >/dev/null; printf 'IneligibleTierError: no\\n at a\\n at b\\n at c\\n' >&2; exit 1");
   const { next } = await box.repo().write({ "a.js": "a\n" }).json(4, "review", "--agent", "gemini");
