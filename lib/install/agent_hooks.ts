@@ -7,7 +7,7 @@ import { withHooks, withoutHooks } from "../agent/hook_settings.ts";
 import { JsoncDocument } from "../config/jsonc.ts";
 import type { AgentName } from "../config/agent_names.ts";
 import { digestText } from "../digest.ts";
-import { exists, namesIn, remove } from "../disk.ts";
+import { exists, inspectPath, namesIn, remove } from "../disk.ts";
 import { LIMITS } from "../limits.ts";
 import { editUsersFile, readText, replaceUsersFile } from "../store/files.ts";
 import { agentCommand } from "./launcher.ts";
@@ -97,7 +97,9 @@ export async function removeOwnFile(home: string, file: { path: string; text?: s
   const { path } = file;
   const isRemovable = !exists(path) || await isAsWritten(home, file);
   if (isRemovable) remove(path);
-  if (namesIn(dirname(path)).length === 0) remove(dirname(path));
+  // A link in the folder's place is the user's.
+  const folder = dirname(path);
+  if (inspectPath(folder)?.isDirectory && namesIn(folder).length === 0) remove(folder);
   await unregister(home, path);
   return isRemovable;
 }

@@ -187,6 +187,7 @@ inProcessScenario("import joins OpenCode's subagent to its prompt, and names a b
 
 scenario("doctor tries Copilot's hooks and OpenCode's plugin, and uninstall leaves no file of either", (box) => {
   const repo = box.repo();
+  box.at("home").sh("mkdir -p dotfiles .config/opencode; ln -s ../../dotfiles .config/opencode/plugins");
   repo.sh("rereview setup --agent copilot; rereview setup --agent opencode; rereview enable");
   box.tool("copilot", "true");
   const hooks = (code) => Object.fromEntries(repo.json(code, "doctor").hooks.map((check) => [check.hook, check]));
@@ -202,7 +203,10 @@ scenario("doctor tries Copilot's hooks and OpenCode's plugin, and uninstall leav
   box.at("home").write({ ".copilot/settings.json": null, ".config/opencode/plugins/rereview.js": null });
   assert.match(hooks(1).opencode.problem, /rereview\.js, which runs the hooks, is missing/);
   repo.sh("rereview setup --agent opencode; rereview uninstall");
-  assert.equal(box.at("home").sh("find .copilot .config/opencode .agents -type f"), "");
+  assert.equal(
+    box.at("home").sh("find .copilot .config/opencode .agents dotfiles ! -type d"),
+    ".config/opencode/plugins",
+  );
 });
 
 /** A repository with a change, on a machine where every agent is installed, whatever this one has. */
