@@ -14,8 +14,8 @@ const KEYS_READ = [
 ];
 
 /** The user's git settings that rereview reads itself, by lower-case section and key. */
-export async function readSettings(repository: Repository): Promise<Map<string, string>> {
-  const { stdout } = await repository.git.attempt(["config", "-z", "--get-regexp", `^(${KEYS_READ.join("|")})$`]);
+export async function readSettings({ git }: { git: Git }): Promise<Map<string, string>> {
+  const { stdout } = await git.attempt(["config", "-z", "--get-regexp", `^(${KEYS_READ.join("|")})$`]);
   const settings = new Map<string, string>();
   for (const [, key = "", value = ""] of decodeNames(stdout).matchAll(/([^\n\0]+)\n([^\0]*)\0/g)) {
     settings.set(key, value);

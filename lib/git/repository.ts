@@ -107,6 +107,10 @@ function environmentForGit(env: Environment): Environment {
   return { ...pick(env, wanted), ...READ_ONLY_ENV };
 }
 
+export function indexPathOf({ location, gitDir }: Repository): string {
+  return location.GIT_INDEX_FILE ?? `${gitDir}/index`;
+}
+
 /** The git folder that all of a repository's worktrees share. */
 export function commonDir({ objectsDir }: Repository): string {
   return dirname(objectsDir);

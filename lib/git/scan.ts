@@ -5,7 +5,7 @@ import type { Git } from "./git.ts";
 import { IndexFile } from "./index_file.ts";
 import type { Memo } from "./memo.ts";
 import { decodeNames, splitFields } from "./names.ts";
-import type { Repository } from "./repository.ts";
+import { indexPathOf, type Repository } from "./repository.ts";
 import { MODE, type Version, versionOf } from "./version.ts";
 
 /** A tracked path that git sees as staged, modified or conflicted. */
@@ -80,11 +80,9 @@ export async function scanWorktree(repository: Repository, { begun, plainIndexes
   return { ...status, hidden };
 }
 
-async function hiddenEntries(
-  { git, gitDir, location, objectFormat }: Repository,
-  plain?: Memo<true>,
-): Promise<Scan["hidden"]> {
-  const path = location.GIT_INDEX_FILE ?? `${gitDir}/index`;
+async function hiddenEntries(repository: Repository, plain?: Memo<true>): Promise<Scan["hidden"]> {
+  const { git, objectFormat } = repository;
+  const path = indexPathOf(repository);
   const signature = settledSignature(inspectPath(path));
   if (signature && plain?.get(signature)) return [];
   try {

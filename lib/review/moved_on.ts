@@ -14,6 +14,8 @@ export async function withChangesSince(
 ): Promise<ReviewResult> {
   const { workspace, live } = context;
   const now = await rereadSubject(context);
+  // Hashing renews the times of stored objects, and the next command would check each of them in full.
+  workspace.saveCache();
   if (now.id === live.id) return result;
   const { paths } = await changesSince(workspace.repository, { base: live.base.commit, content: live.content }, now);
   const which = someOf(paths, 20) || "the index";

@@ -32,9 +32,18 @@ export interface Standards {
 export function readStandards(root: string, { values }: LoadedConfig, paths: readonly string[]): Standards {
   const documents = values.rule_files.map((name) => ({ name, text: readRuleFile(root, name) }));
   const warnings: string[] = [];
+  const folders = foldersOnTheWay(paths);
+  const absent = absentNames(root, folders);
   // A set also visits what is added to it, so the files that an instruction file imports are read in their turn.
-  const instructionPaths = new Set(instructionCandidates(root, paths, warnings));
+  const instructionPaths = new Set([
+    ...folders.flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name)),
+    COPILOT_INSTRUCTIONS,
+    ...ruleFilesIn(root, folders.flatMap(ruleFoldersIn).filter((folder) => !absent.has(folder)), warnings),
+    // A rule that the change deletes is in no folder any more, but to delete it is to edit the rules.
+    ...paths.filter((path) => isInRuleFolder(path) && RULE_FILE_NAME.test(path)),
+  ]);
   for (const name of instructionPaths) {
+    if (absent.has(name)) continue;
     const real = realPath(`${root}/${name}`);
     if (!real || !inspectPath(real)?.isFile) continue;
     if (!pathInside(root, real)) {
@@ -55,23 +64,41 @@ export function readStandards(root: string, { values }: LoadedConfig, paths: rea
   return { documents: documents.filter(isFirstWithItsText), instructionPaths: [...instructionPaths], warnings };
 }
 
-function instructionCandidates(root: string, paths: readonly string[], warnings: string[]): string[] {
+/** Sorted. Each ends in a slash, but for the root, which is empty. */
+function foldersOnTheWay(paths: readonly string[]): string[] {
   const folders = new Set([""]);
   for (const path of paths) {
     for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
       folders.add(path.slice(0, slash + 1));
     }
   }
-  const onTheWay = (names: string[]) => [...folders].sort().flatMap((folder) => names.map((name) => folder + name));
-  const ruleFolders = onTheWay(RULE_FOLDERS);
-  // A rule that the change deletes is in no folder any more, but to delete it is to edit the rules.
-  const isInRuleFolder = (path: string) => RULE_FOLDERS.some((folder) => `/${path}`.includes(`/${folder}/`));
-  return [
-    ...onTheWay(INSTRUCTION_FILES),
-    COPILOT_INSTRUCTIONS,
-    ...ruleFilesIn(root, ruleFolders, warnings),
-    ...paths.filter((path) => isInRuleFolder(path) && RULE_FILE_NAME.test(path)),
-  ];
+  return [...folders].sort();
+}
+
+function ruleFoldersIn(folder: string): string[] {
+  return RULE_FOLDERS.map((name) => folder + name);
+}
+
+function isInRuleFolder(path: string): boolean {
+  return RULE_FOLDERS.some((folder) => `/${path}`.includes(`/${folder}/`));
+}
+
+/** The instruction files and rule folders that are surely not in `folders`. One listing is quicker than a look at each. */
+function absentNames(root: string, folders: readonly string[]): Set<string> {
+  const absent = new Set<string>();
+  for (const folder of folders) {
+    let listed: Set<string>;
+    try {
+      listed = new Set([...Deno.readDirSync(`${root}/${folder}`)].map(({ name }) => name.toLowerCase()));
+    } catch {
+      // A folder that cannot be listed may still let its files be opened.
+      continue;
+    }
+    for (const name of [...INSTRUCTION_FILES, ...RULE_FOLDERS]) {
+      if (!listed.has(name.replace(/\/.*/, "").toLowerCase())) absent.add(folder + name);
+    }
+  }
+  return absent;
 }
 
 /** At any depth. A folder that several links lead to is read once. */

@@ -11,7 +11,7 @@ import { IndexFile } from "../git/index_file.ts";
 import { isSwitchedOn } from "../git/local_config.ts";
 import { isUtf8Name, splitFields } from "../git/names.ts";
 import { blobId } from "../git/object_id.ts";
-import type { Repository } from "../git/repository.ts";
+import { indexPathOf, type Repository } from "../git/repository.ts";
 import { WITHOUT_LFS } from "../git/scan.ts";
 import { MODE, sameVersion } from "../git/version.ts";
 import { MIB } from "../limits.ts";
@@ -39,10 +39,10 @@ const DEBUG_ROW = /(\S) ([^\0]*)\0 +ctime: (\d+).*\n(?: {2}.*\n)*/g;
 
 /** It starts no process until `touched` is called. */
 export async function watchWorktree(workspace: Workspace, live: LiveChange): Promise<WorktreeWatch> {
-  const { root, git, gitDir, location } = workspace.repository;
+  const { root, git } = workspace.repository;
   const isSparse = isSwitchedOn(await workspace.settings, "core.sparsecheckout");
   const startedAt = Date.now();
-  const indexPath = location.GIT_INDEX_FILE ?? `${gitDir}/index`;
+  const indexPath = indexPathOf(workspace.repository);
   const signatureOfIndex = () => signatureOf(inspectPath(indexPath));
   const indexAtStart = signatureOfIndex();
   // A link would be quicker, but it changes the times of the user's index.
@@ -73,7 +73,9 @@ export async function watchWorktree(workspace: Workspace, live: LiveChange): Pro
     const looksTheSame = () =>
       signatureOfIndex() === indexAtStart && [...signatures].every(([path, before]) => signatureAt(path) === before);
     // The change was read before the watch began, so the watch does not speak for the moments in between.
-    if (!isOlderThanCommand(indexPath) || !looksTheSame()) return false;
+    const isIndexAsRead = (indexAtStart !== "" && indexAtStart === workspace.indexBefore) ||
+      isOlderThanCommand(indexPath);
+    if (!isIndexAsRead || !looksTheSame()) return false;
     for (const state of live.paths.values()) {
       if (!await isStillAsRead(workspace.repository, state)) return false;
     }

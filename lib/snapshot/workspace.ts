@@ -32,6 +32,8 @@ export type SubjectSource =
 export class Workspace {
   readonly repository: Repository;
   readonly settings: Promise<ReadonlyMap<string, string>>;
+  /** The index file's signature from before this command first read the worktree, if it is known. */
+  readonly indexBefore: string | undefined;
   readonly objects: ObjectStore;
   readonly knownLines: Memo<string>;
   readonly #knownVersions: Memo<string>;
@@ -49,6 +51,7 @@ export class Workspace {
   ) {
     this.repository = opened.repository;
     this.settings = opened.settings;
+    this.indexBefore = opened.indexBefore;
     this.#firstStatus = opened.status;
     this.#stored = stored;
     this.objects = stored?.store ?? new ObjectStore(`${loops.folder.path}/store`, opened.repository);

@@ -74,10 +74,11 @@ function compare(repo, name, { ours, before, target }) {
   for (const rival of ["prek", "lint-staged"]) report(`  / ${rival}`, times.ours, times[rival]);
 }
 
-/** The rivals check what is staged, so all of the change is staged, but for the edit before each round. */
+/** The rivals check what is staged, so all of the change is staged, and so is the edit before each round. */
 export function benchGate(repo, name, fix) {
+  const before = () => (fix(), repo.git("add", "-u", "src/package0/module0"));
   repo.sh("git add -A; sync; sleep 2");
-  compare(repo, name, { ours: [...repo.box.argv(), "gate"], before: fix, target: 1.8 });
+  compare(repo, name, { ours: [...repo.box.argv(), "gate"], before, target: 1.8 });
 }
 
 export function benchLinters(repo, name) {

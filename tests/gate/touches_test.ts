@@ -93,11 +93,12 @@ inProcessScenario("a run that does not count is no evidence for an acceptance", 
 scenario("a run does not count if a file was saved again between its hashing and the first command", (box) => {
   const repo = box.repo(files).gates(sh("check", "true"));
   const git = repo.sh("command -v git");
-  // Only with an index this old does a run go without a second reading of the whole worktree.
+  // A run goes without a second reading of the whole worktree only if the other files were indexed this long ago.
   repo.sh("sleep 3");
   const afterHashing = 'case "$*" in *"update-index --add"*) sh "$HOME/meanwhile"; : >"$HOME/meanwhile";; esac';
   box.tool("git", `'${git}' "$@"; code=$?; ${afterHashing}; exit $code`);
-  for (const [code, meanwhile] of [[0, ":"], [3, "echo EDITED >src/a.txt"], [3, "chmod +x src/a.txt"]]) {
+  const unstage = `${git} rm -q --cached src/b.txt; rm src/b.txt`;
+  for (const [code, meanwhile] of [[0, ":"], [3, "echo EDITED >src/a.txt"], [3, "chmod +x src/a.txt"], [3, unstage]]) {
     repo.write({ "src/a.txt": "edited\n" }).sh(`echo '${meanwhile}' >"$HOME/meanwhile"`);
     repo.expect(code, "gate", "--no-cache");
   }
