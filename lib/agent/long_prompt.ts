@@ -6,7 +6,7 @@ import type { AgentCall, CallError } from "./driver.ts";
 const LARGER_MODEL = "or choose a model with a larger context";
 
 /** No model has a context this small, so a lower count means that the server does not count. */
-const LEAST_CONTEXT_TOKENS = 1000;
+const LEAST_CONTEXT_TOKENS = 2000;
 
 const PacketWithDiff = v.object({ target: v.object({ diff: v.string() }) });
 
