@@ -5,8 +5,7 @@ import { LIMITS } from "../limits.ts";
 import { SCOPES } from "../store/formats/content.ts";
 import { SEVERITIES } from "../store/formats/gate_result.ts";
 import { FINDING_SEVERITIES } from "../store/formats/finding.ts";
-import { RULE_KINDS } from "../store/formats/proposals.ts";
-import { CATEGORIES } from "../store/formats/tracked_record.ts";
+import { CATEGORIES, RULE_KINDS } from "../store/formats/kinds.ts";
 
 /** The parsers that make a finding of each failing test. Only their gates have the `{report}` placeholder. */
 const TEST_PARSER_TYPES = ["junit", "jest-json", "node-test", "go-test-json", "cargo-test"] as const;

@@ -12,7 +12,14 @@ import { leftOutGates } from "../gate/left_out.ts";
 import { driftedPaths, driftWarnings, type GateRunOptions, type GateRunSummary } from "../gate/run_all.ts";
 import { started } from "../snapshot/open_repository.ts";
 import { count } from "../wording.ts";
-import { hasNothingToReview, openContext, type ReviewContext, saveContext, type SubjectRequest } from "./context.ts";
+import {
+  hasNothingToReview,
+  openContext,
+  rereadSubject,
+  type ReviewContext,
+  saveContext,
+  type SubjectRequest,
+} from "./context.ts";
 import { driveRounds, type RoundRules, type RunRequest } from "./drive_rounds.ts";
 import { settleConsent } from "./fix/consent.ts";
 import type { RepairOrder } from "./fix/producer_packet.ts";
@@ -259,10 +266,14 @@ class LoopRound implements RoundRules<Outcome, FinishedReview> {
     const { context, request: { client: { calls }, commands } } = this;
     // Wanting a repair begins a round, and if that was the last one, the outcome is now `limit`.
     const final = outcome.status === "findings" && this.#facts ? await conclude(this.#facts) : outcome;
-    const finished = await finishReview(context, final, { facts: this.#facts, calls });
     // Only a call gives the user time to type. What a producer has just changed is no news.
-    const hasWaited = calls.at(-1)?.role === "reviewer";
-    return hasWaited ? { ...finished, result: await withChangesSince(context, finished.result, commands) } : finished;
+    const reading = calls.at(-1)?.role === "reviewer" ? started(rereadSubject(context)) : undefined;
+    const finished = await finishReview(context, final, { facts: this.#facts, calls });
+    if (!reading) return finished;
+    const now = await reading;
+    // Hashing renews the times of stored objects, and the next command would check each of them in full.
+    context.workspace.saveCache();
+    return { ...finished, result: await withChangesSince(context, finished.result, { now, commands }) };
   }
 }
 

@@ -1,21 +1,18 @@
 // A reply is about the snapshot that was sent, and is kept. This tells the user what they have changed meanwhile.
 
+import type { LiveChange } from "../snapshot/live_change.ts";
 import { changesSince } from "../snapshot/since.ts";
 import { someOf } from "../wording.ts";
-import { rereadSubject, type ReviewContext } from "./context.ts";
+import type { ReviewContext } from "./context.ts";
 import type { Commands } from "./outcome.ts";
 import type { ReviewResult } from "./result.ts";
 
 /** A success on content that has since moved on becomes `stale`. Any other result gets a warning. */
 export async function withChangesSince(
-  context: ReviewContext,
+  { workspace, live }: ReviewContext,
   result: ReviewResult,
-  commands: Commands,
+  { now, commands }: { now: LiveChange; commands: Commands },
 ): Promise<ReviewResult> {
-  const { workspace, live } = context;
-  const now = await rereadSubject(context);
-  // Hashing renews the times of stored objects, and the next command would check each of them in full.
-  workspace.saveCache();
   if (now.id === live.id) return result;
   const { paths } = await changesSince(workspace.repository, { base: live.base.commit, content: live.content }, now);
   const which = someOf(paths, 20) || "the index";

@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { Count, Strings } from "./content.ts";
-import { CATEGORIES } from "./tracked_record.ts";
+import { CATEGORIES, RULE_KINDS } from "./kinds.ts";
 
 const BacktestSchema = v.object({
   /** How many records the pattern was tried on. */
@@ -13,8 +13,6 @@ const BacktestSchema = v.object({
   fires_on_accepted: Count,
 });
 export type Backtest = v.InferOutput<typeof BacktestSchema>;
-
-export const RULE_KINDS = ["pattern", "instruction", "reviewer", "test"] as const;
 
 const ProposalSchema = v.object({
   id: v.string(),

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { Count, Oid, RunId, Strings } from "./content.ts";
 import { CorrectionCountsSchema, WriterSchema } from "./corrected_lines.ts";
+import { CATEGORIES } from "./kinds.ts";
 
 const Time = v.pipe(v.string(), v.isoTimestamp());
 const TallySchema = v.object({ added: Count, removed: Count });
@@ -67,17 +68,6 @@ export const RecordMetaSchema = v.object({
 });
 export type RecordMeta = v.InferOutput<typeof RecordMetaSchema>;
 
-export const CATEGORIES = [
-  "correctness",
-  "design-gap",
-  "churn",
-  "overengineering",
-  "simplification",
-  "convention",
-  "security",
-  "cosmetic",
-  "new-scope",
-] as const;
 export type Category = typeof CATEGORIES[number];
 export const AVOIDABLE_BY = ["prompt", "claude_md", "lint", "test", "none"] as const;
 

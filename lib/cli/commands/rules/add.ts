@@ -14,7 +14,8 @@ import { backtestOnHistory, type HistoryBacktest } from "../../../report/rules/h
 import { backtestOnRecords, describeBacktest } from "../../../report/rules/patterns.ts";
 import { oneLine, ruleId } from "../../../report/rules/suggest.ts";
 import type { Row } from "../../../report/rows.ts";
-import { type Backtest, RULE_KINDS } from "../../../store/formats/proposals.ts";
+import { RULE_KINDS } from "../../../store/formats/kinds.ts";
+import type { Backtest } from "../../../store/formats/proposals.ts";
 import { Redactor } from "../../../store/redaction.ts";
 import { count, shellWord } from "../../../wording.ts";
 import { refuseInsideCall } from "../../agents.ts";

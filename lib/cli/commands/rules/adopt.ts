@@ -2,7 +2,7 @@
 
 import { loadConfig } from "../../../config/load.ts";
 import { Failure } from "../../../failure.ts";
-import { RULE_KINDS } from "../../../store/formats/proposals.ts";
+import { RULE_KINDS } from "../../../store/formats/kinds.ts";
 import { adoptionEdits, ruleFrom } from "../../../report/rules/adopt.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { choice, command } from "../../command.ts";
