@@ -3,13 +3,14 @@
 import { canonicalJson } from "../digest.ts";
 import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { isAncestor, listTree, resolveCommit } from "../git/history.ts";
-import { NOTES_REF } from "../git/notes.ts";
+import { FETCH_NOTES } from "../git/notes.ts";
 import { sameVersion } from "../git/version.ts";
 import type { Workspace } from "../snapshot/workspace.ts";
 import type { Covered, Verdict } from "../store/formats/acceptance.ts";
 import { someOf } from "../wording.ts";
 import { inScope } from "./charter/scope.ts";
 import { currentAcceptance } from "./current_acceptance.ts";
+import { fetchFirst } from "./merge/accepted_outcome.ts";
 import { publishedVerdicts } from "./publish.ts";
 import { AcceptanceStore } from "./verdict/acceptance_store.ts";
 import { coveredChanges, differences, type Files, hashesOf, withChanges, withoutCharter } from "./verdict/content.ts";
@@ -75,8 +76,7 @@ export async function verify(
     warnings: [...evidence.warnings, ...published.warnings],
   };
   if (!nearest) {
-    const fetch =
-      `If the verdict was published, run "git fetch origin ${NOTES_REF}:${NOTES_REF}". Otherwise run: rereview accept init`;
+    const fetch = `If the verdict was published, run "${FETCH_NOTES}". Otherwise run: rereview accept init`;
     return {
       ...about,
       state: "NONE",
@@ -87,6 +87,7 @@ export async function verify(
   }
 
   const { verdict, charter, covers } = nearest;
+  const nextStep = (step: string) => local.has(nearest.acceptance) ? step : fetchFirst(step);
   if (found && failure) {
     const refusal = describeOutweighing(failure, found, local.get(failure.acceptance)?.state.branch);
     return { ...about, ...refusal, state: verdict, verdict };
@@ -94,7 +95,8 @@ export async function verify(
   const override = about.local_override ? ", judged under a local override of the config" : "";
   const named = `"${charter.title}" (revision ${charter.revision}${override})`;
   if (verdict === "BLOCKED" || (found && verdict === "FAIL")) {
-    return { ...about, state: verdict, verdict, reason: `Against ${named}: ${nearest.reason}`, next: nearest.next };
+    const reason = `Against ${named}: ${nearest.reason}`;
+    return { ...about, state: verdict, verdict, reason, next: nextStep(nearest.next) };
   }
   const { outside } = await content.hashesFor(covers);
   if (found && (scopeOnly || (outside === covers.outside && outside === covers.outside_at_baseline))) {
@@ -108,7 +110,7 @@ export async function verify(
   const stale = { ...about, files: listed, state: "STALE" as const, verdict: null };
   if (!found) {
     const reason = `The content differs from that of the ${verdict} against ${named}: ${list}`;
-    return { ...stale, reason, next: "rereview accept review" };
+    return { ...stale, reason, next: nextStep("rereview accept review") };
   }
   return {
     ...stale,

@@ -15,6 +15,9 @@ import { zeroOid } from "./version.ts";
 
 export const NOTES_REF = "refs/notes/rereview";
 
+/** It is not forced, so it never drops a note that has yet to be pushed. */
+export const FETCH_NOTES = `git fetch origin ${NOTES_REF}:${NOTES_REF}`;
+
 export const NOTE_BYTES = 32 * MIB;
 /** Of all the notes that are opened in one step. */
 const BYTES_AT_ONCE = 256 * MIB;

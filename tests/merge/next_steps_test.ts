@@ -34,7 +34,7 @@ inProcessScenario("verify says when its pass rests on evidence that is not publi
   await propose(1, { "src/a.js": appended("BUG1") });
   assert.match(await nextHere(1), /^Fix or dismiss/);
   await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "It is meant");
-  assert.match((await ci(1)).next, /^In the clone that made the review/);
+  assert.match((await ci(1)).next, /: In the clone that made the review/);
   await repo.expect(0, ...commandIn(await nextHere(0)));
   await ci(0);
   assert.equal(await nextHere(0), "Change nothing before it is merged");
@@ -61,4 +61,35 @@ inProcessScenario("a missing signature is blamed only where it is what a file la
   );
   await repo.expect(0, "publish", "--no-push");
   assert.deepEqual((await verify(0)).warnings, []);
+});
+
+inProcessScenario(
+  "a teammate whose notes are out of date is told the fetch that gets the change through",
+  async (box) => {
+    const { repo, runner, ci, propose } = pullRequest(box);
+    const fetchIn = ({ next }) => /^This clone's notes may be out of date, so run "(.*?)"/.exec(next)[1];
+    const verify = (code, folder = runner) => folder.json(code, "verify", "origin/work", "--base", "origin/main");
+    await propose(1, { "src/a.js": appended("BUG1") });
+    await ci(1);
+    await repo.expect(0, "findings", "dismiss", "F-001", "--reason", "It is meant");
+    await repo.expect(0, "publish");
+    assert.match((await verify(1, runner.with({ env: { CI: "true" } }))).next, /^In the clone/);
+    runner.sh(fetchIn(await verify(1)));
+    await verify(0);
+
+    await propose(0, { "src/b.js": appended("one") });
+    repo.git("push", "-q", "origin", "work");
+    runner.git("fetch", "-q");
+    runner.sh(fetchIn(await verify(3)));
+    await verify(0);
+  },
+);
+
+inProcessScenario("plain verify names the fetch too, when a teammate's FAIL has been overtaken", async (box) => {
+  const { repo, runner, ci, accept } = pullRequest(box);
+  repo.commit({ "src/a.js": appended("BUG1") });
+  await accept(1);
+  await ci(1);
+  assert.doesNotMatch((await repo.json(1, "verify")).next, /git fetch/);
+  assert.match((await runner.json(1, "verify", "origin/work")).next, /^This clone's notes may be out of date/);
 });

@@ -1,6 +1,7 @@
 // Decides whether the verdicts on a change meet `--require accepted`.
 
 import { differingDefinitions } from "../../config/definitions.ts";
+import { FETCH_NOTES } from "../../git/notes.ts";
 import type { JudgedUnder, Verdict } from "../../store/formats/acceptance.ts";
 import { someOf } from "../../wording.ts";
 import { inScope } from "../charter/scope.ts";
@@ -20,6 +21,11 @@ export interface Outcome {
 
 export function thenPublish(step: string): string {
   return `${step}; then run: rereview publish`;
+}
+
+/** For a refusal that rests on someone else's notes, which an ordinary fetch or pull does not update. */
+export function fetchFirst(step: string): string {
+  return `This clone's notes may be out of date, so run "${FETCH_NOTES}" and verify again. If that changes nothing: ${step}`;
 }
 
 /** `judged` are newest first. One PASS that stands is enough. */

@@ -3,11 +3,11 @@
 import type { REQUIREMENTS } from "../../config/schema.ts";
 import type { EvidenceStore } from "../../evidence/evidence_store.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
-import { NOTES_REF } from "../../git/notes.ts";
+import { FETCH_NOTES } from "../../git/notes.ts";
 import type { Verdict } from "../../store/formats/acceptance.ts";
 import type { PublishedEvidence } from "../../store/formats/published.ts";
 import { count, someOf } from "../../wording.ts";
-import { acceptedOutcome, type Outcome, thenPublish } from "./accepted_outcome.ts";
+import { acceptedOutcome, fetchFirst, type Outcome, thenPublish } from "./accepted_outcome.ts";
 import type { ChangeToMerge } from "./change.ts";
 import { saysTheSame } from "./evidence_notes.ts";
 import { gatherEvidence } from "./gather_evidence.ts";
@@ -52,6 +52,8 @@ interface VerifyOptions {
   /** By default it is the policy's, or else `reviewed`. */
   require?: Requirement;
   trustChange: boolean;
+  /** Nothing has just fetched the notes, so a refusal that rests on them says how to. */
+  notesMayBeOld?: boolean;
 }
 
 export async function verifyChange(
@@ -107,8 +109,12 @@ async function judge(
   if (unmeasured.length > 0) outcomes.unshift(hasSeveralMergeBases(change, unmeasured));
   if (policy.edits.length > 0 && !options.trustChange) outcomes.unshift(editsThePolicy(change, policy));
   const failed = outcomes.filter(({ state }) => state !== "PASS");
-  const { state, reason, next } = failed.find(({ state }) => state === "FAIL") ?? failed[0] ?? outcomes.at(-1) ??
-    reviewed;
+  const outcome = failed.find(({ state }) => state === "FAIL") ?? failed[0] ?? outcomes.at(-1) ?? reviewed;
+  const { state, reason } = outcome;
+  const restsOnOthers = outcome === reviewed
+    ? state !== "NONE" && (own.facts.length === 0 || !wereRaisedIn(own, status.blocking))
+    : outcome === accepted && own.facts.length + own.verdicts.length === 0;
+  const next = state !== "PASS" && restsOnOthers && options.notesMayBeOld ? fetchFirst(outcome.next) : outcome.next;
   const lacking = new Map(outcomes.flatMap(({ lacking = [] }) => lacking).reverse().map((file) => [file.path, file]));
   const about = require === "accepted" ? accepted.about : undefined;
 
@@ -157,8 +163,7 @@ function reviewedOutcome({ baseName, subject }: ChangeToMerge, facts: ReviewFact
   const { blocking } = status;
   if (blocking.length > 0) {
     const ids = someOf(blocking.map(({ id }) => idAtHome(id)));
-    const raisedHere = own.facts.flatMap(({ fact }) => fact.kind === "reading" ? fact.raised.map(({ id }) => id) : []);
-    const fix = blocking.every(({ id }) => raisedHere.includes(id)) ? "Fix" : "In the clone that made the review, fix";
+    const fix = wereRaisedIn(own, blocking) ? "Fix" : "In the clone that made the review, fix";
     return {
       state: "FAIL",
       reason: `${count(blocking.length, "blocking finding is", "blocking findings are")} open (${ids})`,
@@ -183,9 +188,14 @@ function reviewedOutcome({ baseName, subject }: ChangeToMerge, facts: ReviewFact
   }
   const review = thenPublish('Run "rereview review"');
   if (records.some(({ facts }) => facts.length > 0)) return { state: "STALE", reason: lack, next: review, lacking };
-  const fetch = `If the evidence is published, run "git fetch origin ${NOTES_REF}:${NOTES_REF}"`;
+  const fetch = `If the evidence is published, run "${FETCH_NOTES}"`;
   const next = thenPublish(`${fetch}. Otherwise run "rereview review"`);
   return { state: "NONE", reason: lack, next, lacking };
+}
+
+function wereRaisedIn({ facts }: PublishedEvidence, findings: readonly FindingStatus[]): boolean {
+  const raised = facts.flatMap(({ fact }) => fact.kind === "reading" ? fact.raised.map(({ id }) => id) : []);
+  return findings.every(({ id }) => raised.includes(id));
 }
 
 function editsThePolicy({ baseName }: ChangeToMerge, { edits }: PolicyForChange): Outcome {

@@ -72,7 +72,12 @@ async function verifyForMerge({ env }: Session, evidence: EvidenceStore, flags: 
     base: flags.base,
     targetBranch: env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME || undefined,
   });
-  const result = await verifyChange(evidence, change, { require: flags.require, trustChange: flags["trust-change"] });
+  const result = await verifyChange(evidence, change, {
+    require: flags.require,
+    trustChange: flags["trust-change"],
+    // A CI job fetches the notes before it verifies.
+    notesMayBeOld: !env.CI,
+  });
   if (!flags.staged) result.warnings.push(...warningsAboutIndex(worktree?.split));
   return result;
 }
