@@ -86,3 +86,16 @@ inProcessScenario("no rule is adopted where the local override would switch it o
   assert.match((await repo.expect(2, ...NO_PRINT)).stderr, /would not be in force/);
   assert.equal(repo.git("status", "--porcelain"), "");
 });
+
+inProcessScenario(
+  "the first rule says which files are new, and shows only its own lines of the config",
+  async (box) => {
+    const repo = box.repo({ "a.js": "one\n" });
+    const { stdout } = await repo.expect(0, "rules", "add", "Use cents");
+    assert.match(stdout, /^AGENTS\.md \(a new file\)$/m);
+    assert.match(stdout, /^rereview\.jsonc \(a new file: the built-in config, .*\n[^]*"text": "Use cents"/m);
+    assert.doesNotMatch(stdout, /__builtin__/);
+    assert.match(repo.read("rereview.jsonc"), /__builtin__:secrets/);
+    assert.doesNotMatch((await repo.expect(0, "rules", "add", "Be brief")).stdout, /new file/);
+  },
+);

@@ -29,6 +29,8 @@ interface FileToEdit {
 
 export interface FileEdit extends FileToEdit {
   after: string;
+  /** For a new config: the built-in one, which was in force until now and which the file starts from. */
+  builtIn?: string;
 }
 
 function readForEdit(root: string, named: string): FileToEdit {
@@ -84,7 +86,7 @@ export function adoptionEdits(
   if ("error" in checked) {
     throw new Failure("usage", `${rule.id} would not be a valid rule: it ${checked.error.problem}`, checked.error.hint);
   }
-  const configEdit = { ...file, after };
+  const configEdit = { ...file, after, builtIn: file.before === undefined ? genericConfig : undefined };
   if (rule.kind !== "instruction" && rule.kind !== "test") return [configEdit];
   return [...instructionEdits(rule, root, agents), configEdit];
 }

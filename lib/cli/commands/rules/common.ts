@@ -62,8 +62,10 @@ export function applyEdits(
 ): number {
   const isDry = flags["dry-run"];
   if (!isDry) edits.forEach(writeEdit);
-  const shown = edits.map((edit) => ({ file: pathInside(root, edit.path) ?? edit.path, diff: describeEdit(edit) }));
-  const text = (): Line[] => [...lead?.lines ?? [], ...shown.flatMap(diffLines), isDry ? "Nothing was changed" : done];
+  const nameOf = ({ path }: FileEdit) => pathInside(root, path) ?? path;
+  const shown = edits.map((edit) => ({ file: nameOf(edit), diff: describeEdit(edit) }));
+  const diffs = edits.flatMap((edit) => diffLines(nameOf(edit), edit));
+  const text = (): Line[] => [...lead?.lines ?? [], ...diffs, isDry ? "Nothing was changed" : done];
   session.print(flags, {
     json: {
       ...lead?.json,
@@ -82,7 +84,9 @@ function writeEdit({ path, after }: FileEdit): void {
   else editUsersFile(path, after);
 }
 
-function diffLines({ file, diff }: { file: string; diff: readonly string[] }): Line[] {
+function diffLines(name: string, edit: FileEdit): Line[] {
+  const diff = describeEdit({ ...edit, before: edit.before ?? edit.builtIn });
   const coloured = diff.map((line): Line => [[line.startsWith("+") ? "green" : "red", line]]);
-  return [[["bold", file]], ...coloured];
+  const note = edit.builtIn ? " (a new file: the built-in config, with these lines added)" : " (a new file)";
+  return [edit.before === undefined ? [["bold", name], note] : [["bold", name]], ...coloured];
 }
