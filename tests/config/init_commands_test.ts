@@ -224,3 +224,9 @@ Deno.test("a test script that cannot fail gets no gate, and is listed", () => {
     assert.deepEqual(withScript(test).ids, ["test"], test);
   }
 });
+
+Deno.test("tests in a lone test.py get a gate that names it, and a script of that name gets none", () => {
+  const gatesWith = (text) => detect({ "setup.py": "", "test.py": text }, { path: ["pytest"] }).gates;
+  assert.match(gatesWith("class T:\n    def test_a(self): pass\n").pytest.line, / test\.py$/);
+  assert.equal(gatesWith("print(1)\n").pytest, undefined);
+});

@@ -21,6 +21,8 @@ const PYTEST_FILES = ["pyproject.toml", "pytest.toml", "pytest.ini", ".pytest.in
 const MYPY_SECTION = /^\[(tool\.)?mypy\][^]*?(?=^\[|$(?![^]))/m;
 const PYTHON_FILE = /\.pyi?$/;
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+/** A small project may keep all its tests in one of these, which pytest runs only when it is named. */
+const LONE_TEST_FILES = ["test.py", "tests.py"];
 const FILE_TOOLS = ["ruff", "ruff-format", "black", "isort", "flake8"];
 
 export function pythonPackages(project: Project, commands: ToolCommands): Package[] {
@@ -76,9 +78,11 @@ function toolsFor(project: Project, commands: ToolCommands, query: UsageQuery): 
     tools.push({ ...mypy, args: mypyArguments(settings, mypy.usage) });
   }
   const pytest = toolOf("pytest", { accepts: (command) => runsAllTests(command) || command.task.runner === "hook" });
-  const hasTests = pytest.usage || project.hasBelow(folder, TEST_FILE);
-  if (hasTests && (pytest.program || pytest.usage || settings.includes("pytest"))) {
-    tools.push({ ...pytest, args: pytestArguments(project, folder), usage: withFolderOnPath(pytest.usage) });
+  const findsTests = pytest.usage || project.hasBelow(folder, TEST_FILE);
+  const named = findsTests ? [] : LONE_TEST_FILES.filter((name) => /^\s*def test_/m.test(project.text(folder, name)));
+  if ((findsTests || named.length > 0) && (pytest.program || pytest.usage || settings.includes("pytest"))) {
+    const args = [...pytestArguments(project, folder), ...named];
+    tools.push({ ...pytest, args, usage: withFolderOnPath(pytest.usage) });
   }
   return tools;
 }
