@@ -27,8 +27,9 @@ const STATUS_WORDS: Record<Analysis["status"], string> = {
 };
 
 export default command({
-  brief: "Have the analyst classify what review changed",
-  description: "This follows every reviewed commit by itself. Run it when that failed, or to analyse a record again.",
+  brief: "Have your agent classify the corrections in records",
+  description:
+    "This runs by itself after each commit with a correction. Run it after an import, when that run failed, or to analyse a record again.",
   positional: { placeholder: "RECORD", brief: "An id or a folder (default: all that are pending)" },
   flags: { ...AGENT_FLAG, detached: hidden(toggle("Started by a hook")), ...JSON_FLAG },
   async run(session, flags, named) {

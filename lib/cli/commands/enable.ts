@@ -19,7 +19,7 @@ import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
 import { foldersOf } from "../tracking.ts";
 
 export default command({
-  brief: "Track this repository: what review changes between an agent's first version and the commit",
+  brief: "Track what is corrected in agents' work in this repository",
   description: "It sets the git config flag rereview.enabled, and adds a line to the post-commit hook.",
   flags: {
     agent: suggesting(
@@ -73,7 +73,7 @@ export default command({
       next: hooked.length > 0 ? "Work and commit as usual, then run: rereview report" : "rereview setup",
     };
     const lines = [`Tracking is on in ${opened.repository.root}`];
-    if (hook) lines.push(`Commits are settled by ${hook}`);
+    if (hook) lines.push(`Commits are recorded by ${hook}`);
     if (approved) {
       const state = flags.guard === "gates" ? "on for gates alone" : "on";
       lines.push(`The guard is ${state}, and runs the built-in gates${commands.length > 0 ? " and:" : ""}`);

@@ -43,7 +43,7 @@ export default command({
   flags: {
     "no-cache": toggle("Run gates that have already passed on this content"),
     ...SHORTER_RUN_FLAGS,
-    "show-filtered": toggle("List the findings that lie outside the change"),
+    "show-filtered": toggle("List the findings that a gate's filter_mode left out"),
     "final-pass": toggle("Run the final_always gates too, and use no cache"),
     "require-fresh-tree": toggle("Exit 3 if anything changed since the snapshot"),
     "ci-mode": toggle("Refuse untrusted commands, ignore the local override, and exit 4 on an empty change"),

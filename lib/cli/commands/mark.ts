@@ -9,7 +9,7 @@ import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
 import { openTrackedChain } from "../tracking.ts";
 
 export default command({
-  brief: "Declare that review starts now: the worktree is the agent's first version",
+  brief: "Take the worktree as the agent's first version, and count corrections from here",
   flags: { base: text("COMMIT", "Where the agent's work began (default: HEAD)"), ...REPO_FLAG, ...JSON_FLAG },
   async run(session, flags) {
     using open = await openTrackedChain(session, flags.repo);

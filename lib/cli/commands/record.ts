@@ -16,7 +16,7 @@ export default command({
   flags: {
     base: text("REV", "The commit before the agent's work"),
     agent: text("REV", "The commit that holds the agent's first version"),
-    final: text("REV", "The commit after review (default: HEAD)"),
+    final: text("REV", "The commit with the corrections (default: HEAD)"),
     transcript: text("FILE", "The agent's .jsonl transcript, for the feedback"),
     ...REPO_FLAG,
     ...JSON_FLAG,

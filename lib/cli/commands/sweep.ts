@@ -11,7 +11,7 @@ import { JSON_FLAG } from "../shared_flags.ts";
 import { recordLine } from "../views/tracking.ts";
 
 export default command({
-  brief: "Settle every worktree, and drop the chains that are idle beyond stale_days",
+  brief: "Record missed commits in every worktree, and drop the snapshots of idle ones",
   flags: JSON_FLAG,
   async run(session, flags) {
     const staleDays = userSettings(session).values.stale_days;

@@ -98,7 +98,7 @@ export const EXAMPLES: Readonly<Record<string, readonly (readonly [line: string,
     ["rereview import --dry-run", "See what the agents' transcripts of the last 30 days hold"],
     ["rereview import --since 90d", "Make records of the commits of the last 90 days"],
   ],
-  mark: [["rereview mark", "Count your edits from here on as review of the agent's work"]],
+  mark: [["rereview mark", "Count your edits from here on as corrections of the agent's work"]],
   init: [
     ["rereview init", "Write rereview.jsonc for this project's tools"],
     ["rereview init --try", "Also run the gates once, to see that they work"],

@@ -10,7 +10,7 @@ import { repeatFlags } from "../../shared_flags.ts";
 import { agentsInUse, applyEdits, EDIT_FLAGS, proposalNamed, rowsOf } from "./common.ts";
 
 export default command({
-  brief: "Show the edit that a proposal takes, and apply it",
+  brief: "Make a proposal a rule of this repository, and show the edit",
   positional: { placeholder: "ID", brief: "From rules suggest, or from a report", maximum: 1 },
   flags: { as: choice(RULE_KINDS, "Adopt it as another kind of rule"), ...EDIT_FLAGS },
   async run(session, flags, [id = ""]) {

@@ -14,7 +14,7 @@ import type { Line } from "../../terminal.ts";
 import { rowsOf } from "./common.ts";
 
 export default command({
-  brief: "Show each rule's recurrence before and after it was adopted",
+  brief: "Show how often each rule's problem occurred before and after its adoption",
   flags: { ...STATE_FLAGS, ...JSON_FLAG },
   async run(session, flags) {
     const evidence = await openEvidence(await openWorkspace(session, flags, { readOnly: true }));
