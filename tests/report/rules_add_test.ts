@@ -99,3 +99,16 @@ inProcessScenario(
     assert.doesNotMatch((await repo.expect(0, "rules", "add", "Be brief")).stdout, /new file/);
   },
 );
+
+inProcessScenario("init --force keeps the adopted rules, and still replaces a broken config", async (box) => {
+  const repo = box.repo({ "a.py": "one\n" });
+  const { id } = await repo.json(0, ...NO_PRINT);
+  await repo.expect(0, "rules", "add", "Use cents");
+  await repo.expect(0, "init", "--adapter", "generic", "--force");
+  assert.match(repo.read("rereview.jsonc"), /No print calls[^]*Use cents/);
+  assert.match((await repo.write({ "a.py": "print(1)\n" }).expect(1, "gate")).stdout, new RegExp(`rule-${id}`));
+  for (const broken of ["{", "[]", '{"rules": [1]}']) {
+    await repo.write({ "rereview.jsonc": broken }).expect(0, "init", "--adapter", "generic", "--force");
+    await repo.expect(0, "validate-config");
+  }
+});

@@ -102,7 +102,7 @@ function flagRow(name: string, { parameter }: Flag<unknown>): Row {
   if (kind === "boolean") return [`--${name}`, `${brief}`];
   if (bare && Array.isArray(values)) return [`--${name}[=${values.slice(1).join("|")}]`, `${brief}`];
   if (kind === "enum" && Array.isArray(values)) {
-    if (values.length === 1) return [`--${name} ${values[0]}`, brief];
+    if (values.length === 1) return [`--${name} ${values[0]}`, `${brief}`];
     return [`--${name} ${name.toUpperCase()}`, `One of ${values.join(", ")}. ${brief}`];
   }
   return [`--${name} ${placeholder}`, `${brief}${variadic ? " (repeatable)" : ""}`];

@@ -10,6 +10,9 @@ import { readText, replaceUsersFile } from "../../store/files.ts";
 import { chooseFrom } from "../../wording.ts";
 import { JsoncDocument } from "../jsonc.ts";
 import { CONFIG_FILE, PYTHON_CONFIG_FILE } from "../load.ts";
+import { withRule } from "../rule_edit.ts";
+import type { Rule } from "../schema.ts";
+import { validateConfig } from "../validate.ts";
 import { adapterFileIn, listAdapters, type StackName, WHOLE_ADAPTERS } from "./adapters.ts";
 import { detectConfig, type Detection, stackConfig } from "./compose.ts";
 import { Project } from "./project.ts";
@@ -46,11 +49,25 @@ export async function writeConfig(repository: Repository, request: InitRequest):
     ? await detect(repository)
     : fromAdapter(request.adapter, { cwd: request.cwd, root });
   const needsStrictJson = output.endsWith(".json") && !chosen.source.endsWith(".json");
-  const text = needsStrictJson
+  const fresh = needsStrictJson
     ? `${JSON.stringify(new JsoncDocument(chosen.source, chosen.text).value, null, 2)}\n`
     : chosen.text;
+  const text = adoptedRules(output).reduce((text, rule) => withRule(output, text, rule), fresh);
   replaceUsersFile(output, text);
   return { ...chosen, text, output };
+}
+
+/** Detection cannot find these again, so they outlive `--force`. A broken config has none, since `--force` mends it. */
+function adoptedRules(path: string): Rule[] {
+  if (!exists(path)) return [];
+  try {
+    const text = readText(path, { what: "config", hint: "Check its permissions", maxBytes: LIMITS.configBytes });
+    const { rules = [] } = new JsoncDocument(path, text).value;
+    return "error" in validateConfig({ version: 1, gates: [], rules }) ? [] : rules as Rule[];
+  } catch (error) {
+    if (error instanceof Failure) return [];
+    throw error;
+  }
 }
 
 type Chosen = Omit<WrittenConfig, "output">;

@@ -3,8 +3,9 @@
 import genericConfig from "../../../adapters/generic/gates.jsonc" with { type: "text" };
 import { AGENT_INSTRUCTION_FILES } from "../../agent/built_in.ts";
 import { JsoncDocument } from "../../config/jsonc.ts";
-import { appendTo, cutOut } from "../../config/jsonc_edit.ts";
+import { cutOut } from "../../config/jsonc_edit.ts";
 import { CONFIG_FILE, type LoadedConfig, LOCAL_OVERRIDE_FILE } from "../../config/load.ts";
+import { withRule } from "../../config/rule_edit.ts";
 import type { Rule } from "../../config/schema.ts";
 import { validateConfig } from "../../config/validate.ts";
 import { exists, pathInside, realPath } from "../../disk.ts";
@@ -78,10 +79,7 @@ export function adoptionEdits(
 ): FileEdit[] {
   refuseIfOverridden(config);
   const file = readForEdit(root, config.path ?? `${root}/${CONFIG_FILE}`);
-  const text = file.before ?? genericConfig;
-  const after = new JsoncDocument(file.path, text).value.rules
-    ? appendTo(text, ["rules"], { value: rule })
-    : appendTo(text, [], { key: "rules", value: [rule] });
+  const after = withRule(file.path, file.before ?? genericConfig, rule);
   const checked = validateConfig(new JsoncDocument(file.path, after).value);
   if ("error" in checked) {
     throw new Failure("usage", `${rule.id} would not be a valid rule: it ${checked.error.problem}`, checked.error.hint);
