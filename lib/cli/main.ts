@@ -3,7 +3,6 @@
 
 import { Failure, isSystemPathRefusal, reasonOf } from "../failure.ts";
 import { EXIT, nextLine, Session } from "./session.ts";
-import { VERSION } from "./version.ts";
 
 const READS_THE_WORKTREE = ["snapshot", "gate", "diff", "status", "review", "packet", "findings", "hook"];
 
@@ -12,7 +11,6 @@ export async function main(given: readonly string[]): Promise<number> {
   const session = new Session();
   try {
     const args = withoutLocale(given, session);
-    if (args.length === 1 && args[0] === "--version") return await printVersion(session);
     await startStatusEarly(args, session);
     if (args[0] === "hook" && !args.includes("--help")) {
       const { runHook } = await import("./hook.ts");
@@ -29,13 +27,6 @@ export async function main(given: readonly string[]): Promise<number> {
     if (given.includes("--json")) session.out.json({ error: message, next: hint });
     return EXIT[kind];
   }
-}
-
-async function printVersion(session: Session): Promise<number> {
-  session.out.lines([VERSION]);
-  // Deno stores the compiled program for the next start only in a run that has waited for something.
-  await Deno.stat(Deno.execPath()).catch(() => {});
-  return EXIT.done;
 }
 
 /** review-fix-loop takes `--locale` before the command. */

@@ -101,6 +101,6 @@ export function benchLinters(repo, name) {
   repo.sh("git add -A; sync; sleep 2");
   const gate = [...repo.box.argv(), "gate"];
   const before = () => repo.sh("echo '// fixed' >> web/0.ts; git add web/0.ts");
-  compare(repo, `${name}, first pass`, { ours: [...gate, "--no-cache"], before });
+  compare(repo, `${name}, with no cache`, { ours: [...gate, "--no-cache"], before });
   compare(repo, `${name}, after a one-file fix`, { ours: gate, before });
 }

@@ -46,7 +46,7 @@ function change(repo, files, changed) {
   return () => append(paths[0], "// fixed\n");
 }
 
-function benchSnapshot(repo, name, fix, target) {
+function benchSnapshot(repo, name, fix, target, statusTarget) {
   const forget = () => box.at(".").sh("rm -rf first-pass");
   const firstPass = rereview("snapshot", "--cache-dir", `${box.folder}/first-pass`);
   settle();
@@ -56,10 +56,10 @@ function benchSnapshot(repo, name, fix, target) {
     target,
     peakMegabytes(repo, rereview("snapshot")),
   );
-  report("  status", ...againstFloor(repo, { argv: rereview("status"), before: fix }), target);
+  report("  status", ...againstFloor(repo, { argv: rereview("status"), before: fix }), statusTarget);
   const first = againstFloor(repo, { argv: firstPass, before: forget });
   forget();
-  report("  as a first pass, with no stored state", ...first, undefined, peakMegabytes(repo, firstPass));
+  report("  the first snapshot, with no stored state", ...first, undefined, peakMegabytes(repo, firstPass));
 }
 
 function benchVersion(name) {
@@ -91,7 +91,7 @@ if (wanted(NAMES.version)) benchVersion(NAMES.version);
 if ([NAMES.small, NAMES.gate, NAMES.round, NAMES.hook, NAMES.many, NAMES.linters, NAMES.checkout].some(wanted)) {
   const repo = buildRepository(20_000);
   const fix = change(repo, 20_000, 20);
-  if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.4);
+  if (wanted(NAMES.small)) benchSnapshot(repo, NAMES.small, fix, 1.4, 1.4);
   if (wanted(NAMES.round)) benchRound(repo, NAMES.round, fix);
   if (wanted(NAMES.hook)) benchHooks(repo, NAMES.hook, fix);
   if (wanted(NAMES.gate)) benchGate(repo, NAMES.gate, fix);
@@ -110,5 +110,5 @@ if (wanted(NAMES.branches)) benchOtherBranches(box, NAMES.branches);
 if (wanted(NAMES.notes)) benchNotes(box, NAMES.notes);
 if (wanted(NAMES.large)) {
   const repo = buildRepository(100_000);
-  benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.4);
+  benchSnapshot(repo, NAMES.large, change(repo, 100_000, 20), 1.4, 1.4);
 }
