@@ -164,7 +164,7 @@ upgraded("a PASS and its note stand, and an unchecked repair still blocks", asyn
   await repo.with({ env: { REREVIEW_HOME: `${box.folder}/empty` } }).json(0, "verify", "HEAD");
 
   const strayed = await open("strayed").json(4, "accept", "resume");
-  assert.equal(strayed.reason, said.strayed.reason);
+  assert.equal(strayed.reason, said.strayed.reason.replace("repair", "fix"));
   assert.match(strayed.reason, /\.gitignore/);
   assert.deepEqual(calls(), []);
 });

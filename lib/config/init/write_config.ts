@@ -1,7 +1,7 @@
 // Writes a repository's first config, from a named adapter or from what is detected.
 
 import { resolve } from "pathe";
-import { exists, isFolder } from "../../disk.ts";
+import { exists, isFile, isFolder } from "../../disk.ts";
 import { Failure } from "../../failure.ts";
 import type { Repository } from "../../git/repository.ts";
 import { listFiles } from "../../git/scan.ts";
@@ -59,7 +59,7 @@ export async function writeConfig(repository: Repository, request: InitRequest):
 
 /** Detection cannot find these again, so they outlive `--force`. A broken config has none, since `--force` mends it. */
 function adoptedRules(path: string): Rule[] {
-  if (!exists(path)) return [];
+  if (!isFile(path)) return [];
   try {
     const text = readText(path, { what: "config", hint: "Check its permissions", maxBytes: LIMITS.configBytes });
     const { rules = [] } = new JsoncDocument(path, text).value;
