@@ -10,7 +10,7 @@ import type { EvidenceStore } from "../evidence/evidence_store.ts";
 import { count } from "../wording.ts";
 import { runRequest } from "./review_request.ts";
 import { EXIT, type OutputFlags, type Session } from "./session.ts";
-import { nextHere } from "./shared_flags.ts";
+import { nextHere } from "./common_flags.ts";
 import type { Line } from "./terminal.ts";
 import { evidenceLines, termsLines } from "./views/acceptance.ts";
 import { stateLine } from "./views/acceptance_state.ts";

@@ -8,7 +8,7 @@ import type { Workspace } from "../snapshot/workspace.ts";
 import type { GateResult } from "../store/formats/gate_result.ts";
 import { shellWord, someOf } from "../wording.ts";
 import { EXIT } from "./session.ts";
-import { repeatFlags } from "./shared_flags.ts";
+import { repeatFlags } from "./common_flags.ts";
 
 type Flags = Readonly<Record<string, unknown>>;
 

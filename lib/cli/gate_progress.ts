@@ -5,7 +5,7 @@ import type { GateRunOptions } from "../gate/run_all.ts";
 import type { Activity } from "./activity.ts";
 import { repeated, toggle, type Values } from "./command.ts";
 import type { OutputFlags, Session } from "./session.ts";
-import { refuseBoth } from "./shared_flags.ts";
+import { refuseBoth } from "./common_flags.ts";
 import { endedGateLine, findingsPreview } from "./views/gates.ts";
 
 export const SHORTER_RUN_FLAGS = {

@@ -7,7 +7,7 @@ import { count, someOf } from "../wording.ts";
 import type { Values } from "./command.ts";
 import { catchInterruption } from "./interruption.ts";
 import type { Session } from "./session.ts";
-import { openWorkspace, type STATE_FLAGS } from "./shared_flags.ts";
+import { openWorkspace, type STATE_FLAGS } from "./common_flags.ts";
 import type { Line } from "./terminal.ts";
 import { seconds } from "./views/gates.ts";
 

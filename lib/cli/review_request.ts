@@ -25,7 +25,7 @@ import {
   nextHere,
   refuseBoth,
   repeatFlags,
-} from "./shared_flags.ts";
+} from "./common_flags.ts";
 import { asAutomaticFix } from "./tracking.ts";
 import { acceptanceLine } from "./views/acceptance_state.ts";
 import { REVIEW_EXITS, reviewLines } from "./views/review.ts";

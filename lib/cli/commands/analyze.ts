@@ -15,7 +15,7 @@ import { AGENT_FLAG, openAgentClient, refuseInsideCall, userSettings } from "../
 import { command, hidden, toggle } from "../command.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, type Session } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 
 type AnalysedRecord = Analysis & { id: string; folder: string };

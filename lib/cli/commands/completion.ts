@@ -5,7 +5,7 @@ import { command } from "../command.ts";
 import { loadCommands } from "../command_table.ts";
 import { completionScript, SHELLS } from "../completion.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG } from "../common_flags.ts";
 
 const LOADING = {
   bash: "source <(rereview completion bash)",

@@ -16,7 +16,7 @@ import { chooseFrom } from "../../wording.ts";
 import { userSettings } from "../agents.ts";
 import { command } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 
 /** What each action takes after its name. */

@@ -20,7 +20,7 @@ import {
   JSON_FLAG,
   openWorkspace,
   repeatFlags,
-} from "../shared_flags.ts";
+} from "../common_flags.ts";
 import type { Colour, Line } from "../terminal.ts";
 import { heading } from "../views/change.ts";
 

@@ -3,7 +3,7 @@
 import { disableRepository } from "../../install/repository.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, REPO_FLAG } from "../common_flags.ts";
 
 export default command({
   brief: "Stop tracking this repository; its records stay",

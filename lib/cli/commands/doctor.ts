@@ -19,7 +19,7 @@ import { recordsFolder } from "../../track/records/record_store.ts";
 import { isEnabled } from "../../track/tracking_status.ts";
 import { command, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
-import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, STATE_FLAGS } from "../shared_flags.ts";
+import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, STATE_FLAGS } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { foldersOf } from "../tracking.ts";
 import { VERSION } from "../version.ts";

@@ -15,7 +15,7 @@ import { refuseInsideCall, userSettings } from "../agents.ts";
 import { command, suggesting, text, toggle, toggleOrChoice } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT, type Session } from "../session.ts";
-import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../common_flags.ts";
 import { foldersOf } from "../tracking.ts";
 
 export default command({

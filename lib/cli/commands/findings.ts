@@ -26,7 +26,7 @@ import {
   nextHere,
   openWorkspace,
   repeatFlags,
-} from "../shared_flags.ts";
+} from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { acceptanceLine } from "../views/acceptance_state.ts";

@@ -30,7 +30,7 @@ import {
   openWorkspace,
   refuseBoth,
   withoutMovingBase,
-} from "../shared_flags.ts";
+} from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { VERSION } from "../version.ts";
 import { heading } from "../views/change.ts";

@@ -12,7 +12,7 @@ import { count, shellWord } from "../../wording.ts";
 import { userSettings } from "../agents.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, REPO_FLAG } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { foldersOf } from "../tracking.ts";
 import { describeCorrections } from "../views/tracking.ts";

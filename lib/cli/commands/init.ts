@@ -12,7 +12,7 @@ import { count, shellWord, someOf } from "../../wording.ts";
 import { installedAgents, offerAgent } from "../agent_offer.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
-import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
+import { OUTPUT_FLAGS, REPO_FLAG } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { detectionLines, detectionWarnings } from "../views/detection.ts";
 import { installMergeChecks, MERGE_CHECK_FLAGS } from "./init_merge_checks.ts";

@@ -8,7 +8,7 @@ import { LoopStore } from "../../store/loop_store.ts";
 import { openStateFolder } from "../../store/state_folder.ts";
 import { choice, command, text, type Values } from "../command.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
-import { JSON_FLAG, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth, STATE_FLAGS } from "../common_flags.ts";
 
 const HINT = "Leave the flag out to inspect the latest snapshot";
 

@@ -4,7 +4,7 @@ import license from "../../../LICENSE" with { type: "text" };
 import notices from "../../../NOTICES.txt" with { type: "text" };
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG } from "../common_flags.ts";
 
 export default command({
   brief: "Print rereview's licence, and those of the libraries in it",

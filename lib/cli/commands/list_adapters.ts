@@ -3,7 +3,7 @@
 import { listAdapters } from "../../config/init/adapters.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
+import { OUTPUT_FLAGS, REPO_FLAG } from "../common_flags.ts";
 
 export default command({
   brief: "List the configs that init --adapter can write",

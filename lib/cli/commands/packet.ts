@@ -31,7 +31,7 @@ import {
   openWorkspace,
   refuseBoth,
   withoutMovingBase,
-} from "../shared_flags.ts";
+} from "../common_flags.ts";
 import { packetLines } from "../views/packet.ts";
 
 export default command({

@@ -10,7 +10,7 @@ import { shellWord } from "../../wording.ts";
 import { VERDICT_EXITS } from "../acceptance.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../shared_flags.ts";
+import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { passLines, requirementLines } from "../views/requirement.ts";
 

@@ -13,7 +13,7 @@ import { Redactor } from "../../store/redaction.ts";
 import { someOf } from "../../wording.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, openWorkspace, refuseBoth, STATE_FLAGS } from "../shared_flags.ts";
+import { JSON_FLAG, openWorkspace, refuseBoth, STATE_FLAGS } from "../common_flags.ts";
 
 export default command({
   brief: "Share the evidence for a change as a git note",

@@ -8,7 +8,7 @@ import { summariseRecord } from "../../track/tracking_status.ts";
 import { command, text } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, REPO_FLAG } from "../common_flags.ts";
 import { recordLine } from "../views/tracking.ts";
 
 export default command({

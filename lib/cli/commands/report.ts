@@ -28,7 +28,7 @@ import { choice, command, repeated, text, toggle } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { catchInterruption } from "../interruption.ts";
 import { EXIT, nextLine, type Session } from "../session.ts";
-import { JSON_FLAG, refuseBoth } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth } from "../common_flags.ts";
 import { summaryLines } from "../views/report.ts";
 
 const FORMATS = ["markdown", "html", "csv", "jsonl", "json"] as const;

@@ -28,7 +28,7 @@ import {
   subjectRequest,
 } from "../review_request.ts";
 import { EXIT, nextLine, type OutputFlags, type Session } from "../session.ts";
-import { CHANGE_FLAGS, CONTENT_FLAGS, JSON_FLAG, openWorkspace, withoutMovingBase } from "../shared_flags.ts";
+import { CHANGE_FLAGS, CONTENT_FLAGS, JSON_FLAG, openWorkspace, withoutMovingBase } from "../common_flags.ts";
 import { asAutomaticFix } from "../tracking.ts";
 import { heading } from "../views/change.ts";
 

@@ -6,7 +6,7 @@ import { count } from "../../wording.ts";
 import { command } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, REPO_FLAG } from "../common_flags.ts";
 import { openTrackedChain } from "../tracking.ts";
 import { recordLine } from "../views/tracking.ts";
 

@@ -19,7 +19,7 @@ import { readInstalled } from "../../install/registry.ts";
 import { choice, command, toggle } from "../command.ts";
 import { selfCommand } from "../self.ts";
 import { EXIT, type Session } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG } from "../common_flags.ts";
 import { foldersOf } from "../tracking.ts";
 
 interface AgentOutcome extends SettingsEdit {

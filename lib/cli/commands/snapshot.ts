@@ -6,7 +6,7 @@ import { type Snapshot, takePass } from "../../snapshot/pass.ts";
 import { count, someOf } from "../../wording.ts";
 import { command, hidden, positive, text, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, openWorkspace, OUTPUT_FLAGS } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, openWorkspace, OUTPUT_FLAGS } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { capped, heading } from "../views/change.ts";
 

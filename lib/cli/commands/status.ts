@@ -18,7 +18,7 @@ import { someOf } from "../../wording.ts";
 import { command } from "../command.ts";
 import { commandsFor, evidenceAbout } from "../review_request.ts";
 import { EXIT, type Session } from "../session.ts";
-import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../shared_flags.ts";
+import { CHANGE_FLAGS, changeRequest, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace } from "../common_flags.ts";
 import type { Line } from "../terminal.ts";
 import { acceptanceLine } from "../views/acceptance_state.ts";
 import { heading } from "../views/change.ts";

@@ -32,7 +32,7 @@ import {
   subjectRequest,
 } from "../review_request.ts";
 import { EXIT, type Session } from "../session.ts";
-import { CHANGE_FLAGS, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace, withoutMovingBase } from "../shared_flags.ts";
+import { CHANGE_FLAGS, CONTENT_FLAGS, JSON_FLAG, nextHere, openWorkspace, withoutMovingBase } from "../common_flags.ts";
 
 export default command({
   brief: "Record the reply to a packet, a fix or a residual risk",

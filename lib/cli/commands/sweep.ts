@@ -7,7 +7,7 @@ import { userSettings } from "../agents.ts";
 import { command } from "../command.ts";
 import { analyseDetached } from "../detached_analysis.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG } from "../common_flags.ts";
 import { recordLine } from "../views/tracking.ts";
 
 export default command({

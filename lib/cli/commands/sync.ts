@@ -14,7 +14,7 @@ import { count, shellWord } from "../../wording.ts";
 import { refuseInsideCall } from "../agents.ts";
 import { command, text, toggle } from "../command.ts";
 import { EXIT, type Session } from "../session.ts";
-import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../shared_flags.ts";
+import { JSON_FLAG, refuseBoth, REPO_FLAG } from "../common_flags.ts";
 
 export default command({
   brief: "Fetch teammates' records from the git remote, and share your own",

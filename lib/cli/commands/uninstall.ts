@@ -3,7 +3,7 @@
 import { planUninstall, uninstall } from "../../install/uninstall.ts";
 import { command, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { JSON_FLAG, repeatFlags } from "../shared_flags.ts";
+import { JSON_FLAG, repeatFlags } from "../common_flags.ts";
 
 export default command({
   brief: "List, then remove, every hook, skill and ref that was installed anywhere",

@@ -5,7 +5,7 @@ import { listFiles } from "../../git/scan.ts";
 import { count } from "../../wording.ts";
 import { command } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, REPO_FLAG } from "../shared_flags.ts";
+import { CONFIG_FLAGS, configRequest, OUTPUT_FLAGS, repeatFlags, REPO_FLAG } from "../common_flags.ts";
 import { configKeys, configName } from "../views/config.ts";
 
 export default command({

@@ -9,7 +9,7 @@ import { Failure } from "../../failure.ts";
 import { describeIssue, readText } from "../../store/files.ts";
 import { choice, command, text, toggle } from "../command.ts";
 import { EXIT } from "../session.ts";
-import { OUTPUT_FLAGS, REPO_FLAG } from "../shared_flags.ts";
+import { OUTPUT_FLAGS, REPO_FLAG } from "../common_flags.ts";
 
 const ERRORS_LISTED = 50;
 

@@ -12,7 +12,7 @@ import { shellWord, someOf } from "../../wording.ts";
 import { VERDICT_EXITS } from "../acceptance.ts";
 import { choice, command, text, toggle, type Values } from "../command.ts";
 import type { Session } from "../session.ts";
-import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../shared_flags.ts";
+import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../common_flags.ts";
 import { stateLine } from "../views/acceptance_state.ts";
 import { requirementLines, verificationPage } from "../views/requirement.ts";
 

@@ -4,7 +4,7 @@ import { type Amendment, decideProposal, describeAmendment, proposeAmendment } f
 import { readTerms } from "../../../accept/freeze.ts";
 import { loadProfile } from "../../../accept/charter/profile.ts";
 import { command, toggle } from "../../command.ts";
-import { changeRequest, refuseBoth } from "../../shared_flags.ts";
+import { changeRequest, refuseBoth } from "../../common_flags.ts";
 import { COMMON_FLAGS, printAcceptanceStatus, REASON_FLAG, requireReason, withAcceptance } from "./common.ts";
 import { TERMS_FLAGS } from "./init.ts";
 

@@ -10,7 +10,7 @@ import { acceptanceToWorkOn } from "../../acceptance.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { text, type Values } from "../../command.ts";
 import { EXIT, type Session } from "../../session.ts";
-import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
+import { JSON_FLAG, nextHere, openWorkspace, STATE_FLAGS } from "../../common_flags.ts";
 import type { Line } from "../../terminal.ts";
 import { evidenceLines, termsLines } from "../../views/acceptance.ts";
 import { stateLine } from "../../views/acceptance_state.ts";

@@ -11,7 +11,7 @@ import { shellWord } from "../../../wording.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { command, positive, text, toggle } from "../../command.ts";
 import { EXIT } from "../../session.ts";
-import { changeRequest, CONFIG_FLAGS, openWorkspace } from "../../shared_flags.ts";
+import { changeRequest, CONFIG_FLAGS, openWorkspace } from "../../common_flags.ts";
 import { COMMON_FLAGS, printAcceptanceStatus } from "./common.ts";
 
 export const TERMS_FLAGS = {

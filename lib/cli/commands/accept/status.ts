@@ -4,7 +4,7 @@ import { currentAcceptance } from "../../../accept/current_acceptance.ts";
 import { openEvidence } from "../../../evidence/open_evidence.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
-import { openWorkspace } from "../../shared_flags.ts";
+import { openWorkspace } from "../../common_flags.ts";
 import { COMMON_FLAGS, printAcceptanceStatus } from "./common.ts";
 
 export default command({

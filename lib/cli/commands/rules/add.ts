@@ -21,7 +21,7 @@ import { count, shellWord } from "../../../wording.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { choice, command, repeated, text } from "../../command.ts";
 import type { Session } from "../../session.ts";
-import { repeatFlags } from "../../shared_flags.ts";
+import { repeatFlags } from "../../common_flags.ts";
 import type { Line } from "../../terminal.ts";
 import { agentsInUse, applyEdits, EDIT_FLAGS, rowsOf } from "./common.ts";
 

@@ -6,7 +6,7 @@ import { RULE_KINDS } from "../../../store/formats/kinds.ts";
 import { adoptionEdits, ruleFrom } from "../../../report/rules/adopt.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { choice, command } from "../../command.ts";
-import { repeatFlags } from "../../shared_flags.ts";
+import { repeatFlags } from "../../common_flags.ts";
 import { agentsInUse, applyEdits, EDIT_FLAGS, proposalNamed, rowsOf } from "./common.ts";
 
 export default command({

@@ -13,7 +13,7 @@ import { sweepChains } from "../../../track/sweep.ts";
 import { userSettings } from "../../agents.ts";
 import { toggle, type Values } from "../../command.ts";
 import { EXIT, type Session } from "../../session.ts";
-import { JSON_FLAG, REPO_FLAG } from "../../shared_flags.ts";
+import { JSON_FLAG, REPO_FLAG } from "../../common_flags.ts";
 import type { Line } from "../../terminal.ts";
 
 export const EDIT_FLAGS = { "dry-run": toggle("Show the edit, and change nothing"), ...REPO_FLAG, ...JSON_FLAG };

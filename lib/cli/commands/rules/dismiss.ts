@@ -7,7 +7,7 @@ import { setDismissed } from "../../../report/rules/suggest.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { command, toggle } from "../../command.ts";
 import { EXIT } from "../../session.ts";
-import { JSON_FLAG, repeatFlags, REPO_FLAG } from "../../shared_flags.ts";
+import { JSON_FLAG, repeatFlags, REPO_FLAG } from "../../common_flags.ts";
 import { proposalNamed } from "./common.ts";
 
 export default command({

@@ -9,7 +9,7 @@ import { pastFindings } from "../../../evidence/past_findings.ts";
 import { count } from "../../../wording.ts";
 import { command } from "../../command.ts";
 import { EXIT } from "../../session.ts";
-import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
+import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../common_flags.ts";
 import type { Line } from "../../terminal.ts";
 import { rowsOf } from "./common.ts";
 

@@ -5,7 +5,7 @@ import { Failure } from "../../../failure.ts";
 import { retirementEdits } from "../../../report/rules/adopt.ts";
 import { refuseInsideCall } from "../../agents.ts";
 import { command } from "../../command.ts";
-import { repeatFlags } from "../../shared_flags.ts";
+import { repeatFlags } from "../../common_flags.ts";
 import { applyEdits, EDIT_FLAGS } from "./common.ts";
 
 export default command({

@@ -18,7 +18,7 @@ import { AGENT_FLAG, openAgentClient, userSettings } from "../../agents.ts";
 import { command, positive, toggle } from "../../command.ts";
 import { catchInterruption } from "../../interruption.ts";
 import { EXIT } from "../../session.ts";
-import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../shared_flags.ts";
+import { JSON_FLAG, openWorkspace, STATE_FLAGS } from "../../common_flags.ts";
 import type { Line } from "../../terminal.ts";
 import { rowsOf } from "./common.ts";
 
