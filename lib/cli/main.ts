@@ -47,6 +47,8 @@ async function startStatusEarly(args: readonly string[], session: Session): Prom
 
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  // Cleaning up after an error can fail too, as on a full disk, and the first error is the one to explain.
+  if (error instanceof Error && "suppressed" in error) return asFailure(error.suppressed);
   if (isSystemPathRefusal(error)) {
     return new Failure("usage", `Cannot use that path: ${reasonOf(error)}`, "Name an ordinary file");
   }

@@ -20,7 +20,7 @@ for (const freePages of [0, 3, 12]) {
         outside.sh(`cat /dev/zero > disk/filler 2>/dev/null || true; truncate -s -${freePages * 4}K disk/filler`);
         const { code, stdout, stderr } = world.repo.exec(argv);
         outside.sh(`rm disk/filler; rm -f '${box.home}/.rereview/logs/hooks.log'`);
-        assert.doesNotMatch(stderr, /Internal error/, argv.join(" "));
+        assert.doesNotMatch(stderr, /Internal error/, `${argv.join(" ")}\n${stderr}`);
         assert.ok(
           code === 0 || (code === 4 && /Next: /.test(stdout + stderr)),
           `${argv.join(" ")}: exit ${code}\n${stdout}${stderr}`,
