@@ -36,6 +36,11 @@ export function isFile(path: string): boolean {
   return inspectPath(realPath(path) ?? path)?.isFile ?? false;
 }
 
+/** Empty for what is not a file. */
+export function textOf(path: string): string {
+  return isFile(path) ? Deno.readTextFileSync(path) : "";
+}
+
 export function isFolder(path: string): boolean {
   return inspectPath(realPath(path) ?? path)?.isDirectory ?? false;
 }

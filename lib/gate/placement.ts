@@ -66,7 +66,7 @@ export class PathResolver {
   }
 }
 
-function percentDecoded(path: string): string {
+export function percentDecoded(path: string): string {
   try {
     return decodeURIComponent(path);
   } catch {

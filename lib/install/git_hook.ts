@@ -1,7 +1,7 @@
 // Adds rereview's lines to one of a repository's git hooks, and takes them out. The user's own hook keeps working.
 
 import { basename, dirname } from "pathe";
-import { exists, inspectPath, isFile, namesIn, pathInside, realPath, remove } from "../disk.ts";
+import { exists, inspectPath, namesIn, pathInside, realPath, remove, textOf } from "../disk.ts";
 import { hooksFolder } from "../git/local_config.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
 import { replaceUsersFile } from "../store/files.ts";
@@ -61,11 +61,6 @@ export async function hookPlace(repository: Repository, name = "post-commit"): P
   if (isIn(commonDir(repository))) where = "git";
   else if (isIn(repository.root)) where = "worktree";
   return { entry: `${folder}/${name}`, script: `${isHusky ? dirname(folder) : folder}/${name}`, where };
-}
-
-/** Empty for what is not a file. */
-export function textOf(path: string): string {
-  return isFile(path) ? Deno.readTextFileSync(path) : "";
 }
 
 export function hasHookLine(script: string): boolean {

@@ -2,11 +2,11 @@
 // can share them. They run a launcher in the git folder, which only the person who installed it has.
 
 import { dirname } from "pathe";
-import { exists, namesIn, pathInside, remove } from "../disk.ts";
+import { exists, namesIn, pathInside, remove, textOf } from "../disk.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
 import { replaceUsersFile } from "../store/files.ts";
 import { posixWord } from "../wording.ts";
-import { type Addition, type HookPlace, hookPlace, installGitHook, removeGitHook, textOf } from "./git_hook.ts";
+import { type Addition, type HookPlace, hookPlace, installGitHook, removeGitHook } from "./git_hook.ts";
 import { findLefthook, type Lefthook, LOCAL_CONFIG, SCRIPT_FILE, takesLocalConfig } from "./lefthook.ts";
 import { register } from "./registry.ts";
 

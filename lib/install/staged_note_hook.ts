@@ -1,8 +1,9 @@
 // Puts a line at the top of a repository's pre-commit hook, which notes what was staged before that hook changes it.
 
+import { textOf } from "../disk.ts";
 import { commonDir, type Repository } from "../git/repository.ts";
 import { STAGED_NOTE } from "../track/chain/commit_hook_edits.ts";
-import { type Addition, hookPlace, installGitHook, isPlainScript, textOf } from "./git_hook.ts";
+import { type Addition, hookPlace, installGitHook, isPlainScript } from "./git_hook.ts";
 import { IF_ENABLED } from "./launcher.ts";
 
 /** It starts only git, and cannot fail. Git gives its hooks the author's time, which ties the note to one commit. */

@@ -15,7 +15,6 @@ import { describeScope, inScope } from "../charter/scope.ts";
 import type { AcceptanceStore } from "../verdict/acceptance_store.ts";
 import { coveredChanges, isAllCommitted } from "../verdict/content.ts";
 import {
-  allRoundsSpent,
   blocked,
   decideVerdict,
   type Decision,
@@ -32,6 +31,7 @@ import { repeatedRound } from "./earlier_round.ts";
 import { gatherGateEvidence } from "./gate_evidence.ts";
 import type { RoleQuestion } from "./questions.ts";
 import { unappliedOutcome } from "../../review/outcome.ts";
+import { allRoundsSpent } from "../../review/rounds.ts";
 import { recordVerdict } from "./record_verdict.ts";
 import { checkLastRepair, permittedRepairs } from "./repair.ts";
 

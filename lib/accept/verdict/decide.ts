@@ -4,6 +4,7 @@ import { DEFAULT_AGENT } from "../../agent/built_in.ts";
 import { SELF } from "../../evidence/evidence.ts";
 import type { FindingStatus } from "../../evidence/finding_status.ts";
 import type { Status } from "../../evidence/status.ts";
+import { allRoundsSpent } from "../../review/rounds.ts";
 import type {
   Acceptance,
   AcceptanceRound,
@@ -42,10 +43,6 @@ export const EXTEND = 'rereview accept extend --reason "WHY"';
 
 export function blocked(blocker: NonNullable<Verdict["blocker"]>, reason: string, next: string): Decision {
   return { verdict: "BLOCKED", blocker, reason, next };
-}
-
-export function allRoundsSpent(rounds: number): string {
-  return rounds === 1 ? "The only round is used up" : `All ${rounds} rounds are used up`;
 }
 
 const STEPS_AFTER_PASS = {

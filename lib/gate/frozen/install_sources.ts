@@ -3,7 +3,7 @@
 
 import { basename, dirname, join, resolve } from "pathe";
 import * as v from "valibot";
-import { isFile, namesIn, pathInside, realPath } from "../../disk.ts";
+import { isFile, namesIn, pathInside, realPath, textOf } from "../../disk.ts";
 
 /** A client is generated into the install from Prisma's schema, and package managers apply patches to it. */
 const GENERATOR_INPUT = /\.prisma$|(^|\/)patches\/.+\.patch$/;
@@ -87,8 +87,4 @@ function haveSameBytes(firstPath: string, secondPath: string): boolean {
   const [first, second] = [firstPath, secondPath].map((path) => isFile(path) ? Deno.readFileSync(path) : undefined);
   if (!first || !second) return first === second;
   return first.length === second.length && first.every((byte, index) => byte === second[index]);
-}
-
-function textOf(path: string): string {
-  return isFile(path) ? Deno.readTextFileSync(path) : "";
 }

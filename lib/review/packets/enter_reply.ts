@@ -6,6 +6,7 @@ import { pathInside } from "../../disk.ts";
 import type { ReplyRow, Report } from "../../evidence/match_reply.ts";
 import { recordReading, type ReplyToPacket } from "../../evidence/record_reading.ts";
 import { worseOf } from "../../evidence/sources.ts";
+import { percentDecoded } from "../../gate/placement.ts";
 import { pathInSomeCheckout } from "../../snapshot/checkout/checkout.ts";
 import type { Subject } from "../../snapshot/subject.ts";
 import { Redactor } from "../../store/redaction.ts";
@@ -77,12 +78,4 @@ function pathIn(subject: Subject, root: string, written: string): string | undef
   const relative = pathInSomeCheckout(root, plain) ?? pathInside(root, plain) ?? plain;
   const spellings = [written, relative, percentDecoded(relative), relative.replace(/^[ab]\//, "")];
   return spellings.find((path) => subject.changeOf(path) || subject.versionAt(path) || subject.hasFolder(path));
-}
-
-function percentDecoded(path: string): string {
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path;
-  }
 }
